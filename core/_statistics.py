@@ -1,0 +1,22 @@
+"""The significance test that both of the thesis's evaluations use."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import binomtest
+
+
+class SignTest(NamedTuple):
+    better: int
+    worse: int
+    equal: int
+    p_value: float
+
+
+def sign_test(first: ArrayLike, second: ArrayLike) -> SignTest:
+    """The exact two-sided sign test of paired scores, higher being better. Ties are left out."""
+    difference = np.asarray(first, dtype=float) - np.asarray(second, dtype=float)
+    better, worse = int((difference > 0).sum()), int((difference < 0).sum())
+    p_value = float(binomtest(better, better + worse).pvalue) if better + worse else 1.0
+    return SignTest(better, worse, difference.size - better - worse, p_value)

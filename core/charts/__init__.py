@@ -1,0 +1,6 @@
+"""Altair figures, for the pages and notebooks alike."""
+
+import lazy_loader
+
+# The public names are in __init__.pyi. Each loads on first use, so that commands start quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""`gistbench toc`: one module for each command."""
+
+import typer
+
+app = typer.Typer(help="Turn a long text into a table of contents.", no_args_is_help=True)

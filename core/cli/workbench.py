@@ -1,0 +1,42 @@
+"""`gistbench` alone opens the workbench."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import core
+from core._locations import WORKBENCH
+
+
+def open_workbench(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Port to serve on.")] = None,
+    workspace: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Folder that keeps your work.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Folder whose files the pages may open."),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Summarize reviews into properties, and long texts into tables of contents.
+
+    With no command, open the workbench in a browser.
+    """
+    if version:
+        print(core.__version__)
+        raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    for variable, folder in (("GISTBENCH_WORKSPACE", workspace), ("GISTBENCH_DATA", data)):
+        if folder is not None:
+            os.environ[variable] = str(folder.resolve())
+
+    from streamlit.web.cli import main as streamlit
+
+    options = [] if port is None else [f"--server.port={port}"]
+    sys.exit(streamlit(["run", str(WORKBENCH / "app.py"), *options], prog_name="streamlit"))

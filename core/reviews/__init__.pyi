@@ -1,0 +1,3 @@
+from ._corpus import Corpus as Corpus
+from ._corpus import Keyphrase as Keyphrase
+from ._corpus import Review as Review

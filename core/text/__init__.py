@@ -1,0 +1,1 @@
+"""Private: decoding, tokens, sentences, parts of speech and embeddings, for both models."""

@@ -1,0 +1,53 @@
+"""Words, tokens and stems, in any script."""
+
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import regex
+
+# Chinese and Japanese put no spaces between words, so each character stands for one.
+_UNSPACED = r"[\p{Han}\p{Hiragana}]"
+_LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+"
+_WORD = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*|{_UNSPACED}", regex.V1)
+_TOKEN = regex.compile(
+    rf"{_LETTERS}(?=n['’]t\b)|n['’]t\b"  # do|n't, as the tagger's lexicon has it
+    rf"|(?<=\w)['’](?:s|re|ve|ll|d|m)\b"
+    rf"|{_LETTERS}(?:(?:[\-_]|(?<=\d)[.,](?=\d)|['’](?!(?:s|re|ve|ll|d|m)\b)){_LETTERS})*"
+    rf"(?:(?:\+\+|#)(?!\w))?"  # C++, C#
+    rf"|\S",
+    regex.V1 | regex.IGNORECASE,
+)
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def words(text: str) -> list[str]:
+    """The words in lower case, for counting. Hyphens split words, and apostrophes do not."""
+    return _WORD.findall(text.lower().replace("’", "'"))
+
+
+def word_tokens(text: str) -> list[Token]:
+    """The same words as written, with their places in `text`."""
+    return [Token(match[0], *match.span()) for match in _WORD.finditer(text)]
+
+
+def tokenize(text: str) -> list[Token]:
+    """Treebank-style tokens for tagging: punctuation and clitics apart, `worst-case` whole."""
+    return [Token(match[0], *match.span()) for match in _TOKEN.finditer(text)]
+
+
+@lru_cache(maxsize=2**18)
+def stem(word: str) -> str:
+    """The Snowball stem of an English word, in lower case."""
+    return str(_stemmer().stem(word))
+
+
+@cache
+def _stemmer() -> Any:
+    from nltk.stem.snowball import EnglishStemmer  # nltk takes two seconds to import
+
+    return EnglishStemmer()

@@ -1,0 +1,1 @@
+from ._tree import Node as Node

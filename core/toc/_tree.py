@@ -1,0 +1,96 @@
+"""A document as a tree of sections."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from html import escape
+from typing import Any, NamedTuple
+
+NodePath = tuple[int, ...]
+"""The child to take at each level, from the root, whose path is `()`."""
+
+
+class Anchor(NamedTuple):
+    """From `offset` on, a node's own text is on this page, or is spoken at this time."""
+
+    offset: int
+    page: int | None = None
+    time: float | None = None
+    end_time: float | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Node:
+    """A section, or at the root a whole document.
+
+    `text` is the node's own text, before its first child, with a blank line between paragraphs.
+    Where the source has them, `page` (from 1), `time` (seconds) and `position` (characters into
+    the source's text) say where the section starts. Only a root has `warnings`.
+    """
+
+    title: str = ""
+    text: str = ""
+    children: tuple["Node", ...] = ()
+    page: int | None = None
+    time: float | None = None
+    position: int | None = None
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    _anchors: tuple[Anchor, ...] = field(default=(), compare=False)
+
+    def walk(self) -> Iterator[tuple[NodePath, "Node"]]:
+        """This node and all below it, in reading order, each with its path."""
+        yield (), self
+        for index, child in enumerate(self.children):
+            for path, node in child.walk():
+                yield (index, *path), node
+
+    def at(self, path: NodePath) -> "Node":
+        node = self
+        for index in path:
+            node = node.children[index]
+        return node
+
+    def full_text(self) -> str:
+        """The text of this node and all below it, without their titles."""
+        return "\n\n".join(node.text for _, node in self.walk() if node.text)
+
+    def with_titles(self, titles: Mapping[NodePath, str]) -> "Node":
+        """A copy in which the nodes at the given paths have new titles."""
+
+        def retitle(node: Node, path: NodePath) -> Node:
+            children = tuple(retitle(child, (*path, i)) for i, child in enumerate(node.children))
+            return replace(node, title=titles.get(path, node.title), children=children)
+
+        return retitle(self, ())
+
+    def to_dict(self) -> dict[str, Any]:
+        """The node JSON."""
+        places = {"page": self.page, "time": self.time, "position": self.position}
+        return {
+            "title": self.title,
+            "text": self.text,
+            **{name: value for name, value in places.items() if value is not None},
+            "children": [child.to_dict() for child in self.children],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Node {self.title!r} with {sum(1 for _ in self.walk()) - 1:,} sections>"
+
+    def _repr_html_(self) -> str:
+        place = f" <small>{label}</small>" if (label := place_label(self)) else ""
+        items = "".join(f"<li>{child._repr_html_()}</li>" for child in self.children)
+        # Jupyter's MathJax would otherwise read two dollar signs as maths.
+        title = f'<span class="tex2jax_ignore mathjax_ignore">{escape(self.title or "…")}</span>'
+        return title + place + (f"<ol>{items}</ol>" if items else "")
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+
+
+def place_label(node: Node) -> str:
+    """Where a reader finds the section: its time or its page, or nothing."""
+    if node.time is not None:
+        return clock(node.time)
+    return "" if node.page is None else f"p. {node.page}"

@@ -1,0 +1,60 @@
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from core.cli import main
+from core.text import embeddings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+# Set for the whole run, so that fixtures of any scope and child processes stay offline too.
+USERS_EMBEDDING_SETTING = os.environ.setdefault(
+    "GISTBENCH_TEST_EMBEDDINGS", os.environ.get(embeddings.SETTING, "")
+)
+os.environ[embeddings.SETTING] = "off"
+
+
+@pytest.fixture
+def encoder(monkeypatch):
+    """Turns embeddings on for one test."""
+    monkeypatch.setenv(embeddings.SETTING, USERS_EMBEDDING_SETTING)
+    found, warnings = embeddings.find_encoder(True)
+    if found is None:
+        pytest.skip(warnings[0])
+    return found
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real corpora are not in ../shared/data")
+    return folder
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def gistbench(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        return Outcome(ending.value.code or 0, *capsys.readouterr())
+
+    return run
