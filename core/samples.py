@@ -1,0 +1,3 @@
+"""Small inputs that need no download."""
+
+__all__: list[str] = []
