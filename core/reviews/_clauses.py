@@ -1,0 +1,41 @@
+"""Clauses: the stretches of a review that each pass about one judgement."""
+
+import re
+
+_FEWEST_WORDS = 3  # on each side of a comma or an "and", so that "clean and quiet rooms" is whole
+_LONGEST = 300  # characters
+
+_STATEMENT_END = re.compile(
+    r"(?:[!?;\n。！？；•]|\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)|\s[-–—]+\s)[\s.!?]*"
+    r"|,?\s(?=(?:[Bb]ut|[Hh]owever|[Aa]lthough|[Ww]hereas|[Ee]xcept|though|yet)\b)"
+)
+_PAUSE = re.compile(r"[,:]\s+(?:and\s+)?|\s(?:and|&|while|because)\s+|[，、]")
+_PIECE = re.compile(rf"\S.{{0,{_LONGEST}}}(?!\S)|\S{{1,{_LONGEST}}}")
+_LETTER = re.compile(r"[^\W_]")
+
+
+def clause_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each clause, without the punctuation and spaces around it."""
+    spans: list[tuple[int, int]] = []
+    start = 0
+    for ending in _STATEMENT_END.finditer(text):
+        _add_statement(text, start, ending.start(), spans)
+        start = ending.end()
+    _add_statement(text, start, len(text), spans)
+    return spans
+
+
+def _add_statement(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> None:
+    for pause in _PAUSE.finditer(text, start, end):
+        before = text.count(" ", start, pause.start()) + 1
+        after = text.count(" ", pause.end(), min(end, pause.end() + _LONGEST)) + 1
+        if min(before, after) >= _FEWEST_WORDS:
+            _add_clause(text, start, pause.start(), spans)
+            start = pause.end()
+    _add_clause(text, start, end, spans)
+
+
+def _add_clause(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> None:
+    for piece in _PIECE.finditer(text, start, end):
+        if _LETTER.search(clause := piece[0].rstrip()):
+            spans.append((piece.start(), piece.start() + len(clause)))
