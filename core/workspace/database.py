@@ -1,0 +1,102 @@
+"""The workspace's SQLite file: its tables, its format version and its transactions."""
+
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from core._errors import InputError
+
+FORMAT_VERSION = 1
+
+_SECONDS_TO_WAIT_FOR_A_WRITER = 30
+_SCHEMA = (
+    """CREATE TABLE items (
+        id TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        parent TEXT REFERENCES items ON DELETE CASCADE,
+        created TEXT NOT NULL,
+        details TEXT NOT NULL,
+        revision INTEGER NOT NULL DEFAULT 0
+    )""",
+    """CREATE TABLE records (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        item TEXT NOT NULL REFERENCES items ON DELETE CASCADE,
+        log TEXT NOT NULL,
+        author TEXT NOT NULL,
+        time TEXT NOT NULL,
+        data TEXT NOT NULL
+    )""",
+    "CREATE INDEX records_of_log ON records (item, log)",
+    """CREATE TABLE keyed_values (
+        item TEXT NOT NULL REFERENCES items ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        key TEXT NOT NULL,
+        value TEXT NOT NULL,
+        PRIMARY KEY (item, name, key)
+    )""",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class Database:
+    """One connection for all threads. SQLite's own lock keeps other processes in step."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        with self._explaining_failure():
+            self._connection = sqlite3.connect(
+                path, _SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None, check_same_thread=False
+            )
+        weakref.finalize(self, self._connection.close)
+        self.execute("PRAGMA foreign_keys = ON")
+        with self.transaction():
+            [(version,)] = self.execute("PRAGMA user_version")
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has format version {version}, and this Gistbench reads up to "
+                    f"version {FORMAT_VERSION}. Upgrade Gistbench, or choose another workspace."
+                )
+            if version == 0:
+                for statement in _SCHEMA:
+                    self.execute(statement)
+
+    def execute(self, statement: str, *parameters: object) -> list[Any]:
+        with self._lock, self._explaining_failure():
+            return self._connection.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, with no other writer in between. An inner one joins the outer."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+                return
+            self.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.execute("COMMIT")
+            finally:
+                self._connection.rollback()
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.OperationalError as error:
+            raise InputError(
+                f"{self._path} cannot be used: {error}. Check that the disk has room and that "
+                "you may write to it, or choose another folder with GISTBENCH_WORKSPACE."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{self._path} is damaged: {error}. Restore the folder from a copy, or choose "
+                "another with GISTBENCH_WORKSPACE."
+            ) from error
