@@ -8,13 +8,13 @@ import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core._progress import Progress, silent
 from core.text.sentences import sentence_spans
 from core.text.stopwords import STOP_WORDS
 from core.text.tagging import tag
@@ -32,6 +32,7 @@ TAGS = tuple(_PENN_TAGS.split())
 TAG_IDS = {name: index for index, name in enumerate(TAGS)}
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+_UNSPACED = re.compile(r"\S+")
 _WORD_START = re.compile(r"'?[^\W_]")
 
 
@@ -106,50 +107,53 @@ def is_word(token: str) -> bool:
     return _WORD_START.match(token) is not None
 
 
-def analyse(document: Node, progress: Progress = silent) -> Analysis:
+def tag_id(name: str) -> int:
+    return TAG_IDS.get(name.partition("|")[0], 0)  # the lexicon has a few such as "NN|JJ"
+
+
+def analyse(document: Node) -> Analysis:
     nodes = list(document.walk())
-    reader = _Reader()
-    starts = [0]
-    for done, (_, node) in enumerate(nodes, 1):
-        reader.add(node.text)
-        starts.append(len(reader.form_ids))
-        progress("Reading the text", done, len(nodes))
+    texts = [node.text + "\n\n" for _, node in nodes]
+    text = "".join(texts)
+    forms, form_ids, spans = _tokenize(text)
+
+    def tokens_at(offsets: Iterable[int]) -> Ids:
+        """The first token at or after each offset, then the number of tokens."""
+        return np.searchsorted(spans[:, 0], [0, *offsets, len(text)]).astype(np.int32)
+
+    sentence_starts = np.unique(tokens_at(start for start, _ in sentence_spans(text)))
     return Analysis(
-        sections=_sections(nodes, starts),
-        text="".join(node.text + "\n\n" for _, node in nodes),
-        spans=np.array(reader.spans, dtype=np.int32).reshape(-1, 2),
-        form_ids=np.array(reader.form_ids, dtype=np.int32),
-        tag_ids=np.array(reader.tag_ids, dtype=np.uint8),
-        forms=tuple(reader.forms),
-        sentence_starts=np.array([*reader.sentence_starts, starts[-1]], dtype=np.int32),
-        paragraph_starts=np.array([*reader.paragraph_starts, starts[-1]], dtype=np.int32),
+        sections=_sections(nodes, tokens_at(accumulate(map(len, texts))).tolist()),
+        text=text,
+        spans=spans,
+        form_ids=form_ids,
+        tag_ids=_tag(forms, form_ids, sentence_starts[:-1]),
+        forms=forms,
+        sentence_starts=sentence_starts,
+        paragraph_starts=np.unique(tokens_at(gap.end() for gap in _BLANK_LINE.finditer(text))),
     )
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self.forms: dict[str, int] = {}
-        self.form_ids, self.tag_ids, self.spans = array("i"), array("B"), array("i")
-        self.sentence_starts, self.paragraph_starts = array("i"), array("i")
-        self._offset = 0
+def _tokenize(text: str) -> tuple[tuple[str, ...], Ids, Ids]:
+    """No token holds a space, so each distinct run of other characters is tokenized only once."""
+    tokens_of = cache(tokenize)
+    forms: dict[str, int] = {}
+    columns = array("i")
+    for run in _UNSPACED.finditer(text):
+        offset = run.start()
+        for form, start, end in tokens_of(run[0]):
+            columns.extend((forms.setdefault(form, len(forms)), offset + start, offset + end))
+    table = np.array(columns, dtype=np.int32).reshape(-1, 3)
+    return tuple(forms), table[:, 0].copy(), table[:, 1:].copy()
 
-    def add(self, text: str) -> None:
-        previous_end = 0
-        for start, end in sentence_spans(text):
-            if not previous_end or _BLANK_LINE.search(text, previous_end, start):
-                self.paragraph_starts.append(len(self.form_ids))
-            self._add_sentence(text[start:end], self._offset + start)
-            previous_end = end
-        self._offset += len(text) + 2
 
-    def _add_sentence(self, sentence: str, offset: int) -> None:
-        tokens = tokenize(sentence)
-        texts = [token.text for token in tokens]
-        self.sentence_starts.append(len(self.form_ids))
-        self.form_ids.extend([self.forms.setdefault(text, len(self.forms)) for text in texts])
-        # The lexicon gives a few words two tags, as in "NN|JJ".
-        self.tag_ids.extend([TAG_IDS.get(name.partition("|")[0], 0) for name in tag(texts)])
-        self.spans.extend([offset + place for token in tokens for place in token[1:]])
+def _tag(forms: tuple[str, ...], form_ids: Ids, first_tokens: Ids) -> NDArray[np.uint8]:
+    """The tagger looks only at a token and at whether it starts a sentence."""
+    inside = np.array([tag_id(name) for name in tag([".", *forms])[1:]], dtype=np.uint8)
+    tag_ids = inside[form_ids]
+    opening = cache(lambda form: tag_id(tag([forms[form]])[0]))
+    tag_ids[first_tokens] = [opening(form) for form in form_ids[first_tokens].tolist()]
+    return tag_ids
 
 
 def _sections(nodes: list[tuple[NodePath, Node]], starts: list[int]) -> tuple[Section, ...]:
