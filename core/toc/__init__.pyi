@@ -1,1 +1,2 @@
+from ._reading import read as read
 from ._tree import Node as Node

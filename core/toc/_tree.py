@@ -1,12 +1,16 @@
 """A document as a tree of sections."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 NodePath = tuple[int, ...]
 """The child to take at each level, from the root, whose path is `()`."""
+
+CODE_INDENT = "    "
 
 
 class Anchor(NamedTuple):
@@ -22,9 +26,10 @@ class Anchor(NamedTuple):
 class Node:
     """A section, or at the root a whole document.
 
-    `text` is the node's own text, before its first child, with a blank line between paragraphs.
-    Where the source has them, `page` (from 1), `time` (seconds) and `position` (characters into
-    the source's text) say where the section starts. Only a root has `warnings`.
+    `text` is the node's own text, before its first child, with a blank line between paragraphs
+    and with code indented by four spaces. Where the source has them, `page` (from 1), `time`
+    (seconds) and `position` (characters into the source's text) say where the section starts.
+    Only a root has `warnings`.
     """
 
     title: str = ""
@@ -81,6 +86,26 @@ class Node:
         # Jupyter's MathJax would otherwise read two dollar signs as maths.
         title = f'<span class="tex2jax_ignore mathjax_ignore">{escape(self.title or "…")}</span>'
         return title + place + (f"<ol>{items}</ol>" if items else "")
+
+
+def excerpt(node: Node, start: int, end: int) -> Node:
+    """An untitled section for `node.text[start:end]` that keeps its place in the source."""
+    offset = attrgetter("offset")
+    first = max(bisect_right(node._anchors, start, key=offset) - 1, 0)
+    last = max(bisect_left(node._anchors, end, key=offset), first + 1)
+    anchors = tuple(a._replace(offset=max(a.offset - start, 0)) for a in node._anchors[first:last])
+    place = anchors[0] if anchors else node
+    return Node(
+        text=node.text[start:end],
+        page=place.page,
+        time=place.time,
+        position=(node.position or 0) + start,
+        _anchors=anchors,
+    )
+
+
+def is_code(paragraph: str) -> bool:
+    return all(line.startswith(CODE_INDENT) for line in paragraph.split("\n"))
 
 
 def clock(seconds: float) -> str:

@@ -1,0 +1,191 @@
+"""Web pages: the main content, without navigation, scripts or anything hidden."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lxml import etree
+from lxml.html import defs
+
+from core._errors import InputError
+from core.toc._reading.blocks import Block, Draft, code_block, one_line
+
+Element = Any  # lxml's stubs leave out too much to be of use
+
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details dir div dl dt fieldset
+    figcaption figure footer form header hgroup hr legend li main menu ol p pre section summary
+    table tr ul h1 h2 h3 h4 h5 h6""".split()
+)
+_SPACES = frozenset({"br", "td", "th"})
+_NEVER_TEXT = frozenset(
+    """head title script style noscript template svg nav iframe object audio video canvas button
+    select textarea dialog annotation annotation-xml rt rp""".split()
+)
+ELEMENTS = _BLOCKS | _NEVER_TEXT | defs.tags | {"mark", "picture"}
+
+_FURNITURE_ROLES = frozenset(
+    "navigation banner contentinfo search menu menubar dialog doc-toc doc-pagebreak".split()
+)
+_FURNITURE_NAMES = frozenset(
+    """toc table-of-contents toctree-wrapper list-of-tables list-of-figures list-of-examples nav
+    navbar navigation navheader navfooter navbox nav-panel menu breadcrumb breadcrumbs
+    sphinxsidebar headerlink header-anchor hash-link mw-editsection skip-link sr-only
+    visually-hidden screen-reader-text pagenum pg-boilerplate cookie-banner""".split()
+)
+_AROUND_THE_CONTENT = frozenset({"header", "footer", "aside", "sidebar", "comments", "related"})
+_HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_PERMALINK_SIGNS = "¶§#🔗 "
+
+
+def read_html(text: str, name: str) -> Draft:
+    page = parse_html(text, name)
+    if page is None:
+        return Draft([])
+    return Draft(list(element_blocks(main_content(page))), one_line(page.findtext(".//title", "")))
+
+
+def fragment_blocks(text: str, name: str) -> list[Block]:
+    fragment = parse_html(text, name)
+    return [] if fragment is None else list(element_blocks(fragment))
+
+
+def parse_html(text: str, name: str) -> Element | None:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
+    )
+    # In XHTML an empty <title/> is closed, while in HTML it would swallow the page.
+    closed = re.sub(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", "", text)
+    page = etree.fromstring(closed.encode(errors="replace"), parser) if closed.strip() else None
+    if any("depth" in entry.message for entry in parser.error_log):  # the parser stopped there
+        raise InputError(f"{name} nests its elements too deeply. Save it again from a browser.")
+    return page
+
+
+def main_content(page: Element) -> Element:
+    """The page's one main element or article; failing those, the page less what surrounds it."""
+    for query in ("//main | //*[@role='main']", "//article"):
+        found = [e for e in page.xpath(query) if not _is_furniture(e)]
+        largest = max(found, key=_length, default=None)
+        others = [e for e in found if largest not in (e, *e.iterancestors())]
+        if largest is not None and _length(largest) > 4 * sum(map(_length, others)):
+            if query != "//article" or 2 * _length(largest) > _length(page.find("body")):
+                return largest
+    whole = _length(page)
+    for element in page.xpath("//*[not(ancestor::article or ancestor::section)]"):
+        around = (_names(element) | {element.tag}) & _AROUND_THE_CONTENT
+        if around and 2 * _length(element) < whole and not _holds_the_title(element):
+            element.set("hidden", "")
+    return page
+
+
+def element_blocks(
+    root: Element, on_element: Callable[[Element], Block | None] = lambda element: None
+) -> Iterator[Block]:
+    """The headings and paragraphs in `root`. `on_element` may put a block before an element."""
+    pieces: list[str] = []
+
+    def paragraph() -> Block:
+        text = one_line("".join(pieces))
+        pieces.clear()
+        return Block(text)
+
+    whole = _length(root)
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "start" and (mark := on_element(element)):
+            yield from (paragraph(), mark)
+        if element.tag in _BLOCKS or _is_second_break(element):
+            yield paragraph()
+        elif element.tag in _SPACES:
+            pieces.append(" ")
+        if event == "end":
+            pieces.append("" if element is root else element.tail or "")
+        elif _is_furniture(element) and not _is_misnamed(element, whole):
+            walk.skip_subtree()
+        elif (block := _whole_block(element)) is not None:
+            yield from (paragraph(), block)
+            walk.skip_subtree()
+        else:
+            pieces.append(element.text or "")
+    yield paragraph()
+
+
+def _whole_block(element: Element) -> Block | None:
+    if element.tag == "pre":
+        return code_block(_text(element, "\n"))
+    level = _heading_level(element)
+    if level is None or element.find(".//p") is not None:  # a heading that was never closed
+        return None
+    is_quoted = any(a.tag in ("blockquote", "aside", "figure") for a in element.iterancestors())
+    return Block(one_line(_text(element, " ")), level=None if is_quoted else level)
+
+
+def _heading_level(element: Element) -> int | None:
+    if element.tag in ("h1", "h2", "h3", "h4", "h5", "h6"):
+        return int(element.tag[1])
+    if element.get("role") == "heading":
+        level = element.get("aria-level", "")
+        return int(level) if level.isdecimal() and len(level) < 3 else 2
+    return None
+
+
+def _text(root: Element, line_break: str) -> str:
+    pieces = []
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        if event == "end":
+            pieces.append("" if element is root else element.tail or "")
+        elif _is_furniture(element):
+            walk.skip_subtree()
+        else:
+            pieces.append(line_break if element.tag == "br" else element.text or "")
+    return "".join(pieces)
+
+
+def _is_furniture(element: Element) -> bool:
+    if element.tag in _NEVER_TEXT:
+        return True
+    if element.tag == "a" and element.text and not element.text.strip(_PERMALINK_SIGNS):
+        return len(element) == 0 and bool(element.text.strip())
+    return len(element.attrib) > 0 and bool(
+        element.get("hidden") is not None
+        or element.get("aria-hidden") == "true"
+        or element.get("role") in _FURNITURE_ROLES
+        or _HIDDEN.search(element.get("style", ""))
+        or (_names(element) & _FURNITURE_NAMES and not _is_section(element))
+    )
+
+
+def _is_section(element: Element) -> bool:
+    """Generators name a section after its heading, and a heading may well be "Navigation"."""
+    return _heading_level(element) is not None or (
+        element.tag == "section" and not set(element.get("class", "").split()) & _FURNITURE_NAMES
+    )
+
+
+def _is_misnamed(element: Element, whole: int) -> bool:
+    """Most of a page's prose is its content, even in `<body class="nav">`."""
+    if element.tag in _NEVER_TEXT:
+        return False
+    length = _length(element)
+    return 2 * length > whole and 2 * sum(map(_length, element.iter("a"))) < length
+
+
+def _is_second_break(element: Element) -> bool:
+    before = element.getprevious() if element.tag == "br" else None
+    return before is not None and before.tag == "br" and not (before.tail or "").strip()
+
+
+def _holds_the_title(element: Element) -> bool:
+    """A header with the page's only h1. With several, the header's is the site's name."""
+    return element.find(".//h1") is not None and element.xpath("count(//h1)") == 1
+
+
+def _names(element: Element) -> set[str]:
+    return set(f"{element.get('class', '')} {element.get('id', '')}".lower().split())
+
+
+def _length(element: Element) -> int:
+    texts = element.xpath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+    return sum(len(text.strip()) for text in texts)
