@@ -1,0 +1,116 @@
+"""Have the chains converged? Judged on the later half of the joint phase, free of labels."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from core.reviews._sampler.kernels.arrays import Floats, Integers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Verdict = Literal["converged", "not converged", "stuck", "too few draws", "one chain"]
+
+FEWEST_DRAWS = 50
+HIGHEST_R_HAT = 1.05
+LOWEST_ESS = 100
+_FROZEN = 0.9  # a chain's adjusted Rand index with its own past, above which it has barely moved
+_APART = 0.05  # how much less like each other than like their own pasts the chains may be
+
+
+class Mixing(NamedTuple):
+    """R-hat and ESS are None where they are not defined."""
+
+    quantity: str
+    r_hat: float | None
+    ess: float | None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`agreement` is the mean adjusted Rand index between the chains' clusterings."""
+
+    verdict: Verdict
+    message: str
+    agreement: float | None = None
+    _mixing: tuple[Mixing, ...] = ()
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Each quantity's rank-normalised split R-hat and bulk effective sample size."""
+        import pandas as pd
+
+        frame = pd.DataFrame(list(self._mixing), columns=list(Mixing._fields))
+        return frame.astype({"r_hat": "Float64", "ess": "Float64"})
+
+    def _repr_html_(self) -> str:
+        table = self.to_frame().round(2).to_html(index=False) if self._mixing else ""
+        return f"<p>{self.message}</p>{table}"
+
+
+def diagnose(
+    draws: Mapping[str, Floats], earlier: Sequence[Integers], latest: Sequence[Integers]
+) -> Diagnosis:
+    """`draws` are (chains, draws). The clusterings are each chain's, at their start and end."""
+    chains, length = next(iter(draws.values())).shape
+    if length < FEWEST_DRAWS:
+        return Diagnosis(
+            "too few draws",
+            f"Too few draws to judge. That takes {2 * FEWEST_DRAWS} sweeps of the joint phase.",
+        )
+    mixing = tuple(_measure(name, values) for name, values in draws.items())
+    if chains == 1:
+        message = "One chain cannot show convergence, as it may be stuck. Run two or more."
+        return Diagnosis("one chain", message, None, mixing)
+    between = float(np.mean([_likeness(*pair) for pair in combinations(latest, 2)]))
+    within = float(np.mean(list(map(_likeness, earlier, latest))))
+    return Diagnosis(*_judge(mixing, between, within), between, mixing)
+
+
+def _likeness(first: Integers, second: Integers) -> float:
+    from sklearn.metrics import adjusted_rand_score  # slow to import
+
+    return float(adjusted_rand_score(first, second))
+
+
+def _measure(name: str, draws: Floats) -> Mixing:
+    from arviz_stats.base import array_stats  # slow to import
+
+    if not np.ptp(draws):
+        return Mixing(name, None, None)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        r_hat = float(array_stats.rhat(draws, method="rank")) if len(draws) > 1 else math.nan
+        ess = float(array_stats.ess(draws, method="bulk"))
+    if not np.ptp(draws, axis=1).any():  # each chain keeps a value of its own
+        r_hat = math.nan
+    return Mixing(name, *(value if math.isfinite(value) else None for value in (r_hat, ess)))
+
+
+def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Verdict, str]:
+    never_met = within == 1 and between < 1
+    if never_met or (within > _FROZEN and between < within - _APART):
+        return "stuck", (
+            f"Stuck: each chain keeps to a clustering of its own (they agree {between:.2f}, where "
+            "1 is fully). More sweeps are unlikely to help. The likeliest chain is used."
+        )
+    if between < within - 2 * _APART:
+        return "not converged", (
+            f"Not converged: the chains still group the phrases differently (they agree "
+            f"{between:.2f}, where 1 is fully). More sweeps may help."
+        )
+    r_hat, quantity = max(((m.r_hat, m.quantity) for m in mixing if m.r_hat), default=(1.0, ""))
+    if r_hat > HIGHEST_R_HAT:
+        return "not converged", (
+            f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "
+            f"{r_hat:.2f}, and {HIGHEST_R_HAT} is enough). More sweeps may help."
+        )
+    ess, quantity = min(((m.ess, m.quantity) for m in mixing if m.ess), default=(math.inf, ""))
+    if ess < LOWEST_ESS:
+        return "not converged", (
+            f"Nearly converged: the chains agree, but the {quantity} has only {ess:.0f} "
+            f"independent draws, and {LOWEST_ESS} are enough. More sweeps will help."
+        )
+    return "converged", f"Converged: the chains agree with each other (R-hat at most {r_hat:.2f})."

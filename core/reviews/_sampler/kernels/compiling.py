@@ -1,0 +1,34 @@
+"""How the kernels are compiled and cached."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_FINGERPRINT = f"{zlib.crc32(_SOURCES):08x}"
+
+# Kernels allocate nothing, so they can do without reference counts, which threads would contend
+# for. Floating-point sums may be reordered, which is what lets them use vector instructions.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": {"reassoc", "contract"}}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    # numba notices a change to the kernel's own file only. It names the cache after the function,
+    # so this renews the cache when a helper in another file changes too.
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # there is no folder that the cache may be written to
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**bare, **_OPTIONS)(function))
