@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Kind = Literal["corpus", "run", "document", "title_model"]
 
 LONGEST_NAME = 120
+SOURCE = "source"  # the file that a corpus or a document was read from, byte for byte
+MODEL = "model"  # the model of a run or a title model, as `save` writes it
 
 
 class Record(NamedTuple):
@@ -99,11 +101,14 @@ class Item:
     def require(self, filename: str) -> bytes:
         """A file that the item cannot do without."""
         if (content := self.read(filename)) is None:
-            raise InputError(
-                f"{self.name} has lost its file {self._path(filename)}. Restore the workspace "
-                "from a copy, or delete it on the Workspace page."
-            )
+            raise self._damaged(filename)
         return content
+
+    def read_json(self, filename: str) -> Any:
+        try:
+            return json.loads(self.require(filename))
+        except ValueError as error:
+            raise self._damaged(filename) from error
 
     def start(self, name: Hashable, work: Work) -> Job:
         """Start the named job, unless it is running already."""
@@ -111,6 +116,12 @@ class Item:
 
     def job(self, name: Hashable) -> Job | None:
         return self.workspace.jobs.find(self.id, name)
+
+    def _damaged(self, filename: str) -> InputError:
+        return InputError(
+            f"The file {filename} of “{self.name}” is missing or damaged. Restore the workspace "
+            f"from a copy, or delete “{self.name}” on the Workspace page."
+        )
 
     def _path(self, filename: str) -> Path:
         if Path(filename).name != filename:

@@ -1,0 +1,5 @@
+"""The workbench: `streamlit run app.py`."""
+
+from pages.common.navigation import run_chosen_page
+
+run_chosen_page()

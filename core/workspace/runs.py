@@ -1,0 +1,204 @@
+"""Runs: a property model in training, with checkpoints, and then the model itself.
+
+A run's model never changes, since annotations refer to it. Running longer makes a new run.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import lru_cache, partial
+from typing import Any, Literal
+
+from core import reviews
+from core._errors import InputError
+from core._progress import Progress
+from core._threads import available_cores
+from core.workspace.corpora import load_corpus
+from core.workspace.items import MODEL, Item
+from core.workspace.jobs import Job
+
+Status = Literal["training", "paused", "interrupted", "failed", "finished"]
+
+SECONDS_BETWEEN_CHECKPOINTS = 3.0
+
+_CHECKPOINT = "checkpoint"
+_JOB = "training"
+# A class that all press Train at once takes turns, so that the server keeps answering.
+_turns = threading.Semaphore(max(2, available_cores()))
+_in_progress: dict[Item, "reviews.Training"] = {}
+
+
+def start_run(
+    corpus: Item, settings: "reviews.Settings", name: str | None = None, **options: Any
+) -> Item:
+    """Add a run and train it in the background. `options`, such as `pinned`, go to `Training`."""
+    details = {"state": "training", "settings": asdict(settings), "options": options}
+    run = corpus.workspace.add("run", name or _next_name(corpus), parent=corpus, details=details)
+    resume(run)
+    return run
+
+
+def run_longer(run: Item, sweeps: int) -> Item:
+    """A new run that goes on for `sweeps` more from where `run` ended."""
+    details = {key: run.details[key] for key in ("settings", "options", "sweep")}
+    longer = run.workspace.add(
+        "run",
+        f"{run.name} + {sweeps}",
+        parent=run.workspace.get(run.parent),
+        details={**details, "state": "training", "until": run.details["sweep"] + sweeps},
+        files={_CHECKPOINT: run.require(_CHECKPOINT)},
+    )
+    resume(longer)
+    return longer
+
+
+def add_model(corpus: Item, model: "reviews.Model", name: str) -> Item:
+    """A finished run from a model that was trained elsewhere."""
+    details = {"settings": asdict(model.settings), **_describe(model)}
+    files = {MODEL: model.to_bytes()}
+    return corpus.workspace.add("run", name, parent=corpus, details=details, files=files)
+
+
+def resume(run: Item) -> None:
+    """Go on from the last checkpoint, or from the start if there is none."""
+    with run.workspace.transaction():
+        if run.workspace.get(run.id).details["state"] == "finished":
+            return
+        run.update(state="training")
+    run.start(_JOB, partial(_train, run))
+
+
+def pause(run: Item) -> None:
+    if job := training_job(run):
+        job.stop()
+
+
+def stop_and_keep(run: Item) -> None:
+    """End the sampling here, and make the model from what there is."""
+    run.update(keep=True)
+    if (job := training_job(run)) and job.running:
+        job.stop()
+    else:
+        resume(run)
+
+
+def training_job(run: Item) -> Job | None:
+    return run.job(_JOB)
+
+
+def run_status(run: Item) -> Status:
+    # The job is asked first: it records its last state before it ends.
+    running = (job := training_job(run)) is not None and job.running
+    state: Status = run.workspace.get(run.id).details["state"]
+    if state == "finished":
+        return state
+    if running:
+        return "training"
+    if job is not None and job.error:
+        return "failed"
+    return "interrupted" if state == "training" else state
+
+
+def run_settings(run: Item) -> "reviews.Settings":
+    return reviews.Settings(**run.details["settings"])
+
+
+@lru_cache(maxsize=8)
+def load_model(run: Item) -> "reviews.Model":
+    """The model as it was fitted, without anyone's edits."""
+    return reviews.load(run.require(MODEL))
+
+
+def load_training(run: Item) -> "reviews.Training | None":
+    """The chains, to look at: live, or else as last saved. An uploaded model has none."""
+    if training := _in_progress.get(run):
+        return training
+    sweep = run.workspace.get(run.id).details.get("sweep")
+    return None if sweep is None else _saved_training(run, sweep)
+
+
+@lru_cache(maxsize=4)
+def _saved_training(run: Item, sweep: int) -> "reviews.Training":
+    return reviews.Training.load(run.require(_CHECKPOINT), _corpus_of(run))
+
+
+def _corpus_of(run: Item) -> "reviews.Corpus":
+    return load_corpus(run.workspace.get(run.parent))
+
+
+def _next_name(corpus: Item) -> str:
+    return f"Run {len(corpus.workspace.items('run', corpus)) + 1}"
+
+
+def _train(run: Item, progress: Progress, stop: threading.Event) -> None:
+    try:
+        with _turn(progress, stop):
+            training = _in_progress[run] = _restore(run, progress)
+            _sample(run, training, progress, stop)
+            if stop.is_set() and not run.workspace.get(run.id).details.get("keep"):
+                run.update(state="paused")
+                return
+            model = training.model(progress=progress)
+            run.write(MODEL, model.to_bytes())
+            run.update(**_describe(model))
+    except _GaveUpWaitingError:
+        run.update(state="paused", keep=False)
+    except InputError as error:
+        run.update(state="failed", error=str(error), keep=False)
+    finally:
+        _in_progress.pop(run, None)
+
+
+class _GaveUpWaitingError(Exception):
+    pass
+
+
+@contextmanager
+def _turn(progress: Progress, stop: threading.Event) -> Iterator[None]:
+    while not _turns.acquire(timeout=0.2):
+        progress("Waiting for other runs to finish", 0, None)
+        if stop.is_set():
+            raise _GaveUpWaitingError
+    try:
+        yield
+    finally:
+        _turns.release()
+
+
+def _restore(run: Item, progress: Progress) -> "reviews.Training":
+    if checkpoint := run.read(_CHECKPOINT):
+        return reviews.Training.load(checkpoint, _corpus_of(run))
+    options = run.details["options"]
+    return reviews.Training(_corpus_of(run), run_settings(run), progress=progress, **options)
+
+
+def _sample(
+    run: Item, training: "reviews.Training", progress: Progress, stop: threading.Event
+) -> None:
+    due = 0.0
+
+    def save() -> None:
+        nonlocal due
+        began = time.monotonic()
+        sweep = training.sweep
+        run.write(_CHECKPOINT, training.to_bytes())
+        run.update(sweep=sweep)
+        # A large corpus saves less often, so that saving takes at most a tenth of the time.
+        due = began + max(SECONDS_BETWEEN_CHECKPOINTS, 10 * (time.monotonic() - began))
+
+    def report(task: str, done: int, total: int | None) -> None:
+        progress(task, done, total)
+        if time.monotonic() >= due:
+            save()
+
+    details = run.workspace.get(run.id).details
+    sweeps = details["until"] - training.sweep if "until" in details else None
+    if not details.get("keep") and sweeps != 0:
+        training.run(sweeps, progress=report, stop=stop)
+    save()
+
+
+def _describe(model: "reviews.Model") -> dict[str, Any]:
+    return {"state": "finished", "clusters": len(model.clusters())}

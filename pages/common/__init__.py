@@ -1,0 +1,44 @@
+"""What the pages share."""
+
+from pages.common.choices import choose, workspace
+from pages.common.corpora import OpenCorpus, pick_corpus
+from pages.common.display import download_table, how_it_works, show_chart
+from pages.common.documents import (
+    OpenDocument,
+    OpenTitleModel,
+    pick_document,
+    pick_documents,
+    pick_title_model,
+)
+from pages.common.files import GivenFile, ask_for_file
+from pages.common.messages import plain, show_warnings, showing_errors
+from pages.common.navigation import go_to, link_to, start_page
+from pages.common.progress import background, show_progress
+from pages.common.runs import OpenRun, pick_run
+
+__all__ = [
+    "GivenFile",
+    "OpenCorpus",
+    "OpenDocument",
+    "OpenRun",
+    "OpenTitleModel",
+    "ask_for_file",
+    "background",
+    "choose",
+    "download_table",
+    "go_to",
+    "how_it_works",
+    "link_to",
+    "pick_corpus",
+    "pick_document",
+    "pick_documents",
+    "pick_run",
+    "pick_title_model",
+    "plain",
+    "show_chart",
+    "show_progress",
+    "show_warnings",
+    "showing_errors",
+    "start_page",
+    "workspace",
+]

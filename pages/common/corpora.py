@@ -1,0 +1,52 @@
+"""Choosing and adding corpora."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import reviews
+from core.reviews._corpus import Corpus
+from core.workspace import Item
+from core.workspace.corpora import add_corpus, load_corpus
+from core.workspace.samples import sample_corpus
+from pages.common.choices import choose, workspace
+from pages.common.files import ask_for_file
+from pages.common.messages import showing_errors
+from pages.common.picker import pick
+
+
+@dataclass(frozen=True)
+class OpenCorpus:
+    item: Item
+
+    @property
+    def corpus(self) -> Corpus:
+        return load_corpus(self.item)
+
+
+def pick_corpus(header: DeltaGenerator) -> OpenCorpus:
+    """The current corpus. With none, the page offers to add one, and ends."""
+    if not workspace().items("corpus"):
+        if item := offer_corpora():
+            choose(item)
+            st.rerun()
+        st.stop()
+    names = {item.id: item.name for item in workspace().items("corpus")}
+    return OpenCorpus(workspace().get(pick(header, "corpus", names)))
+
+
+def offer_corpora() -> Item | None:
+    """The sample, or a file of the user's: saved, on the one run in which it is given."""
+    with st.card("Start with some reviews"):
+        wants_sample = st.button("Use the sample restaurants", key="sample_reviews", type="primary")
+        item = ask_for_corpus("corpus")
+    return sample_corpus(workspace()) if wants_sample else item
+
+
+def ask_for_corpus(key: str) -> Item | None:
+    if file := ask_for_file(key):
+        with showing_errors(), st.spinner("Reading the reviews"):
+            corpus = reviews.read(file.content, name=file.name)
+            return add_corpus(workspace(), corpus, file.content, filename=file.name)
+    return None

@@ -1,0 +1,52 @@
+"""Charts and tables with their data to download, and the lesson at the foot of a page."""
+
+from inspect import cleandoc
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.text.escaping import escape_formula
+
+
+def show_chart(chart: Any, data: pd.DataFrame, name: str, **options: Any) -> Any:
+    """`name` is the stem of the download, and unique on the page. `options` go to Streamlit."""
+    with st.container(gap=None):
+        shown = st.altair_chart(chart, **{"width": "stretch", "key": f"chart_{name}", **options})
+        with st.container(horizontal_alignment="right"):
+            download_table(data, name)
+    return shown
+
+
+def download_table(frame: pd.DataFrame, name: str, label: str = "Data") -> None:
+    st.download_button(
+        label,
+        lambda: to_csv(frame),
+        f"{name}.csv",
+        "text/csv",
+        key=f"download_{name}",
+        on_click="ignore",
+        type="tertiary",
+        size="small",
+        icon=":material/download:",
+    )
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """CSV in which a spreadsheet finds no formula. A named index is a column too."""
+
+    def as_text(cell: object) -> object:
+        return escape_formula(cell) if isinstance(cell, str) else cell
+
+    table = frame.reset_index() if any(frame.index.names) else frame
+    table = table.astype(object).map(as_text).rename(columns=as_text)
+    # Excel reads UTF-8 only when the file starts with a byte-order mark.
+    return str(table.to_csv(index=False)).encode("utf-8-sig")
+
+
+def how_it_works(explanation: str, python: str) -> None:
+    """`explanation` is Markdown with LaTeX. `python` does what the page does."""
+    with st.expander("How this works", icon=":material/lightbulb:"):
+        st.markdown(cleandoc(explanation))
+        st.caption("The same in Python")
+        st.code(cleandoc(python), language="python")

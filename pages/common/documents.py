@@ -1,0 +1,124 @@
+"""Choosing and adding documents and title models."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core import toc
+from core.toc._tree import Node
+from core.workspace import Item
+from core.workspace.documents import add_document, load_document
+from core.workspace.items import SOURCE
+from core.workspace.samples import SAMPLE_DOCUMENTS, sample_document
+from core.workspace.title_models import load_title_model
+from pages.common.choices import choose, chosen_id, workspace
+from pages.common.files import ask_for_file
+from pages.common.messages import showing_errors
+from pages.common.picker import pick
+
+_SHIPPED = "shipped"
+
+
+@dataclass(frozen=True)
+class OpenDocument:
+    item: Item
+
+    @property
+    def document(self) -> Node:
+        return load_document(self.item)
+
+    @property
+    def source(self) -> bytes | None:
+        return self.item.read(SOURCE)
+
+    @property
+    def filename(self) -> str:
+        return str(self.item.details["filename"])
+
+
+@dataclass(frozen=True)
+class OpenTitleModel:
+    """`item` and `model` are None for the model that ships with Gistbench."""
+
+    item: Item | None
+
+    @property
+    def model(self) -> "toc.TitleModel | None":
+        return load_title_model(self.item) if self.item else None
+
+    @property
+    def key(self) -> str:
+        return self.item.id if self.item else _SHIPPED
+
+
+def pick_document(header: DeltaGenerator) -> OpenDocument:
+    """The current document. With none, the page offers to add one, and ends."""
+    names = _document_names()
+    item = workspace().get(pick(header, "document", names))
+    with header.container(width="content", gap=None):
+        st.space(26)  # a label's height, to line up with the picker
+        if st.button("Add", key="add_document", icon=":material/add:"):
+            _add_in_dialog(choose)
+    return OpenDocument(item)
+
+
+def pick_documents(label: str, key: str) -> list[OpenDocument]:
+    """Several documents, at first the current one. With none, as `pick_document`."""
+    names = _document_names()
+    first = [chosen_id("document") or next(iter(names))]
+    wanted = [*st.session_state.get(key, first), *st.session_state.pop(f"{key}_added", [])]
+    st.session_state[key] = [item_id for item_id in dict.fromkeys(wanted) if item_id in names]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect(
+            label, list(names), format_func=names.__getitem__, key=key, persist_state="session"
+        )
+        if st.button("Add", key=f"{key}_add", icon=":material/add:"):
+            _add_in_dialog(lambda item: st.session_state.update({f"{key}_added": [item.id]}))
+    return [OpenDocument(workspace().get(item_id)) for item_id in chosen]
+
+
+def pick_title_model(header: DeltaGenerator) -> OpenTitleModel:
+    """The current title model. There is no picker while the shipped one is the only one."""
+    names = {item.id: item.name for item in workspace().items("title_model")}
+    if not names:
+        return OpenTitleModel(None)
+    chosen = pick(header, "title_model", {_SHIPPED: "Shipped model", **names})
+    return OpenTitleModel(workspace().find(chosen))
+
+
+def ask_for_document(key: str) -> Item | None:
+    """Read and save a file of the user's, on the one run in which it is given."""
+    if file := ask_for_file(key, "document"):
+        with showing_errors(), st.spinner("Reading the document"):
+            document = toc.read(file.content, name=file.name)
+            return add_document(workspace(), document, file.name, file.content)
+    return None
+
+
+def _document_names() -> dict[str, str]:
+    names = {item.id: item.name for item in workspace().items("document")}
+    if not names:
+        with st.card("Start with a document"):
+            _offer_documents(choose)
+        st.stop()
+    return names
+
+
+@st.dialog("Add a document", width="medium")
+def _add_in_dialog(added: Callable[[Item], None]) -> None:
+    with showing_errors():
+        _offer_documents(added)
+
+
+def _offer_documents(added: Callable[[Item], None]) -> None:
+    item = None
+    with st.container(horizontal=True):
+        for sample, (name, _) in SAMPLE_DOCUMENTS.items():
+            kind = "primary" if sample == "book" else "secondary"
+            if st.button(name, key=f"sample_{sample}", type=kind):
+                item = sample_document(workspace(), sample)
+    if item := item or ask_for_document("document"):
+        added(item)
+        st.rerun()
