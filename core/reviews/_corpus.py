@@ -1,10 +1,24 @@
 """Reviews as they were read."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+import datetime
+import random
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from html import escape
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from core._errors import InputError
+from core.text.tokens import words
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Polarity = Literal["+", "-"] | None
+
+PHRASE_ROLES: Mapping[str, Polarity] = {"pros": "+", "cons": "-", "keyphrases": None}
+
+_Day = datetime.date | str | None
 
 
 class Keyphrase(NamedTuple):
@@ -16,7 +30,10 @@ class Keyphrase(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """`gold` is every property that the text supports, or None where nobody labelled it."""
+    """`gold` is every property that the text supports, or None where nobody labelled it.
+
+    `fields` holds the file's other columns, as typed.
+    """
 
     id: str
     text: str
@@ -25,16 +42,24 @@ class Review:
     rating: float | None = None
     gold: tuple[str, ...] | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
+    date: datetime.date | None = None
 
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    """Reviews with distinct ids. `columns` says which column of the file played each role."""
+    """Reviews with distinct ids.
+
+    `columns` says which column of the file played each role, and `mined` that keyphrases were
+    taken from the text.
+    """
 
     reviews: tuple[Review, ...]
     name: str = "reviews"
     warnings: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+    mined: bool = False
+    _headers: tuple[str, ...] = ()
+    _sheets: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.reviews)
@@ -44,3 +69,110 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name!r} of {len(self):,} reviews>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a review. Phrases are lists, and the kept columns come last."""
+        import pandas as pd
+
+        own = ["id", "product", "rating", "date", "text", *PHRASE_ROLES, "gold"]
+        rows = [
+            [r.id, r.product, r.rating, r.date, r.text]
+            + [[p.text for p in r.keyphrases if p.polarity == s] for s in PHRASE_ROLES.values()]
+            + [None if r.gold is None else list(r.gold)]
+            for r in self
+        ]
+        frame = pd.DataFrame(rows, columns=own).astype({"rating": float})
+        kept = pd.DataFrame([dict(review.fields) for review in self], index=frame.index)
+        return frame.join(kept, rsuffix=" (kept)")
+
+    def statistics(self) -> "pd.DataFrame":
+        """The thesis's Table 3.1 and a few more counts, as one row."""
+        import pandas as pd
+
+        phrases = [(p.text.casefold(), p.polarity) for review in self for p in review.keyphrases]
+        size = max(len(self), 1)
+        row = {
+            "reviews": len(self),
+            "words_per_review": sum(len(words(review.text)) for review in self) / size,
+            "keyphrases_per_review": len(phrases) / size,
+            "distinct_keyphrases": len(set(phrases)),
+            "products": len({review.product for review in self} - {None}),
+            "with_text": sum(bool(review.text) for review in self),
+            "with_keyphrases": sum(bool(review.keyphrases) for review in self),
+            "with_gold": sum(review.gold is not None for review in self),
+        }
+        return pd.DataFrame([row], index=[self.name])
+
+    def filter(
+        self,
+        *,
+        products: str | Iterable[str] | None = None,
+        ratings: tuple[float | None, float | None] = (None, None),
+        dates: tuple[_Day, _Day] = (None, None),
+        fields: Mapping[str, str | Iterable[str]] | None = None,
+    ) -> "Corpus":
+        """The reviews that meet every condition. Ranges include their ends; None is an open end."""
+        names = None if products is None else _as_set(products)
+        days = (_as_day(dates[0]), _as_day(dates[1]))
+        wanted = {column: _as_set(values) for column, values in (fields or {}).items()}
+        for column in wanted:
+            if self.reviews and not any(column in review.fields for review in self):
+                kept = ", ".join(sorted({c for review in self for c in review.fields})) or "none"
+                raise InputError(f"{self.name} has no kept column {column!r}. It has: {kept}.")
+        return self._with(
+            review
+            for review in self
+            if (names is None or review.product in names)
+            and _within(review.rating, *ratings)
+            and _within(review.date, *days)
+            and all(review.fields.get(column, "") in wanted[column] for column in wanted)
+        )
+
+    def split(
+        self, *, seed: int = 0, shares: Sequence[float] = (0.5, 0.15, 0.35)
+    ) -> tuple["Corpus", ...]:
+        """Random parts. The default shares are the thesis's training, development and test sets."""
+        if min(shares, default=0) < 0 or abs(sum(shares) - 1) > 1e-6:
+            raise InputError(f"The shares {tuple(shares)} must be positive and add up to 1.")
+        generator = random.Random(seed)
+        draws = [generator.random() for _ in self]  # the one method that Python keeps stable
+        order = sorted(range(len(self)), key=draws.__getitem__)
+        cuts = [round(share * len(self)) for share in accumulate(shares, initial=0.0)]
+        return tuple(
+            self._with(self.reviews[index] for index in sorted(order[start:end]))
+            for start, end in pairwise(cuts)
+        )
+
+    def _with(self, reviews: Iterable[Review]) -> "Corpus":
+        return replace(self, reviews=tuple(reviews))
+
+    def _repr_html_(self) -> str:
+        first = self._with(self.reviews[:5]).to_frame()
+        shown = first.loc[:, [role for role in first if role in self.columns or role == "text"]]
+        shown["text"] = [text[:200] + "…" * (len(text) > 200) for text in shown["text"]]
+        return "".join(
+            [
+                self.statistics().to_html(float_format="{:.1f}".format),
+                shown.to_html(index=False, na_rep=""),
+                *(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings),
+            ]
+        )
+
+
+def _as_set(values: str | Iterable[str]) -> Collection[str]:
+    return {values} if isinstance(values, str) else set(map(str, values))
+
+
+def _as_day(day: _Day) -> datetime.date | None:
+    if isinstance(day, datetime.datetime):
+        return day.date()
+    try:
+        return datetime.date.fromisoformat(day) if isinstance(day, str) else day
+    except ValueError as error:
+        raise InputError(f"{day!r} is not a date. Write it as 2024-01-31.") from error
+
+
+def _within(value: Any, low: Any, high: Any) -> bool:
+    if value is None:
+        return low is None and high is None
+    return (low is None or low <= value) and (high is None or value <= high)

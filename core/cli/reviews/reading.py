@@ -1,0 +1,81 @@
+"""The options that say how to read a file of reviews, shared by the commands that take one."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from core import InputError, reviews
+from core.cli.output import EncodingOption, warn
+
+if TYPE_CHECKING:
+    from core.reviews import Corpus, Review
+
+ReviewFile = Annotated[
+    Path, typer.Argument(metavar="FILE", help="Reviews: CSV, TSV, XLSX, JSON, JSON Lines or text.")
+]
+
+
+def _option(*names: str, **details: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Reading the file", **details)
+
+
+_COLUMN_HELP = (
+    "The column for a role: text, pros, cons, keyphrases, product, rating, date, id or gold. "
+    "Repeat it for several. ROLE= leaves the role empty."
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    column: Annotated[list[str] | None, _option(metavar="ROLE=NAME", help=_COLUMN_HELP)] = None
+    separator: Annotated[str | None, _option(help="What separates cells, such as ; or tab.")] = None
+    sheet: Annotated[str | None, _option(help="The workbook's sheet, by name.")] = None
+    header_row: Annotated[
+        int | None, _option(help="The row that names the columns, or 0 if there is none.")
+    ] = None
+    date_order: Annotated[
+        str | None, _option(metavar="dmy|mdy", help="How to read 01/02/2024.")
+    ] = None
+    encoding: EncodingOption = None
+
+    def read(self, file: Path) -> "Corpus":
+        corpus = reviews.read(file, **self._arguments())
+        warn(corpus.warnings)
+        return corpus
+
+    def stream(self, file: Path) -> Iterator["Review"]:
+        return reviews.stream(file, **self._arguments())
+
+    def _arguments(self) -> dict[str, Any]:
+        arguments = dict(vars(self), columns={})
+        for choice in arguments.pop("column") or []:
+            role, equals, header = choice.partition("=")
+            if not equals:
+                raise InputError(f"--column {choice} names no role. Write it as text={choice}.")
+            arguments["columns"][role.strip().lower()] = header or None
+        return arguments
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show a command's `reading` parameter on the command line as the fields of `Reading`."""
+    shared = inspect.signature(Reading).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        reading = Reading(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, reading=reading)
+
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for parameter in (*own.values(), *shared.values())
+        if parameter.name != "reading"
+    ]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

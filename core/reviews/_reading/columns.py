@@ -1,0 +1,193 @@
+"""Which column plays which role, from the names and from what the columns hold."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from core._errors import InputError
+from core._limits import MOST_COLUMNS
+from core.reviews._reading.names import CONTENT_ROLES, ROLES, name_words, roles_named
+from core.reviews._reading.table import Options, Row, as_text
+from core.reviews._reading.values import clean, is_missing, parse_date, parse_rating
+from core.text.tokens import words
+
+_VALUES_SAMPLED = 400
+_CHARACTERS_SAMPLED = 1000
+_PROSE_WORDS = 4
+_VAGUE_TEXT_NAMES = ("description", "summary", "overall", "message", "response", "remarks")
+_NAMES_OF_THINGS = (["name"], ["title"])
+
+
+@dataclass
+class Column:
+    """The first distinct values of a column, with their counts."""
+
+    values: Counter[str] = field(default_factory=Counter)
+
+    def share(self, holds: Callable[[str], object]) -> float:
+        return sum(n for value, n in self.values.items() if holds(value)) / self._size
+
+    @property
+    def variety(self) -> float:
+        return len(self.values) / self._size
+
+    @property
+    def length(self) -> float:
+        """In words, on average."""
+        return sum(len(words(value)) * n for value, n in self.values.items()) / self._size
+
+    @property
+    def is_prose(self) -> bool:
+        return self.length >= _PROSE_WORDS and self.share(_is_wording) > 0.5
+
+    @property
+    def _size(self) -> int:
+        return self.values.total() or 1
+
+
+def profile(rows: Iterable[Row], name: str) -> dict[str, Column]:
+    """Every column of a table, even one that first appears in its last row."""
+    columns: dict[str, Column] = {}
+    for row in rows:
+        for header, cell in row.cells.items():
+            if header not in columns:
+                columns[header] = Column()
+                if len(columns) > MOST_COLUMNS:
+                    raise InputError(f"{name} has over {MOST_COLUMNS:,} columns. Keep fewer.")
+            values = columns[header].values
+            if len(values) < _VALUES_SAMPLED:
+                value = clean(as_text(cell)[:_CHARACTERS_SAMPLED])
+                if not is_missing(value):
+                    values[value] += 1
+    return columns
+
+
+def choose_columns(
+    columns: Mapping[str, Column], options: Options
+) -> tuple[dict[str, str], list[str]]:
+    """The column of each role, and a warning for each choice that was a guess."""
+    chosen = _given(columns, options)
+    notes: list[str] = []
+
+    def free() -> dict[str, Column]:
+        return {header: columns[header] for header in columns if header not in chosen.values()}
+
+    for role in ("pros", "cons", "keyphrases", "gold", "rating", "text", "date", "id", "product"):
+        if role not in chosen and (named := _by_name(role, free())):
+            chosen[role] = named[0]
+            if role in CONTENT_ROLES and (rivals := [h for h in named[1:] if columns[h].values]):
+                notes.append(f"read {named[0]!r} as {role}, not {rivals[0]!r} {_option(role)}")
+    has_phrases = any(chosen.get(role) for role in CONTENT_ROLES[1:])
+    for role, guess in (("text", _guess_text), ("rating", _guess_rating), ("product", _guess_name)):
+        if role not in chosen and (header := guess(free(), has_phrases)):
+            chosen[role] = header
+            notes.append(f"guessed from its contents that {header!r} is the {role} {_option(role)}")
+    if not any(chosen.get(role) for role in CONTENT_ROLES):
+        raise InputError(
+            f"{options.name} has no column that looks like review text, pros or cons. "
+            f"Name one {_option('text')}. Its columns are: {_listed(columns)}."
+        )
+    roles = {role: header for role in ROLES if (header := chosen.get(role))}
+    return roles, [f"{options.name}: {note}." for note in notes]
+
+
+def _option(role: str) -> str:
+    return f"(--column {role}=NAME)"
+
+
+def _listed(columns: Iterable[str]) -> str:
+    return ", ".join(header[:40] for header in list(columns)[:40])
+
+
+def _given(columns: Mapping[str, Column], options: Options) -> dict[str, str | None]:
+    chosen: dict[str, str | None] = {}
+    for role, wanted in options.columns.items():
+        if role not in ROLES:
+            raise InputError(f"{role!r} is no role of a column. Choose from: {', '.join(ROLES)}.")
+        if not wanted or wanted in columns:
+            chosen[role] = wanted or None
+            continue
+        alike = [header for header in columns if name_words(header) == name_words(wanted)]
+        if not alike:
+            raise InputError(
+                f"{options.name} has no column {wanted!r}. Choose from: {_listed(columns)}."
+            )
+        chosen[role] = alike[0]
+    return chosen
+
+
+def _by_name(role: str, columns: Mapping[str, Column]) -> list[str]:
+    """The columns whose name and contents both suit a role, the best first."""
+    named = [h for h, column in columns.items() if role in roles_named(h) and _suits(role, column)]
+
+    def doubt(header: str) -> tuple[bool, bool, int]:
+        column = columns[header]
+        # Beside prose, a column called "review" that holds one word is a verdict.
+        terse = role == "text" and not column.is_prose
+        return not column.values, terse, roles_named(header)[role]
+
+    named.sort(key=doubt)
+    if role == "text" and named and _is_outdone(named[0], columns):
+        return []
+    return named
+
+
+def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
+    """Whether a column named like text is plainly not the reviews, as another column is."""
+    column = columns[header]
+    vague = name_words(header)[-1:] in ([name] for name in _VAGUE_TEXT_NAMES)
+    if not vague and (column.length > 2 or column.variety > 0.5 or not column.values):
+        return False
+    others = [other for other in columns.values() if other is not column and other.is_prose]
+    return any(
+        other.length * other.variety > 3 * column.length * column.variety for other in others
+    )
+
+
+def _suits(role: str, column: Column) -> bool:
+    if not column.values:
+        return True
+    if role == "rating":
+        return column.share(parse_rating) >= 0.5
+    if role == "date":
+        return column.share(lambda value: parse_date(value, "dmy")) >= 0.5
+    if role == "id":
+        return column.variety >= 0.6
+    return role == "product" or column.share(_is_wording) >= 0.3
+
+
+def _is_wording(value: str) -> bool:
+    """Not a number, a flag, a link or a date."""
+    if not any(map(str.isalpha, value)) or value.lower() in ("true", "false", "yes", "no"):
+        return False
+    if value.startswith(("http://", "https://")) and " " not in value:
+        return False
+    return not (value[0].isdigit() and sum(map(str.isdigit, value)) > len(value) / 2)
+
+
+def _guess_text(columns: Mapping[str, Column], has_phrases: bool) -> str | None:
+    """The column that says the most. Beside pros and cons, it must be plainly a body."""
+    fewest = 10 if has_phrases else 2 if len(columns) > 1 else 1
+    wordy = {
+        header: column.length * column.variety
+        for header, column in columns.items()
+        if column.length >= fewest and column.share(_is_wording) > 0.5
+    }
+    return max(wordy, key=wordy.__getitem__, default=None)
+
+
+def _guess_rating(columns: Mapping[str, Column], _: bool) -> str | None:
+    """Only a column that says so itself, as 4/5 and ★★★★ do. A bare 4 could be anything."""
+
+    def is_rating(value: str) -> bool:
+        rating = parse_rating(value)
+        marked = "★" in value or "star" in value.lower()
+        return rating is not None and (marked or rating.scale in (5, 10, 100))
+
+    return next((h for h, column in columns.items() if column.share(is_rating) > 0.9), None)
+
+
+def _guess_name(columns: Mapping[str, Column], _: bool) -> str | None:
+    """A "name" that repeats is a product's, and one that does not is an author's."""
+    named = (header for header in columns if name_words(header) in _NAMES_OF_THINGS)
+    return next((header for header in named if 0 < columns[header].variety <= 0.5), None)

@@ -1,0 +1,154 @@
+"""CSV, TSV and their kin, with the faults of files that were typed or pasted together."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from core._errors import InputError
+from core._limits import LARGEST_FILE
+from core.reviews._reading.grid import Header, Line, find_header, named_rows, opening_lines
+from core.reviews._reading.table import Options, Report, Row, Table
+
+_SEPARATORS = (",", ";", "\t", "|")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+_ONE_COLUMN = "\x1f"
+_DECLARATION = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_LINES_SNIFFED = 2000
+_LINES_IN_A_BROKEN_ROW = 50
+
+csv.field_size_limit(max(csv.field_size_limit(), LARGEST_FILE))
+
+
+class Dialect(NamedTuple):
+    separator: str
+    header: Header
+    regularity: float  # the share of the first rows that are as wide as the header
+
+
+def sniff(lines: Iterable[str], options: Options) -> Dialect:
+    """The separator under which the header names the most roles and the rows line up best."""
+    head = list(islice(lines, _LINES_SNIFFED))
+    declared = _DECLARATION.match(head[0])
+    given = options.separator or (declared[1] if declared else None)
+    if given is None:
+        dialects = [_try(head, separator, options) for separator in _SEPARATORS]
+        split = [d for d in dialects if len(d.header.names) > 1]
+        plausible = [d for d in split if d.header.roles > 1 or d.regularity > 0.7]
+        whole = _try(head, _ONE_COLUMN, options)
+        # Prose has commas too, so a named single column wins over rows that merely line up.
+        return max([*plausible, whole], key=lambda d: _merit(d, whole))
+    separator = _SEPARATOR_NAMES.get(given.lower(), given)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"{given!r} cannot separate cells. Give one character, or the word tab.")
+    return _try(head, separator, options)
+
+
+def delimited_table(
+    lines: Callable[[], Iterator[str]], dialect: Dialect, options: Options
+) -> Table:
+    def rows(report: Report) -> Iterator[Row]:
+        records = _records(lines(), dialect.separator, dialect.header, report)
+        return named_rows(_fitting(records, dialect, report, options.name), dialect.header, report)
+
+    guessed = not dialect.header.number and options.header_row is None
+    warning = f"{options.name} seems to have no header. If it has, give its row (--header-row)."
+    return Table(rows, warnings=(warning,) if guessed else ())
+
+
+def _merit(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
+    if dialect is whole:
+        return (whole.header.roles - 0.5 if whole.header.roles else 0, 0, 0)
+    # A tab or a semicolon in every row is no accident, as a comma can be.
+    return (dialect.header.roles, round(dialect.regularity, 1), dialect.separator != ",")
+
+
+def _try(head: list[str], separator: str, options: Options) -> Dialect:
+    records = _records(head, separator, Header(0, ()), Report("", ""))
+    opening = opening_lines((line for line, _ in records), options)
+    header = find_header(opening, options)
+    body = [line for line in opening if line.number >= header.number]
+    regular = sum(len(line.cells) == len(header.names) for line in body)
+    return Dialect(separator, header, regular / max(len(body), 1))
+
+
+def _records(
+    lines: Iterable[str], separator: str, header: Header, report: Report
+) -> Iterator[tuple[Line, str]]:
+    """Each row with its raw text. A stray quotation mark never swallows the rows after it."""
+    source, taken = iter(lines), list[str]()
+    returned: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(source, ""):
+            taken.append(line)
+            yield line
+
+    number = 0
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=True, strict=True
+            ):
+                number += 1
+                raw = "".join(taken)
+                taken.clear()
+                if number > 1 or not _DECLARATION.match(raw):
+                    yield Line(number, cells), raw
+            return
+        except csv.Error:
+            number += 1
+            for _ in islice(feed(), max(0, _LINES_IN_A_BROKEN_ROW - len(taken))):
+                pass
+            cells, used, stray = _mend(taken, separator, len(header.names))
+            returned.extendleft(reversed(taken[used:]))
+            taken.clear()
+            if stray:
+                report.note("stray quotation marks were read as text; check the cells", number)
+            yield Line(number, cells), ""
+
+
+def _mend(lines: list[str], separator: str, width: int) -> tuple[list[str], int, bool]:
+    """The cells of a row with bad quoting, the lines that it takes, and whether it was a guess."""
+    mark = re.escape(separator)
+    # A quoted cell cannot run past the opening quote of a later one.
+    quoted = rf'"((?:""|(?!(?:{mark}|\n)"\w).)*?)" *(?={mark}|\Z)'
+    cell = re.compile(rf"(?:\A|{mark}) *(?:{quoted}|([^{mark}]*))", re.DOTALL)
+    attempts = []
+    for used in range(1, min(len(lines), _LINES_IN_A_BROKEN_ROW) + 1):
+        found = cell.findall(" " + "".join(lines[:used]).rstrip("\n"))
+        cells = [bare or re.sub(r'[\\"]"', '"', inner) for inner, bare in found]
+        attempts.append((cells, used, any('"' in text for text in cells)))
+        unclosed = any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found)
+        if not unclosed and not any("\n" in bare for _, bare in found) and len(cells) >= width:
+            return attempts[-1]
+    return attempts[0]
+
+
+def _fitting(
+    records: Iterable[tuple[Line, str]], dialect: Dialect, report: Report, name: str
+) -> Iterator[Line]:
+    """The rows whose cells can be matched to the header's columns."""
+    width, separator = len(dialect.header.names), dialect.separator
+    unspaced = re.compile(rf"{re.escape(separator)}(?! )")
+    fitted = overflowing = first_overflow = 0
+    for (number, cells), raw in records:
+        if number > dialect.header.number and any(cell.strip() for cell in cells[width:]):
+            cells = unspaced.split(raw.rstrip("\n"))
+            if '"' in raw or len(cells) != width:
+                overflowing, first_overflow = overflowing + 1, first_overflow or number
+                report.note("skipped, with more cells than the header; quote the text", number)
+                continue
+            report.note(f"each {separator!r} before a space was read as text", number)
+        elif number > dialect.header.number and any(cells) and len(cells) < width:
+            report.note("fewer cells than the header; the last were taken as empty", number)
+        fitted += number > dialect.header.number
+        yield Line(number, cells)
+    if overflowing > fitted / 4:
+        raise InputError(
+            f"{name} has more cells than its header in {overflowing:,} of its rows, first in row "
+            f"{first_overflow}. Put quotation marks around text that holds {separator!r}, or name "
+            "the separator (--separator) or the header's row (--header-row)."
+        )

@@ -1,0 +1,93 @@
+"""Telling a file's format from its contents, whatever its name says."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core._errors import InputError
+from core._files import Source, open_source, read_source
+from core._limits import LARGEST_FILE, MEGABYTE
+from core.reviews._reading import delimited, prose, records
+from core.reviews._reading.table import Options, Table
+from core.reviews._reading.workbook import workbook_table
+from core.text.decoding import find_encoding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LINES_SNIFFED = 40
+_JSON_OPENING = re.compile(r'\{\s*(["\'}]|$)|\[\s*([{\["\]]|$)')
+_MARKUP_OPENING = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf", re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")
+
+
+def open_table(source: "Source | pd.DataFrame", options: Options, *, whole: bool) -> Table:
+    """The rows of any source. Unless it is read `whole`, a file may have any size."""
+    if not isinstance(source, str | bytes | os.PathLike):
+        if not hasattr(source, "itertuples"):
+            raise TypeError(f"Reviews come from a path, bytes or a DataFrame, not {type(source)}.")
+        return records.frame_table(source)
+    if isinstance(source, str) and "\n" in source:
+        raise InputError("A string is taken as a path. To read text itself, pass text.encode().")
+    if whole or isinstance(source, bytes) or not os.path.isfile(source):  # noqa: PTH113
+        source = read_source(source, options.name)  # a pipe can be read only once
+    with open_source(source) as file:
+        if file.read(4) == b"PK\x03\x04":
+            return workbook_table(read_source(source, options.name), options)
+        file.seek(0)
+        encoding = find_encoding(file, options.name, options.encoding)
+
+    def lines() -> Iterator[str]:
+        with encoding.open(open_source(source)) as text:
+            for line in text:
+                # Files that were joined have a mark inside, and copied text may keep its fence.
+                yield "\n" if _FENCE.fullmatch(line) else line.lstrip("\ufeff") or "\n"
+
+    table = _text_table(lines, options)
+    return replace(table, warnings=encoding.warnings + table.warnings)
+
+
+def _text_table(lines: Callable[[], Iterator[str]], options: Options) -> Table:
+    name, suffix = options.name, Path(options.name).suffix.lower()
+    head = list(islice(filter(None, map(str.strip, lines())), _LINES_SNIFFED))
+    if not head:
+        raise InputError(f"{name} is empty. Check that it was saved or copied whole.")
+    if _MARKUP_OPENING.match(head[0]):
+        raise InputError(f"{name} is HTML, XML or RTF. Save the reviews as CSV, XLSX or JSON.")
+    if records.is_json_lines(head) or (suffix in (".jsonl", ".ndjson") and _is_one_object(head)):
+        return records.json_lines_table(lines, name)
+    if _JSON_OPENING.match(head[0]) or (suffix == ".json" and head[0].startswith(("/", "#"))):
+        return records.json_table(_whole(lines(), name), name)
+    dialect = delimited.sniff(lines(), options)
+    told = options.separator is not None or options.header_row is not None
+    tabular = len(dialect.header.names) > 1 and dialect.regularity > 0.7
+    named_table = suffix in (".csv", ".tsv")
+    if prose.is_blocks(head) and not (told or (tabular and dialect.header.roles) or named_table):
+        return prose.blocks_table(lines)
+    if told or named_table or dialect.header.roles or (tabular and _is_no_accident(dialect)):
+        return delimited.delimited_table(lines, dialect, options)
+    return prose.plain_table(lines, name)
+
+
+def _is_one_object(head: list[str]) -> bool:
+    return head[0].startswith("{") and head[0].endswith("}")
+
+
+def _is_no_accident(dialect: delimited.Dialect) -> bool:
+    """A few pasted sentences can each have one comma, and still be no table."""
+    return dialect.separator in "\t|" or (dialect.header.number > 0 and dialect.regularity == 1)
+
+
+def _whole(lines: Iterator[str], name: str) -> str:
+    parts, size = [], 0
+    for line in lines:
+        parts.append(line)
+        size += len(line)
+        if size > LARGEST_FILE:
+            limit = LARGEST_FILE // MEGABYTE
+            raise InputError(f"{name} is larger than {limit} MB. Save it as JSON Lines.")
+    return "".join(parts)

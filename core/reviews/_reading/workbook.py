@@ -1,0 +1,123 @@
+"""Excel workbooks."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from core._errors import InputError
+from core._files import open_zip
+from core.reviews._reading.grid import Header, Line, find_header, named_rows, opening_lines
+from core.reviews._reading.table import Options, Table
+
+# Both XML parsers raise a kind of SyntaxError.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, SyntaxError, EOFError, OSError),
+    *(LookupError, RuntimeError, TypeError, ValueError, AttributeError),
+)
+_UNCOMPUTED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
+
+
+class _Sheet(NamedTuple):
+    title: str
+    visible: bool
+    lines: list[Line]
+
+
+def workbook_table(content: bytes, options: Options) -> Table:
+    try:
+        sheets = [sheet for sheet in _load(content, options.name) if sheet.lines]
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"{options.name} is a damaged workbook. Save it again.") from error
+    sheet, header = _choose(sheets, options)
+    notes = []
+    if options.sheet is None and len(sheets) > 1:
+        others = ", ".join(repr(other.title) for other in sheets if other is not sheet)
+        notes.append(f"{options.name}: read the sheet {sheet.title!r}, not {others} (--sheet).")
+    if not header.number and options.header_row is None:
+        notes.append(f"{options.name} seems to have no header (--header-row).")
+    return Table(
+        lambda report: named_rows(sheet.lines, header, report),
+        warnings=tuple(notes),
+        sheets=tuple(sheet.title for sheet in sheets),
+    )
+
+
+def _choose(sheets: list[_Sheet], options: Options) -> tuple[_Sheet, Header]:
+    if not sheets:
+        raise InputError(f"{options.name} has only empty sheets. Check that it was saved.")
+    if options.sheet is not None:
+        named = [s for s in sheets if s.title.strip().lower() == options.sheet.strip().lower()]
+        if not named:
+            raise InputError(
+                f"{options.name} has no sheet {options.sheet!r} with anything in it. "
+                f"Choose one of: {', '.join(sheet.title for sheet in sheets)} (--sheet)."
+            )
+        sheets = named
+    if options.header_row:
+        sheets = [s for s in sheets if s.lines[-1].number > options.header_row] or sheets
+    found = [(sheet, find_header(opening_lines(sheet.lines, options), options)) for sheet in sheets]
+    return max(found, key=lambda pair: (pair[0].visible, pair[1].roles, len(pair[0].lines)))
+
+
+def _load(content: bytes, name: str) -> list[_Sheet]:
+    with open_zip(content, name) as archive:
+        members = archive.namelist()
+        if "xl/workbook.xml" not in members:
+            raise InputError(
+                f"{name} is an archive or a document, not an XLSX workbook. "
+                "Save the reviews as XLSX or CSV."
+            )
+        uncomputed = any(
+            _UNCOMPUTED_FORMULA.search(archive.read(member))
+            for member in members
+            if member.startswith("xl/worksheets/")
+        )
+    sheets = list(_sheets(content, computed=True))
+    if not uncomputed:
+        return sheets
+    # Programs store text that starts with "=" as a formula with no value. Take it as typed.
+    for sheet, typed in zip(sheets, _sheets(content, computed=False), strict=True):
+        values = dict(sheet.lines)
+        sheet.lines[:] = [
+            Line(number, [a or b for a, b in zip(values.get(number, cells), cells, strict=True)])
+            for number, cells in typed.lines
+        ]
+    return sheets
+
+
+def _sheets(content: bytes, computed: bool) -> list[_Sheet]:
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings(action="ignore"):  # about styles and features that it leaves out
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
+        return [
+            _Sheet(sheet.title, sheet.sheet_state == "visible", list(_lines(sheet)))
+            for sheet in book.worksheets
+        ]
+
+
+def _lines(sheet: Any) -> Iterator[Line]:
+    sheet.reset_dimensions()  # some programs declare a wrong size
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = [_as_shown(cell) for cell in row]
+        if any(cells):
+            yield Line(number, cells)
+
+
+def _as_shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    if type(value) in (int, float) and value == int(value):
+        padded = re.fullmatch("0+", cell.number_format or "")  # 7 that is shown as 007
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    return str(value).replace("_x000D_", "")
