@@ -68,11 +68,12 @@ class Item:
             )
         return Record(number, author, time, json.loads(stored))
 
-    def records(self, log: str) -> list[Record]:
+    def records(self, log: str, *, after: int = 0) -> list[Record]:
+        """Oldest first. `after` is the number of the last record that the caller has read."""
         rows = self._execute(
             "SELECT number, author, time, data FROM records WHERE item = ? AND log = ? "
-            "ORDER BY number",
-            log,
+            "AND number > ? ORDER BY number",
+            *(log, after),
         )
         return [Record(number, who, time, json.loads(data)) for number, who, time, data in rows]
 
@@ -101,14 +102,11 @@ class Item:
     def require(self, filename: str) -> bytes:
         """A file that the item cannot do without."""
         if (content := self.read(filename)) is None:
-            raise self._damaged(filename)
+            raise InputError(
+                f"“{self.name}” has lost its file {filename}. Restore the workspace from a copy, "
+                f"or delete “{self.name}” on the Workspace page."
+            )
         return content
-
-    def read_json(self, filename: str) -> Any:
-        try:
-            return json.loads(self.require(filename))
-        except ValueError as error:
-            raise self._damaged(filename) from error
 
     def start(self, name: Hashable, work: Work) -> Job:
         """Start the named job, unless it is running already."""
@@ -116,12 +114,6 @@ class Item:
 
     def job(self, name: Hashable) -> Job | None:
         return self.workspace.jobs.find(self.id, name)
-
-    def _damaged(self, filename: str) -> InputError:
-        return InputError(
-            f"The file {filename} of “{self.name}” is missing or damaged. Restore the workspace "
-            f"from a copy, or delete “{self.name}” on the Workspace page."
-        )
 
     def _path(self, filename: str) -> Path:
         if Path(filename).name != filename:

@@ -26,8 +26,13 @@ def default_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("gistbench", False)
 
 
+def may_delete() -> bool:
+    """Whether the pages offer to delete. The host of a shared server can turn that off."""
+    return os.environ.get("GISTBENCH_NO_DELETE", "") in ("", "0")
+
+
 class Workspace:
-    """Everything is saved as it is made. Threads may share one, and processes may share a folder."""
+    """Saves everything as it is made. Threads may share one, and processes may share a folder."""
 
     def __init__(self, folder: FilePath) -> None:
         self.folder = Path(folder).resolve()
@@ -104,11 +109,6 @@ class Workspace:
         for each in doomed:
             self.jobs.abandon(each.id)
             shutil.rmtree(each.folder, ignore_errors=True)
-
-    def reset(self) -> None:
-        """Delete every item. Files that someone else put in the folder stay."""
-        for row in self.database.execute(f"{_SELECT_ITEMS} WHERE parent IS NULL"):
-            self.delete(self._item(*row))
 
     def _item(self, *row: Any) -> Item:
         item_id, kind, name, parent, created, details = row

@@ -11,6 +11,7 @@ from pages.common.documents import (
     pick_title_model,
 )
 from pages.common.files import GivenFile, ask_for_file
+from pages.common.filters import filter_corpus
 from pages.common.messages import plain, show_warnings, showing_errors
 from pages.common.navigation import go_to, link_to, start_page
 from pages.common.progress import background, show_progress
@@ -26,6 +27,7 @@ __all__ = [
     "background",
     "choose",
     "download_table",
+    "filter_corpus",
     "go_to",
     "how_it_works",
     "link_to",

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import reviews
+from core import InputError, reviews
 from core.reviews._corpus import Corpus
+from core.reviews._reading import preview
 from core.workspace import Item
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.samples import sample_corpus
 from pages.common.choices import choose, workspace
-from pages.common.files import ask_for_file
-from pages.common.messages import showing_errors
+from pages.common.columns import choose_columns
+from pages.common.files import GivenFile, ask_for_file
+from pages.common.messages import show_error, showing_errors
 from pages.common.picker import pick
 
 
@@ -45,8 +47,32 @@ def offer_corpora() -> Item | None:
 
 
 def ask_for_corpus(key: str) -> Item | None:
+    """Read and save a file of the user's. Where that fails, they may say how to read it."""
     if file := ask_for_file(key):
-        with showing_errors(), st.spinner("Reading the reviews"):
-            corpus = reviews.read(file.content, name=file.name)
+        try:
+            with st.spinner("Reading the reviews"):
+                corpus = reviews.read(file.content, name=file.name)
+        except InputError as error:
+            show_error(error)
+            if _is_a_table(file):
+                _ask_how_to_read(file, key)
+        else:
             return add_corpus(workspace(), corpus, file.content, filename=file.name)
-    return None
+    return workspace().find(st.session_state.pop(f"{key}_added", None))
+
+
+def _is_a_table(file: GivenFile) -> bool:
+    try:
+        return not preview(file.content, name=file.name).empty
+    except InputError:
+        return False
+
+
+@st.dialog("Which column is which?", width="large")
+def _ask_how_to_read(file: GivenFile, key: str) -> None:
+    with showing_errors():
+        if chosen := choose_columns(file, {}, f"{key}_columns"):
+            corpus, options = chosen
+            item = add_corpus(workspace(), corpus, file.content, filename=file.name, read=options)
+            st.session_state[f"{key}_added"] = item.id
+            st.rerun()

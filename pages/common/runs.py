@@ -1,7 +1,7 @@
 """Choosing a run, for the pages that need a trained model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,6 +10,7 @@ from core import reviews
 from core.reviews._corpus import Corpus
 from core.workspace import Item
 from core.workspace.corpora import load_corpus
+from core.workspace.current import Current, current
 from core.workspace.runs import load_model, resume, run_status, start_run, training_job
 from pages.common.choices import choose, workspace
 from pages.common.corpora import offer_corpora, pick_corpus
@@ -17,9 +18,6 @@ from pages.common.messages import plain, show_error
 from pages.common.navigation import link_to
 from pages.common.picker import pick
 from pages.common.progress import show_progress
-
-if TYPE_CHECKING:
-    from core.workspace.current import Current
 
 
 @dataclass(frozen=True)
@@ -38,9 +36,7 @@ class OpenRun:
         return load_model(self.item)
 
     @property
-    def current(self) -> "Current":
-        from core.workspace.current import current
-
+    def current(self) -> Current:
         return current(self.item)
 
     @property
@@ -50,7 +46,7 @@ class OpenRun:
     @property
     def key(self) -> str:
         """For caches: it changes whenever `model` may have."""
-        return f"{self.item.id}-{self.item.revision()}"
+        return f"{self.item.id}-{self.current.version}"
 
 
 def pick_run(header: DeltaGenerator) -> OpenRun:

@@ -1,0 +1,73 @@
+"""One quantity of a training run, sweep by sweep and chain by chain."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from core._errors import InputError
+from core.charts._theme import MUTED, category_scale
+
+QUANTITIES = {
+    "log_joint": "Fit (log joint)",
+    "coupling": "Words that follow the phrases (λ)",
+    "moved": "Phrases moved",
+    "occupied": "Occupied clusters",
+}
+
+
+def trace(
+    traces: pd.DataFrame, quantity: str = "log_joint", *, until: int | None = None
+) -> alt.LayerChart:
+    """Draw a column of `Training.traces()` up to the sweep `until`, with the phases marked."""
+    if quantity not in QUANTITIES:
+        raise InputError(f"{quantity!r} is not traced. Choose one of: {', '.join(QUANTITIES)}.")
+    extent = [int(traces["sweep"].min()), int(traces["sweep"].max())] if len(traces) else [0, 1]
+    x = alt.X(
+        "sweep:Q",
+        title="Sweep",
+        scale=alt.Scale(domain=extent, nice=False, zero=False),
+        axis=alt.Axis(grid=False, tickCount=4, tickMinStep=1),
+    )
+    lines = (
+        alt.Chart(_points(traces, quantity, until))
+        .mark_line(strokeWidth=1.5, opacity=0.9)
+        .encode(
+            x=x,
+            y=_y(quantity),
+            color=alt.Color("chain:N", scale=category_scale(), title="Chain"),
+            strokeDash=alt.StrokeDash("chain:N", title="Chain"),
+            detail="phase:N",
+            tooltip=["chain:N", "sweep:Q", "phase:N", alt.Tooltip(f"{quantity}:Q", format=",.3~f")],
+        )
+    )
+    phases = alt.Chart(traces.groupby("phase", observed=True)["sweep"].min().reset_index())
+    borders = phases.mark_rule(color=MUTED, strokeDash=[2, 3]).encode(x=x)
+    names = phases.mark_text(
+        color=MUTED, align="left", baseline="bottom", dx=2, fontSize=10
+    ).encode(x=x, y=alt.value(-2), text="phase:N")
+    return alt.LayerChart(layer=[borders, names, lines], title=QUANTITIES[quantity], height=180)
+
+
+def _points(traces: pd.DataFrame, quantity: str, until: int | None) -> pd.DataFrame:
+    shown = traces if until is None else traces[traces["sweep"] <= until]
+    with_text = shown[shown["phase"] != "phrases"]
+    if quantity == "log_joint" and len(with_text):
+        # The first phase's log joint leaves out the text, and would flatten all the rest.
+        shown = with_text
+    return shown[["chain", "sweep", "phase", quantity]].dropna()
+
+
+def _y(quantity: str) -> alt.Y:
+    scales: dict[str, dict[str, Any]] = {
+        "log_joint": {"zero": False},
+        "coupling": {"domain": [0, 1]},
+    }
+    style = {"coupling": ".1f", "log_joint": "~s"}.get(quantity, "d")
+    step = 1 if style == "d" else alt.Undefined
+    return alt.Y(
+        f"{quantity}:Q",
+        title=None,
+        scale=alt.Scale(**scales.get(quantity, {})),
+        axis=alt.Axis(format=style, tickCount=4, tickMinStep=step),
+    )

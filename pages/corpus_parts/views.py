@@ -1,0 +1,104 @@
+"""The Corpus page's two views of a corpus: as it was read, and as it is in its file."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from core.reviews._corpus import Corpus
+from core.workspace import Item
+from core.workspace.corpora import add_corpus, replace_corpus
+from core.workspace.items import SOURCE
+from pages.common import (
+    GivenFile,
+    OpenCorpus,
+    choose,
+    download_table,
+    filter_corpus,
+    go_to,
+    showing_errors,
+    workspace,
+)
+from pages.common.columns import choose_columns
+from pages.common.runs import learn_properties
+
+_ROWS_SHOWN = 500
+_FIGURES = {
+    "reviews": ("Reviews", "{:,.0f}", "D, the number of documents"),
+    "products": ("Products", "{:,.0f}", None),
+    "words_per_review": ("Words a review", "{:,.1f}", "The mean length of the text, N"),
+    "keyphrases_per_review": ("Phrases a review", "{:.2f}", "Pros, cons and keyphrases, h"),
+    "distinct_keyphrases": ("Distinct phrases", "{:,.0f}", "Before any are grouped or cut"),
+}
+
+
+def show_reviews(opened: OpenCorpus) -> None:
+    figures = st.container(horizontal=True)
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    with toolbar:
+        whole = opened.corpus
+        corpus = filter_corpus(whole, "corpus_filter")
+        _offer_next_step(opened.item, corpus, whole)
+    statistics = _statistics(opened.item.id, hash(tuple(review.id for review in corpus)), corpus)
+    for column, (label, style, hint) in _FIGURES.items():
+        figures.metric(label, style.format(statistics[column].iloc[0]), help=hint)
+    if not len(corpus):
+        st.info("No review passes these filters.")
+        return
+    st.dataframe(
+        _first_rows(corpus),
+        height=320,
+        hide_index=True,
+        column_config={
+            "text": st.column_config.TextColumn(width="large"),
+            **{role: st.column_config.ListColumn(width="medium") for role in ("pros", "cons")},
+        },
+        alt="The reviews as they were read",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = min(len(corpus), _ROWS_SHOWN)
+        st.caption(f"Showing {shown:,} of {len(corpus):,}. Double-click a cell to read all of it.")
+        download_table(statistics, "statistics", "Statistics")
+
+
+def show_columns(item: Item) -> None:
+    source = item.read(SOURCE)
+    if source is None:
+        st.info("Samples and filtered corpora have no file of their own, so no columns to choose.")
+        return
+    file = GivenFile(item.details["filename"], source)
+    with showing_errors():
+        if chosen := choose_columns(file, item.details.get("read", {}), f"columns_{item.id}"):
+            corpus, options = chosen
+            choose(replace_corpus(item, corpus, read=options))
+            st.rerun()
+
+
+def _offer_next_step(item: Item, corpus: Corpus, whole: Corpus) -> None:
+    if corpus is whole:
+        st.space("stretch")
+        if st.button("Summarize these reviews", key="summarize", type="primary"):
+            learn_properties(item)
+            go_to("products")
+    elif len(corpus):
+        st.space("stretch")
+        if st.button(f"Save these {len(corpus):,} as a corpus", key="save_filtered"):
+            choose(add_corpus(workspace(), replace(corpus, name=f"{item.name}, filtered")))
+            st.rerun()
+
+
+@st.cache_data(max_entries=16, show_spinner=False)
+def _statistics(item_id: str, selection: int, _corpus: Corpus) -> pd.DataFrame:
+    return _corpus.statistics()
+
+
+def _first_rows(corpus: Corpus) -> pd.DataFrame:
+    """Without the columns that no review fills."""
+    frame = replace(corpus, reviews=corpus.reviews[:_ROWS_SHOWN]).to_frame()
+    filled = [
+        column
+        for column in frame
+        if frame[column].dropna().map(str).isin(["", "[]"]).eq(False).any()
+    ]
+    last = [column for column in ("text", "id") if column in filled]
+    return frame[[column for column in filled if column not in last] + last]
