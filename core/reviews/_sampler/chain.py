@@ -35,7 +35,7 @@ class Chain:
         self, problem: Problem, settings: SamplerSettings, model: SimilarityModel, number: int
     ) -> None:
         self._problem, self._settings, self._model, self._number = problem, settings, model, number
-        start = starting_clustering(problem, self._random(0))
+        start = starting_clustering(problem, number, self._random(0))
         self.clustering = ClusteringState(problem, settings, model, start)
         self.text = TextState(problem, settings)
         self.trace = Log(np.empty((0, len(TraceRow._fields))))

@@ -73,7 +73,8 @@ class ClusteringState:
         )
 
 
-def starting_clustering(problem: Problem, random: np.random.Generator) -> Integers:
+def starting_clustering(problem: Problem, chain: int, random: np.random.Generator) -> Integers:
     if problem.initial is not None:
-        return problem.initial
+        starts = np.atleast_2d(problem.initial)
+        return np.asarray(starts[(chain - 1) % len(starts)])
     return np.asarray((random.random(problem.permitted.shape) + problem.permitted).argmax(axis=1))

@@ -44,7 +44,7 @@ class Diagnosis:
         import pandas as pd
 
         frame = pd.DataFrame(list(self._mixing), columns=list(Mixing._fields))
-        return frame.astype({"r_hat": "Float64", "ess": "Float64"})
+        return frame.astype({"r_hat": "Float64", "ess": "Float64"}).replace(math.inf, None)
 
     def _repr_html_(self) -> str:
         table = self.to_frame().round(2).to_html(index=False) if self._mixing else ""
@@ -85,8 +85,8 @@ def _measure(name: str, draws: Floats) -> Mixing:
         r_hat = float(array_stats.rhat(draws, method="rank")) if len(draws) > 1 else math.nan
         ess = float(array_stats.ess(draws, method="bulk"))
     if not np.ptp(draws, axis=1).any():  # each chain keeps a value of its own
-        r_hat = math.nan
-    return Mixing(name, *(value if math.isfinite(value) else None for value in (r_hat, ess)))
+        r_hat = math.inf
+    return Mixing(name, *(None if math.isnan(value) else value for value in (r_hat, ess)))
 
 
 def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Verdict, str]:
@@ -102,6 +102,8 @@ def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Ver
             f"{between:.2f}, where 1 is fully). More sweeps may help."
         )
     r_hat, quantity = max(((m.r_hat, m.quantity) for m in mixing if m.r_hat), default=(1.0, ""))
+    if r_hat == math.inf:
+        return "stuck", f"Stuck: the {quantity} differs between chains, and never changes."
     if r_hat > HIGHEST_R_HAT:
         return "not converged", (
             f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "

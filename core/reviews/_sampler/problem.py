@@ -21,7 +21,7 @@ class Problem:
     phrases: Sparse  # (D, L), nonzero where a document lists a phrase: h
     similarity: Floats  # (L, L), from 0 to 1: s
     clusters: int  # K
-    initial: Integers | None = None  # (L,): the clustering to start from
+    initial: Integers | None = None  # (L,), or (chains, L): the clustering to start from
     allowed: NDArray[np.bool_] | None = None  # (L, K): where each phrase may go
     seeds: Floats | None = None  # (K, V): counts added to each topic's prior
     placed: Sparse | None = None  # (D, K): clusters listed through phrases that are not sampled
@@ -32,7 +32,6 @@ class Problem:
         shapes = {
             "phrases": (documents, phrases),
             "similarity": (phrases, phrases),
-            "initial": (phrases,),
             "allowed": (phrases, self.clusters),
             "seeds": (self.clusters, words),
             "placed": (documents, self.clusters),
@@ -47,9 +46,12 @@ class Problem:
         if self.seeds is not None and not (np.isfinite(self.seeds) & (self.seeds >= 0)).all():
             raise ValueError("seeds must be finite and not negative")
         if self.initial is not None:
-            self.check_clustering(self.initial)
+            for clustering in np.atleast_2d(self.initial):
+                self.check_clustering(clustering)
 
     def check_clustering(self, clustering: Integers) -> None:
+        if clustering.shape != (len(self.similarity),):
+            raise ValueError("the clustering is of other phrases")
         in_range = ((clustering >= 0) & (clustering < self.clusters)).all()
         if not (in_range and self.permitted[np.arange(len(clustering)), clustering].all()):
             raise ValueError("the clustering puts a phrase where it may not go")

@@ -55,7 +55,7 @@ class SamplerSettings:
     topic_word_prior: float = 0.05  # θ₀
     coupling_prior: float = 1.0  # λ₀
     epsilon: float = 1e-4  # ε
-    components: int = 20  # A, for the variant "pca"
+    components: int | None = None  # A, for the variant "pca"; as many as the clusters if None
 
     def __post_init__(self) -> None:
         for name, choices in (("variant", Variant), ("phrase_move", PhraseMove)):

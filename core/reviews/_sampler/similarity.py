@@ -56,13 +56,15 @@ class Components:
     The prior is normal-inverse-gamma, on components scaled to a mean variance of 1.
     """
 
-    MEAN_STRENGTH = 0.1  # κ₀; μ₀ is 0
+    MEAN_STRENGTH = 1.0  # κ₀; μ₀ is 0
     VARIANCE_STRENGTH = 2.0  # ν₀
     VARIANCE = 0.25  # σ₀²
 
     def __init__(self, problem: Problem, settings: SamplerSettings) -> None:
         self.affinity: Floats = np.zeros((len(problem.similarity), 0), dtype=np.float32)
-        self.scores = principal_components(problem.similarity, settings.components)
+        self.scores = principal_components(
+            problem.similarity, settings.components or problem.clusters
+        )
         self._clusters = problem.clusters
 
     def draw_log_likelihoods(self, clustering: Integers, random: np.random.Generator) -> Floats:

@@ -77,7 +77,7 @@ class TextState:
         settings, topics = self._settings, self._problem.clusters
         sizes = np.einsum("wk->k", self.word_topics)[:topics]
         total = self._theta_prior.log_numerator(self.word_topics, workers)
-        total -= log_rising(self._prior_totals, sizes)[sizes > 0].sum()
+        total -= log_rising(self._prior_totals[sizes > 0], sizes[sizes > 0]).sum()
 
         lengths = self._totals[1].sum() if settings.variant == "gtm" else self._totals[1]
         total += self._phi_prior.log_numerator(self._phi_counts(), workers)

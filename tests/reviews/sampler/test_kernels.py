@@ -1,0 +1,88 @@
+"""Single steps at sizes that cannot be enumerated, against their conditionals worked in numpy."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import softmax
+
+from core.reviews._sampler import Problem, SamplerSettings
+from core.reviews._sampler.clustering import ClusteringState
+from core.reviews._sampler.dirichlet import DirichletPrior
+from core.reviews._sampler.kernels import compiling, words
+from core.reviews._sampler.similarity import Pairs
+from core.reviews._sampler.text import TextState
+from core.reviews._sampler.workers import Workers
+
+
+@pytest.mark.parametrize(
+    ("count", "prior"), [(0, 0.05), (0, 0.3), (0, 0.95), (0, 1.0), (1, 0.05), (3, 0.5), (900, 0.05)]
+)
+def test_gamma_draws_have_the_gamma_distribution(count, prior):
+    draws = np.zeros((5000, 24), dtype=np.float32)
+    counts = np.full(draws.shape, count, dtype=np.int32)
+    DirichletPrior(prior, 21).draw(counts, np.uint64(7), draws, Workers())
+
+    exact = stats.gamma(count + prior)
+    edges = exact.ppf([0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1])
+    observed, _ = np.histogram(draws[:, :21], edges)
+    assert stats.chisquare(observed, np.diff(exact.cdf(edges)) * observed.sum()).pvalue > 1e-3
+    assert abs(stats.spearmanr(draws[:, 0], draws[:, 1]).statistic) < 0.05
+    assert not draws[:, 21:].any()
+
+
+def random_mixture(problem, settings):
+    text, random = TextState(problem, settings), np.random.default_rng(0)
+    return text, text.draw_mixture(random, Workers())
+
+
+def token_chances(mixture, listed):
+    """p(c, z, word) for the one document, and p(background, word)."""
+    topics = len(listed)
+    theta = mixture.topic_words[:, :topics] / mixture.topic_words[:, :topics].sum(axis=0)
+    eta, phi = np.where(listed, 1, mixture.epsilon), mixture.document_topics[0]
+    by_c = [(1 - mixture.coupling) * phi / phi.sum(), mixture.coupling * eta / eta.sum()]
+    background = mixture.background * mixture.topic_words[:, topics:].sum(axis=1)
+    return (1 - mixture.background) * np.array(by_c)[:, :, None] * theta.T, background
+
+
+@pytest.mark.parametrize(("topics", "background"), [(8, 0.0), (16, 0.3), (21, 0.0), (60, 0.3)])
+def test_z_and_c_follow_their_conditional_with_many_topics(topics, background):
+    counts = np.array([[150_000, 50_000, 0]])
+    problem = Problem(counts, np.ones((1, 1)), np.ones((1, 1)), topics)
+    settings = SamplerSettings(
+        coupling=0.6, background=background, epsilon=0.1, topic_word_prior=3, document_topic_prior=3
+    )
+    text, mixture = random_mixture(problem, settings)
+    listed = (np.arange(topics) % 3 == 0).astype(np.int32)
+    text.draw_topics(mixture, listed[None], np.uint64(3), Workers())
+
+    joint, of_background = token_chances(mixture, listed)
+    expected = joint / (joint.sum(axis=(0, 1)) + of_background) * counts
+    for observed, mean in [
+        (np.r_[text.free, text.coupled], expected.sum(axis=2)),
+        (text.word_topics[:2, :topics].T, expected.sum(axis=0)[:, :2]),
+    ]:
+        assert stats.chi2.sf(((observed - mean) ** 2 / mean).sum(), mean.size) > 1e-3
+    assert text.word_topics.sum(axis=1).tolist() == counts[0].tolist()
+
+
+def test_the_marginal_move_follows_its_conditional_in_a_long_document():
+    counts, allowed = np.array([[90, 70, 40]]), np.array([[True] * 11, [True] + [False] * 10])
+    problem = Problem(counts, np.ones((1, 2)), np.full((2, 2), 0.5), 11, allowed=allowed)
+    settings = SamplerSettings(coupling=0.7, background=0.2, topic_word_prior=40, cluster_prior=1e6)
+    _, mixture = random_mixture(problem, settings)
+    state = ClusteringState(problem, settings, Pairs(problem, settings), np.zeros(2, int))
+    random, visits = np.random.default_rng(0), np.zeros(11)
+    for _ in range(4000):
+        state.draw_given_words(mixture, random)
+        visits[state.clusters[0]] += 1
+
+    chances = [token_chances(mixture, np.isin(range(11), [0, cluster])) for cluster in range(11)]
+    exact = softmax([counts[0] @ np.log(joint.sum(axis=(0, 1)) + rest) for joint, rest in chances])
+    assert 0.15 < exact.max() < 0.85
+    assert visits / visits.sum() == pytest.approx(exact, abs=0.025)
+
+
+def test_a_kernels_cache_is_named_after_the_source_of_all_the_kernels():
+    assert b"def bits(" in compiling._SOURCES
+    assert compiling._FINGERPRINT in words.draw_topics._cache._impl.filename_base
