@@ -1,0 +1,119 @@
+"""What a phrase is about. "Great battery life" and "the battery life is good" have one form."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from core.reviews._arrays import Flags, Floats, Integers
+from core.reviews._grouping.plan import Pins
+from core.reviews._lexicon import tone
+from core.reviews._opinion_words import BLAME, NEGATIONS, PRAISE, aspect_words
+from core.reviews._phrases import Phrases
+from core.reviews._vocabulary import term
+from core.text.tokens import words
+
+_VAGUE = """
+one two few first second know say said yes see seen far come comes go make want need really anything
+something everything else comment comments find found finding noticed mind list mention speak plus
+pro pros con cons complaint complaints complain major big real deal moment time non na nil nope
+otherwise honestly anyway review summary read
+"""
+VAGUE = frozenset(_VAGUE.split())
+"""A phrase of these words alone, such as "none that I can find", names nothing."""
+
+_SPECIFIC_ALONE = frozenset(["big", "time"])
+_LONGEST_FORM = 12  # words
+_SUBJECT_STRENGTH = 0.003
+_OPINIONATED_SHARE = 0.15
+_INNER_AMPERSAND = re.compile(r"(?<=\b\w)&(?=\w\b)|(?<=\b\w\w)&(?=\w\b)")  # AT&T, B&B
+
+
+def find_subjects(texts: Sequence[str]) -> list[str]:
+    """The nouns for the thing under review: those that many reviews put after "this"."""
+    uses: Counter[str] = Counter()
+    pointed_at: Counter[str] = Counter()
+    for text in map(words, texts):
+        uses.update(text)
+        pointed_at.update(word for before, word in pairwise(text) if before == "this")
+    return [
+        word
+        for word in aspect_words(sorted(pointed_at.keys() - VAGUE))
+        if pointed_at[word] >= 3
+        and (pointed_at[word] / len(texts)) * (pointed_at[word] / uses[word]) >= _SUBJECT_STRENGTH
+    ]
+
+
+def gist(phrase: str, subjects: Collection[str]) -> list[str]:
+    """The words that say what a phrase is about. General praise or blame has none."""
+    kept = [
+        word
+        for word in aspect_words(words(_INNER_AMPERSAND.sub("", phrase)))
+        if not (word in subjects or word.isdigit() or (len(word) == 1 and word.isascii()))
+    ]
+    is_vague = VAGUE.issuperset(kept) and not (len(kept) == 1 and kept[0] in _SPECIFIC_ALONE)
+    return [] if is_vague else kept[:_LONGEST_FORM]
+
+
+@dataclass(frozen=True, eq=False)
+class Forms:
+    """Every field but `of_phrase` has an entry for each form."""
+
+    of_phrase: Integers
+    gists: Sequence[Sequence[str]]
+    counts: Floats
+    tones: Integers
+    sides: Integers  # forms of different sides never share a cluster
+    groups: Integers  # the pinned group, or NOWHERE
+    placeable: Flags
+
+    @classmethod
+    def of(cls, phrases: Phrases, pins: Pins, subjects: Collection[str]) -> "Forms":
+        gists = [gist(text, subjects) for text in phrases.texts]
+        tones = _tones(phrases)
+        says_something = [
+            bool(about) or _is_general(words(text), leaning)
+            for about, text, leaning in zip(gists, phrases.texts, tones, strict=True)
+        ]
+        placeable = (np.array(says_something) & ~pins.excluded) | (pins.groups >= 0)
+        sides = 3 * phrases.signs + tones
+        stems = (frozenset(map(term, about)) for about in gists)
+        keys = zip(stems, sides.tolist(), pins.groups.tolist(), placeable.tolist(), strict=True)
+        of_phrase = _number(keys)
+        _, first = np.unique(of_phrase, return_index=True)
+        return cls(
+            of_phrase,
+            [gists[row] for row in first],
+            np.bincount(of_phrase, phrases.counts),
+            tones[first],
+            sides[first],
+            pins.groups[first],
+            placeable[first],
+        )
+
+
+def _number(keys: Iterable[object]) -> Integers:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int32)
+
+
+def _tones(phrases: Phrases) -> Integers:
+    """Plain keyphrases can be opinions, and then "good food" must not join "bad food"."""
+    tones = phrases.signs.copy()
+    plain = np.flatnonzero(tones == 0)
+    wordings = [words(phrases.texts[row]) for row in plain]
+    judges = [not (PRAISE.isdisjoint(text) and BLAME.isdisjoint(text)) for text in wordings]
+    if len(plain) and np.average(judges, weights=phrases.counts[plain]) > _OPINIONATED_SHARE:
+        tones[plain] = list(map(tone, wordings))
+    return tones
+
+
+def _is_general(wording: list[str], leaning: int) -> bool:
+    """Whether a phrase with no gist judges the whole thing. "No problems", as a con, does not."""
+    judgements = [word for word in wording if word in PRAISE or word in BLAME]
+    if not judgements:
+        return "everything" in wording and NEGATIONS.isdisjoint(wording)
+    return tone(judgements + sorted(NEGATIONS.intersection(wording))) == leaning

@@ -1,0 +1,90 @@
+"""What a method hands to the sampler. The thesis's methods and the default fill it differently."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core._errors import InputError
+from core.reviews._arrays import NOWHERE, Flags, Floats, Integers, Sparse, dense, from_bytes
+from core.reviews._corpus import Keyphrase
+from core.reviews._phrases import Phrases, phrase_id
+
+MOST_SAMPLED = 1200  # the sampler's work grows with the square of this
+
+Pinned = Mapping[str, str | None] | Mapping[Keyphrase, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Pins:
+    """The phrases whose cluster the user has decided."""
+
+    groups: Integers  # for each phrase, or NOWHERE
+    excluded: Flags  # the phrases that are to stay unplaced
+    names: Sequence[str]
+    only: bool  # the groups are the whole clustering
+
+    @classmethod
+    def of(cls, phrases: Phrases, pinned: Mapping[str, str | None], only: bool) -> "Pins":
+        """A name that is given to both pros and cons makes a group of each."""
+        groups, excluded = np.full(len(phrases), NOWHERE), np.full(len(phrases), only)
+        numbers: dict[tuple[str, int], int] = {}
+        for row, identity in enumerate(phrases.ids):
+            if identity in pinned:
+                name = pinned[identity]
+                excluded[row] = name is None
+                if name is not None:
+                    groups[row] = numbers.setdefault((name, phrases.signs[row]), len(numbers))
+        if only and not numbers:
+            raise InputError(
+                "The given clustering has none of the reviews' phrases. "
+                "Check that its phrases and their polarities are the corpus's."
+            )
+        return cls(groups, excluded, [name for name, _ in numbers], only)
+
+
+def by_phrase_id(pinned: Pinned) -> dict[str, str | None]:
+    return {key if isinstance(key, str) else phrase_id(key): name for key, name in pinned.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Phrases as vectors. Phrases with one form, which the method cannot tell apart, share one."""
+
+    forms: Integers  # for each phrase
+    vectors: Any  # for each form: directions in bytes, or sparse rows
+    tones: Integers  # for each form: 1 if it approves, -1 if it disapproves, else 0
+
+    def of_forms(self, forms: Integers | slice) -> Floats | Sparse:
+        """Rows whose dot products are similarities."""
+        rows = self.vectors[forms]
+        return from_bytes(rows) if isinstance(rows, np.ndarray) else rows
+
+    def between(self, first: Integers, second: Integers) -> Floats:
+        return dense(self.of_forms(first) @ self.of_forms(second).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Cluster n is pinned group n, for as many groups as there are."""
+
+    space: Space
+    sampled: Integers  # the forms that the chains move
+    similarity: Floats  # between those
+    allowed: Flags  # (sampled, clusters)
+    initial: Integers | None = None  # (chains, sampled)
+
+    def place(self, clustering: Integers, membership: Floats) -> tuple[Integers, Floats]:
+        """Each form's cluster and confidence, from the chains' answer for the sampled ones."""
+        clusters = np.full(len(self.space.tones), NOWHERE)
+        confidence = np.zeros(len(clusters))
+        clusters[self.sampled] = clustering
+        confidence[self.sampled] = membership[np.arange(len(clustering)), clustering]
+        return clusters, confidence
+
+
+def pin_rows(allowed: Flags, groups: Integers) -> Flags:
+    """`allowed`, with each pinned row held to its group's cluster."""
+    own = groups[:, None] == np.arange(allowed.shape[1])
+    return np.where((groups != NOWHERE)[:, None], own, allowed)

@@ -1,0 +1,85 @@
+"""The thesis's similarity: the mean of a lexical and a co-occurrence cosine (section 3.2.2)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from core._errors import InputError
+from core.reviews._arrays import NOWHERE, Integers, Sparse, count_rows, unit_rows
+from core.reviews._corpus import Review
+from core.reviews._grouping.plan import MOST_SAMPLED, Pins, Plan, Space, pin_rows
+from core.reviews._phrases import Phrases
+from core.reviews._settings import Settings
+from core.reviews._vocabulary import Vocabulary
+from core.text.tokens import words
+
+USUAL_CLUSTERS = 20
+
+
+def plan_as_thesis(
+    reviews: Sequence[Review],
+    phrases: Phrases,
+    vocabulary: Vocabulary,
+    pins: Pins,
+    settings: Settings,
+) -> Plan:
+    """Each phrase is its own form, and those below the frequency cut stay unplaced."""
+    sampled = _above_the_cut(phrases, pins, settings.min_count)
+    mentioned = phrases_in_texts([phrases.texts[row] for row in sampled], [r.text for r in reviews])
+    cooccurrence = (phrases.listings(reviews).T @ mentioned).tocsr()
+    halves = [unit_rows(vocabulary.counts(phrases.texts)), unit_rows(cooccurrence)]
+    vectors = sparse.hstack(halves, format="csr") * np.float32(0.5**0.5)
+    space = Space(np.arange(len(phrases)), vectors, phrases.signs)
+
+    signs, groups = phrases.signs[sampled], pins.groups[sampled]
+    cluster_signs = [signs[groups == group][0] for group in range(len(pins.names))]
+    if not pins.only:
+        _share_out(cluster_signs, signs, settings.clusters or USUAL_CLUSTERS)
+    allowed = pin_rows(signs[:, None] == np.array(cluster_signs), groups)
+    return Plan(space, sampled, space.between(sampled, sampled).clip(0, 1), allowed)
+
+
+def _above_the_cut(phrases: Phrases, pins: Pins, min_count: int) -> Integers:
+    pinned = pins.groups != NOWHERE
+    free = np.flatnonzero(~pinned & ~pins.excluded)
+    frequent = free[phrases.counts[free] >= min_count][:MOST_SAMPLED]
+    if not (len(frequent) or pinned.any()):
+        raise InputError(
+            f"No phrase is listed in {min_count} reviews or more, and the thesis's methods use "
+            "only those. Lower the frequency cut (--min-count 1), or use the default method."
+        )
+    return np.union1d(frequent, np.flatnonzero(pinned))
+
+
+def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None:
+    """Add clusters for pros, cons and plain keyphrases, in proportion to the phrases of each."""
+    kinds, sizes = np.unique(signs, return_counts=True)
+    if clusters < len(kinds):
+        raise InputError(f"No cluster mixes pros and cons. Choose {len(kinds)} clusters or more.")
+    cluster_signs += [kind for kind in kinds if kind not in cluster_signs]
+    while len(cluster_signs) < min(clusters, len(signs)):
+        given = np.array([cluster_signs.count(kind) for kind in kinds])
+        cluster_signs.append(kinds[np.argmax(sizes / (given + 0.5))])
+
+
+def phrases_in_texts(phrases: Sequence[str], texts: Sequence[str]) -> Sparse:
+    """(texts, phrases): how often each phrase occurs in each text, word for word."""
+    columns: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    lengths: dict[str, set[int]] = defaultdict(set)
+    for column, phrase in enumerate(phrases):
+        if wording := tuple(words(phrase)):
+            columns[wording].append(column)
+            lengths[wording[0]].add(len(wording))
+
+    def found_in(text: tuple[str, ...]) -> list[int]:
+        return [
+            column
+            for start, word in enumerate(text)
+            for length in lengths.get(word, ())
+            if start + length <= len(text)
+            for column in columns.get(text[start : start + length], ())
+        ]
+
+    return count_rows([found_in(tuple(words(text))) for text in texts], len(phrases))
