@@ -1,9 +1,9 @@
 """Small inputs that need no download."""
 
-from core import reviews
+from core import reviews, toc
 from core._locations import SAMPLE_DATA
 
-__all__ = ["restaurant_clusters", "restaurants"]
+__all__ = ["book", "lecture", "python_reference", "restaurant_clusters", "restaurants"]
 
 
 def restaurants() -> "reviews.Corpus":
@@ -14,3 +14,20 @@ def restaurants() -> "reviews.Corpus":
 def restaurant_clusters() -> "dict[reviews.Keyphrase, str]":
     """The planted property of each phrase of `restaurants`, in lower case."""
     return reviews.read_clusters(SAMPLE_DATA / "restaurants-clusters.tsv")
+
+
+def book() -> "toc.Node":
+    """*How a Bicycle Works*, a short book that was written for the project."""
+    return toc.read(SAMPLE_DATA / "book.md")
+
+
+def lecture() -> "toc.Node":
+    """The subtitles of a synthetic lecture on the science of cooking, with no sections."""
+    return toc.read(SAMPLE_DATA / "lecture.vtt")
+
+
+def python_reference() -> "toc.Node":
+    """The Python language reference, as this interpreter's `help()` has it."""
+    from core.toc._reading.python_reference import read_python_reference
+
+    return read_python_reference()

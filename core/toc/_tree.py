@@ -104,6 +104,23 @@ def excerpt(node: Node, start: int, end: int) -> Node:
     )
 
 
+def flattened(root: Node, *, titles: bool) -> Node:
+    """All the text in the root, with its pages and times; with `titles`, the sections' too."""
+    pieces: list[str] = []
+    anchors: list[Anchor] = []
+    offset = 0
+    for path, node in root.walk():
+        title = node.title if titles and path else ""
+        if text := "\n\n".join(filter(None, [title, node.text])):
+            if node.page is not None or node.time is not None:
+                anchors.append(Anchor(offset, node.page, node.time))
+            start = offset + len(text) - len(node.text)
+            anchors += (anchor._replace(offset=start + anchor.offset) for anchor in node._anchors)
+            pieces.append(text)
+            offset += len(text) + 2
+    return replace(root, text="\n\n".join(pieces), children=(), _anchors=tuple(anchors))
+
+
 def is_code(paragraph: str) -> bool:
     return all(line.startswith(CODE_INDENT) for line in paragraph.split("\n"))
 

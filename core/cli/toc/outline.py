@@ -1,21 +1,17 @@
 """`gistbench toc outline`"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
 from core import toc
 from core.cli.output import EncodingOption, JsonFlag
-from core.cli.toc.tree_view import print_tree
+from core.cli.toc.exporting import Destination, DocumentFiles, FormatOption, OutOption
 
 
 def outline(
-    files: Annotated[
-        list[Path], typer.Argument(help="A document, or a folder or several files as one book.")
-    ],
+    files: DocumentFiles,
+    format: FormatOption = None,
+    out: OutOption = None,
     encoding: EncodingOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a document's own structure, as it is read."""
-    print_tree(toc.read(files, encoding=encoding), as_json)
+    destination = Destination(files, format, out, as_json)
+    destination.send(toc.read(files, encoding=encoding))

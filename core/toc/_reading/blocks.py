@@ -14,6 +14,7 @@ class Block:
     """A paragraph, or with a `level` a heading. Levels are only compared: lower is higher up.
 
     A block that `continues` is the rest of the paragraph before it, on a new page or in a new cue.
+    `prominence` is the size of its type, a little more if bold, where the format says.
     """
 
     text: str
@@ -23,6 +24,7 @@ class Block:
     end_time: float | None = None
     position: int | None = None
     continues: bool = False
+    prominence: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,22 @@ def one_line(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def prominence(size: float, bold: bool) -> float:
+    return round(size * 2) / 2 + (0.25 if bold else 0.0)
+
+
 def code_block(code: str) -> Block:
     lines = dedent(_INVISIBLE.sub("", code).expandtabs(4)).splitlines()
     return Block("\n".join(CODE_INDENT + line.rstrip() for line in lines if line.strip()))
+
+
+def unopened(files: list[str], name: str) -> list[str]:
+    """The warning for a document that includes other files."""
+    if not files:
+        return []
+    listed = ", ".join(files[:3]) + (" and more" if len(files) > 3 else "")
+    return [f"{name} includes {listed}, which was not opened. Give the files together to read all."]

@@ -1,37 +1,35 @@
 """Web pages: the main content, without navigation, scripts or anything hidden."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from lxml import etree
 from lxml.html import defs
 
 from core._errors import InputError
-from core.toc._reading.blocks import Block, Draft, code_block, one_line
+from core.toc._reading.blocks import Block, Draft, code_block, one_line, word_set
+from core.toc._reading.zipped_xml import Element
 
-Element = Any  # lxml's stubs leave out too much to be of use
-
-_BLOCKS = frozenset(
+_BLOCKS = word_set(
     """address article aside blockquote body caption center dd details dir div dl dt fieldset
     figcaption figure footer form header hgroup hr legend li main menu ol p pre section summary
-    table tr ul h1 h2 h3 h4 h5 h6""".split()
+    table tr ul h1 h2 h3 h4 h5 h6"""
 )
 _SPACES = frozenset({"br", "td", "th"})
-_NEVER_TEXT = frozenset(
+_NEVER_TEXT = word_set(
     """head title script style noscript template svg nav iframe object audio video canvas button
-    select textarea dialog annotation annotation-xml rt rp""".split()
+    select textarea dialog annotation annotation-xml rt rp"""
 )
 ELEMENTS = _BLOCKS | _NEVER_TEXT | defs.tags | {"mark", "picture"}
 
-_FURNITURE_ROLES = frozenset(
-    "navigation banner contentinfo search menu menubar dialog doc-toc doc-pagebreak".split()
+_FURNITURE_ROLES = word_set(
+    "navigation banner contentinfo search menu menubar dialog doc-toc doc-pagebreak"
 )
-_FURNITURE_NAMES = frozenset(
+_FURNITURE_NAMES = word_set(
     """toc table-of-contents toctree-wrapper list-of-tables list-of-figures list-of-examples nav
     navbar navigation navheader navfooter navbox nav-panel menu breadcrumb breadcrumbs
     sphinxsidebar headerlink header-anchor hash-link mw-editsection skip-link sr-only
-    visually-hidden screen-reader-text pagenum pg-boilerplate cookie-banner""".split()
+    visually-hidden screen-reader-text pagenum pg-boilerplate cookie-banner"""
 )
 _AROUND_THE_CONTENT = frozenset({"header", "footer", "aside", "sidebar", "comments", "related"})
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
@@ -40,17 +38,14 @@ _PERMALINK_SIGNS = "¶§#🔗 "
 
 def read_html(text: str, name: str) -> Draft:
     page = parse_html(text, name)
-    if page is None:
-        return Draft([])
     return Draft(list(element_blocks(main_content(page))), one_line(page.findtext(".//title", "")))
 
 
 def fragment_blocks(text: str, name: str) -> list[Block]:
-    fragment = parse_html(text, name)
-    return [] if fragment is None else list(element_blocks(fragment))
+    return list(element_blocks(parse_html(text, name)))
 
 
-def parse_html(text: str, name: str) -> Element | None:
+def parse_html(text: str, name: str) -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
@@ -59,19 +54,18 @@ def parse_html(text: str, name: str) -> Element | None:
     page = etree.fromstring(closed.encode(errors="replace"), parser) if closed.strip() else None
     if any("depth" in entry.message for entry in parser.error_log):  # the parser stopped there
         raise InputError(f"{name} nests its elements too deeply. Save it again from a browser.")
-    return page
+    return etree.Element("html") if page is None else page
 
 
 def main_content(page: Element) -> Element:
     """The page's one main element or article; failing those, the page less what surrounds it."""
-    for query in ("//main | //*[@role='main']", "//article"):
+    whole = _length(page)
+    for query, least in (("//main | //*[@role='main']", 0), ("//article", whole / 2)):
         found = [e for e in page.xpath(query) if not _is_furniture(e)]
         largest = max(found, key=_length, default=None)
         others = [e for e in found if largest not in (e, *e.iterancestors())]
-        if largest is not None and _length(largest) > 4 * sum(map(_length, others)):
-            if query != "//article" or 2 * _length(largest) > _length(page.find("body")):
-                return largest
-    whole = _length(page)
+        if largest is not None and _length(largest) > max(least, 4 * sum(map(_length, others))):
+            return largest
     for element in page.xpath("//*[not(ancestor::article or ancestor::section)]"):
         around = (_names(element) | {element.tag}) & _AROUND_THE_CONTENT
         if around and 2 * _length(element) < whole and not _holds_the_title(element):
@@ -79,10 +73,8 @@ def main_content(page: Element) -> Element:
     return page
 
 
-def element_blocks(
-    root: Element, on_element: Callable[[Element], Block | None] = lambda element: None
-) -> Iterator[Block]:
-    """The headings and paragraphs in `root`. `on_element` may put a block before an element."""
+def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -> Iterator[Block]:
+    """The headings and paragraphs in `root`. `marks` are blocks to put before elements, by id."""
     pieces: list[str] = []
 
     def paragraph() -> Block:
@@ -93,8 +85,8 @@ def element_blocks(
     whole = _length(root)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
-        if event == "start" and (mark := on_element(element)):
-            yield from (paragraph(), mark)
+        if marks and event == "start" and (due := _take_marks(element, marks)):
+            yield from (paragraph(), *due)
         if element.tag in _BLOCKS or _is_second_break(element):
             yield paragraph()
         elif element.tag in _SPACES:
@@ -109,6 +101,13 @@ def element_blocks(
         else:
             pieces.append(element.text or "")
     yield paragraph()
+
+
+def _take_marks(element: Element, marks: dict[str, list[Block]]) -> list[Block]:
+    is_whole = element.tag == "p" or _heading_level(element) or _is_furniture(element)
+    inside = element.iter() if is_whole else [element]
+    names = (e.get(key) for e in inside for key in ("id", "name"))
+    return [block for name in names for block in marks.pop(name, ())]
 
 
 def _whole_block(element: Element) -> Block | None:

@@ -1,6 +1,7 @@
 """The labels that open headings: "Chapter IV", "Appendix B", "2.1"."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 PART, CHAPTER, SECTION = 1, 2, 3
@@ -83,6 +84,20 @@ def title_key(title: str) -> str:
     title = title.strip()
     label = find_label(title)
     return " ".join(_WORD.findall((label.title if label and label.title else title).casefold()))
+
+
+def spelled_out_in(title: str, lines: Sequence[str]) -> int:
+    """How many of the first lines make up `title`, its label aside. 0 if they say otherwise."""
+    wanted = _spellings(title)
+    for count in range(1, len(lines) + 1):
+        if wanted & _spellings(" ".join(lines[:count])):
+            return count
+    return 0
+
+
+def _spellings(title: str) -> set[str]:
+    whole = "".join(_WORD.findall(title.casefold()))
+    return {whole, title_key(title).replace(" ", "")} - {""}
 
 
 def _numbers(number: str, roman: bool) -> tuple[int, ...]:

@@ -9,6 +9,17 @@ from core.toc._reading.printed_contents import without_printed_contents
 from core.toc._tree import Anchor, Node
 
 _LONGEST_PREAMBLE = 60  # words above a document's title: a byline or a row of badges
+_FRONT_MATTER = (
+    "cover",
+    "front cover",
+    "half title",
+    "title page",
+    "titlepage",
+    "copyright",
+    "copyright page",
+    "imprint",
+    "dedication",
+)
 
 
 @dataclass
@@ -22,7 +33,7 @@ def build_tree(draft: Draft, name: str, headings: bool) -> Node:
     blocks = _with_positions([block for block in draft.blocks if block.text])
     root = _Section(Block(draft.title))
     if headings:
-        _nest(without_printed_contents(blocks), root, name)
+        _nest(_without_front_headings(without_printed_contents(blocks)), root, name)
         root = _under_its_title(root)
     else:
         root.paragraphs = blocks
@@ -41,6 +52,17 @@ def _with_positions(blocks: list[Block]) -> list[Block]:
         placed.append(replace(block, position=start) if block.position is None else block)
         end = start + len(block.text)
     return placed
+
+
+def _without_front_headings(blocks: list[Block]) -> list[Block]:
+    """A cover or a copyright page before the first real section is no section itself."""
+    kept = []
+    for index, block in enumerate(blocks):
+        if block.level is None:
+            kept.append(block)
+        elif block.text.lower() not in _FRONT_MATTER:
+            return kept + blocks[index:]
+    return kept
 
 
 def _nest(blocks: list[Block], root: _Section, name: str) -> None:

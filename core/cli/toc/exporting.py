@@ -1,0 +1,54 @@
+"""Where the `toc` commands send a tree: to the terminal, or to a file in an export format."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from core import InputError, toc
+from core.cli.output import tell, warn
+from core.cli.toc.tree_view import print_tree
+
+if TYPE_CHECKING:
+    from core.toc import Node
+
+DocumentFiles = Annotated[
+    list[Path], typer.Argument(help="A document, or a folder or several files as one book.")
+]
+FormatOption = Annotated[
+    str | None,
+    typer.Option(help="Export as markdown, outline, document, html, json, youtube, vtt or pdf."),
+]
+OutOption = Annotated[
+    Path | None, typer.Option(help="The file to export to. Its suffix can stand for --format.")
+]
+
+
+class Destination:
+    """Made before the work starts, so that a slip in the options costs no wait."""
+
+    def __init__(
+        self, files: Sequence[Path], format: str | None, out: Path | None, as_json: bool
+    ) -> None:
+        from core.toc._export import choose_format
+
+        self._source, self._out, self._as_json = files[0], out, as_json
+        self._format = choose_format(format, out) if format or out else None
+        if out is None and self._format == "pdf":
+            raise InputError("A PDF cannot be printed. Name a file for it (--out).")
+        if out is None and as_json and self._format not in (None, "json"):
+            raise InputError(f"--json and --format {format} both print. Add --out, or drop one.")
+        if out is not None and any(out.resolve() == file.resolve() for file in files):
+            raise InputError(f"{out} is the document itself. Export to another file (--out).")
+
+    def send(self, root: "Node") -> None:
+        warn(root.warnings)
+        if self._format is not None:
+            content = toc.export(root, self._format, out=self._out, source=self._source)
+            if self._out is None:
+                sys.stdout.write(content.decode())
+                return
+            tell(f"Wrote {self._out}.")
+        print_tree(root, self._as_json)

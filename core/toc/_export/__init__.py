@@ -1,0 +1,93 @@
+"""A table of contents in the forms that other programs take."""
+
+import json
+from pathlib import PurePath
+from typing import NamedTuple
+
+from core._errors import InputError
+from core._files import FilePath, Source, write_file
+from core.toc._export import chapters, markdown
+from core.toc._tree import Node
+
+
+class Format(NamedTuple):
+    label: str
+    suffix: str
+    media_type: str
+
+
+FORMATS = {
+    "markdown": Format("Markdown: linked contents and the text", ".md", "text/markdown"),
+    "outline": Format("Markdown: the contents alone", ".md", "text/markdown"),
+    "document": Format("Markdown: the text with its headings", ".md", "text/markdown"),
+    "html": Format("HTML reader", ".html", "text/html"),
+    "json": Format("JSON", ".json", "application/json"),
+    "youtube": Format("YouTube chapters", ".txt", "text/plain"),
+    "vtt": Format("WebVTT chapters", ".vtt", "text/vtt"),
+    "pdf": Format("PDF with bookmarks", ".pdf", "application/pdf"),
+}
+
+
+def export(
+    document: Node,
+    format: str | None = None,
+    *,
+    out: FilePath | None = None,
+    source: Source | None = None,
+) -> bytes:
+    """The content of a file: markdown, outline, document, html, json, youtube, vtt or pdf.
+
+    With `out` the file is written too, and its suffix can stand for `format`. `source` is the
+    file that the document was read from, or its bytes: pdf is a copy of it.
+    """
+    if not isinstance(document, Node):
+        raise TypeError("export takes a Node, such as the `tree` of generated contents.")
+    content = _content(document, choose_format(format, out), source)
+    if out is not None:
+        write_file(out, content)
+    return content
+
+
+def choose_format(format: str | None, out: FilePath | None) -> str:
+    """The format that is named, or else the first that has the file's suffix."""
+    suffix = PurePath(out or "").suffix.lower()
+    chosen = format or next((name for name in FORMATS if FORMATS[name].suffix == suffix), None)
+    if chosen is None or chosen not in FORMATS:
+        cause = f"{format!r} is no export format" if format else "No export format was named"
+        raise InputError(f"{cause}. Choose one (--format) from {', '.join(FORMATS)}.")
+    return chosen
+
+
+def _content(document: Node, format: str, source: Source | None) -> bytes:
+    if format == "pdf":
+        from core.toc._export.pdf import with_bookmarks
+
+        return with_bookmarks(document, source)
+    if format == "html":
+        from core.toc._export.html import reader_page
+
+        return reader_page(document).encode()
+    writers = {
+        "markdown": markdown.linked_contents,
+        "outline": markdown.outline,
+        "document": markdown.headed_text,
+        "json": _json,
+        "youtube": chapters.youtube,
+        "vtt": chapters.webvtt,
+    }
+    return writers[format](document).encode()
+
+
+def formats_for(document: Node) -> list[str]:
+    """Chapters need times, and bookmarks need pages."""
+    needs = {"youtube": "time", "vtt": "time", "pdf": "page"}
+    return [
+        name
+        for name in FORMATS
+        if name not in needs
+        or any(getattr(section, needs[name]) is not None for section in document.children)
+    ]
+
+
+def _json(document: Node) -> str:
+    return json.dumps(document.to_dict(), ensure_ascii=False, indent=2) + "\n"

@@ -1,0 +1,18 @@
+"""One HTML file with the contents beside the text. It loads nothing and runs nothing."""
+
+from importlib.resources import files
+
+from jinja2 import Environment
+
+from core.toc._export.sections import paragraphs_of, title_of
+from core.toc._tree import Node, place_label
+
+
+def reader_page(document: Node) -> str:
+    source = files(__package__).joinpath("reader.html.jinja").read_text(encoding="utf-8")
+    template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
+        source
+    )
+    return template.render(
+        document=document, title_of=title_of, paragraphs_of=paragraphs_of, place_of=place_label
+    )

@@ -1,0 +1,131 @@
+"""LaTeX: sections are found here, and pylatexenc turns what lies between them into text."""
+
+import logging
+import re
+from collections.abc import Iterator
+
+from pylatexenc.latex2text import LatexNodes2Text
+
+from core.toc._reading.blocks import Block, Draft, code_block, one_line, unopened
+
+_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
+_OPTIONS = r"\*?\s*(?:\[[^\[\]]*\]\s*)*"
+_HEADING = re.compile(rf"\\({'|'.join(_LEVELS)}){_OPTIONS}(?=\{{)")
+_TITLE = re.compile(rf"\\title{_OPTIONS}(?=\{{)")
+# One pass, as a comment may hide the start of a listing and a listing may hold a percent sign.
+_LITERAL = re.compile(
+    r"\\begin\{(?P<kind>[vV]erbatim\*?|lstlisting|minted|alltt|comment)\}(?:\[.*?\])?(?:\{\w+\})?"
+    r"(?P<code>(?s:.*?))(?:\\end\{(?P=kind)\}|\Z)"
+    r"|\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{\[])(?P<inline>.*?)(?P=mark)"
+    r"|\\url\{(?P<url>[^{}]*)\}|(?P<link>\\href\{[^{}]*\})"
+    r"|(?P<escape>\\[\\%])|%.*(?:\n[ \t]*(?=\S))?"
+)
+_NOT_PROSE = re.compile(
+    r"\\begin\{((?:equation|align|eqnarray|gather|multline|displaymath|tikzpicture|picture"
+    r"|thebibliography|titlepage)\*?)\}.*?\\end\{\1\}|(?<!\\)\\\[.*?\\\]|\$\$.*?\$\$"
+    r"|\\iffalse\b.*?\\fi\b",
+    re.DOTALL,
+)
+_DEFINITION = re.compile(
+    r"\\(?:(?:(?:re)?new|provide)command\*?|def)\s*\{?\\([A-Za-z@]+)\}?((?:\[[^\[\]]*\]|#\d)*)\s*(?=\{)"
+)
+_SILENT = re.compile(
+    r"\\(?:[A-Za-z]*(?:label|ref|cite[a-z]*|index|import)|includegraphics|input|include|title|author"
+    r"|date|[vh]space|set(?:length|counter)|addcontentsline|mark(?:both|right)|(?:this)?pagestyle"
+    r"|bibliography(?:style)?|usepackage|documentclass|(?:re)?newenvironment|newtheorem)"
+    rf"{_OPTIONS}(?=\{{)"
+)
+_INCLUDE = re.compile(r"\\(?:input|include|subfile)\s*\{([^{}]*)\}")
+_BRACE = re.compile(r"\\.|[{}]")
+_LISTING = re.compile("\0(\\d+)\0")
+_LONGEST_MACRO = 200
+
+logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # it remarks on odd macros
+
+
+def read_latex(text: str, name: str) -> Draft:
+    listings: list[str] = []
+    source = _expanded(_LITERAL.sub(lambda match: _literal(match, listings), text))
+    converter = LatexNodes2Text()
+    declared = _TITLE.search(source)
+    title = source[declared.end() : _group_end(source, declared.end())] if declared else ""
+    body = source.split(r"\begin{document}", 1)[-1].split(r"\end{document}")[0]
+    warnings = unopened(_INCLUDE.findall(body), name)
+    blocks = _blocks(_NOT_PROSE.sub(" ", body), listings, converter)
+    return Draft(list(blocks), one_line(_text(title, converter)), warnings)
+
+
+def _literal(match: re.Match[str], listings: list[str]) -> str:
+    """What stands for a comment, or for text that is not LaTeX, while the rest is parsed."""
+    if match["kind"] and match["kind"] != "comment":
+        listings.append(match["code"])
+        return f"\0{len(listings) - 1}\0"
+    if inline := match["inline"] or match["url"]:
+        return re.sub(r"[{}%$&#_]", r"\\\g<0>", inline.replace("\\", ""))
+    return match["escape"] or ""
+
+
+def _group_end(source: str, start: int) -> int:
+    """Just past the brace that closes the one at `start`, or the line's end if none does."""
+    depth = 0
+    for brace in _BRACE.finditer(source, start, start + 20_000):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return brace.end()
+    return max(source.find("\n", start), start + 1)
+
+
+def _expanded(source: str) -> str:
+    """The source without its definitions, and with those that take no arguments applied once."""
+    macros: dict[str, str] = {}
+    kept, start = [], 0
+    while definition := _DEFINITION.search(source, start):
+        kept.append(source[start : definition.start()])
+        start = _group_end(source, definition.end())
+        if not definition[2] and start - definition.end() < _LONGEST_MACRO:
+            macros[definition[1]] = source[definition.end() + 1 : start - 1]
+    own = {name: body for name, body in macros.items() if name not in _LEVELS}
+    return re.sub(r"\\([A-Za-z]+)", lambda m: own.get(m[1], m[0]), "".join([*kept, source[start:]]))
+
+
+def _blocks(body: str, listings: list[str], converter: LatexNodes2Text) -> Iterator[Block]:
+    start = 0
+    while True:
+        heading = _HEADING.search(body, start)
+        pieces = _LISTING.split(body[start : heading.start() if heading else None])
+        for index, piece in enumerate(pieces):
+            if index % 2:
+                yield code_block(listings[int(piece)])
+            else:
+                paragraphs = re.split(r"\n\s*\n", piece.replace(r"\item", "\n\n\\item"))
+                yield from (Block(one_line(_text(part, converter))) for part in paragraphs)
+        if heading is None:
+            return
+        start = _group_end(body, heading.end())
+        title = one_line(_text(body[heading.end() : start], converter, in_title=True))
+        yield Block(title.rstrip(".:"), level=_LEVELS.index(heading[1]))
+
+
+def _text(source: str, converter: LatexNodes2Text, in_title: bool = False) -> str:
+    source = _without(_SILENT, source)
+    source = re.sub(r"\\(?:maketitle|today)\b|\\item\b\s*(?!\[)", "", source)
+    source = re.sub(r"\\(La)?TeX\b", lambda match: "{" + match[0][1:] + "}", source)
+    if in_title:
+        source = _without(re.compile(r"\\(?:footnote|thanks)(?=\{)"), source)
+    if not re.search(r"[\\{}$~`'&]|--", source):
+        return source
+    try:
+        return str(converter.latex_to_text(source))
+    except (IndexError, KeyError, TypeError, AttributeError, ValueError):  # a macro lacks arguments
+        return re.sub(r"\\[A-Za-z]+|[{}$]", " ", source)
+
+
+def _without(command: re.Pattern[str], source: str) -> str:
+    """Remove each use of `command`, with its arguments."""
+    kept, start = [], 0
+    while use := command.search(source, start):
+        kept.append(source[start : use.start()])
+        start = use.end()
+        while source.startswith("{", start):
+            start = _group_end(source, start)
+    return "".join([*kept, source[start:]])

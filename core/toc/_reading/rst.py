@@ -1,0 +1,78 @@
+"""reStructuredText, with the text of Sphinx's roles and directives, which docutils lacks."""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+
+from docutils import frontend, nodes, utils
+from docutils.parsers.rst import Parser
+
+from core.toc._reading.blocks import Block, Draft, code_block, one_line, unopened, word_set
+
+_CODE = word_set("code code-block sourcecode doctest testcode productionlist ipython math")
+_NOT_TEXT = word_set(
+    """toctree index include literalinclude raw highlight module currentmodule moduleauthor
+    sectionauthor tabularcolumns testsetup testcleanup autosummary graphviz image contents meta"""
+)
+_SKIPPED = (nodes.Invisible, nodes.image, nodes.raw, nodes.label, nodes.decoration)
+_DIRECTIVE = re.compile(r"\.\. +(?:\w+:)?([\w-]+) ?::(.*)((?:\n +:[\w-]+:.*)*)")
+_ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.+?)(?:\s+<[^<>]*>)?`", re.DOTALL)
+_INCLUDE = re.compile(r"^ *\.\. include:: *(\S+)", re.MULTILINE)
+
+
+def read_rst(text: str, name: str) -> Draft:
+    return Draft(list(_blocks(_parse(text), 0)), warnings=unopened(_INCLUDE.findall(text), name))
+
+
+def _parse(text: str) -> nodes.document:
+    settings = frontend.get_default_settings(Parser)
+    settings.file_insertion_enabled = settings.raw_enabled = False
+    settings.report_level = settings.halt_level = 5  # never
+    settings.syntax_highlight = "none"
+    settings.line_length_limit = 4 * len(text) + 80
+    document = utils.new_document("", settings)
+    Parser().parse(text, document)
+    return document
+
+
+def _blocks(parent: nodes.Element, depth: int) -> Iterator[Block]:
+    for index, node in enumerate(parent.children):
+        if isinstance(node, _SKIPPED) or not isinstance(node, nodes.Element):
+            continue
+        if isinstance(node, nodes.field_list) and depth <= 1 and index <= depth:
+            continue  # the author, the date and the like
+        if isinstance(node, nodes.system_message):
+            yield from _recovered(node, depth)
+        elif isinstance(node, nodes.literal_block | nodes.doctest_block | nodes.math_block):
+            yield code_block(node.astext())
+        elif isinstance(node, nodes.title) and isinstance(parent, nodes.section):
+            yield Block(one_line(_text(node)), level=depth)
+        elif isinstance(node, nodes.TextElement):
+            yield Block(one_line(_text(node)))
+        else:
+            yield from _blocks(node, depth + isinstance(node, nodes.section))
+
+
+def _recovered(message: nodes.system_message, depth: int) -> Iterator[Block]:
+    """What docutils could not parse is left, as source, in its complaint."""
+    quoted = message.next_node(nodes.literal_block)
+    source = quoted.astext() if quoted is not None else ""
+    if directive := _DIRECTIVE.match(source):
+        body = source[directive.end() :]
+        if directive[1] in _CODE:
+            yield code_block(body)
+        elif directive[1] not in _NOT_TEXT:
+            yield Block(one_line(directive[2]))
+            yield from _blocks(_parse(dedent(body)), depth + 1)
+    elif message["level"] > 2:  # after a mere warning, the text is in the tree as well
+        is_title = "title" in message.children[0].astext().lower()
+        lines = [line for line in source.split("\n") if any(map(str.isalnum, line))]
+        yield Block(one_line(" ".join(lines)), level=depth + 1 if is_title else None)
+
+
+def _text(node: nodes.Node) -> str:
+    if isinstance(node, nodes.footnote_reference | nodes.image | nodes.system_message):
+        return ""
+    if isinstance(node, nodes.problematic):
+        return _ROLE.sub(r"\1", node.astext())
+    return node.astext() if isinstance(node, nodes.Text) else "".join(map(_text, node.children))

@@ -1,0 +1,93 @@
+"""Several files as one book, with a chapter for each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from core._errors import InputError
+from core._files import read_source
+from core._limits import DEEPEST_TREE, LARGEST_UNPACKED, MEGABYTE
+from core.toc._node_json import too_deep
+from core.toc._reading.formats import SUFFIXES, read_document
+from core.toc._tree import Node, flattened
+
+Named = tuple[str, bytes]
+
+_OPENING_FILES = ("index", "readme", "_index")
+_NOT_CHAPTERS = ("SUMMARY.md", "_sidebar.md", "genindex.html", "search.html", "requirements.txt")
+_NOT_PARTS = ("node_modules", "_build", "_static", "_sources", "__MACOSX")
+_MOST_FILES = 10_000
+
+
+def read_folder(folder: Path, encoding: str | None, headings: bool) -> Node:
+    """Files in the order of their names, with a part for each subfolder."""
+    files, size = [], 0
+    for file in _documents_in(folder, 1):
+        files.append(file)
+        size += file.stat().st_size
+        if len(files) > _MOST_FILES or size > LARGEST_UNPACKED:
+            raise InputError(
+                f"{folder} holds more than {_MOST_FILES:,} documents or "
+                f"{LARGEST_UNPACKED // MEGABYTE} MB. Choose a smaller folder."
+            )
+    if not files:
+        raise InputError(f"{folder} holds no documents. They end in {', '.join(SUFFIXES)}.")
+    return _read_files(folder, files, encoding, headings)
+
+
+def as_book(parts: Sequence[tuple[str, Node]], name: str, headings: bool) -> Node:
+    chapters = tuple(
+        replace(node, title=node.title or PurePath(file).stem, warnings=())
+        for file, node in parts
+        if node.text or node.children or node.title
+    )
+    warnings = tuple(dict.fromkeys(warning for _, node in parts for warning in node.warnings))
+    book = Node(children=chapters, warnings=warnings)
+    if any(len(path) > DEEPEST_TREE for path, _ in book.walk()):
+        raise too_deep(name)
+    return book if headings else flattened(book, titles=False)
+
+
+def _documents_in(folder: Path, depth: int) -> Iterator[Path]:
+    if depth > DEEPEST_TREE:
+        raise too_deep(str(folder))
+    try:
+        entries = sorted(folder.iterdir(), key=_reading_order)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}. Check the path.") from error
+    for entry in entries:
+        # A link could lead out of the folder, or round in a circle.
+        if entry.name.startswith((".", "~$")) or entry.is_symlink():
+            continue
+        if entry.is_dir() and entry.name not in _NOT_PARTS:
+            yield from _documents_in(entry, depth + 1)
+        elif (
+            entry.is_file() and entry.suffix.lower() in SUFFIXES and entry.name not in _NOT_CHAPTERS
+        ):
+            yield entry
+
+
+def _reading_order(path: Path) -> tuple[bool, list[str | int], str]:
+    """An index first, and 2 before 10."""
+    pieces = re.split(r"(\d+)", path.stem.casefold())
+    natural = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+    return path.stem.lower() not in _OPENING_FILES, natural, path.name
+
+
+def _read_files(folder: Path, files: list[Path], encoding: str | None, headings: bool) -> Node:
+    entries: dict[str, list[Path]] = {}
+    for file in files:
+        entries.setdefault(file.relative_to(folder).parts[0], []).append(file)
+    parts = []
+    for name, below in entries.items():
+        if below != [folder / name]:
+            parts.append((name, _read_files(folder / name, below, encoding, headings)))
+            continue
+        try:
+            parts.append(
+                (name, read_document(read_source(below[0], name), name, encoding, headings))
+            )
+        except InputError as error:  # folders hold strays, and nobody chose this file
+            parts.append((name, Node(warnings=(f"Left out: {error}",))))
+    return parts[0][1] if len(parts) == 1 else as_book(parts, str(folder), headings)
