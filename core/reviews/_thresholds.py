@@ -1,0 +1,62 @@
+"""Choosing a property's threshold, against complete labels or against authors' incomplete lists."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.reviews._arrays import Floats
+
+LISTED_SHARE = 2 / 3
+"""The share of the properties in a review that its author is taken to list."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """What each threshold that makes a difference would do, from the highest to the lowest.
+
+    An unlisted property is unlabelled, not false. If authors list a random `listed_share` of what
+    they write about, each listed review stands for 1 / `listed_share` true ones. That leaves
+    recall as it was counted, and raises precision (Elkan and Noto, KDD 2008).
+    """
+
+    thresholds: Floats  # midway between neighbouring scores
+    predicted: Floats
+    right: Floats
+    expected: float  # the reviews that have the property
+
+    @classmethod
+    def of(cls, scores: ArrayLike, positive: ArrayLike, listed_share: float = 1.0) -> "Curve":
+        levels, level_of = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)
+        predicted = np.bincount(level_of).cumsum().astype(float)
+        found = np.bincount(level_of, np.asarray(positive, dtype=float)).cumsum()
+        right = np.minimum(found / listed_share, predicted)
+        thresholds = (-levels + np.append(-levels[1:], 0.0)) / 2
+        return cls(thresholds, predicted, right, float(right.max(initial=0)))
+
+    @property
+    def precision(self) -> Floats:
+        return self.right / self.predicted
+
+    @property
+    def recall(self) -> Floats:
+        return self.right / (self.expected or 1)
+
+    @property
+    def f1(self) -> Floats:
+        return 2 * self.right / (self.predicted + self.expected)
+
+    def best_f1(self) -> float | None:
+        """None, here and below, where no review has the property."""
+        return float(self.thresholds[self.f1.argmax()]) if self.expected else None
+
+    def for_precision(self, precision: float) -> float | None:
+        """The best recall at `precision` or above. None where no threshold reaches it."""
+        right = np.where(self.precision >= precision - 1e-9, self.right, 0)
+        return float(self.thresholds[right.argmax()]) if right.any() else None
+
+    def for_expected_count(self) -> float | None:
+        """Predict as many reviews as have the property. Steadier than F1 on a few positives."""
+        if not self.expected:
+            return None
+        return float(self.thresholds[np.abs(self.predicted - self.expected).argmin()])
