@@ -201,4 +201,5 @@ def _sample(
 
 
 def _describe(model: "reviews.Model") -> dict[str, Any]:
-    return {"state": "finished", "clusters": len(model.clusters())}
+    verdict = model.sampling.verdict
+    return {"state": "finished", "clusters": len(model.clusters()), "verdict": verdict}

@@ -88,7 +88,7 @@ def settle():
 
 @pytest.fixture
 def new_tab(chromium, server, settle):
-    """Opens a page at 1280 by 720. A request for any other address is refused, and fails the test."""
+    """Opens a page at 1280 by 720. A request for another address is refused, and fails."""
     context = chromium.new_context(viewport={"width": 1280, "height": 720})
     context.set_default_timeout(PATIENCE * 1000)
     refused = []
