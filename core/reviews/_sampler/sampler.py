@@ -91,10 +91,12 @@ class Sampler:
         try:
             with self._pools(threads) as (conductor, runners, workers):
                 while ending is None:
+                    start = time.perf_counter()  # a slow callback gets every sweep: slow motion
                     report(_TASKS[self.settings.place_of(self.sweep + 1)[0]], self.sweep, goal)
                     batch = min(batch, goal - self.sweep, self._next_pause() - self.sweep)
                     # In another thread, so that Ctrl-C cannot land in the middle of a sweep.
-                    seconds = conductor.submit(self._advance, batch, runners, workers).result()
+                    conductor.submit(self._advance, batch, runners, workers).result()
+                    seconds = time.perf_counter() - start
                     batch = max(1, min(4 * batch, int(batch * _SECONDS_A_BATCH / seconds)))
                     ending = self._ending(goal, watching, stop)
         finally:
@@ -113,16 +115,14 @@ class Sampler:
         ):
             yield conductor, runners, Workers(threads // abreast, helpers)
 
-    def _advance(self, sweeps: int, runners: Executor, workers: Workers) -> float:
+    def _advance(self, sweeps: int, runners: Executor, workers: Workers) -> None:
         def advance(chain: Chain) -> None:
             for _ in range(sweeps):
                 chain.sweep(workers)
 
         with self._between_sweeps():
-            start = time.perf_counter()
             list(runners.map(advance, self._chains))
             self.sweep += sweeps
-        return time.perf_counter() - start
 
     @contextmanager
     def _between_sweeps(self) -> Iterator[None]:
