@@ -22,6 +22,7 @@ from core.workspace.jobs import Job
 Status = Literal["training", "paused", "interrupted", "failed", "finished"]
 
 SECONDS_BETWEEN_CHECKPOINTS = 3.0
+SECONDS_A_SLOW_SWEEP = 0.1
 
 _CHECKPOINT = "checkpoint"
 _JOB = "training"
@@ -31,10 +32,15 @@ _in_progress: dict[Item, "reviews.Training"] = {}
 
 
 def start_run(
-    corpus: Item, settings: "reviews.Settings", name: str | None = None, **options: Any
+    corpus: Item,
+    settings: "reviews.Settings",
+    name: str | None = None,
+    *,
+    slow: bool = False,
+    **options: Any,
 ) -> Item:
     """Add a run and train it in the background. `options`, such as `pinned`, go to `Training`."""
-    details = {"state": "training", "settings": asdict(settings), "options": options}
+    details = {"state": "training", "settings": asdict(settings), "options": options, "slow": slow}
     run = corpus.workspace.add("run", name or _next_name(corpus), parent=corpus, details=details)
     resume(run)
     return run
@@ -42,7 +48,7 @@ def start_run(
 
 def run_longer(run: Item, sweeps: int) -> Item:
     """A new run that goes on for `sweeps` more from where `run` ended."""
-    details = {key: run.details[key] for key in ("settings", "options", "sweep")}
+    details = {key: run.details[key] for key in ("settings", "options", "slow", "sweep")}
     longer = run.workspace.add(
         "run",
         f"{run.name} + {sweeps}",
@@ -73,6 +79,10 @@ def resume(run: Item) -> None:
 def pause(run: Item) -> None:
     if job := training_job(run):
         job.stop()
+
+
+def set_slow_motion(run: Item, slow: bool) -> None:
+    run.update(slow=slow)
 
 
 def stop_and_keep(run: Item) -> None:
@@ -108,7 +118,7 @@ def run_settings(run: Item) -> "reviews.Settings":
 @lru_cache(maxsize=8)
 def load_model(run: Item) -> "reviews.Model":
     """The model as it was fitted, without anyone's edits."""
-    return reviews.load(run.require(MODEL))
+    return reviews.load(run.require(MODEL), name=run.name)
 
 
 def load_training(run: Item) -> "reviews.Training | None":
@@ -121,7 +131,7 @@ def load_training(run: Item) -> "reviews.Training | None":
 
 @lru_cache(maxsize=4)
 def _saved_training(run: Item, sweep: int) -> "reviews.Training":
-    return reviews.Training.load(run.require(_CHECKPOINT), _corpus_of(run))
+    return reviews.Training.load(run.require(_CHECKPOINT), _corpus_of(run), name=run.name)
 
 
 def _corpus_of(run: Item) -> "reviews.Corpus":
@@ -169,7 +179,7 @@ def _turn(progress: Progress, stop: threading.Event) -> Iterator[None]:
 
 def _restore(run: Item, progress: Progress) -> "reviews.Training":
     if checkpoint := run.read(_CHECKPOINT):
-        return reviews.Training.load(checkpoint, _corpus_of(run))
+        return reviews.Training.load(checkpoint, _corpus_of(run), name=run.name)
     options = run.details["options"]
     return reviews.Training(_corpus_of(run), run_settings(run), progress=progress, **options)
 
@@ -192,6 +202,8 @@ def _sample(
         progress(task, done, total)
         if time.monotonic() >= due:
             save()
+        if run.workspace.get(run.id).details.get("slow"):
+            stop.wait(SECONDS_A_SLOW_SWEEP)
 
     details = run.workspace.get(run.id).details
     sweeps = details["until"] - training.sweep if "until" in details else None

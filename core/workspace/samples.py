@@ -1,5 +1,6 @@
 """The samples as items of a workspace. Asking for one twice gives the same item."""
 
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -17,14 +18,17 @@ class SampleDocument(NamedTuple):
 
 
 SAMPLE_DOCUMENTS = {
-    "book": SampleDocument("Sample book", lambda: samples.book()),
-    "lecture": SampleDocument("Sample lecture", lambda: samples.lecture()),
-    "python_reference": SampleDocument("Python reference", lambda: samples.python_reference()),
+    "book": SampleDocument("Sample book", samples.book),
+    "lecture": SampleDocument("Sample lecture", samples.lecture),
+    "python_reference": SampleDocument("Python reference", samples.python_reference),
 }
+
+# Not a transaction, which would keep every other tab waiting while the sample is read.
+_adding = threading.Lock()
 
 
 def sample_corpus(workspace: Workspace) -> Item:
-    with workspace.transaction():
+    with _adding:
         return _saved(workspace, "corpus", "restaurants") or add_corpus(
             workspace, samples.restaurants(), sample="restaurants"
         )
@@ -32,7 +36,7 @@ def sample_corpus(workspace: Workspace) -> Item:
 
 def sample_document(workspace: Workspace, sample: str) -> Item:
     name, load = SAMPLE_DOCUMENTS[sample]
-    with workspace.transaction():
+    with _adding:
         return _saved(workspace, "document", sample) or add_document(
             workspace, load(), name, sample=sample
         )

@@ -14,6 +14,7 @@ from pages.common.files import GivenFile, ask_for_file
 from pages.common.filters import filter_corpus
 from pages.common.messages import plain, show_warnings, showing_errors
 from pages.common.navigation import go_to, link_to, start_page
+from pages.common.paging import ask_for_page
 from pages.common.progress import background, show_progress
 from pages.common.runs import OpenRun, pick_run
 
@@ -24,6 +25,7 @@ __all__ = [
     "OpenRun",
     "OpenTitleModel",
     "ask_for_file",
+    "ask_for_page",
     "background",
     "choose",
     "download_table",

@@ -1,5 +1,6 @@
 """Charts and tables with their data to download, and the lesson at the foot of a page."""
 
+from collections.abc import Callable
 from inspect import cleandoc
 from typing import Any
 
@@ -18,10 +19,13 @@ def show_chart(chart: Any, data: pd.DataFrame, name: str, **options: Any) -> Any
     return shown
 
 
-def download_table(frame: pd.DataFrame, name: str, label: str = "Data") -> None:
+def download_table(
+    frame: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Data"
+) -> None:
+    """A table that is slow to make can be given as a function, which is called on the click."""
     st.download_button(
         label,
-        lambda: to_csv(frame),
+        lambda: to_csv(frame() if callable(frame) else frame),
         f"{name}.csv",
         "text/csv",
         key=f"download_{name}",

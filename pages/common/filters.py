@@ -27,7 +27,12 @@ def filter_corpus(corpus: Corpus, key: str) -> Corpus:
         if not any(r.product or r.rating is not None or r.date or r.fields for r in corpus):
             st.caption("These reviews have no product, rating, date or other column.")
     chosen: dict[str, Any] = {name: value for name, value in conditions.items() if value}
-    return corpus.filter(**chosen) if chosen else corpus
+    if not chosen:
+        return corpus
+    passed = corpus.filter(**chosen)
+    # The filters are out of sight once the popover closes, and they outlast a change of page.
+    st.badge(f"{len(passed):,} of {len(corpus):,} reviews", color="primary")
+    return passed
 
 
 def _ask_for_values(label: str, values: Iterable[str | None], key: str) -> list[str]:

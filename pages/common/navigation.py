@@ -100,7 +100,7 @@ def _set_up_navigation() -> "st.Page":
             page = st.Page(_script(name), title=entry.title, icon=icon, default=name == "home")
             sections.setdefault(entry.section, []).append(page)
     # The tab's icon is set first, or the browser would fetch the page's own icon from Google.
-    st.set_page_config(page_icon=_MARK, layout="wide")
+    st.set_page_config(page_icon=_MARK, layout="wide", initial_sidebar_state=210)
     chosen = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{chosen.title} · Gistbench")
     st.logo(_FOLDER / "common" / "logo.svg", icon_image=_MARK, size="large")

@@ -12,6 +12,7 @@ from core.workspace.items import SOURCE
 from pages.common import (
     GivenFile,
     OpenCorpus,
+    ask_for_page,
     choose,
     download_table,
     filter_corpus,
@@ -22,7 +23,7 @@ from pages.common import (
 from pages.common.columns import choose_columns
 from pages.common.runs import learn_properties
 
-_ROWS_SHOWN = 500
+_ROWS_A_PAGE = 500
 _FIGURES = {
     "reviews": ("Reviews", "{:,.0f}", "D, the number of documents"),
     "products": ("Products", "{:,.0f}", None),
@@ -45,9 +46,14 @@ def show_reviews(opened: OpenCorpus) -> None:
     if not len(corpus):
         st.info("No review passes these filters.")
         return
-    st.dataframe(
-        _first_rows(corpus),
-        height=320,
+    table = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page = ask_for_page(len(corpus), _ROWS_A_PAGE, f"rows_{opened.item.id}_{len(corpus)}")
+        st.caption("Double-click a cell to read all of it.")
+        download_table(statistics, "statistics", "Statistics")
+    table.dataframe(
+        _rows(corpus, page),
+        height=318,
         hide_index=True,
         column_config={
             "text": st.column_config.TextColumn(width="large"),
@@ -55,10 +61,6 @@ def show_reviews(opened: OpenCorpus) -> None:
         },
         alt="The reviews as they were read",
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        shown = min(len(corpus), _ROWS_SHOWN)
-        st.caption(f"Showing {shown:,} of {len(corpus):,}. Double-click a cell to read all of it.")
-        download_table(statistics, "statistics", "Statistics")
 
 
 def show_columns(item: Item) -> None:
@@ -92,9 +94,9 @@ def _statistics(item_id: str, selection: int, _corpus: Corpus) -> pd.DataFrame:
     return _corpus.statistics()
 
 
-def _first_rows(corpus: Corpus) -> pd.DataFrame:
+def _rows(corpus: Corpus, page: slice) -> pd.DataFrame:
     """Without the columns that no review fills."""
-    frame = replace(corpus, reviews=corpus.reviews[:_ROWS_SHOWN]).to_frame()
+    frame = replace(corpus, reviews=corpus.reviews[page]).to_frame()
     filled = [
         column
         for column in frame
