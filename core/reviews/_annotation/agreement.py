@@ -1,0 +1,76 @@
+"""How far annotators agree with each other and with the model (thesis 3.3.1 and 3.3.2)."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score, rand_score
+
+from core.reviews._annotation.ballot import Answers
+from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation.state import State
+
+ALL_PROPERTIES = "all properties"
+MODEL = "the model"
+
+_Side = TypeVar("_Side")
+
+
+def cohens_kappa(first: Sequence[bool], second: Sequence[bool]) -> float | None:
+    """None where both always gave one and the same answer, so that chance explains it all."""
+    observed = float(np.mean(np.equal(first, second)))
+    yes_first, yes_second = float(np.mean(first)), float(np.mean(second))
+    expected = yes_first * yes_second + (1 - yes_first) * (1 - yes_second)
+    return None if expected == 1 else (observed - expected) / (1 - expected)
+
+
+def on_labels(state: State, predicted: Answers) -> pd.DataFrame:
+    """Kappa for each pair, on the reviews that both labelled: overall, then by property."""
+    columns = ["first", "second", "property", "reviews", "same", "kappa"]
+    rows = _label_rows(state, predicted)
+    return pd.DataFrame(rows, columns=columns).astype({"kappa": "Float64"})
+
+
+def _label_rows(state: State, predicted: Answers) -> Iterator[tuple[object, ...]]:
+    sides = [(name, state.labels.own(name)) for name in state.labels.annotators]
+    for (one, first), (other, second) in _pairs(sides, (MODEL, predicted)):
+        shared = [subject for subject in first if subject in second]
+        groups = {ALL_PROPERTIES: shared}
+        for subject in shared:
+            groups.setdefault(state.clustering.titles[subject[1]], []).append(subject)
+        for title, subjects in groups.items():
+            if subjects:
+                said = [first[s] for s in subjects], [second[s] for s in subjects]
+                reviews = len({review for review, _ in subjects})
+                same = float(np.mean(np.equal(*said)))
+                yield one, other, title, reviews, same, cohens_kappa(*said)
+
+
+def on_clusters(state: State) -> pd.DataFrame:
+    """Rand indices on the phrases that both sides checked, and on all, where the rest agree."""
+    annotators = sorted({*state.moves.annotators, *state.fates.annotators})
+    sides = [(name, state.made_by(name), state.judged(name)) for name in annotators]
+    model = MODEL, state.fitted, set(state.fitted.homes)
+    rows = []
+    for (first, one, judged), (second, other, also_judged) in _pairs(sides, model):
+        placed = [p for p, home in one.assignments.items() if home or other.assignments[p]]
+        for scope, phrases in ("checked", sorted(judged & also_judged)), ("all", placed):
+            if len(phrases) > 1:
+                groups = _groups(one, phrases), _groups(other, phrases)
+                indices = rand_score(*groups), adjusted_rand_score(*groups)
+                rows.append((first, second, scope, len(phrases), *indices))
+    columns = ["first", "second", "scope", "phrases", "rand", "adjusted_rand"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _pairs(people: Sequence[_Side], model: _Side) -> list[tuple[_Side, _Side]]:
+    return [*combinations(people, 2), *((person, model) for person in people)]
+
+
+def _groups(clustering: Clustering, phrases: Sequence[str]) -> list[int]:
+    """A phrase in no cluster is a group of its own."""
+    numbers = {cluster: -1 - number for number, cluster in enumerate(clustering.titles)}
+    homes = (clustering.assignments[phrase] for phrase in phrases)
+    return [alone if home is None else numbers[home] for alone, home in enumerate(homes)]

@@ -1,0 +1,194 @@
+"""The way in: a fitted model, a log over it, and what follows from the two."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+
+from core._errors import InputError
+from core._files import FilePath, Source, name_of, read_source, write_file
+from core._progress import Progress
+from core.reviews._annotation import exchange, gold_files, intruders
+from core.reviews._annotation.annotator import Annotator
+from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation.disagreements import disagreements
+from core.reviews._annotation.labels import complete_part
+from core.reviews._annotation.log import Log, MemoryLog
+from core.reviews._annotation.state import State
+from core.reviews._corpus import Corpus, Keyphrase
+from core.reviews._tuning import Tuning, held_out_ids, tune_with_labels
+from core.reviews._tuning.scorer import Scorer
+
+if TYPE_CHECKING:
+    from core.reviews._model import Model
+
+
+class Annotations:
+    """Edits, review labels and thresholds, logged over `model` under each annotator's name.
+
+    Everybody's edits apply. Where two people differ, the earlier edit holds until it is settled.
+    """
+
+    def __init__(self, model: "Model", corpus: Corpus) -> None:
+        self._fitted = model
+        self._corpus = corpus
+        self._log: Log = MemoryLog()
+        self._latest = State(Clustering.of(model), {review.id: review for review in corpus}, ())
+        # Each cache is read once and replaced whole, as pages share it between threads.
+        self._edited: tuple[object, Scorer] = (({}, {}), Scorer(model))
+        self._tuned: tuple[object, Model] = (None, model)
+
+    def annotator(self, name: str, *, blind: bool = False) -> Annotator:
+        """Somebody to make edits as. A `blind` annotator does not see the others' edits."""
+        return Annotator(self, name, blind=blind)
+
+    @property
+    def instructions(self) -> str:
+        """What those who label reviews are told."""
+        return self._state().instructions
+
+    @property
+    def properties(self) -> list[str]:
+        """The ids of the clusters that reviews are labelled with: at first, the commonest eight."""
+        return list(self._state().properties)
+
+    def model(self) -> "Model":
+        """The fitted model with the edits and the saved thresholds applied."""
+        return self._model_at(self._state())
+
+    def tune(self, *, progress: Progress | None = None) -> Tuning:
+        """As `reviews.tune` on the edited model, with the undisputed labels as gold."""
+        state = self._state()
+        scorer, thresholds = self._scorer_at(state), self._model_at(state).thresholds
+        return tune_with_labels(scorer, self._corpus, thresholds, state.gold, progress)
+
+    def pins(self) -> dict[str, str | None]:
+        """For `fit(pinned=)`: each checked phrase's cluster by name, or None if discarded."""
+        return dict(self._state().pins)
+
+    def gold_clusters(self) -> dict[Keyphrase, str]:
+        """The property of each placed phrase. Phrases that nobody checked stay as fitted."""
+        clustering = self._state().clustering
+        placed = clustering.phrases.dropna(subset="cluster")[["text", "polarity", "cluster"]]
+        return {
+            Keyphrase(text, polarity or None): clustering.property_names[cluster]
+            for text, polarity, cluster in placed.itertuples(index=False)
+        }
+
+    def gold_corpus(self) -> Corpus:
+        """The corpus with the undisputed labels as `gold`. With no labels, the corpus as it is."""
+        state = self._state()
+        labels = complete_part(state.gold).rename(columns=state.clustering.property_names)
+        if labels.empty:
+            return self._corpus
+        gold = {review: tuple(labels.columns[row]) for review, row in labels.iterrows()}
+        labelled = (replace(review, gold=gold.get(review.id)) for review in self._corpus)
+        return replace(self._corpus, reviews=tuple(labelled))
+
+    def label_agreement(self, *, progress: Progress | None = None) -> pd.DataFrame:
+        """Cohen's kappa between annotators and with the model, overall and by property."""
+        from core.reviews._annotation.agreement import on_labels  # scikit-learn is slow to import
+
+        state = self._state()
+        labelled = dict.fromkeys(review for review, _ in state.labels.voices)
+        scored = self._scorer_at(state).score([state.reviews[r] for r in labelled], progress)
+        found = (scored.scores >= pd.Series(self._model_at(state).thresholds)).to_dict("index")
+        return on_labels(state, {(r, c): found[r][c] for r, c in state.labels.voices})
+
+    def cluster_agreement(self) -> pd.DataFrame:
+        """Rand and adjusted Rand between annotators and with the fitted model.
+
+        `scope` is "checked" for the phrases that both checked, and "all" for every placed one.
+        """
+        from core.reviews._annotation.agreement import on_clusters
+
+        return on_clusters(self._state())
+
+    def disagreements(self) -> pd.DataFrame:
+        """A row for each side of each open question. `Annotator.settle` takes its id."""
+        rows = [
+            (side.id, question, side.answer, ", ".join(side.annotators))
+            for question, sides in disagreements(self._state())
+            for side in sides
+        ]
+        return pd.DataFrame(rows, columns=["id", "question", "answer", "annotators"])
+
+    def intruder_results(self) -> pd.DataFrame:
+        """For each cluster that was tested, how often its intruder was found. The worst first."""
+        return intruders.results(self._state())
+
+    def history(self) -> pd.DataFrame:
+        """Every entry, newest first: id, time, annotator, summary, and whether it was undone."""
+        state = self._state()
+        rows = [
+            (entry.id, entry.time, entry.annotator, entry.summary, undone)
+            for entries, undone in ((state.entries, False), (state.undone, True))
+            for entry in entries
+        ]
+        rows.sort(key=lambda row: row[1], reverse=True)
+        return pd.DataFrame(rows, columns=["id", "time", "annotator", "summary", "undone"])
+
+    def export_gold(
+        self, what: Literal["clusters", "reviews"], *, out: FilePath | None = None
+    ) -> bytes:
+        """The clustering as TSV for `read_clusters`, or the corpus as JSON Lines for `read`."""
+        if what == "clusters":
+            content = gold_files.clusters_as_tsv(self._state())
+        elif what == "reviews":
+            content = gold_files.corpus_as_json_lines(self.gold_corpus())
+        else:
+            raise InputError(f"There is no gold called {what!r}. Choose clusters or reviews.")
+        if out is not None:
+            write_file(out, content)
+        return content
+
+    def to_bytes(self) -> bytes:
+        return exchange.write(self._state())
+
+    def save(self, path: FilePath) -> None:
+        write_file(path, self.to_bytes())
+
+    def add_file(self, source: Source, *, name: str | None = None) -> exchange.Imported:
+        """Add the entries of a saved file. Those that are here already are left as they are."""
+        name = name_of(source, name)
+        entries, imported = exchange.read(read_source(source, name), name, self._state())
+        self._log.add(entries)
+        return imported
+
+    @cached_property
+    def _held_out(self) -> frozenset[str]:
+        return held_out_ids(self._fitted, self._corpus)
+
+    def _scorer_at(self, state: State) -> Scorer:
+        """Its model has the edits, and its own thresholds."""
+        changes, scorer = self._edited
+        if changes != state.changes:
+            unchanged = not any(state.changes)
+            scorer = Scorer(
+                self._fitted if unchanged else self._fitted.with_clustering(*state.changes)
+            )
+            self._edited = state.changes, scorer
+        return scorer
+
+    def _model_at(self, state: State) -> "Model":
+        edited = self._scorer_at(state).model
+        if not state.thresholds:
+            return edited
+        key, tuned = self._tuned
+        if key != (state.changes, state.thresholds):
+            tuned = edited.with_thresholds(state.thresholds)
+            self._tuned = (state.changes, state.thresholds), tuned
+        return tuned
+
+    def _state(self) -> State:
+        entries, state = self._log.entries(), self._latest
+        if len(entries) != len(state.log):  # a log only grows
+            state = self._latest = replace(state, log=entries)
+        return state
+
+    def __repr__(self) -> str:
+        return f"<Annotations of {self._corpus.name!r}: {len(self._state().entries):,} entries>"
+
+    def _repr_html_(self) -> str:
+        return str(self.history().drop(columns="id").to_html(index=False, max_rows=20))

@@ -1,0 +1,286 @@
+"""The verbs of annotation. Each checks what it is given, and adds one entry to the log."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from core._errors import InputError
+from core.reviews._annotation import intruders, queues
+from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation.disagreements import disagreements
+from core.reviews._annotation.log import Decision, Entry, new_id, time_after
+from core.reviews._annotation.state import CLUSTER_KINDS
+
+if TYPE_CHECKING:
+    from core.reviews._annotation.annotations import Annotations
+
+
+class Annotator:
+    """One person's hand on the log. Phrases and clusters go by their ids in the model's tables.
+
+    A blind annotator works on the fitted model and their own edits, and sees nobody else's.
+    """
+
+    def __init__(self, annotations: "Annotations", name: str, *, blind: bool) -> None:
+        self._annotations = annotations
+        self._state = annotations._state
+        self._blind = blind
+        typed = _tidy(name, "An annotator")
+        known = {entry.annotator.casefold(): entry.annotator for entry in self._state().log}
+        self.name = known.get(typed.casefold(), typed)
+
+    def __repr__(self) -> str:
+        return f"<Annotator {self.name!r}>"
+
+    def phrases_to_check(self) -> pd.DataFrame:
+        """What is left, as in `Model.phrases()`: the most doubtful first, unplaced last."""
+        return queues.phrases_to_check(self._state(), self._view(), self.name, self._blind)
+
+    def reviews_to_label(self) -> list[str]:
+        """The ids of the reviews that are left to label, in the order that helps most."""
+        held_out = self._annotations._held_out
+        return queues.reviews_to_label(self._state(), held_out, self.name, self._blind)
+
+    def intruder_questions(self) -> list[intruders.Question]:
+        """The questions of the blind test that are left. Each has `choices`, one an intruder."""
+        return intruders.unanswered(self._state(), self.name)
+
+    def move(self, phrases: str | Iterable[str], *, to: str) -> None:
+        """Put phrases, placed or not, in another cluster of their polarity."""
+        view = self._view()
+        chosen = _known_phrases(view, phrases)
+        _check_polarity(view, view.phrases.loc[chosen, "polarity"], _known_cluster(view, to))
+        summary = f"Moved {_count(view, chosen)} to “{view.title(to)}”"
+        self._record("move", summary, _placing(chosen, to))
+
+    def approve(self, phrases: str | Iterable[str]) -> None:
+        """Say that phrases are right where they are."""
+        view = self._view()
+        chosen = _known_phrases(view, phrases)
+        self._record("approve", f"Approved {_count(view, chosen)}", _keeping(view, chosen))
+
+    def discard(self, phrases: str | Iterable[str]) -> None:
+        """Say that phrases belong in no cluster."""
+        view = self._view()
+        chosen = _known_phrases(view, phrases)
+        self._record("discard", f"Discarded {_count(view, chosen)}", _placing(chosen, None))
+
+    def split(self, phrases: str | Iterable[str], *, name: str) -> str:
+        """Make a new cluster of phrases, and give its id."""
+        view = self._view()
+        chosen, name = _known_phrases(view, phrases), _tidy(name, "A cluster")
+        if view.phrases.loc[chosen, "polarity"].nunique() > 1:
+            raise InputError("A cluster cannot mix pros and cons. Choose phrases of one kind.")
+        # Random, so that two people who split at once, even on two machines, get two clusters.
+        cluster = f"n{new_id()[:8]}"
+        decisions = [Decision("name", (cluster,), name), *_placing(chosen, cluster)]
+        self._record("split", f"Split {_count(view, chosen)} off as “{name}”", decisions)
+        return cluster
+
+    def merge(self, cluster: str, *, into: str) -> None:
+        """Make two clusters one, with the id and the name of `into`."""
+        view = self._view()
+        if _known_cluster(view, cluster) == _known_cluster(view, into):
+            raise InputError("A cluster cannot be merged into itself. Choose another one.")
+        _check_polarity(view, [view.clusters.at[cluster, "polarity"]], into)
+        summary = f"Merged “{view.title(cluster)}” into “{view.title(into)}”"
+        self._record("merge", summary, [Decision("cluster", (cluster,), into)])
+
+    def rename(self, cluster: str, name: str) -> None:
+        view, name = self._view(), _tidy(name, "A cluster")
+        summary = f"Renamed “{view.title(_known_cluster(view, cluster))}” to “{name}”"
+        self._record("rename", summary, [Decision("name", (cluster,), name)])
+
+    def approve_cluster(self, cluster: str) -> None:
+        """Say that a cluster should stay, and approve every phrase in it."""
+        view = self._view()
+        members = view.members(_known_cluster(view, cluster)).index
+        decisions = [Decision("cluster", (cluster,), cluster), *_keeping(view, members)]
+        self._record("approve", f"Approved the cluster “{view.title(cluster)}”", decisions)
+
+    def discard_cluster(self, cluster: str) -> None:
+        """Say that a cluster is no property. Its phrases are left unplaced."""
+        view = self._view()
+        summary = f"Discarded the cluster “{view.title(_known_cluster(view, cluster))}”"
+        if len(view.titles) == 1:
+            raise InputError("This is the last cluster, and a model needs one. Rename it instead.")
+        self._record("discard", summary, [Decision("cluster", (cluster,), None)])
+
+    def label(self, review: str, properties: Mapping[str, bool]) -> None:
+        """Say, for some clusters, whether the review with this id expresses them."""
+        state = self._state()
+        if review not in state.reviews:
+            raise InputError(f"There is no review {review!r}. Give an id from the corpus.")
+        decisions = [
+            Decision("label", (review, _known_cluster(state.clustering, cluster)), bool(applies))
+            for cluster, applies in properties.items()
+        ]
+        if not decisions:
+            raise InputError("No property was answered. Give True or False for each cluster id.")
+        if not state.chosen_properties:  # or the list would shift under the annotators' edits
+            decisions.append(Decision("properties", (), tuple(state.properties)))
+        ticked = [state.clustering.title(c) for c, applies in properties.items() if applies]
+        summary = f"Labelled review {review}: {', '.join(ticked) or 'nothing'}"
+        self._record("label", summary, decisions)
+
+    def set_thresholds(self, thresholds: Mapping[str, float | None]) -> None:
+        """Save thresholds for everybody. None goes back to the model's own."""
+        view = self._state().clustering
+        decisions = []
+        for cluster, value in thresholds.items():
+            if value is not None and not 0 <= value <= 1:
+                raise InputError(f"The threshold {value} is out of range. Give one from 0 to 1.")
+            subject = (_known_cluster(view, cluster),)
+            decisions.append(
+                Decision("threshold", subject, None if value is None else float(value))
+            )
+        what = f"{len(thresholds)} thresholds"
+        if len(thresholds) == 1:
+            what = f"the threshold of “{view.title(*thresholds)}”"
+        verb = "Reset" if set(thresholds.values()) == {None} else "Set"
+        self._record("threshold", f"{verb} {what}", decisions)
+
+    def instruct(
+        self, *, instructions: str | None = None, properties: Iterable[str] | None = None
+    ) -> None:
+        """Set what everybody who labels reviews is told, and the clusters they are asked about."""
+        state, changes = self._state(), {}
+        if instructions not in (None, state.instructions):
+            changes["the instructions"] = Decision("instructions", (), instructions)
+        if properties is not None:
+            chosen = [_known_cluster(state.clustering, c) for c in dict.fromkeys(properties)]
+            if not chosen:
+                raise InputError("There is no property to label reviews with. Choose one at least.")
+            if chosen != state.properties:
+                changes["the properties to label"] = Decision("properties", (), tuple(chosen))
+        self._record("instruct", f"Changed {' and '.join(changes)}", list(changes.values()))
+
+    def pick_intruder(self, question: intruders.Question, choice: str) -> None:
+        """Answer with one of `question.choices`. The first answer is final."""
+        if choice not in question.choices:
+            raise InputError(f"{choice!r} is not among the choices. Give one of them.")
+        if question._cluster not in intruders.answered(self._state(), self.name):
+            found = question.choices.index(choice) == question._place
+            decision = Decision("intruder", (question._cluster, question._intruder), found)
+            self._record("intruder", "Answered a find-the-intruder question", [decision])
+
+    def settle(self, answer: str) -> None:
+        """End a disagreement, with the answer that has this id in `disagreements()`."""
+        for question, sides in disagreements(self._state()):
+            for side in sides:
+                if side.id == answer:
+                    self._record("settle", f"Settled: {question} {side.answer}", [side.decision])
+                    return
+        raise InputError("That disagreement is no longer open. See the history for who ended it.")
+
+    def undo(self, entry: str | None = None) -> None:
+        """Take back one of your own entries: the one with this id, or else your latest."""
+        own = [found for found in self._undoable() if entry in (None, found.id)]
+        if not own:
+            raise InputError(f"{self.name} has no such entry to undo. See the history.")
+        self._record("undo", f"Undid: {own[-1].summary}", [Decision("undo", (own[-1].id,), None)])
+
+    def redo(self, entry: str) -> None:
+        """Make again an entry of yours that you undid."""
+        undone = next((found for found in self._redoable() if found.id == entry), None)
+        if undone is None:
+            raise InputError(f"{self.name} has no such entry to redo. See the history.")
+        self._record(undone.action, undone.summary, undone.decisions)
+
+    def dispute(self, entry: str) -> None:
+        """Take the other side of a colleague's edit, which makes it a disagreement to settle."""
+        edit = next((found for found in self._disputable() if found.id == entry), None)
+        if edit is None:
+            raise InputError("That is no edit of a colleague's. See the history.")
+        own = self._state().made_by(self.name)
+        before = {"phrase": own.homes, "cluster": own.successors, "name": own.names}
+        decisions = [
+            Decision(kind, subject, mine)
+            for kind, subject, value in edit.decisions
+            if kind in CLUSTER_KINDS and (mine := before[kind].get(subject[0], subject[0])) != value
+        ]
+        if not decisions:
+            raise InputError("That edit changed nothing. Move or discard its phrases instead.")
+        self._record("dispute", f"Disputed: {edit.summary}", decisions)
+
+    def _undoable(self) -> list[Entry]:
+        # An answer in the blind test is final.
+        entries = self._state().entries
+        return [e for e in entries if e.annotator == self.name and e.action != "intruder"]
+
+    def _redoable(self) -> list[Entry]:
+        return [entry for entry in self._state().undone if entry.annotator == self.name]
+
+    def _disputable(self) -> list[Entry]:
+        return [entry for entry in self._state().edits if entry.annotator != self.name]
+
+    def _view(self) -> Clustering:
+        state = self._state()
+        return state.made_by(self.name) if self._blind else state.seen_by(self.name)
+
+    def _record(self, action: str, summary: str, decisions: Sequence[Decision]) -> None:
+        state = self._state()
+        entry = Entry(new_id(), self.name, time_after(state.log), action, summary, tuple(decisions))
+        if decisions and not any(_repeats(entry, last) for last in state.entries[-1:]):
+            self._annotations._log.add([entry])
+
+
+def _repeats(entry: Entry, last: Entry) -> bool:
+    """A double click must not need two undos."""
+    return all(
+        getattr(entry, part) == getattr(last, part) for part in ("annotator", "action", "decisions")
+    )
+
+
+def _placing(phrases: Iterable[str], cluster: str | None) -> list[Decision]:
+    return [Decision("phrase", (phrase,), cluster) for phrase in phrases]
+
+
+def _keeping(view: Clustering, phrases: Iterable[str]) -> list[Decision]:
+    # The home from before any merge, so that undoing the merge takes the phrase along.
+    return [
+        Decision("phrase", (phrase,), view.assignments[phrase] and view.homes[phrase])
+        for phrase in phrases
+    ]
+
+
+def _tidy(name: str, what: str) -> str:
+    if not name.strip():
+        raise InputError(f"{what} needs a name. Type one.")
+    return " ".join(name.split())
+
+
+def _count(view: Clustering, phrases: Sequence[str]) -> str:
+    if len(phrases) == 1:
+        return f"“{view.phrases.at[phrases[0], 'text']}”"
+    return f"{len(phrases):,} phrases"
+
+
+def _known_phrases(view: Clustering, phrases: str | Iterable[str]) -> list[str]:
+    chosen = [phrases] if isinstance(phrases, str) else list(dict.fromkeys(phrases))
+    if not chosen:
+        raise InputError("No phrase was chosen. Choose one at least.")
+    for phrase in chosen:
+        if phrase not in view.homes:
+            raise InputError(f"There is no phrase {phrase!r}. Give an id from model.phrases().")
+    return chosen
+
+
+def _known_cluster(view: Clustering, cluster: str) -> str:
+    if cluster in view.titles:
+        return cluster
+    if cluster in view.names:
+        raise InputError(
+            f"The cluster “{view.names[cluster]}” has been merged, discarded or emptied. "
+            "Choose another one."
+        )
+    raise InputError(f"There is no cluster {cluster!r}. Give an id from model.clusters().")
+
+
+def _check_polarity(view: Clustering, polarities: Iterable[str], cluster: str) -> None:
+    if set(polarities) != {view.clusters.at[cluster, "polarity"]}:
+        raise InputError(
+            f"“{view.title(cluster)}” would then mix pros and cons. Choose a cluster of one kind "
+            "with the phrases."
+        )

@@ -1,0 +1,134 @@
+"""A fitted model's clusters, and the same with edits applied."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from core.reviews._annotation.ballot import Answers
+
+if TYPE_CHECKING:
+    from core.reviews._model import Model
+
+NO_CLUSTER = "no cluster"
+SIGNS = {"+": "+ ", "-": "− ", "": ""}
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """Ids never change their meaning: a merged cluster's id leads to the one that took it in."""
+
+    fitted_phrases: pd.DataFrame
+    homes: Mapping[str, str | None]
+    """Where each phrase was put, before any merge."""
+    names: Mapping[str, str]
+    successors: Mapping[str, str | None] = field(default_factory=dict)
+    """For a merged cluster, the one that it is now part of. For a discarded one, None."""
+
+    @classmethod
+    def of(cls, model: "Model") -> "Clustering":
+        phrases = model.phrases().set_index("id").fillna({"polarity": ""})
+        homes = {
+            phrase: cluster if isinstance(cluster, str) else None
+            for phrase, cluster in phrases["cluster"].items()
+        }
+        names = model.clusters().set_index("id")["label"].to_dict()
+        return cls(phrases[["text", "polarity", "count", "confidence"]], homes, names)
+
+    def edited(self, moves: Answers, fates: Answers, names: Mapping[str, str]) -> "Clustering":
+        moved = {phrase: home for (phrase,), home in moves.items() if phrase in self.homes}
+        return replace(
+            self,
+            homes={**self.homes, **moved},
+            names={**self.names, **names},
+            successors=_follow_merges(fates),
+        )
+
+    def resolve(self, cluster: str | None) -> str | None:
+        return None if cluster is None else self.successors.get(cluster, cluster)
+
+    @cached_property
+    def assignments(self) -> Mapping[str, str | None]:
+        return {phrase: self.resolve(home) for phrase, home in self.homes.items()}
+
+    @cached_property
+    def phrases(self) -> pd.DataFrame:
+        """By phrase id, most mentioned first: text, polarity, count, confidence and cluster."""
+        return self.fitted_phrases.assign(cluster=list(self.assignments.values()))
+
+    @cached_property
+    def clusters(self) -> pd.DataFrame:
+        """By cluster id, most mentioned first: polarity, phrases and mentions."""
+        table = self.phrases.groupby("cluster", sort=False).agg(
+            polarity=("polarity", "first"), phrases=("count", "size"), mentions=("count", "sum")
+        )
+        return table.sort_values("mentions", ascending=False, kind="stable")
+
+    @cached_property
+    def distinct_names(self) -> Mapping[str, str]:
+        """The names of the clusters there are. A second of one name and polarity adds its id."""
+        twins = self.clusters.assign(name=self.clusters.index.map(self.names))
+        repeated = twins.duplicated(["name", "polarity"])
+        return {
+            cluster: f"{name} ({cluster})" if repeated[cluster] else name
+            for cluster, name in twins["name"].items()
+        }
+
+    @cached_property
+    def titles(self) -> Mapping[str, str]:
+        """For people to read: "− battery life"."""
+        signs = self.clusters["polarity"].map(SIGNS)
+        return {cluster: signs[cluster] + name for cluster, name in self.distinct_names.items()}
+
+    @cached_property
+    def property_names(self) -> Mapping[str, str]:
+        """For files, where a leading sign would start a formula: "battery life-"."""
+        signs = self.clusters["polarity"]
+        return {cluster: name + signs[cluster] for cluster, name in self.distinct_names.items()}
+
+    def title(self, cluster: str | None) -> str:
+        if cluster is None:
+            return NO_CLUSTER
+        return self.titles.get(cluster) or self.names.get(cluster, cluster)
+
+    def members(self, cluster: str) -> pd.DataFrame:
+        return self.phrases[self.phrases["cluster"] == cluster]
+
+    def examples(self, cluster: str, count: int = 5) -> list[str]:
+        return list(self.members(cluster)["text"].head(count))
+
+    def open_to(self, polarity: str) -> list[str]:
+        """The clusters that a phrase of this polarity may join: pros and cons never mix."""
+        return list(self.clusters.index[self.clusters["polarity"] == polarity])
+
+    def nearest(self, phrase: str, model: "Model", count: int) -> list[str]:
+        """The other clusters open to `phrase`, by how like their commonest phrases it is."""
+        others = set(self.open_to(self.phrases.at[phrase, "polarity"])) - {self.assignments[phrase]}
+        typical = self.phrases[self.phrases["cluster"].isin(others)].groupby("cluster").head(5)
+        likeness = model.similarity([phrase, *typical.index]).iloc[0, 1:].to_numpy()
+        by_cluster = typical.assign(likeness=likeness).groupby("cluster", sort=False)["likeness"]
+        return list((by_cluster.max() + by_cluster.mean()).nlargest(count).index)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two models in which each cluster id means the same phrases."""
+        return hashlib.sha256(json.dumps(self.homes, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _follow_merges(fates: Answers) -> dict[str, str | None]:
+    targets: dict[str, str | None] = {}
+
+    def end_of(cluster: str | None) -> str | None:
+        while cluster in targets:
+            cluster = targets[cluster]
+        return cluster
+
+    for (cluster,), target in fates.items():
+        # Two people may merge the same pair in opposite directions. The first direction holds.
+        if end_of(target) != cluster:
+            targets[cluster] = target
+    return {cluster: end_of(cluster) for cluster in targets}

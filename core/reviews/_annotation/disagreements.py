@@ -1,0 +1,85 @@
+"""The questions that annotators answered differently, in words."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from core.reviews._annotation.ballot import Ballot
+from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation.labels import digest
+from core.reviews._annotation.log import Decision, Entry, Kind, Subject
+from core.reviews._annotation.state import State
+
+
+class Side(NamedTuple):
+    answer: str
+    annotators: list[str]
+    decision: Decision
+
+    @property
+    def id(self) -> str:
+        return digest(json.dumps(self.decision))
+
+
+class Disagreement(NamedTuple):
+    """For clusters the first side applies meanwhile. A disputed label stays out of the gold."""
+
+    question: str
+    sides: list[Side]
+
+
+def disagreements(state: State) -> list[Disagreement]:
+    ballots: dict[Kind, Ballot] = {
+        "cluster": state.fates,
+        "name": state.names,
+        "phrase": state.moves,
+        "label": state.labels,
+    }
+    return [
+        found
+        for kind, ballot in ballots.items()
+        for found in _among(kind, ballot, state.clustering)
+    ]
+
+
+def _among(kind: Kind, ballot: Ballot, clustering: Clustering) -> Iterator[Disagreement]:
+    for subject, voices in ballot.voices.items():
+        if len(set(voices.values())) == 1:
+            continue
+        question, in_words = _wording(kind, subject, clustering)
+        # Compared in words, as two clusters that were merged since are one answer.
+        sides: dict[str, Side] = {}
+        for annotator, value in voices.items():
+            side = Side(in_words(value), [], Decision(kind, subject, value))
+            sides.setdefault(side.answer, side).annotators.append(annotator)
+        if len(sides) > 1:
+            yield Disagreement(question, list(sides.values()))
+
+
+def _wording(
+    kind: Kind, subject: Subject, clustering: Clustering
+) -> tuple[str, Callable[[Any], str]]:
+    def place(cluster: str | None) -> str:
+        return clustering.title(clustering.resolve(cluster))
+
+    def fate(target: str | None) -> str:
+        if target is None:
+            return "Discard it"
+        return "Keep it" if target == subject[0] else f"Merge it into {clustering.title(target)}"
+
+    match kind:
+        case "phrase":
+            return f"Where does “{clustering.phrases.at[subject[0], 'text']}” belong?", place
+        case "cluster":
+            return f"What becomes of the cluster “{clustering.title(subject[0])}”?", fate
+        case "name":
+            return f"What should “{clustering.title(subject[0])}” be called?", str
+        case _:
+            question = f"Does review {subject[0]} say “{place(subject[1])}”?"
+            return question, lambda applies: "Yes" if applies else "No"
+
+
+def is_contested(state: State, entry: Entry) -> bool:
+    """Whether somebody else's answer stands against one in `entry`."""
+    subjects = {(kind, subject) for kind, subject, _ in entry.decisions}
+    return any(found.sides[0].decision[:2] in subjects for found in disagreements(state))

@@ -1,0 +1,73 @@
+"""Choosing thresholds after a fit, on reviews that the model did not learn from."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from core._errors import InputError
+from core._progress import Progress, resolve_progress
+from core.reviews._corpus import Corpus
+from core.reviews._mining import with_phrases
+from core.reviews._tuning import references
+from core.reviews._tuning.scorer import Scorer
+from core.reviews._tuning.tuning import Tuning
+
+if TYPE_CHECKING:
+    from core.reviews._model import Model
+
+__all__ = ["Tuning", "held_out_ids", "tune", "tune_with_labels"]
+
+
+def tune(model: "Model", corpus: Corpus, *, progress: Progress | None = None) -> Tuning:
+    """Score the reviews of `corpus` that were held out when `model` was fitted on it."""
+    return tune_with_labels(Scorer(model), corpus, model.thresholds, pd.DataFrame(), progress)
+
+
+def held_out_ids(model: "Model", corpus: Corpus) -> frozenset[str]:
+    from core.reviews._preparation import development_split
+
+    return frozenset(review.id for review in development_split(corpus, model.settings)[1])
+
+
+def tune_with_labels(
+    scorer: Scorer,
+    corpus: Corpus,
+    thresholds: Mapping[str, float],
+    labels: pd.DataFrame,
+    progress: Progress | None,
+) -> Tuning:
+    """`labels` is reviews by clusters, with gaps. It outranks the corpus's own gold."""
+    model, progress = scorer.model, resolve_progress(progress)
+    held_out = held_out_ids(model, corpus)
+    if model.mined:
+        corpus = with_phrases(corpus, progress=progress)
+    # A review with no text is scored on its lists, which would give the answer away.
+    written = [review for review in corpus if review.text.strip()]
+    if not written:
+        raise InputError(
+            f"No review of {corpus.name} has a text, so there is nothing to tune thresholds on. "
+            "Check which column is read as the text."
+        )
+    wanted = held_out.union(labels.index)
+    chosen = [review for review in written if review.id in wanted or not held_out] or written
+    listed = references.listed(model, written)
+    gold, sources = references.gold(model, written, listed, labels)
+    scored = scorer.score(chosen, progress)
+    warnings = []
+    if learnt := sum(review.id not in held_out for review in chosen):
+        warnings.append(
+            f"The model learnt from {learnt:,} of these {len(chosen):,} reviews, so the figures "
+            "flatter it. Fit on more reviews, or with a larger development share."
+        )
+    rows = scored.scores.index
+    return Tuning(
+        _clusters=model.clusters().set_index("id")[["label", "polarity"]],
+        _thresholds=thresholds,
+        _scored=scored,
+        _listed=listed.reindex(rows),
+        _gold=gold.reindex(rows),
+        _gold_sources=sources,
+        _lists_source=references.MINED if model.mined else references.LISTS,
+        _warnings=tuple(warnings),
+    )

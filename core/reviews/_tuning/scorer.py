@@ -1,0 +1,47 @@
+"""A model's scores, remembered, so that one more label costs one more review."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from core._progress import Progress
+from core.reviews._arrays import Floats, Integers
+from core.reviews._corpus import Review
+
+if TYPE_CHECKING:
+    from core.reviews._model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    scores: pd.DataFrame  # reviews by clusters
+    texts: Mapping[str, str]
+    spans: Mapping[str, Integers]  # for each cluster, the start and end of the best clause
+
+    def evidence(self, review: str, cluster: str) -> str:
+        start, end = self.spans[review][self.scores.columns.get_loc(cluster)]
+        return self.texts[review][start:end]
+
+
+class Scorer:
+    """For the reviews of one corpus, as it knows them by their ids."""
+
+    def __init__(self, model: "Model") -> None:
+        self.model = model
+        self._known: dict[str, tuple[Floats, Integers]] = {}
+
+    def score(self, reviews: Sequence[Review], progress: Progress | None) -> Scored:
+        if new := [review for review in reviews if review.id not in self._known]:
+            for batch in self.model._batches(new, progress=progress):
+                rows = zip(batch.reviews, batch.scores, batch.spans, strict=True)
+                self._known.update({review.id: (scores, spans) for review, scores, spans in rows})
+        texts, clusters = {r.id: r.text for r in reviews}, list(self.model.thresholds)
+        scores = np.array([self._known[review][0] for review in texts], dtype=float)
+        return Scored(
+            pd.DataFrame(scores.reshape(len(texts), len(clusters)), list(texts), clusters),
+            texts,
+            {review: self._known[review][1] for review in texts},
+        )
