@@ -1,0 +1,76 @@
+"""Recurring terms, for text in any language and for text that holds no opinions."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from stop_words import AVAILABLE_LANGUAGES, get_stop_words
+
+from core.reviews._corpus import Keyphrase, Polarity
+from core.reviews._mining.pruning import leaning, standard_scores
+from core.reviews._opinion_words import BLAME, FILLERS, PRAISE
+from core.text.tokens import words
+
+_Term = tuple[str, ...]
+
+_PAUSE = re.compile(r"[.,;:!?()\[\]\"«»“”\n…，。、；：！？]|\s[-–—]\s")
+_UNSPACED = re.compile(r"(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
+_ELISION = re.compile(r"\b(?:[cdjlmnst]|qu|dell|all|nell|un)['’](?=\w\w)", re.IGNORECASE)
+_LONGEST = 3  # words, or characters where there are no spaces
+_MOST_FOR_A_REVIEW = 8
+_MOST_SAMPLED = 2000
+_COMMONEST = 0.5  # of the reviews: a term in more of them tells none apart
+_POLARITIES: dict[int, Polarity] = {1: "+", -1: "-", 0: None}
+
+
+def find_language(texts: Sequence[str]) -> str:
+    """The language whose function words the texts use most, in English and in lower case."""
+    said = (word for text in texts[:_MOST_SAMPLED] for word in set(words(text)))
+    uses = Counter(word for word in said if len(word) > 1 or not word.isascii())
+    signs = {name: _function_words(name) for name in sorted(AVAILABLE_LANGUAGES)}
+    signs["english"] |= PRAISE | BLAME  # all that there is in "great app"
+    counts = {name: sum(uses[word] for word in signs[name]) for name in signs}
+    likeliest = max(counts, key=counts.__getitem__)
+    # Short English words are function words in many languages.
+    return likeliest if counts[likeliest] > 2 * counts["english"] else "english"
+
+
+def recurring_terms(
+    texts: Sequence[str], ratings: Sequence[float | None], language: str
+) -> list[tuple[Keyphrase, ...]]:
+    """A term is a pro or a con only where the ratings of its reviews are surely high or low."""
+    skipped = _function_words(language)
+    found = [dict.fromkeys(_terms(text, skipped)) for text in texts]
+    counts = Counter(term for terms in found for term in terms)
+    fewest, most = max(2, len(texts) // 400), max(3, _COMMONEST * len(texts))
+    votes = defaultdict(list)
+    for terms, score in zip(found, standard_scores(ratings), strict=True):
+        for term in terms if score is not None else ():
+            if counts[term] >= fewest:
+                votes[term].append(score or 0.0)
+    signs = {term: leaning(scores) for term, scores in votes.items()}
+
+    def chosen(terms: Sequence[_Term]) -> Iterator[Keyphrase]:
+        recurring = [term for term in terms if fewest <= counts[term] <= most]
+        covered: set[str] = set()
+        for term in sorted(recurring, key=lambda term: -counts[term] * len(term) ** 3):
+            if covered.isdisjoint(term):
+                covered.update(term)
+                text = _UNSPACED.sub("", " ".join(term))
+                yield Keyphrase(text, _POLARITIES[signs.get(term, 0)])
+
+    return [tuple(chosen(list(terms)))[:_MOST_FOR_A_REVIEW] for terms in found]
+
+
+def _function_words(language: str) -> frozenset[str]:
+    return FILLERS if language == "english" else frozenset(get_stop_words(language))
+
+
+def _terms(text: str, skipped: frozenset[str]) -> Iterator[_Term]:
+    """Runs of words that neither start nor end with a function word."""
+    for stretch in map(words, _PAUSE.split(_ELISION.sub("", text))):
+        usable = [word not in skipped and not word.isdigit() for word in stretch]
+        for start in range(len(stretch)):
+            for end in range(start + 1, min(start + _LONGEST, len(stretch)) + 1):
+                if usable[start] and usable[end - 1] and (end - start > 1 or stretch[start][1:]):
+                    yield tuple(stretch[start:end])
