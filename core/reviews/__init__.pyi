@@ -3,8 +3,17 @@ from ._annotation.annotator import Annotator as Annotator
 from ._corpus import Corpus as Corpus
 from ._corpus import Keyphrase as Keyphrase
 from ._corpus import Review as Review
+from ._fitted import Sampling as Sampling
+from ._model import Model as Model
+from ._model import load as load
+from ._prediction import Evidence as Evidence
+from ._prediction import Prediction as Prediction
 from ._reading import read as read
 from ._reading import stream as stream
 from ._reading.gold_clusters import read_clusters as read_clusters
+from ._sampler import Diagnosis as Diagnosis
+from ._settings import Settings as Settings
+from ._training import Training as Training
+from ._training import fit as fit
 from ._tuning import Tuning as Tuning
 from ._tuning import tune as tune

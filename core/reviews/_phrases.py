@@ -4,15 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from core._errors import InputError
 from core.reviews._arrays import Integers, Sparse, count_rows
 from core.reviews._corpus import Keyphrase, Polarity, Review
 from core.text.tokens import words
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 POLARITIES: dict[int, Polarity] = {1: "+", -1: "-", 0: None}
-_SIGNS = {polarity: sign for sign, polarity in POLARITIES.items()}
+SIGNS = {polarity: sign for sign, polarity in POLARITIES.items()}
 
 
 def phrase_id(phrase: Keyphrase) -> str:
@@ -41,7 +46,7 @@ class Phrases:
         return cls(
             ids,
             [phrase.text for phrase in usual],
-            np.array([_SIGNS[phrase.polarity] for phrase in usual], dtype=np.int8),
+            np.array([SIGNS[phrase.polarity] for phrase in usual], dtype=np.int8),
             np.array([spellings[name].total() for name in ids], dtype=np.int32),
         )
 
@@ -51,6 +56,25 @@ class Phrases:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {identity: row for row, identity in enumerate(self.ids)}
+
+    def row_of(self, identity: str) -> int:
+        if identity not in self.rows:
+            raise InputError(f"There is no phrase {identity!r}. Give an id from model.phrases().")
+        return self.rows[identity]
+
+    def to_frame(self, rows: Integers) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "id": pd.array([self.ids[row] for row in rows], dtype="str"),
+                "text": pd.array([self.texts[row] for row in rows], dtype="str"),
+                "polarity": pd.array(
+                    [POLARITIES[s] for s in self.signs[rows].tolist()], dtype="str"
+                ),
+                "count": self.counts[rows].astype(int),
+            }
+        )
 
     def listings(self, reviews: Iterable[Review]) -> Sparse:
         """(reviews, phrases), with a 1 where the review lists the phrase."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.reviews._arrays import Floats
+from core.reviews._arrays import Flags, Floats
 
 LISTED_SHARE = 2 / 3
 """The share of the properties in a review that its author is taken to list."""
+
+_LOWEST = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +62,20 @@ class Curve:
         if not self.expected:
             return None
         return float(self.thresholds[np.abs(self.predicted - self.expected).argmin()])
+
+
+def best_thresholds(scores: Floats, wanted: Flags) -> Floats:
+    """For each column, the threshold with the best F1. The thesis takes the lists as complete."""
+    return _or_typical([Curve.of(*pair).best_f1() for pair in zip(scores.T, wanted.T, strict=True)])
+
+
+def expected_thresholds(scores: Floats, listed: Flags) -> Floats:
+    curves = (Curve.of(*pair, LISTED_SHARE) for pair in zip(scores.T, listed.T, strict=True))
+    return _or_typical([curve.for_expected_count() for curve in curves])
+
+
+def _or_typical(thresholds: list[float | None]) -> Floats:
+    """A property that no review had takes the others' median. None is 0, which finds everything."""
+    known = [value for value in thresholds if value is not None]
+    typical = float(np.median(known)) if known else 0.5
+    return np.array([typical if value is None else value for value in thresholds]).clip(_LOWEST, 1)

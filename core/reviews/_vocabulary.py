@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from core.reviews._arrays import NOWHERE, Flags, Integers, Sparse, count_pairs, owners
+from core.reviews._arrays import NOWHERE, Flags, Floats, Integers, Sparse, count_pairs, owners
 from core.reviews._opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 from core.text.stopwords import STOP_WORDS
 from core.text.tokens import stem, words
@@ -73,6 +73,12 @@ class Vocabulary:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.terms)}
+
+    @cached_property
+    def specificity(self) -> Floats:
+        """How much each term says of a text's subject: most if rare, least if it only judges."""
+        rarity = np.log((2 + self.uses.sum()) / (1 + self.uses))
+        return np.where(self.among(_UNSTEMMED), rarity / 5, rarity).astype(np.float32)
 
     def tokens(self, texts: Sequence[Sequence[str]]) -> Tokens:
         """From texts that are split into lower-case words."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -17,7 +16,8 @@ from core.reviews._settings import Settings
 MOST_CLUSTERS = 60
 
 
-class Cosines(NamedTuple):
+@dataclass(frozen=True)
+class Cosines:
     """How alike is alike enough, in one kind of vector."""
 
     to_merge: float
@@ -138,7 +138,9 @@ def _propose(
     fewest = min(1 + support.sum() // _MENTIONS_FOR_EACH_REQUIRED, _FEWEST_MENTIONS)
     # Against its own side, so that a frequent complaint is not crowded out by middling praise.
     side_totals = (sides[:, None] == sides) @ support
-    for level in np.arange(cosines.to_merge, 0.9, 0.05):  # finer only if more clusters are asked for
+    for level in np.arange(
+        cosines.to_merge, 0.9, 0.05
+    ):  # finer only if more clusters are asked for
         heads = cut(merges, len(candidates), level)
         sizes = np.bincount(heads, support, len(heads))
         ranked = np.argsort(-sizes / np.sqrt(1 + side_totals), kind="stable")

@@ -16,10 +16,11 @@ from core.text.tagging import tag
 Embed = Callable[[Sequence[str]], Floats]
 
 # These nouns go with any aspect, and "call quality" is not nearer to "build quality" for them.
-_LIGHT_NOUNS = frozenset(
-    "ability capabilities capability experience feature features function functions level "
-    "option options performance quality system time times use".split()
-)
+_LIGHT = """
+ability capabilities capability experience feature features function functions level option options
+performance quality system time times use
+"""
+_LIGHT_NOUNS = frozenset(_LIGHT.split())
 _NOUN_WEIGHT = 0.5
 _GENERAL_PHRASES = 20
 _BLOCK = 10_000

@@ -1,0 +1,168 @@
+"""A fitted property model."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from core._files import FilePath, Source, write_file
+from core._progress import Progress, resolve_progress
+from core.reviews import _views
+from core.reviews._arrays import Floats
+from core.reviews._corpus import Review
+from core.reviews._fitted import Fitted, Sampling, read_fitted
+from core.reviews._prediction import Batch, Prediction, Predictor, Reviews
+from core.reviews._settings import Settings
+
+if TYPE_CHECKING:
+    from core.reviews._summary import Summary
+
+
+class Model:
+    """Clusters of keyphrases, each a property that can be found in any review's text.
+
+    `fit` and `load` make one. It never changes: the `with_` methods give a new one. Wherever a
+    method takes `reviews`, it takes a corpus, a stream of reviews, some texts or one text.
+    """
+
+    def __init__(self, _fitted: Fitted) -> None:
+        self._fitted = _fitted
+        self._predictor = Predictor(_fitted)
+
+    @property
+    def settings(self) -> Settings:
+        return self._fitted.settings
+
+    @property
+    def sampling(self) -> Sampling:
+        return self._fitted.sampling
+
+    @property
+    def embeddings(self) -> bool:
+        """Whether the fit used the embedding model."""
+        return self._fitted.embeddings
+
+    @property
+    def mined(self) -> bool:
+        """Whether the phrases were taken from the reviews' text."""
+        return self._fitted.mined
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self._fitted.warnings)
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """By cluster id. A review has a property where its score is at least the threshold."""
+        return dict(zip(self._fitted.properties.ids, self._thresholds.tolist(), strict=True))
+
+    def clusters(self) -> pd.DataFrame:
+        """The properties, most mentioned first. Opposite ones have the same `aspect`."""
+        return self._clusters.copy()
+
+    def phrases(self) -> pd.DataFrame:
+        """Every training phrase, most used first. One that fits no cluster has none."""
+        return self._phrases.copy()
+
+    def similarity(self, phrase_ids: Iterable[str]) -> pd.DataFrame:
+        """How alike each pair of these phrases is, from 0 to 1."""
+        return _views.similarity_table(self._fitted, phrase_ids)
+
+    def phrase_map(self, *, most: int = 400) -> pd.DataFrame:
+        """The most used placed phrases, with an `x` and a `y` that put similar ones together."""
+        return _views.map_table(self._fitted, self._phrases, most)
+
+    def predict(
+        self, reviews: Reviews, *, threads: int | None = None, progress: Progress | None = None
+    ) -> pd.DataFrame:
+        """A row for each property found in each review, with the clause that is its evidence."""
+        found = self.stream(reviews, threads=threads, progress=progress)
+        return _views.prediction_table(found, self._clusters)
+
+    def stream(
+        self, reviews: Reviews, *, threads: int | None = None, progress: Progress | None = None
+    ) -> Iterator[Prediction]:
+        """A prediction for each review in turn, in constant memory."""
+        for batch in self._batches(reviews, threads, progress):
+            yield from batch.predictions(self._fitted.properties.ids, self._thresholds)
+
+    def scores(
+        self, reviews: Reviews, *, threads: int | None = None, progress: Progress | None = None
+    ) -> pd.DataFrame:
+        """A score from 0 to 1 for each review (the rows) and cluster (the columns)."""
+        ids: list[str] = []
+        blocks: list[Floats] = [np.zeros((0, len(self._thresholds)))]
+        for batch in self._batches(reviews, threads, progress):
+            ids += [review.id for review in batch.reviews]
+            blocks.append(batch.scores)
+        index, columns = pd.Index(ids, name="review"), list(self._fitted.properties.ids)
+        return pd.DataFrame(np.vstack(blocks), index, columns)
+
+    def explain(self, text: str) -> pd.DataFrame:
+        """Each word of `text` with its place, the property that it speaks for, and how strongly."""
+        return _views.word_table(self._predictor, text)
+
+    def summarize(
+        self, reviews: Iterable[Review], *, progress: Progress | None = None
+    ) -> "Summary":
+        """The properties of each product, with their shares of its reviews and their evidence."""
+        from core.reviews._summary import summarize  # which itself needs this module
+
+        return summarize(self, reviews, progress=progress)
+
+    def with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
+        """This model with other thresholds for some clusters."""
+        properties = self._fitted.properties.with_thresholds(thresholds)
+        return Model(replace(self._fitted, properties=properties))
+
+    def with_clustering(
+        self, moves: Mapping[str, str | None], labels: Mapping[str, str] | None = None
+    ) -> "Model":
+        """This model with some phrases moved and some clusters renamed. Predictions follow.
+
+        `moves` gives phrase ids their cluster's id, or None for no cluster. An unknown id starts
+        a cluster, and a cluster that is left empty goes.
+        """
+        properties = self._fitted.properties.with_moves(moves, self._fitted.phrases)
+        return Model(replace(self._fitted, properties=properties.with_labels(labels or {})))
+
+    def to_bytes(self) -> bytes:
+        return self._fitted.to_bytes()
+
+    def save(self, path: FilePath) -> None:
+        write_file(path, self.to_bytes())
+
+    def _batches(
+        self, reviews: Reviews, threads: int | None = None, progress: Progress | None = None
+    ) -> Iterator[Batch]:
+        return self._predictor.batches(reviews, threads, resolve_progress(progress))
+
+    @property
+    def _thresholds(self) -> Floats:
+        return self._fitted.properties.thresholds
+
+    @property
+    def _development_ids(self) -> tuple[str, ...]:
+        return tuple(self._fitted.development_ids)
+
+    @cached_property
+    def _phrases(self) -> pd.DataFrame:
+        return _views.phrase_table(self._fitted)
+
+    @cached_property
+    def _clusters(self) -> pd.DataFrame:
+        return _views.cluster_table(self._predictor, self._phrases)
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self._thresholds)} properties, method {self.settings.method!r}>"
+
+    def _repr_html_(self) -> str:
+        return _views.model_html(self._fitted, self._clusters, self._phrases)
+
+
+def load(source: Source, *, name: str | None = None) -> Model:
+    """Read a saved model from a path or from bytes. `name` is what messages call it."""
+    return Model(read_fitted(source, name))
