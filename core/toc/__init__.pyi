@@ -1,4 +1,6 @@
 from ._contents import Contents as Contents
+from ._evaluation import Evaluation as Evaluation
+from ._evaluation import evaluate as evaluate
 from ._export import export as export
 from ._generation import generate as generate
 from ._model import TitleModel as TitleModel

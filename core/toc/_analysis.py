@@ -23,6 +23,8 @@ from core.toc._tree import Node, NodePath
 
 Ids = NDArray[np.int32]
 
+LONGEST_TITLE = 30  # words
+
 _PENN_TAGS = """
 . CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH
 VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB
@@ -105,6 +107,22 @@ def normal_form(token: str) -> str:
 
 def is_word(token: str) -> bool:
     return _WORD_START.match(token) is not None
+
+
+def title_words_of(title: str) -> list[str]:
+    """The words by which a title's length is counted. "Kruskal's" and "worst-case" are one each."""
+    found: list[str] = []
+    end = None
+    for token in tokenize(title):
+        if is_word(normal_form(token.text)):
+            clitic = token.start == end and "'" in normal_form(token.text)
+            found.append(found.pop() + token.text if clitic else token.text)
+            end = token.end
+    return found
+
+
+def title_length(title: str) -> int:
+    return min(len(title_words_of(title)), LONGEST_TITLE)
 
 
 def tag_id(name: str) -> int:

@@ -71,6 +71,8 @@ class Proposal(NamedTuple):
     candidates: Sequence[Sequence[Candidate]]  # for each section, best first; none for the root
     scorer: GlobalScorer | None = None  # with none, each section takes its best candidate
     warnings: tuple[str, ...] = ()
+    # For a method that grows its titles: a section's partial titles after each word.
+    beams: Callable[[int], Sequence[Sequence[Candidate]]] | None = None
 
 
 class Book(NamedTuple):
@@ -116,7 +118,10 @@ class Titler(Protocol):
         encoder: Encoder | None,
         progress: Progress,
     ) -> Proposal:
-        """`lengths` has the words wanted in each section's title, or None to leave it open."""
+        """`lengths` has the words wanted in each section's title, or None to leave it open.
+
+        Nobody will read the title of a section whose length is 0, so it needs no candidates.
+        """
 
     def weights(self, method: str) -> Mapping[str, Mapping[str, float]]:
         """For the "local" and the "global" part, each feature's weight or importance."""

@@ -1,0 +1,48 @@
+"""`gistbench toc generate`"""
+
+from typing import Annotated
+
+import typer
+
+from core import toc
+from core.cli.output import EncodingOption, JsonFlag, NoEmbeddingsFlag, progress_bar
+from core.cli.toc.exporting import Destination, DocumentFiles, FormatOption, OutOption
+from core.cli.toc.title_options import ModelOption, TitleWordsOption, parse_title_words
+
+
+def generate(
+    files: DocumentFiles,
+    model: ModelOption = None,
+    method: Annotated[
+        str | None, typer.Option(help="default, hd, fd, hg, fg or keyword; else the model's own.")
+    ] = None,
+    title_words: TitleWordsOption = "auto",
+    segments: Annotated[
+        int | None, typer.Option(help="Cut the text anew into this many top-level sections.")
+    ] = None,
+    depth: Annotated[
+        int | None, typer.Option(help="Cut the text anew into at most this many levels.")
+    ] = None,
+    format: FormatOption = None,
+    out: OutOption = None,
+    encoding: EncodingOption = None,
+    no_embeddings: NoEmbeddingsFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Title every section from its text. A text with no sections is cut into some first."""
+    destination = Destination(files, format, out, as_json)
+    words = parse_title_words(title_words)
+    trained = toc.load(model) if model else None
+    document = toc.read(files, encoding=encoding)
+    with progress_bar() as progress:
+        contents = toc.generate(
+            document,
+            model=trained,
+            method=method,
+            title_words=words,
+            segments=segments,
+            depth=depth,
+            embeddings=not no_embeddings,
+            progress=progress,
+        )
+    destination.send(contents.tree)

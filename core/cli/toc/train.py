@@ -1,0 +1,56 @@
+"""`gistbench toc train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from core import InputError, toc
+from core._files import replacing
+from core.cli.output import (
+    EncodingOption,
+    JsonFlag,
+    NoEmbeddingsFlag,
+    print_json,
+    print_table,
+    progress_bar,
+    tell,
+    warn,
+)
+from core.cli.toc.title_options import Books, IterationsOption, MethodsOption, SeedOption
+
+
+def train(
+    books: Books,
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    method: MethodsOption = None,
+    seed: SeedOption = 0,
+    iterations: IterationsOption = None,
+    encoding: EncodingOption = None,
+    no_embeddings: NoEmbeddingsFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Learn to title sections from your books' own headings. Ctrl-C keeps what was learned."""
+    if any(out.resolve() == book.resolve() for book in books):
+        raise InputError(f"{out} is one of the books. Name another file for the model (--out).")
+    documents = [toc.read(book, encoding=encoding) for book in books]
+    # The file is opened first, so that a wrong path costs no training.
+    with replacing(out) as file, progress_bar() as progress:
+        model = toc.train(
+            documents,
+            method=method or "default",
+            seed=seed,
+            iterations=iterations,
+            embeddings=not no_embeddings,
+            progress=progress,
+        )
+        file.write(model.to_bytes())
+    warn(model.warnings)
+    tell(f"Wrote {out}, which holds {', '.join(model.methods)}.")
+    if as_json:
+        curve = [point._asdict() for point in model._curve]
+        print_json({"methods": model.methods, "curve": curve, "warnings": model.warnings})
+    elif last := {(point.part, point.measure): point for point in model._curve}:
+        print_table(
+            "Where training ended", ["part", "iteration", "measure", "value"], last.values()
+        )

@@ -1,0 +1,161 @@
+"""Training on some titles, and generating the others."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from core._errors import InputError
+from core._progress import Progress, resolve_progress, silent
+from core._threads import available_cores
+from core.text.embeddings import find_encoder
+from core.toc._analysis import title_length
+from core.toc._contents import Contents
+from core.toc._evaluation.splits import Split, random_splits, trees_of
+from core.toc._evaluation.tables import Evaluation, corpus_statistics
+from core.toc._generation import TitleWords, check_title_words
+from core.toc._language import language_warnings
+from core.toc._lattice import title_key
+from core.toc._methods import THESIS_METHODS, uses_embeddings
+from core.toc._model import TitleModel, find_titler
+from core.toc._parts import Book, Lesson
+from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w
+from core.toc._training import as_books, as_methods, check_settings, interrupt_sets, study, teach
+from core.toc._tree import Node
+
+Rows = list[dict[str, Any]]
+
+
+def evaluate(
+    books: Node | Iterable[Node],
+    *,
+    test: Node | Iterable[Node] | None = None,
+    model: TitleModel | None = None,
+    method: str | Iterable[str] | None = None,
+    title_words: TitleWords = "reference",
+    randomizations: int = 10,
+    seed: int = 0,
+    iterations: int | None = None,
+    threads: int | None = None,
+    embeddings: bool = True,
+    progress: Progress | None = None,
+    stop: threading.Event | None = None,
+) -> Evaluation:
+    """Score one method, or several, against the books' own headings.
+
+    As in the thesis, each randomization trains on 80% of the chapters and tests on the rest. With
+    `test`, the methods train once on all of `books`, and are tested on those other books. With
+    `model`, nothing is trained, and that model is tested on `books`. The methods are the thesis's
+    five, or the model's own. Setting `stop`, or an interrupt, keeps the finished randomizations.
+    """
+    progress, stop = resolve_progress(progress), stop or threading.Event()
+    methods = as_methods(method or (model.methods if model else THESIS_METHODS))
+    check_settings(seed, iterations=iterations, randomizations=randomizations, threads=threads)
+    check_title_words(title_words)
+    if model is not None and test is not None:
+        raise InputError(
+            "A model that is given is not trained. Give the books to test it on alone."
+        )
+    documents = as_books(books if test is None else test)
+    studied = study(documents, progress)
+    if model is not None:
+        splits, protocol = [Split([], studied)], "a model that was trained before"
+    elif test is not None:
+        splits = [Split(study(as_books(books), progress), studied)]
+        protocol = "trained on other books"
+    else:
+        splits = list(random_splits(studied, randomizations, seed))
+        protocol = "trained on 80% of the chapters and tested on the rest"
+    encoder, warnings = None, list[str]()
+    if any(map(uses_embeddings, methods)):
+        encoder, warnings = find_encoder(embeddings, progress)
+    warnings += [warning for book in studied for warning in language_warnings(book.analysis)]
+
+    def run(split: Split, report: Progress) -> Rows:
+        taught = [book for book in split.train if any(book.titles)]
+        lesson = Lesson(taught, methods, seed, encoder, iterations, report, lambda _: None, stop)
+        trained = model or teach(lesson)
+        rows = []
+        for name in methods:
+            for number, (document, book) in enumerate(zip(documents, split.test, strict=True), 1):
+                if any(book.titles):
+                    contents = _generate(document, book, trained, name, title_words, lesson)
+                    warnings.extend(contents.warnings)
+                    about = {"method": name, "book": number}
+                    rows += [about | row for row in _score_titles(book, contents)]
+        return rows
+
+    with interrupt_sets(stop):
+        results = _run_all(run, splits, threads or available_cores(), progress, stop)
+    if stop.is_set() and model is None:
+        warnings.append("The evaluation was stopped early. The tables hold what was done by then.")
+    rows = [{"randomization": n, **row} for n, found in enumerate(results, 1) for row in found]
+    return Evaluation(rows, corpus_statistics(studied), protocol, warnings)
+
+
+def _run_all(
+    run: Callable[[Split, Progress], Rows],
+    splits: Sequence[Split],
+    threads: int,
+    progress: Progress,
+    stop: threading.Event,
+) -> list[Rows]:
+    """A split whose training was cut short counts only if it is the first."""
+    if len(splits) == 1:
+        return [run(splits[0], progress)]
+
+    def attempt(split: Split) -> Rows:
+        if split is splits[0]:
+            return run(split, silent)
+        rows = [] if stop.is_set() else run(split, silent)
+        return [] if stop.is_set() else rows
+
+    results, pool = [], ThreadPoolExecutor(threads)
+    try:
+        progress("Training and testing", 0, len(splits))
+        for rows in pool.map(attempt, splits):
+            results.append(rows)
+            progress("Training and testing", len(results), len(splits))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return list(filter(None, results))
+
+
+def _generate(
+    document: Node,
+    book: Book,
+    model: TitleModel,
+    method: str,
+    title_words: TitleWords,
+    lesson: Lesson,
+) -> Contents:
+    lengths = [
+        title_length(title) if title_words == "reference" or not title else title_words
+        for title in book.titles
+    ]
+    titler = find_titler(model, method)
+    proposal = titler.propose(book.analysis, method, lengths, lesson.encoder, lesson.progress)
+    return Contents(document, method, book.analysis.sections, proposal, {})
+
+
+def _score_titles(book: Book, contents: Contents) -> Iterator[dict[str, Any]]:
+    generated = contents._rows()
+    for tree in trees_of([book]):
+        pairs = [(generated[s - 1], book.titles[s]) for s in tree.sections if book.titles[s]]
+        uses = Counter(title_key(row["title"]) for row, _ in pairs)
+        for row, reference in pairs:
+            title = row["title"]
+            yield {
+                "path": row["path"],
+                "section": row["section"],
+                "reference": reference,
+                "title": title,
+                "local_title": row["local_title"],
+                "rouge_1": rouge_1(title, reference),
+                "rouge_l": rouge_l(title, reference),
+                "rouge_w": rouge_w(title, reference),
+                "full_match": is_full_match(title, reference),
+                "duplicate": uses[title_key(title)] > 1,
+                "changed": row["changed"],
+            }

@@ -1,0 +1,93 @@
+"""The one pipeline from a document to its table of contents."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from core._errors import InputError
+from core._progress import Progress, resolve_progress
+from core.text.embeddings import find_encoder
+from core.toc._analysis import LONGEST_TITLE, analyse, title_length
+from core.toc._contents import Contents
+from core.toc._language import language_warnings
+from core.toc._methods import uses_embeddings
+from core.toc._model import TitleModel, find_titler
+from core.toc._tree import Node, NodePath
+
+TitleWords = int | Literal["reference"] | None
+
+_log = logging.getLogger(__name__)
+
+
+def generate(
+    document: Node | str,
+    *,
+    model: TitleModel | None = None,
+    method: str | None = None,
+    title_words: TitleWords = None,
+    pinned: Mapping[NodePath, str] | None = None,
+    segments: int | None = None,
+    depth: int | None = None,
+    embeddings: bool = True,
+    progress: Progress | None = None,
+) -> Contents:
+    """Title every section of `document` from its text alone.
+
+    A document keeps its shape. One that has no sections is segmented first, as is any for which
+    `segments` or `depth` is given. With no `model` the shipped one is used, and with no `method`
+    the model's first. `title_words` is a length for all titles, or "reference" for the length of
+    each present heading; with none, the method chooses. `pinned` titles are kept as given, and the
+    others are chosen around them.
+    """
+    progress = resolve_progress(progress)
+    method = method or (model.methods[0] if model else "default")
+    titler = find_titler(model, method)
+    check_title_words(title_words)
+    document = Node(text=document) if isinstance(document, str) else document
+    if not any(map(str.isalnum, document.full_text())):
+        raise InputError(
+            f"{document.title or 'The document'} has no text to make titles from. "
+            "Check that it holds more than headings."
+        )
+    warnings = list(document.warnings)
+    if not document.children or segments is not None or depth is not None:
+        from core.toc._segmentation import segment
+
+        document = segment(
+            document, segments=segments, depth=depth, embeddings=embeddings, progress=progress
+        )
+        warnings += document.warnings
+    lengths = title_lengths(document, title_words)
+    encoder = None
+    if uses_embeddings(method):
+        encoder, about_embeddings = find_encoder(embeddings, progress)
+        warnings += about_embeddings
+    progress("Reading the text", 0, None)
+    analysis = analyse(document)
+    for warning in language_warnings(analysis):
+        _log.warning(warning)
+        warnings.append(warning)
+    proposal = titler.propose(analysis, method, lengths, encoder, progress)
+    return Contents(document, method, analysis.sections, proposal, pinned or {}, warnings)
+
+
+def title_lengths(document: Node, title_words: TitleWords) -> Sequence[int | None]:
+    """The words wanted in each section's title. None leaves it to the method."""
+    nodes = [node for _, node in document.walk()]
+    if title_words != "reference":
+        return [title_words] * len(nodes)
+    lengths = [title_length(node.title) or None for node in nodes]
+    if not any(lengths[1:]):
+        raise InputError(
+            f"{document.title or 'The document'} has no headings to take title lengths from. "
+            "Give a number of words (--title-words), or none."
+        )
+    return lengths
+
+
+def check_title_words(title_words: object) -> None:
+    if title_words not in (None, "reference", *range(1, LONGEST_TITLE + 1)):
+        raise InputError(
+            f"Titles cannot have {title_words!r} words. "
+            f'Give a number from 1 to {LONGEST_TITLE}, or "reference" (--title-words).'
+        )

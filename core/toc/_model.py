@@ -1,0 +1,114 @@
+"""Trained title methods, and their file."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core._archive import Archive, unpacking
+from core._errors import InputError
+from core._files import FilePath, Source, write_file
+from core.toc._methods import FAMILIES, METHODS, family, family_of
+from core.toc._parts import CurvePoint, Titler
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_KIND, _FORMAT_VERSION = "title model", 1
+_SHIPPED = Path(__file__).with_name("_shipped")
+
+
+class TitleModel:
+    """One or more trained title methods. Get one from `train` or `load`.
+
+    `methods` lists those that it holds; `generate` uses the first unless told otherwise.
+    """
+
+    def __init__(
+        self,
+        titlers: Mapping[str, Titler],
+        curve: Sequence[CurvePoint] = (),
+        warnings: Sequence[str] = (),
+    ) -> None:
+        self._titlers, self._curve = dict(titlers), tuple(curve)
+        self.methods = tuple(method for titler in titlers.values() for method in titler.methods)
+        self.warnings = tuple(warnings)
+
+    def weights(self, method: str | None = None) -> "pd.DataFrame":
+        """The `part` (local or global), `feature` and `weight` of all that a method has learned."""
+        import pandas as pd
+
+        method = method or self.methods[0]
+        parts = self._titler(method).weights(method)
+        rows = [(part, *entry) for part, weights in parts.items() for entry in weights.items()]
+        return pd.DataFrame(rows, columns=["part", "feature", "weight"])
+
+    def learning_curve(self) -> "pd.DataFrame":
+        """The `value` of each `measure` after each `iteration` of each `part`'s training."""
+        import pandas as pd
+
+        return pd.DataFrame(self._curve, columns=CurvePoint._fields)
+
+    def save(self, path: FilePath) -> None:
+        write_file(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """The file's content, which `load` takes too."""
+        families, arrays = {}, {}
+        for name, titler in self._titlers.items():
+            families[name], own = titler.pack()
+            arrays |= {f"{name}/{key}": array for key, array in own.items()}
+        data = {"families": families, "curve": self._curve, "warnings": self.warnings}
+        return Archive(_KIND, _FORMAT_VERSION, data, arrays).to_bytes()
+
+    def _titler(self, method: str) -> Titler:
+        name = family_of(method)
+        if method not in self.methods:
+            raise InputError(
+                f"This title model holds {', '.join(self.methods)}, and not {method}. "
+                f"Choose one of those, or train a model with --method {method}."
+            )
+        return self._titlers[name]
+
+    def __repr__(self) -> str:
+        return f"<TitleModel for {', '.join(self.methods)}>"
+
+    def _repr_html_(self) -> str:
+        items = "".join(f"<li><code>{name}</code>: {METHODS[name]}</li>" for name in self.methods)
+        notes = "".join(f"<p>{escape(warning)}</p>" for warning in self.warnings)
+        return f"<b>Title model</b><ul>{items}</ul>{notes}"
+
+
+def load(source: Source | None = None, *, name: str | None = None) -> TitleModel:
+    """Open a saved title model, or with no `source` the one that ships with Gistbench."""
+    if source is None:
+        models = [_shipped_model(each) for each in FAMILIES]
+        titlers = {key: titler for model in models for key, titler in model._titlers.items()}
+        return TitleModel(titlers, [point for model in models for point in model._curve])
+    with unpacking(source, _KIND, _FORMAT_VERSION, name) as archive:
+        titlers = {key: _restore(key, archive) for key in archive.data["families"]}
+        curve = [CurvePoint(*point) for point in archive.data["curve"]]
+        model = TitleModel(titlers, curve, [str(warning) for warning in archive.data["warnings"]])
+        if not model.methods or not set(model.methods) <= set(METHODS):
+            raise ValueError("no known method")
+        return model
+
+
+def find_titler(model: TitleModel | None, method: str) -> Titler:
+    if model is None or (method == "keyword" and method not in model.methods):  # it learns nothing
+        model = _shipped_model(family_of(method))
+    return model._titler(method)
+
+
+@cache
+def _shipped_model(family_name: str) -> TitleModel:
+    return load(_SHIPPED / f"{family_name}.model")
+
+
+def _restore(name: str, archive: Archive) -> Titler:
+    if name not in FAMILIES:
+        raise ValueError("unknown family")
+    prefix = f"{name}/"
+    arrays = {k.removeprefix(prefix): v for k, v in archive.arrays.items() if k.startswith(prefix)}
+    return family(name).unpack(archive.data["families"][name], arrays)

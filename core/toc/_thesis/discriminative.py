@@ -1,0 +1,91 @@
+"""The local model of `hd` and `fd`: linear, and trained by the averaged perceptron (4.3.2)."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.toc._analysis import LONGEST_TITLE, Ids
+from core.toc._parts import CurvePoint, Lesson, Reason
+from core.toc._rouge import rouge_1
+from core.toc._thesis.growing import Grower, Scores
+from core.toc._thesis.selection import LOCAL_FEATURES
+from core.toc._thesis.text import Text
+from core.toc._thesis.word_beam import CONTEXT_FEATURES, Numbers, learn_title
+
+_ITERATIONS = 50
+_PART = "local model"
+_TITLES_WATCHED = 100
+_EVERY_POINT_UNTIL = 5  # after which ROUGE is measured on every fifth pass
+
+
+@dataclass(frozen=True)
+class Discriminative:
+    weights: Mapping[str, float]
+
+    def scorer(self, text: Text) -> Callable[[int], Scores]:
+        weights = np.array([self.weights.get(name, 0.0) for name in LOCAL_FEATURES], dtype=float)
+        return partial(_score, text, weights)
+
+
+class _Example(NamedTuple):
+    grower: Grower
+    section: int
+    title: str
+    words: Ids
+
+    def teach(self, weights: Numbers) -> int:
+        text, section = self.grower.text, self.section
+        features = text.selection_features[section]
+        return learn_title(
+            self.grower.language, text.segments[section], features, self.words, weights
+        )
+
+    def rouge(self, weights: Numbers) -> float:
+        text = self.grower.text
+        beams = self.grower.beams(
+            self.section, _score(text, weights, self.section), len(self.words)
+        )
+        return rouge_1(text.spell(beams[-1].titles[0]), self.title) if beams else 0.0
+
+
+def train_discriminative(growers: Sequence[Grower], lesson: Lesson) -> Discriminative:
+    examples = [
+        _Example(grower, section, title, grower.text.encode(title)[:LONGEST_TITLE])
+        for grower, book in zip(growers, lesson.books, strict=True)
+        for section, title in enumerate(book.titles)
+        if title
+    ]
+    watched = examples[:: -(-len(examples) // _TITLES_WATCHED)]
+    weights, total = np.zeros(len(LOCAL_FEATURES)), np.zeros(len(LOCAL_FEATURES))
+    iterations, random = lesson.iterations or _ITERATIONS, np.random.default_rng(lesson.seed)
+    for iteration in range(1, iterations + 1):
+        updates = 0
+        for example in random.permutation(len(examples)):
+            updates += examples[example].teach(weights)
+            total += weights
+        averaged = total / (iteration * len(examples))
+        if iteration <= _EVERY_POINT_UNTIL or iteration % _EVERY_POINT_UNTIL == 0:
+            rouge = float(np.mean([example.rouge(averaged) for example in watched]))
+            lesson.watch(CurvePoint(_PART, iteration, "ROUGE-1 on training titles", rouge))
+        lesson.watch(CurvePoint(_PART, iteration, "updates a title", updates / len(examples)))
+        lesson.progress(f"Training the {_PART}", iteration, iterations)
+        if lesson.stop.is_set():
+            break
+    named = zip(LOCAL_FEATURES, averaged.tolist(), strict=True)
+    return Discriminative({name: weight for name, weight in named if weight})
+
+
+def _score(text: Text, weights: Numbers, section: int) -> Scores:
+    features = text.selection_features[section]
+    explain = partial(_explain, features, weights)
+    return Scores(weights[features].sum(axis=1), weights[: len(CONTEXT_FEATURES)], explain)
+
+
+def _explain(features: NDArray[np.int16], weights: Numbers, slots: Ids) -> list[Reason]:
+    counts = Counter(features[slots].ravel().tolist())
+    return [Reason(LOCAL_FEATURES[f], n, n * float(weights[f])) for f, n in counts.items()]

@@ -1,0 +1,138 @@
+"""Training title methods on books that have headings."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from core._errors import InputError
+from core._progress import Progress, resolve_progress
+from core.text.embeddings import find_encoder
+from core.toc._analysis import analyse
+from core.toc._language import language_warnings
+from core.toc._methods import family, family_of, uses_embeddings
+from core.toc._model import TitleModel
+from core.toc._parts import Book, CurvePoint, Lesson
+from core.toc._rouge import rouge_words
+from core.toc._tree import Node
+
+_FEW_TITLES = 100
+
+
+def train(
+    books: Node | Iterable[Node],
+    *,
+    method: str | Iterable[str] = "default",
+    seed: int = 0,
+    iterations: int | None = None,
+    embeddings: bool = True,
+    progress: Progress | None = None,
+    watch: Callable[[CurvePoint], None] | None = None,
+    stop: threading.Event | None = None,
+) -> TitleModel:
+    """Learn one method, or several, from the books' own headings.
+
+    `iterations` replaces the local learner's own number of passes. `watch` is called with each
+    point of the learning curve: its `part`, `iteration`, `measure` and `value`. Setting `stop`, or
+    an interrupt, ends the training early with a model that works.
+    """
+    progress, stop = resolve_progress(progress), stop or threading.Event()
+    methods = as_methods(method)
+    check_settings(seed, iterations=iterations)
+    encoder, warnings = None, list[str]()
+    studied = study(as_books(books), progress)
+    if any(map(uses_embeddings, methods)):
+        encoder, warnings = find_encoder(embeddings, progress)
+    warnings += _doubts(studied)
+    curve: list[CurvePoint] = []
+
+    def record(point: CurvePoint) -> None:
+        curve.append(point)
+        if watch is not None:
+            watch(point)
+
+    with interrupt_sets(stop):
+        model = teach(Lesson(studied, methods, seed, encoder, iterations, progress, record, stop))
+    if stop.is_set():
+        warnings.append("Training was stopped early. The model holds what it had learned by then.")
+    return TitleModel(model._titlers, curve, warnings)
+
+
+def teach(lesson: Lesson) -> TitleModel:
+    titlers = {}
+    for name in dict.fromkeys(map(family_of, lesson.methods)):
+        own = tuple(method for method in lesson.methods if family_of(method) == name)
+        titlers[name] = family(name).train(lesson._replace(methods=own))
+    return TitleModel(titlers)
+
+
+def as_books(books: Node | Iterable[Node]) -> list[Node]:
+    listed = [books] if isinstance(books, Node) else list(books)
+    if not listed:
+        raise InputError("No book was given. Give at least one that has headings.")
+    return listed
+
+
+def as_methods(methods: str | Iterable[str]) -> tuple[str, ...]:
+    names = (methods,) if isinstance(methods, str) else tuple(dict.fromkeys(methods))
+    for name in names or ("",):
+        family_of(name)
+    return names
+
+
+def check_settings(seed: int, **counts: int | None) -> None:
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Choose 0 or more.")
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise InputError(f"The number of {name} is {count}. Choose 1 or more.")
+
+
+def study(books: list[Node], progress: Progress) -> list[Book]:
+    """Analyse each book. Only a heading with words in it and words below it is kept as a title."""
+    studied = []
+    for done, book in enumerate(books):
+        progress("Reading the books", done, len(books))
+        analysis = analyse(book)
+        titles = tuple(
+            node.title
+            if path and rouge_words(node.title) and analysis.is_word[part.start : part.end].any()
+            else ""
+            for (path, node), part in zip(book.walk(), analysis.sections, strict=True)
+        )
+        if not any(titles):
+            raise InputError(
+                f"{book.title or f'Book {done + 1}'} has no headings with text below them. "
+                "Choose a document with titled sections; `gistbench toc outline` shows them."
+            )
+        studied.append(Book(analysis, titles))
+    return studied
+
+
+def _doubts(books: list[Book]) -> list[str]:
+    doubts = [warning for book in books for warning in language_warnings(book.analysis)][:1]
+    titles = sum(bool(title) for book in books for title in book.titles)
+    if titles < _FEW_TITLES:
+        doubts.append(
+            f"There are few titles to learn from ({titles}), so the shipped model may do better."
+        )
+    return doubts
+
+
+@contextmanager
+def interrupt_sets(stop: threading.Event) -> Iterator[None]:
+    """The first interrupt asks the learners to wrap up. A second one interrupts as usual."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+
+    def wrap_up(*_: object) -> None:
+        stop.set()
+        signal.signal(signal.SIGINT, usual)
+
+    signal.signal(signal.SIGINT, wrap_up)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
