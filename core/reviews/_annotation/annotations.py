@@ -1,7 +1,6 @@
 """The way in: a fitted model, a log over it, and what follows from the two."""
 
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
@@ -17,7 +16,7 @@ from core.reviews._annotation.labels import complete_part
 from core.reviews._annotation.log import Log, MemoryLog
 from core.reviews._annotation.state import State
 from core.reviews._corpus import Corpus, Keyphrase
-from core.reviews._tuning import Tuning, held_out_ids, tune_with_labels
+from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
 
 if TYPE_CHECKING:
@@ -155,10 +154,6 @@ class Annotations:
         entries, imported = exchange.read(read_source(source, name), name, self._state())
         self._log.add(entries)
         return imported
-
-    @cached_property
-    def _held_out(self) -> frozenset[str]:
-        return held_out_ids(self._fitted, self._corpus)
 
     def _scorer_at(self, state: State) -> Scorer:
         """Its model has the edits, and its own thresholds."""

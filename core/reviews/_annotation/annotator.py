@@ -39,7 +39,7 @@ class Annotator:
 
     def reviews_to_label(self) -> list[str]:
         """The ids of the reviews that are left to label, in the order that helps most."""
-        held_out = self._annotations._held_out
+        held_out = set(self._annotations._fitted._development_ids)
         return queues.reviews_to_label(self._state(), held_out, self.name, self._blind)
 
     def intruder_questions(self) -> list[intruders.Question]:
@@ -64,6 +64,7 @@ class Annotator:
         """Say that phrases belong in no cluster."""
         view = self._view()
         chosen = _known_phrases(view, phrases)
+        _check_some_stay(view, chosen)
         self._record("discard", f"Discarded {_count(view, chosen)}", _placing(chosen, None))
 
     def split(self, phrases: str | Iterable[str], *, name: str) -> str:
@@ -103,8 +104,7 @@ class Annotator:
         """Say that a cluster is no property. Its phrases are left unplaced."""
         view = self._view()
         summary = f"Discarded the cluster “{view.title(_known_cluster(view, cluster))}”"
-        if len(view.titles) == 1:
-            raise InputError("This is the last cluster, and a model needs one. Rename it instead.")
+        _check_some_stay(view, view.members(cluster).index)
         self._record("discard", summary, [Decision("cluster", (cluster,), None)])
 
     def label(self, review: str, properties: Mapping[str, bool]) -> None:
@@ -276,6 +276,11 @@ def _known_cluster(view: Clustering, cluster: str) -> str:
             "Choose another one."
         )
     raise InputError(f"There is no cluster {cluster!r}. Give an id from model.clusters().")
+
+
+def _check_some_stay(view: Clustering, discarded: Iterable[str]) -> None:
+    if view.phrases["cluster"].drop(list(discarded)).isna().all():
+        raise InputError("That would leave no cluster, and a model needs one. Keep some phrases.")
 
 
 def _check_polarity(view: Clustering, polarities: Iterable[str], cluster: str) -> None:

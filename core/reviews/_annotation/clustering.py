@@ -88,7 +88,10 @@ class Clustering:
     def property_names(self) -> Mapping[str, str]:
         """For files, where a leading sign would start a formula: "battery life-"."""
         signs = self.clusters["polarity"]
-        return {cluster: name + signs[cluster] for cluster, name in self.distinct_names.items()}
+        return {
+            cluster: name.removesuffix(signs[cluster]) + signs[cluster]
+            for cluster, name in self.distinct_names.items()
+        }
 
     def title(self, cluster: str | None) -> str:
         if cluster is None:

@@ -16,18 +16,12 @@ from core.reviews._tuning.tuning import Tuning
 if TYPE_CHECKING:
     from core.reviews._model import Model
 
-__all__ = ["Tuning", "held_out_ids", "tune", "tune_with_labels"]
+__all__ = ["Tuning", "tune", "tune_with_labels"]
 
 
 def tune(model: "Model", corpus: Corpus, *, progress: Progress | None = None) -> Tuning:
     """Score the reviews of `corpus` that were held out when `model` was fitted on it."""
     return tune_with_labels(Scorer(model), corpus, model.thresholds, pd.DataFrame(), progress)
-
-
-def held_out_ids(model: "Model", corpus: Corpus) -> frozenset[str]:
-    from core.reviews._preparation import development_split
-
-    return frozenset(review.id for review in development_split(corpus, model.settings)[1])
 
 
 def tune_with_labels(
@@ -39,7 +33,7 @@ def tune_with_labels(
 ) -> Tuning:
     """`labels` is reviews by clusters, with gaps. It outranks the corpus's own gold."""
     model, progress = scorer.model, resolve_progress(progress)
-    held_out = held_out_ids(model, corpus)
+    held_out = set(model._development_ids).intersection(review.id for review in corpus)
     if model.mined:
         corpus = with_phrases(corpus, progress=progress)
     # A review with no text is scored on its lists, which would give the answer away.
@@ -57,8 +51,8 @@ def tune_with_labels(
     warnings = []
     if learnt := sum(review.id not in held_out for review in chosen):
         warnings.append(
-            f"The model learnt from {learnt:,} of these {len(chosen):,} reviews, so the figures "
-            "flatter it. Fit on more reviews, or with a larger development share."
+            f"{learnt:,} of these {len(chosen):,} reviews were not held out of the fit. If the "
+            "model learnt from them, the figures flatter it."
         )
     rows = scored.scores.index
     return Tuning(

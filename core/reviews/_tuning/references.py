@@ -55,7 +55,7 @@ def _gold_name(label: str, polarity: str, lists: pd.Series, by_name: pd.DataFram
     opposite = {"+": ("-", "−"), "-": ("+",)}.get(polarity, ())
     names = [name for name in by_name if not name.endswith(opposite)]
     for name in names:
-        if name.casefold() == (label + polarity).casefold():
+        if name.casefold().removesuffix(polarity) == label.casefold().removesuffix(polarity):
             return str(name)
     listing = by_name.loc[by_name.index.intersection(lists.index[lists]), names]
     if len(listing) < _FEWEST_TO_MATCH or not names:

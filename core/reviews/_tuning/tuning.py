@@ -82,9 +82,10 @@ class Tuning:
         return best
 
     def curve(self, cluster: str) -> pd.DataFrame:
-        """Precision, recall and F1 on the development reviews, from the highest threshold down."""
-        curve = self._curve(cluster, *self._judged(cluster))
-        table = pd.DataFrame({"threshold": curve.thresholds, "predicted": curve.predicted})
+        """Precision, recall and F1 on the development reviews, with each score as the threshold."""
+        scores, positive = self._judged(cluster)
+        curve = self._curve(cluster, scores, positive)
+        table = pd.DataFrame({"threshold": np.unique(scores)[::-1], "predicted": curve.predicted})
         table = table.assign(precision=curve.precision, recall=curve.recall, f1=curve.f1)
         return table.astype({"predicted": int}).head(None if curve.expected else 0)
 

@@ -1,0 +1,49 @@
+"""The sample reviews under their planted clustering, so that each cluster is known by its name."""
+
+import pytest
+
+from core import reviews, samples
+
+
+@pytest.fixture(scope="session")
+def restaurants():
+    return samples.restaurants()
+
+
+@pytest.fixture(scope="session")
+def planted(restaurants):
+    clustering = {phrase: name[:-1] for phrase, name in samples.restaurant_clusters().items()}
+    settings = reviews.Settings.preset("quick", embeddings=False)
+    return reviews.fit(restaurants, settings, clustering=clustering)
+
+
+@pytest.fixture(scope="session")
+def ids(planted):
+    """Cluster ids by names such as "food+"."""
+    return {row.label + row.polarity: row.id for row in planted.clusters().itertuples()}
+
+
+@pytest.fixture
+def annotations(planted, restaurants):
+    return reviews.Annotations(planted, restaurants)
+
+
+@pytest.fixture
+def ann(annotations):
+    return annotations.annotator("Ann")
+
+
+@pytest.fixture
+def bob(annotations):
+    return annotations.annotator("Bob", blind=True)
+
+
+@pytest.fixture
+def homes():
+    """Each phrase's cluster id in a model, or None."""
+
+    def homes(model):
+        phrases = model.phrases().fillna({"cluster": ""})
+        return {row.id: row.cluster or None for row in phrases.itertuples()}
+
+    return homes

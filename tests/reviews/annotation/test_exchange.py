@@ -1,0 +1,68 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from core import InputError, reviews
+
+VERSION_1 = Path(__file__).with_name("annotations-v1.json")
+FOOD = "+great food"
+
+
+def test_two_people_swap_files_and_end_up_alike(planted, restaurants, ids, tmp_path):
+    here, there = (reviews.Annotations(planted, restaurants) for _ in range(2))
+    here.annotator("Ann").move(FOOD, to=ids["price+"])
+    there.annotator("Bob").move(FOOD, to=ids["service+"])
+    there.annotator("Bob").set_thresholds({ids["food-"]: 0.25})
+    here.save(tmp_path / "ann.json")
+
+    assert there.add_file(tmp_path / "ann.json") == (1, 0, ())
+    assert here.add_file(there.to_bytes()) == (2, 1, ())
+    assert here.add_file(there.to_bytes()) == (0, 3, ())
+    assert here.model().to_bytes() == there.model().to_bytes()
+    assert here.model().thresholds[ids["food-"]] == 0.25
+    assert here.disagreements()["annotators"].tolist() == ["Ann", "Bob"]
+
+
+def test_a_file_of_version_1_opens(annotations, ids, homes):
+    assert annotations.add_file(VERSION_1) == (14, 0, ())
+    model = annotations.model()
+    labels = model.clusters().set_index("id")["label"]
+    assert labels[homes(model)["+friendly staff"]] == "staff"
+    assert homes(model)[FOOD] == ids["food+"]
+    assert ids["cleanliness+"] not in labels
+    assert labels[ids["price+"]] == "good value"
+    assert model.thresholds[ids["food+"]] == 0.25
+    assert annotations.instructions == "Tick what the review says."
+    assert annotations.gold_corpus().reviews[0].gold == ("food+", "service-")
+    assert annotations.disagreements()["answer"].tolist() == ["− service", "no cluster"]
+    assert annotations.intruder_results()["answers"].tolist() == [1]
+
+
+def with_decision(decision):
+    def damage(data):
+        data["entries"][0]["decisions"].append(decision)
+        return json.dumps(data)
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: json.dumps(data)[:-40], "is damaged"),
+        (lambda data: "[]", "is damaged"),
+        (lambda data: "", "is empty"),
+        (lambda data: json.dumps(data | {"format_version": 2}), "format version 2"),
+        (with_decision(["phrase", [FOOD], "no such"]), "is damaged"),
+        (with_decision(["phrase", ["+no such"], "1"]), "is damaged"),
+        (with_decision(["phrase", ["-slow service"], "1"]), "is damaged"),
+        (with_decision(["cluster", ["1"], "no such"]), "is damaged"),
+        (with_decision(["threshold", ["1"], 7]), "is damaged"),
+    ],
+)
+def test_a_bad_file_is_refused_whole_and_by_name(annotations, damage, message):
+    content = damage(json.loads(VERSION_1.read_bytes())).encode()
+    with pytest.raises(InputError, match=f"theirs.json.*{message}"):
+        annotations.add_file(content, name="theirs.json")
+    assert annotations.history().empty
