@@ -1,0 +1,80 @@
+"""Check and correct the clusters, label reviews, and see how far annotators agree."""
+
+import streamlit as st
+
+from pages.annotate_parts.agreement import show_agreement
+from pages.annotate_parts.clusters import edit_clusters
+from pages.annotate_parts.desk import Desk
+from pages.annotate_parts.history import show_history
+from pages.annotate_parts.intruder import find_intruders
+from pages.annotate_parts.labelling import label_reviews
+from pages.annotate_parts.phrases import check_phrases
+from pages.annotate_parts.sharing import share
+from pages.annotate_parts.status import show_status
+from pages.common import how_it_works, pick_run, start_page
+from pages.common.annotator import ask_name
+from pages.common.refusals import show_refusal
+
+TASKS = {
+    "Check phrases": check_phrases,
+    "Edit clusters": edit_clusters,
+    "Label reviews": label_reviews,
+    "Find the intruder": find_intruders,
+    "Agreement": show_agreement,
+    "History": show_history,
+    "Export and refit": share,
+}
+
+header = start_page(__file__)
+run = pick_run(header)
+name = ask_name(header)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    status = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    blind = st.toggle(
+        "Work blind",
+        key="blind",
+        bind="query-params",
+        help="Hide your colleagues' edits, and begin with what they have done. That gives the "
+        "independent second opinion that agreement is measured on. Your edits still apply.",
+    )
+desk = Desk(run, name, blind)
+with status:
+    show_status(desk)
+with st.container():  # always there, so that a refusal does not shift the tabs
+    show_refusal()
+
+tabs = st.tabs(list(TASKS), key="task", on_change="rerun", bind="query-params")
+for tab, draw in zip(tabs, TASKS.values(), strict=True):
+    if tab.open:
+        with tab:
+            draw(desk)
+
+how_it_works(
+    r"""
+    The fitted model never changes. Your edits are a log over it, and every page uses the model
+    with **everybody's** edits replayed. Where two people differ, the earlier edit holds until
+    somebody settles the question, so nobody overwrites anybody.
+
+    Two annotators give the same label in a share $p_o$ of cases, where chance would give $p_e$.
+    Two clusterings agree on a pair of phrases if both keep it together, or both keep it apart.
+
+    $$\kappa = \frac{p_o - p_e}{1 - p_e} \qquad
+    R = \frac{\text{pairs agreed on}}{\text{pairs}} \qquad
+    R_\text{adjusted} = \frac{R - E[R]}{1 - E[R]}$$
+
+    The thesis's two annotators reached $\kappa = 0.78$ (section 3.3.1 and Appendix B).
+    """,
+    """
+    from core import reviews, samples
+
+    corpus = samples.restaurants()
+    model = reviews.fit(corpus)
+    annotations = reviews.Annotations(model, corpus)
+
+    first, second = model.clusters().query("polarity == '+'")["id"][:2]
+    annotations.annotator("Ann").merge(second, into=first)
+    annotations.model().predict(corpus)
+    annotations.cluster_agreement()
+    """,
+)

@@ -1,0 +1,109 @@
+"""What every tab works with: the run, the annotator, and widgets that save as they are used."""
+
+import time
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import streamlit as st
+
+from core.reviews._annotation.annotations import Annotations
+from core.reviews._annotation.annotator import Annotator
+from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation.state import State
+from pages.common import OpenRun, plain
+from pages.common.refusals import attempt
+
+_SECONDS_A_CLAIM_LASTS = 600
+
+
+@dataclass(frozen=True)
+class Desk:
+    """With no `name` everything shows, and nothing can be changed."""
+
+    run: OpenRun
+    name: str
+    blind: bool
+
+    @cached_property
+    def annotations(self) -> Annotations:
+        return self.run.current.annotations
+
+    @cached_property
+    def state(self) -> State:
+        return self.run.current.state
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        return self.annotations.annotator(self.name or "(nobody yet)", blind=self.blind)
+
+    @cached_property
+    def view(self) -> Clustering:
+        return self.annotator._view()
+
+    def button(self, label: str, key: str, action: Callable[[], object], **options: Any) -> None:
+        """Put what `action` acts on in `key`, so that a late click cannot hit the next item."""
+        disabled = options.pop("disabled", False) or not self.name
+        st.button(label, key=key, on_click=attempt, args=(action,), disabled=disabled, **options)
+
+    def mover(self, label: str, key: str, phrases: list[str], **options: Any) -> None:
+        """A drop-down that moves `phrases` to a cluster, or splits them off under a typed name."""
+        kinds = set(self.view.phrases.loc[phrases, "polarity"])
+        targets = {self.view.titles[c]: c for kind in kinds for c in self.view.open_to(kind)}
+
+        def move() -> None:
+            chosen, st.session_state[key] = st.session_state[key], None
+            if chosen in targets:
+                self.annotator.move(phrases, to=targets[chosen])
+            elif chosen:
+                self.annotator.split(phrases, name=chosen)
+
+        st.selectbox(
+            label,
+            sorted(targets, key=str.casefold),
+            index=None,
+            key=key,
+            on_change=attempt,
+            args=(move,),
+            accept_new_options=True,
+            placeholder="Move to a cluster, or type a new name",
+            label_visibility="collapsed",
+            disabled=not (self.name and phrases),
+            **options,
+        )
+
+    def next_of(self, task: str, queue: Iterable[str]) -> str | None:
+        """The first item that was not skipped here, and that no colleague has on their screen."""
+        skipped, claims, now = self.skipped(task), _claims(self.run.item.id, task), time.monotonic()
+        taken = {
+            item
+            for name, (item, since) in claims.copy().items()
+            if name != self.annotator.name and now - since < _SECONDS_A_CLAIM_LASTS
+        }
+        left = [item for item in queue if item not in skipped]
+        chosen = next((item for item in left if self.blind or item not in taken), None)
+        chosen = chosen or next(iter(left), None)
+        if chosen and self.name and not self.blind:
+            claims[self.annotator.name] = chosen, now
+        return chosen
+
+    def skipped(self, task: str) -> set[str]:
+        skipped: set[str] = st.session_state.setdefault(f"skipped_{task}_{self.run.item.id}", set())
+        return skipped
+
+    def finished(self, task: str, message: str) -> None:
+        if skipped := self.skipped(task):
+            st.info(f"Only what you skipped is left: {len(skipped):,}.")
+            st.button("Go through them", key=f"unskip_{task}", on_click=skipped.clear)
+        else:
+            st.success(message, icon=":material/done_all:")
+
+    def examples(self, cluster: str, count: int = 5) -> str:
+        return plain(" · ".join(self.view.examples(cluster, count)))
+
+
+@st.cache_resource(show_spinner=False)
+def _claims(run: str, task: Hashable) -> dict[str, tuple[str, float]]:
+    """What each annotator was last shown, and when. Without it, two would work in lockstep."""
+    return {}
