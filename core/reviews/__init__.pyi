@@ -13,6 +13,7 @@ from ._reading import stream as stream
 from ._reading.gold_clusters import read_clusters as read_clusters
 from ._sampler import Diagnosis as Diagnosis
 from ._settings import Settings as Settings
+from ._summary import Summary as Summary
 from ._training import Training as Training
 from ._training import fit as fit
 from ._tuning import Tuning as Tuning

@@ -6,9 +6,11 @@ from core.cli.reviews.clusters import clusters
 from core.cli.reviews.fit import fit
 from core.cli.reviews.inspect import inspect
 from core.cli.reviews.predict import predict
+from core.cli.reviews.summarize import summarize
 
 app = typer.Typer(help="Summarize reviews into properties.", no_args_is_help=True)
 app.command()(inspect)
 app.command()(fit)
 app.command()(clusters)
 app.command()(predict)
+app.command()(summarize)

@@ -1,0 +1,39 @@
+"""The same properties in several products."""
+
+import altair as alt
+import pandas as pd
+
+from core.charts._theme import category_scale
+
+_SIGNS = {"+": "+ ", "-": "− "}
+_LINE_HEIGHT = 9
+
+
+def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.LayerChart:
+    """`comparison` is as `Summary.compare` gives it. `most` limits the properties."""
+    table = comparison[comparison["cluster"].isin(comparison["cluster"].unique()[:most])]
+    names = table["polarity"].map(_SIGNS).fillna("") + table["label"]
+    marked = (table["differs"] != "").groupby(table["cluster"]).transform("any")
+    table = table.assign(property=names + marked.map({True: " ∗", False: ""}))
+    products = list(table["product"].unique())
+    legend = alt.Legend(orient="top", title=None, labelLimit=300, columns=3)
+    base = alt.Chart(table).encode(
+        y=alt.Y("property:N", sort=None, title=None, axis=alt.Axis(labelLimit=200, grid=False)),
+        yOffset=alt.YOffset("product:N", sort=products),
+        color=alt.Color("product:N", sort=products, scale=category_scale(), legend=legend),
+        tooltip=[
+            alt.Tooltip("product:N", title="Product"),
+            alt.Tooltip("label:N", title="Property"),
+            alt.Tooltip("reviews:Q", title="Reviews", format=","),
+            alt.Tooltip("share:Q", title="Share", format=".0%"),
+        ],
+    )
+    percent = alt.Axis(format="%", tickCount=8)
+    title = "Share of the reviews, with its 95% interval (∗ differs beyond chance)"
+    intervals = base.mark_rule(strokeWidth=2).encode(
+        x=alt.X("low:Q", title=title, axis=percent), x2="high:Q"
+    )
+    points = base.mark_point(filled=True, size=70, opacity=1).encode(
+        x="share:Q", shape=alt.Shape("product:N", sort=products, legend=legend)
+    )
+    return alt.LayerChart(layer=[intervals, points], height=alt.Step(_LINE_HEIGHT))

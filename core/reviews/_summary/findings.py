@@ -1,0 +1,119 @@
+"""Where each review shows each property: in its text, in its author's lists, or in both."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from core._progress import Progress, silent
+from core.reviews._arrays import NOWHERE, Floats, Integers
+from core.reviews._corpus import Keyphrase, Review
+from core.reviews._phrases import phrase_id
+from core.reviews._prediction import Batch, Reviews
+from core.reviews._summary.quoting import quotability
+
+if TYPE_CHECKING:
+    from core.reviews._model import Model
+
+_MEMBER = 2.0  # above any threshold: the phrase is in the cluster
+_MOST_PHRASES_REMEMBERED = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A batch of reviews as scored, whatever the thresholds."""
+
+    batch: Batch
+    phrase_scores: Floats  # (reviews, clusters): how surely a listed phrase names the property
+    phrases: Integers  # (reviews, clusters): which of the review's phrases that is
+
+    def mentions(self, model: "Model", *, lists: bool = True) -> pd.DataFrame:
+        """A row for each property of each review, with its evidence.
+
+        `row` counts the batch's reviews, and `column` the clusters. The best evidence has the
+        highest `merit`: a sure and quotable clause, above all one that the author's list confirms.
+        """
+        reviews, texts, scores, spans = self.batch
+        thresholds = model._thresholds
+        has_body = np.array([bool(review.text.strip()) for review in reviews])[:, None]
+        listed = (self.phrase_scores >= np.maximum(thresholds, 1e-9)) & lists
+        # Without a body, the model's own scores come from the lists, and are the rougher count.
+        scored = (scores >= thresholds) & (has_body | (not lists))
+        rows, columns = np.nonzero(scored | listed)
+        found, places = scored[rows, columns], spans[rows, columns]
+        in_text = found & has_body[rows, 0] & (places[:, 1] > 0)
+        quoted = found & ((places[:, 1] > 0) | ~listed[rows, columns])
+        cells = (rows, quoted, places[:, 0], places[:, 1], self.phrases[rows, columns])
+        evidence = [
+            texts[row][start:end] if is_quoted else reviews[row].keyphrases[phrase].text
+            for row, is_quoted, start, end, phrase in zip(*(c.tolist() for c in cells), strict=True)
+        ]
+        quotes = pd.Series(evidence, dtype="str")
+        merit = 3 * quotability(quotes, columns, model.clusters())
+        merit += in_text * scores[rows, columns] + listed[rows, columns] / 2
+        return pd.DataFrame(
+            {
+                "row": rows,
+                "column": columns,
+                "merit": merit.astype(np.float32),
+                "review": pd.array([review.id for review in reviews], dtype="str")[rows],
+                "evidence": quotes,
+                "start": np.where(in_text, places[:, 0], NOWHERE).astype(np.int32),
+            }
+        )
+
+
+def find(
+    model: "Model",
+    reviews: Reviews,
+    *,
+    lists: bool = True,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Findings]:
+    homes = _Homes(model, threads)
+    for batch in model._batches(reviews, threads, progress):
+        yield Findings(batch, *homes.of_lists(batch.reviews, lists))
+
+
+class _Homes:
+    """The cluster of each listed phrase. One that the model never saw is scored like a text."""
+
+    def __init__(self, model: "Model", threads: int | None) -> None:
+        self._model, self._threads = model, threads
+        clusters, phrases = model.clusters(), model.phrases()
+        self._polarities = clusters["polarity"].fillna("").to_numpy(str)
+        columns = pd.Index(clusters["id"]).get_indexer(phrases["cluster"])
+        self._trained = dict(zip(phrases["id"], columns.tolist(), strict=True))
+        self._seen: dict[Keyphrase, tuple[int, float]] = {}
+
+    def of_lists(self, reviews: Sequence[Review], wanted: bool) -> tuple[Floats, Integers]:
+        shape = (len(reviews), len(self._polarities))
+        scores, places = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
+        if wanted:
+            self._place(phrase for review in reviews for phrase in review.keyphrases)
+            for row, review in enumerate(reviews):
+                for place, phrase in enumerate(review.keyphrases):
+                    column, score = self._seen[phrase]
+                    if column != NOWHERE and score > scores[row, column]:
+                        scores[row, column], places[row, column] = score, place
+        return scores, places
+
+    def _place(self, phrases: Iterable[Keyphrase]) -> None:
+        if len(self._seen) > _MOST_PHRASES_REMEMBERED:
+            self._seen.clear()
+        new = []
+        for phrase in dict.fromkeys(p for p in phrases if p not in self._seen):
+            if (column := self._trained.get(phrase_id(phrase))) is None:
+                new.append(Review("", "", (phrase,)))
+            else:
+                self._seen[phrase] = column, _MEMBER
+        for batch in self._model._batches(new, self._threads, silent):
+            unseen = [review.keyphrases[0] for review in batch.reviews]
+            own = np.array([phrase.polarity or "" for phrase in unseen])[:, None]
+            fitting = (own == self._polarities) | (own == "") | (self._polarities == "")
+            scores = batch.scores * fitting
+            best = zip(scores.argmax(axis=1).tolist(), scores.max(axis=1).tolist(), strict=True)
+            self._seen.update(zip(unseen, best, strict=True))

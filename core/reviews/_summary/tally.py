@@ -1,0 +1,82 @@
+"""Counting mentions by product as they stream past, and keeping the best evidence of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.reviews._corpus import Review
+from core.text.tokens import words
+
+EVERYTHING = "All reviews"
+UNNAMED = "(no product)"
+QUOTES = 3  # kept for each property of each product
+
+_FEWEST_ROWS_TO_MERGE = 100_000
+
+
+@dataclass(slots=True)
+class _Product:
+    number: int
+    reviews: int = 0
+    rated: int = 0
+    stars: float = 0.0
+
+
+class Tally:
+    """Its size grows with the products and their properties, and not with the reviews."""
+
+    def __init__(self) -> None:
+        self.words = 0
+        self._products: dict[str | None, _Product] = {}
+        self._parts: list[pd.DataFrame] = []
+
+    def add(self, reviews: Sequence[Review], mentions: pd.DataFrame) -> None:
+        """`mentions` is as `Findings.mentions` gives it for these reviews."""
+        numbers = np.array(list(map(self._count, reviews)), dtype=np.int32)
+        rows = mentions["row"].to_numpy()
+        self._parts.append(mentions.drop(columns="row").assign(product=numbers[rows], reviews=1))
+        merged, *waiting = map(len, self._parts)
+        if sum(waiting) > max(merged // 2, _FEWEST_ROWS_TO_MERGE):
+            self._parts = [self.quotes()]
+
+    def products(self) -> pd.DataFrame:
+        """Indexed by the numbers that `quotes` uses."""
+        unnamed = EVERYTHING if len(self._products) == 1 else UNNAMED
+        rows = [
+            (unnamed if name is None else name, p.reviews, p.stars / p.rated if p.rated else np.nan)
+            for name, p in self._products.items()
+        ]
+        return pd.DataFrame(rows, columns=["product", "reviews", "rating"])
+
+    def quotes(self) -> pd.DataFrame:
+        """The best evidence of each product and property, whose first row holds its count."""
+        return best_quotes(pd.concat(self._parts, ignore_index=True))
+
+    def _count(self, review: Review) -> int:
+        product = self._products.get(review.product)
+        if product is None:
+            product = self._products[review.product] = _Product(len(self._products))
+        product.reviews += 1
+        if review.rating is not None:
+            product.rated += 1
+            product.stars += review.rating
+        self.words += word_count(" ".join([review.text, *(p.text for p in review.keyphrases)]))
+        return product.number
+
+
+def best_quotes(table: pd.DataFrame) -> pd.DataFrame:
+    """The few best distinct quotes of each product and property. The first takes all the count."""
+    keys = ["product", "column"]
+    table = table.take(np.lexsort((-table["merit"], table["column"], table["product"])))
+    totals = table.groupby(keys, sort=False)["reviews"].transform("sum")
+    table = table.assign(reviews=totals).drop_duplicates([*keys, "evidence"])
+    place = table.groupby(keys, sort=False).cumcount()
+    table = table.assign(reviews=table["reviews"].where(place == 0, 0))
+    return table[place < QUOTES].reset_index(drop=True)
+
+
+def word_count(text: str) -> int:
+    """Spaces part the words of ASCII text, and are far quicker to find."""
+    return len(text.split() if text.isascii() else words(text))
