@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from core.reviews._sampler.kernels.arrays import Floats, Integers
-from core.reviews._sampler.kernels.dirichlet import draw_gammas, sum_log_rising
+from core.reviews._sampler.kernels.dirichlet import BLOCK, draw_gammas, sum_log_rising
+from core.reviews._sampler.kernels.gamma import SCRATCH_ROWS
 from core.reviews._sampler.workers import Workers
 
 _TABULATED_COUNTS = 1024
@@ -21,7 +22,12 @@ class DirichletPrior:
 
     def draw(self, counts: Integers, stream: np.uint64, out: Floats, workers: Workers) -> None:
         """Draw from the posterior into `out`, leaving it to be normalised."""
-        workers.share_rows(draw_gammas, len(counts), counts.size, counts, self.cells, stream, out)
+
+        def draw_blocks(first: int, last: int) -> None:
+            scratch = np.empty((SCRATCH_ROWS + 1, BLOCK * self.cells.shape[1]), dtype=np.float32)
+            draw_gammas(first, last, counts, self.cells, stream, out, scratch)
+
+        workers.share_rows(draw_blocks, -(-len(counts) // BLOCK), counts.size)
 
     def log_numerator(self, counts: Integers, workers: Workers) -> float:
         """The cells' part of the log probability of the counts, with the Dirichlet summed out."""

@@ -85,8 +85,13 @@ class Problem:
         return np.asarray((mentions > 0) | self.always_listed.any(axis=1))
 
     @cached_property
+    def lengths(self) -> Integers:
+        starts, _, counts = self.documents
+        return np.diff(np.r_[0, counts.cumsum(dtype=np.int64)][starts])
+
+    @cached_property
     def tokens(self) -> int:
-        return int(self.documents.counts.sum())
+        return int(self.lengths.sum())
 
     @cached_property
     def word_frequencies(self) -> Floats:

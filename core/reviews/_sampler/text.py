@@ -6,7 +6,7 @@ from scipy.special import xlogy
 from core.reviews._sampler.dirichlet import DirichletPrior, log_polya, log_rising
 from core.reviews._sampler.kernels.arrays import Floats, Integers, Mixture
 from core.reviews._sampler.kernels.vectors import LANES
-from core.reviews._sampler.kernels.words import Tallies, draw_topics
+from core.reviews._sampler.kernels.words import Scratch, Tallies, draw_topics
 from core.reviews._sampler.problem import Problem
 from core.reviews._sampler.settings import SamplerSettings
 from core.reviews._sampler.topics import Topics
@@ -52,7 +52,7 @@ class TextState:
     ) -> None:
         """Draw z and c. Threads take runs of documents with about as many words in each."""
         documents, width = self._problem.documents, self.word_topics.shape[1]
-        parts = workers.parts_for(self._problem.tokens)
+        lengths, parts = self._problem.lengths, workers.parts_for(self._problem.tokens)
         shares = np.linspace(0, len(documents.columns), parts, endpoint=False)
         edges = [*np.searchsorted(documents.starts, shares).tolist(), len(listed)]
         tables = [self.word_topics, *(np.empty_like(self.word_topics) for _ in range(1, parts))]
@@ -60,9 +60,12 @@ class TextState:
         def draw(part: int) -> None:
             tables[part].fill(0)
             tallies = Tallies(tables[part], self.coupled, self.free, self._totals)
-            scratch = np.zeros((3, width), dtype=np.float32), np.zeros(width, dtype=np.int64)
+            from_eta, weights = np.zeros((2, width), dtype=np.float32)
+            chances = np.empty(2 * lengths.max(initial=0), dtype=np.float32)
+            vectors, drawn = (0,) * (width // LANES), np.zeros(width, dtype=np.int32)
+            scratch = Scratch(vectors, from_eta, weights, drawn, chances)
             first, last = edges[part : part + 2]
-            draw_topics(first, last, documents, listed, mixture, stream, tallies, *scratch)
+            draw_topics(first, last, documents, lengths, listed, mixture, stream, tallies, scratch)
 
         workers.run(draw, parts)
         for table in tables[1:]:

@@ -15,6 +15,7 @@ from scipy import stats
 
 from core.reviews._sampler import Problem, SamplerSettings
 from core.reviews._sampler.chain import Chain
+from core.reviews._sampler.clustering import ClusteringState
 from core.reviews._sampler.similarity import Components, choose_similarity_model
 from core.reviews._sampler.workers import Workers
 
@@ -53,6 +54,7 @@ CASES = {
     ),
 }
 SWEEPS, BATCHES = 6000, 40
+MOST_STANDARD_ERRORS = 4.5
 
 
 class Urns:
@@ -155,10 +157,23 @@ def test_the_chain_visits_states_as_often_as_the_posterior_says(case):
     states, log_joints = zip(*visit(*CASES[case]), strict=True)
 
     assert log_joints == pytest.approx([math.log(joint[state][0]) for state in states], abs=5e-3)
+    assert worst_error(joint, states) < MOST_STANDARD_ERRORS
+
+
+def test_the_proof_fails_if_the_joint_step_for_x_ignores_the_text(monkeypatch):
+    def ignore_the_text(state, coupled, random):
+        state.draw_alone(random)
+
+    monkeypatch.setattr(ClusteringState, "draw_given_topics", ignore_the_text)
+    states, _ = zip(*visit(*CASES["dtm"]), strict=True)
+    assert worst_error(enumerate_joint(*CASES["dtm"]), states) > MOST_STANDARD_ERRORS
+
+
+def worst_error(joint, states):
     exact = np.average(moments(list(joint)), axis=0, weights=list(map(sum, joint.values())))
     batches = moments(states).reshape(BATCHES, -1, len(exact)).mean(axis=1)
     error = batches.std(axis=0, ddof=1) / math.sqrt(BATCHES) + 1 / SWEEPS
-    assert np.max(np.abs(batches.mean(axis=0) - exact) / error) < 4.5
+    return np.max(np.abs(batches.mean(axis=0) - exact) / error)
 
 
 @pytest.mark.parametrize("case", ["dtm", "pca"])

@@ -1,5 +1,6 @@
 """Single steps at sizes that cannot be enumerated, against their conditionals worked in numpy."""
 
+import numba
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,26 +9,40 @@ from scipy.special import softmax
 from core.reviews._sampler import Problem, SamplerSettings
 from core.reviews._sampler.clustering import ClusteringState
 from core.reviews._sampler.dirichlet import DirichletPrior
-from core.reviews._sampler.kernels import compiling, words
+from core.reviews._sampler.kernels import compiling, elementary, words
 from core.reviews._sampler.similarity import Pairs
 from core.reviews._sampler.text import TextState
 from core.reviews._sampler.workers import Workers
 
 
 @pytest.mark.parametrize(
-    ("count", "prior"), [(0, 0.05), (0, 0.3), (0, 0.95), (0, 1.0), (1, 0.05), (3, 0.5), (900, 0.05)]
+    ("count", "prior"),
+    [(0, 0.05), (0, 0.3), (0, 0.95), (0, 1.0), (1, 0.05), (3, 0.5), (900, 0.05), (10**6, 0.05)],
 )
 def test_gamma_draws_have_the_gamma_distribution(count, prior):
-    draws = np.zeros((5000, 24), dtype=np.float32)
+    draws = np.zeros((50_001, 24), dtype=np.float32)
     counts = np.full(draws.shape, count, dtype=np.int32)
     DirichletPrior(prior, 21).draw(counts, np.uint64(7), draws, Workers())
 
     exact = stats.gamma(count + prior)
-    edges = exact.ppf([0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1])
+    edges = exact.ppf([0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 0.9999, 1])
     observed, _ = np.histogram(draws[:, :21], edges)
     assert stats.chisquare(observed, np.diff(exact.cdf(edges)) * observed.sum()).pvalue > 1e-3
-    assert abs(stats.spearmanr(draws[:, 0], draws[:, 1]).statistic) < 0.05
+    assert abs(stats.spearmanr(draws[:, 0], draws[:, 1]).statistic) < 0.02
     assert not draws[:, 21:].any()
+
+
+@pytest.mark.parametrize(
+    ("function", "exact", "points"),
+    [
+        (elementary.log, np.log, np.geomspace(2**-23, 1, 999)),
+        (elementary.exp, np.exp, np.linspace(-60, 0, 999)),
+        (elementary.sine, np.sin, np.linspace(-np.pi / 2, np.pi / 2, 999)),
+    ],
+)
+def test_the_elementary_functions_have_single_precision(function, exact, points):
+    points, compiled = points.astype(np.float32), numba.njit(lambda point: function(point))
+    assert list(map(compiled, points)) == pytest.approx(exact(points.astype(float)), 5e-6, 0)
 
 
 def random_mixture(problem, settings):
@@ -64,6 +79,17 @@ def test_z_and_c_follow_their_conditional_with_many_topics(topics, background):
     ]:
         assert stats.chi2.sf(((observed - mean) ** 2 / mean).sum(), mean.size) > 1e-3
     assert text.word_topics.sum(axis=1).tolist() == counts[0].tolist()
+
+
+@pytest.mark.parametrize("topics", [3, 8, 21])
+def test_rounding_never_makes_a_negative_count_or_draws_the_padding(topics):
+    counts = np.full((300, 300), 300)
+    problem = Problem(counts, np.ones((300, 1)), np.ones((1, 1)), topics)
+    text, mixture = random_mixture(problem, SamplerSettings(topic_word_prior=0.1))
+    text.draw_topics(mixture, np.zeros((300, topics), np.int32), np.uint64(5), Workers())
+
+    assert min(text.word_topics.min(), text.free.min()) >= 0
+    assert (text.word_topics[:, :topics].sum(axis=1) == counts.sum(axis=0)).all()
 
 
 def test_the_marginal_move_follows_its_conditional_in_a_long_document():

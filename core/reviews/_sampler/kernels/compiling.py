@@ -12,9 +12,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _FINGERPRINT = f"{zlib.crc32(_SOURCES):08x}"
 
-# Kernels allocate nothing, so they can do without reference counts, which threads would contend
-# for. Floating-point sums may be reordered, which is what lets them use vector instructions.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": {"reassoc", "contract"}}
+# Kernels allocate nothing, so they need no reference counts, which threads would contend for.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": False}
+_INLINED = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
 
 
 def kernel(function: Function) -> Function:
@@ -30,5 +30,10 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**bare, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_INLINED, **_OPTIONS)(function))
+
+
+def summing_helper(function: Function) -> Function:
+    """A helper whose floating-point sums may be reordered, so as to use vector instructions."""
+    options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
+    return cast(Function, numba.njit(**_INLINED, **options)(function))

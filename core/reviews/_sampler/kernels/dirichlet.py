@@ -6,27 +6,38 @@ import numpy as np
 
 from core.reviews._sampler.kernels.arrays import Floats, Integers
 from core.reviews._sampler.kernels.compiling import kernel
-from core.reviews._sampler.kernels.random import bits, gamma
+from core.reviews._sampler.kernels.gamma import replace_by_gammas
+from core.reviews._sampler.kernels.random import bits
 
-_SMALLEST = 1e-12  # keeps products of draws clear of float32's slow subnormal numbers
+BLOCK = 32  # rows that share a random stream, and are drawn together
 
 
 @kernel
 def draw_gammas(
-    first: int, last: int, counts: Integers, prior: Floats, stream: np.uint64, out: Floats
+    first: int,
+    last: int,
+    counts: Integers,
+    prior: Floats,
+    stream: np.uint64,
+    out: Floats,
+    scratch: Floats,
 ) -> None:
-    """Gamma(count + prior) for some rows: Dirichlet draws once they are normalised.
+    """Gamma(count + prior) for some blocks of rows: Dirichlet draws once they are normalised.
 
     `prior` has a row for each row of `counts`, or one for all.
     """
-    for row in range(first, last):
-        shapes = prior[row if len(prior) > 1 else 0]
-        row_stream = bits(stream, row)
-        for column in range(len(shapes)):
-            value = gamma(
-                counts[row, column] + np.float64(shapes[column]), bits(row_stream, column)
-            )
-            out[row, column] = value if value > _SMALLEST else _SMALLEST
+    cells, columns = scratch[-1], prior.shape[1]
+    for block in range(first, last):
+        rows = range(block * BLOCK, min(len(counts), (block + 1) * BLOCK))
+        for place, row in enumerate(rows):
+            added, shapes = prior[row if len(prior) > 1 else 0], cells[place * columns :]
+            for column in range(columns):
+                shapes[column] = np.float32(counts[row, column]) + added[column]
+        replace_by_gammas(cells[: len(rows) * columns], bits(stream, block), scratch)
+        for place, row in enumerate(rows):
+            draws = cells[place * columns :]
+            for column in range(columns):
+                out[row, column] = draws[column]
 
 
 @kernel

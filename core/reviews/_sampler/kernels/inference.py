@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.reviews._sampler.kernels.arrays import Floats, Rows
-from core.reviews._sampler.kernels.compiling import kernel
+from core.reviews._sampler.kernels.compiling import kernel, summing_helper
 
 
 @kernel
@@ -33,11 +33,17 @@ def fit_mixtures(
                 expected[topic] = 0
             for entry in range(words.starts[text], words.starts[text + 1]):
                 column = topic_words[words.columns[entry]]
-                likelihood = background[words.columns[entry]]
-                for topic in range(topics):
-                    likelihood += mixture[topic] * column[topic]
+                likelihood = background[words.columns[entry]] + _dot(mixture, column)
                 weight = np.float32(words.counts[entry]) / likelihood
                 for topic in range(topics):
                     expected[topic] += weight * column[topic]
             for topic in range(topics):
                 expected[topic] *= mixture[topic]
+
+
+@summing_helper
+def _dot(first: Floats, second: Floats) -> np.float32:
+    total = np.float32(0)
+    for index in range(len(first)):
+        total += first[index] * second[index]
+    return total

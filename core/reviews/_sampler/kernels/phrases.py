@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.reviews._sampler.kernels.arrays import Floats, Integers, Mixture, Rows
-from core.reviews._sampler.kernels.compiling import helper, kernel
+from core.reviews._sampler.kernels.compiling import helper, kernel, summing_helper
 from core.reviews._sampler.kernels.mixture import count_listed, eta_total, set_free_weights
 from core.reviews._sampler.kernels.random import categorical, uniform
 
@@ -82,7 +82,7 @@ def draw_clusters_given_words(
         _settle(scan, state, phrase)
 
 
-@helper
+@summing_helper
 def _add_word_odds(
     document: int,
     others: Integers,

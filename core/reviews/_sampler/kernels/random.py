@@ -14,6 +14,8 @@ from core.reviews._sampler.kernels.compiling import helper
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MIX = np.uint64(0x94D049BB133111EB)
+_TWO_MANTISSAS = np.uint64(0x007FFFFF007FFFFF)
+_TWO_ONES = np.uint64(0x3F8000003F800000)
 _NEGLIGIBLE = -36.0  # a log weight this far below the best is lost in rounding
 
 
@@ -32,55 +34,13 @@ def uniform(stream: np.uint64, position: int) -> float:
 
 
 @helper
-def binomial(trials: int, chance: float, stream: np.uint64) -> int:
-    limit = np.uint64(np.int64(chance * 2.0**52))
-    successes = 0
-    for trial in range(trials):
-        successes += bits(stream, trial) >> np.uint64(12) < limit
-    return successes
-
-
-@helper
-def gamma(shape: float, stream: np.uint64) -> float:
-    return _small_gamma(shape, stream) if shape < 1 else _large_gamma(shape, stream)
-
-
-@helper
-def _small_gamma(shape: float, stream: np.uint64) -> float:
-    """Ahrens and Dieter's method GS, which nearly always needs one power and nothing more."""
-    bound = 1 + shape / math.e
-    position = 0
-    while True:
-        place, test = bound * uniform(stream, position), uniform(stream, position + 1)
-        position += 2
-        if place <= 1:
-            value = math.exp(math.log(place) / shape)
-            if test <= 1 - value or test <= math.exp(-value):
-                return value
-        else:
-            value = -math.log((bound - place) / shape)
-            if test <= value ** (shape - 1):
-                return value
-
-
-@helper
-def _large_gamma(shape: float, stream: np.uint64) -> float:
-    """Marsaglia and Tsang's method."""
-    centre = shape - 1 / 3
-    spread = 1 / math.sqrt(9 * centre)
-    position = 0
-    while True:
-        radius = math.sqrt(-2 * math.log(uniform(stream, position)))
-        normal = radius * math.cos(math.pi * uniform(stream, position + 1))
-        test = uniform(stream, position + 2)
-        position += 3
-        root, square = 1 + spread * normal, normal * normal
-        cube = root * root * root
-        if root > 0 and (
-            test < 1 - 0.0331 * square * square
-            or math.log(test) < square / 2 + centre * (1 - cube + math.log(cube))
-        ):
-            return centre * cube
+def fill_uniform(stream: np.uint64, out: Floats) -> None:
+    """Float32 values above 0 and at most 1, two from each hash. `out` has an even length."""
+    pairs = out.view(np.uint64)
+    for pair in range(len(pairs)):
+        pairs[pair] = bits(stream, pair) & _TWO_MANTISSAS | _TWO_ONES
+    for index in range(len(out)):
+        out[index] = np.float32(2) - out[index]
 
 
 @helper
