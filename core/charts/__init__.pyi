@@ -1,3 +1,4 @@
+from ._method_scores import method_scores as method_scores
 from ._phrase_map import phrase_map as phrase_map
 from ._precision_recall import precision_recall as precision_recall
 from ._product_comparison import product_comparison as product_comparison

@@ -3,6 +3,8 @@ from ._annotation.annotator import Annotator as Annotator
 from ._corpus import Corpus as Corpus
 from ._corpus import Keyphrase as Keyphrase
 from ._corpus import Review as Review
+from ._evaluation.experiments import evaluate as evaluate
+from ._evaluation.result import Evaluation as Evaluation
 from ._fitted import Sampling as Sampling
 from ._model import Model as Model
 from ._model import load as load

@@ -3,6 +3,7 @@
 import typer
 
 from core.cli.reviews.clusters import clusters
+from core.cli.reviews.evaluate import evaluate
 from core.cli.reviews.fit import fit
 from core.cli.reviews.inspect import inspect
 from core.cli.reviews.predict import predict
@@ -14,3 +15,4 @@ app.command()(fit)
 app.command()(clusters)
 app.command()(predict)
 app.command()(summarize)
+app.command()(evaluate)

@@ -1,0 +1,81 @@
+"""The thesis's five baselines (section 3.3.1), and one that always says yes."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from core._progress import Progress
+from core.reviews._arrays import Floats, Integers, Sparse, dense, membership
+from core.reviews._evaluation.measures import Answers
+from core.reviews._evaluation.parts import Parts
+from core.reviews._grouping.thesis import phrases_in_texts
+from core.reviews._phrases import Phrases
+from core.reviews._vocabulary import Vocabulary
+
+
+class Baselines:
+    """Answers for the test set and the first `asked` phrases.
+
+    `homes` gives phrases their clusters, and any other phrase is a cluster by itself. So with no
+    homes the cluster baselines are the phrase baselines.
+    """
+
+    def __init__(self, parts: Parts, phrases: Phrases, asked: int) -> None:
+        self._parts, self._phrases, self._asked = parts, phrases, asked
+
+    def blind(self, chance: float) -> Answers:
+        """Yes with this chance, whatever the review. It is marked in expectation."""
+        said = np.broadcast_to(chance, (len(self._parts.test), self._asked))
+        return Answers(said, said)
+
+    def in_text(self, homes: Mapping[str, str]) -> Answers:
+        """Yes where the text has the phrase, or another of its cluster, word for word."""
+        members, columns = self._clusters(homes)
+        counts = dense(self._occurrences @ members)[:, columns]
+        return Answers(counts, (counts > 0).astype(np.float32))
+
+    def classifier(self, homes: Mapping[str, str], progress: Progress) -> Answers:
+        """A maximum entropy classifier on word counts, for each cluster."""
+        members, columns = self._clusters(homes)
+        listed = dense(self._phrases.listings(self._parts.training) @ members) > 0
+        chances = np.empty((len(self._parts.test), listed.shape[1]), dtype=np.float32)
+        for cluster, positive in enumerate(listed.T):
+            progress("Training classifiers", cluster, listed.shape[1])
+            chances[:, cluster] = self._classify(positive)
+        return Answers(chances[:, columns], (chances[:, columns] > 0.5).astype(np.float32))
+
+    def _classify(self, positive: Floats) -> Floats:
+        training, test = self._word_counts
+        if positive.all() or not training.nnz:
+            return np.full(test.shape[0], positive.mean())
+        # liblinear penalises the intercept too, which a large scale all but undoes.
+        classifier = LogisticRegression(solver="liblinear", intercept_scaling=10, random_state=0)
+        return np.asarray(classifier.fit(training, positive).predict_proba(test)[:, 1])
+
+    def _clusters(self, homes: Mapping[str, str]) -> tuple[Sparse, Integers]:
+        """The members of the clusters that hold an asked phrase, and each asked phrase's column."""
+        numbers: dict[str | int, int] = {}
+        groups = np.array(
+            [
+                numbers.setdefault(homes.get(phrase, row), len(numbers))
+                for row, phrase in enumerate(self._phrases.ids)
+            ]
+        )
+        columns = groups[: self._asked]
+        return membership(groups, len(numbers))[:, : columns.max() + 1], columns
+
+    @cached_property
+    def _occurrences(self) -> Sparse:
+        return phrases_in_texts(self._phrases.texts, [review.text for review in self._parts.test])
+
+    @cached_property
+    def _word_counts(self) -> tuple[Sparse, Sparse]:
+        """Of the training and the test set, over the words that the topics are made of."""
+        training, test = (
+            [r.text for r in part] for part in (self._parts.training, self._parts.test)
+        )
+        vocabulary = Vocabulary.of(training, ())
+        topical = slice(vocabulary.topical)
+        return vocabulary.counts(training)[:, topical], vocabulary.counts(test)[:, topical]

@@ -1,0 +1,194 @@
+"""Running every method, and marking its answers."""
+
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from core._progress import Progress, resolve_progress
+from core._statistics import sign_test
+from core.reviews._corpus import Corpus, Keyphrase
+from core.reviews._evaluation.baselines import Baselines
+from core.reviews._evaluation.examination import Examination
+from core.reviews._evaluation.gold import rand_indices
+from core.reviews._evaluation.measures import Answers, Marks, mark
+from core.reviews._evaluation.methods import BASELINES, NAMES, choose_models, settings_for
+from core.reviews._evaluation.models import ClusterScores
+from core.reviews._evaluation.parts import Parts, split
+from core.reviews._evaluation.result import REFERENCES, Evaluation
+from core.reviews._settings import Settings
+from core.reviews._training import fit
+
+_USING_CLUSTERS = ("cluster-in-text", "cluster-classifier")
+_AUTOMATIC, _GOLD = "automatic", "gold"
+
+
+def evaluate(
+    corpus: Corpus,
+    settings: Settings | None = None,
+    *,
+    methods: str | Iterable[str] | None = None,
+    gold_clusters: Mapping[Keyphrase, str] | None = None,
+    test: Corpus | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    stop: threading.Event | None = None,
+) -> Evaluation:
+    """Run the thesis's experiments: train on 50% of the reviews, tune on 15%, and test on 35%.
+
+    settings: for every model, whatever their `method` says. Their seed draws the split too.
+    methods: any of "dtm", "pca", "gtm", "ablation" (λ held at 1) and "default"; all if None. The
+        first gives the baselines their clusters, and the sign test compares the others with it.
+    gold_clusters: each phrase's property, as `read_clusters` gives. Tables 3.3 and 3.4 and the
+        Rand indices need it. Reviews that have `gold` labels are scored against those too.
+    test: a test set of your own. All of `corpus` then goes to training and development.
+
+    After `stop` is set, or an interrupt, the result has the methods that had finished.
+    """
+    settings, models = settings or Settings(), choose_models(methods)
+    parts = split(corpus, test, settings.seed)
+    exam = Examination(corpus, parts, gold_clusters or {}, settings.min_count)
+    run = _Run(parts, exam, settings, models, threads, resolve_progress(progress), stop)
+    if corpus.mined:
+        run.warnings.append("The phrases were mined from the text, which flatters every method.")
+    try:
+        run.all_methods()
+    except (_StoppedError, KeyboardInterrupt):
+        run.warnings.append(
+            "This was stopped early. The methods that had not finished are missing."
+        )
+    return run.result()
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class _Run:
+    def __init__(
+        self,
+        parts: Parts,
+        exam: Examination,
+        settings: Settings,
+        models: list[str],
+        threads: int | None,
+        progress: Progress,
+        stop: threading.Event | None,
+    ) -> None:
+        self._parts, self._exam, self._settings, self._models = parts, exam, settings, models
+        self._threads, self._progress, self._stop = threads, progress, stop or threading.Event()
+        self._baselines = Baselines(parts, exam.phrases, len(exam.asked))
+        self._marks: dict[tuple[str, str], dict[tuple[str, str], Marks]] = {}
+        self._model_rows: list[dict[str, Any]] = []
+        self._with_gold = any(table == "3.4" for table, _ in exam.tables)
+        self._steps, self._step = len(models) + 2 + 2 * self._with_gold, 0
+        self.warnings = list(exam.warnings)
+
+    def all_methods(self) -> None:
+        """The quickest and the most needed come first, in case of a stop."""
+        baselines, (lead, *others) = self._baselines, self._models
+        self._record("always-yes", baselines.blind(1.0))
+        self._record("random", baselines.blind(0.5))
+        self._record("phrase-in-text", baselines.in_text({}))
+        self._cluster_baselines(self._model(lead), _AUTOMATIC)
+        progress = self._next_step(NAMES["phrase-classifier"])
+        self._record("phrase-classifier", baselines.classifier({}, progress))
+        for method in others:
+            self._model(method)
+        if self._with_gold:
+            self._cluster_baselines(self._exam.gold_homes, _GOLD)
+            self._model(lead, _GOLD)
+
+    def _cluster_baselines(self, homes: Mapping[str, str], clustering: str) -> None:
+        progress = self._next_step(NAMES["cluster-classifier"], clustering)
+        self._record("cluster-in-text", self._baselines.in_text(homes), clustering)
+        self._record("cluster-classifier", self._baselines.classifier(homes, progress), clustering)
+
+    def _model(self, method: str, clustering: str = _AUTOMATIC) -> dict[str, str]:
+        """Fit and mark a model. Gives the cluster of each of its phrases."""
+        parts, exam, progress = self._parts, self._exam, self._next_step(NAMES[method], clustering)
+        model = fit(
+            parts.training,
+            settings_for(method, self._settings),
+            clustering=exam.gold_homes if clustering == _GOLD else None,
+            development=parts.development,
+            threads=self._threads,
+            progress=progress,
+        )
+        if model.sampling.ending == "stopped":
+            raise _StoppedError
+        development, test = (
+            model.scores(
+                [replace(review, keyphrases=(), rating=None, gold=None) for review in part],
+                threads=self._threads,
+                progress=progress,
+            ).to_numpy()
+            for part in (parts.development, parts.test)
+        )
+        scores = ClusterScores(model, exam.asked)
+        # Half the questions on authors' phrases are positive, far more than the model's own
+        # thresholds expect. Gold labels are at their true rates.
+        thresholds = {"gold": scores.own_thresholds, "authors": scores.own_thresholds}
+        if exam.development:
+            thresholds["authors"] = scores.thresholds_for(development, exam.development)
+        answers = {name: scores.answers(test, cuts) for name, cuts in thresholds.items()}
+        self._record(method, answers, clustering)
+
+        self.warnings += model.warnings
+        if clustering == _AUTOMATIC:
+            sampling, gold = model.sampling, exam.gold_homes
+            self._model_rows.append(
+                {"method": method, "clusters": len(scores.own_thresholds)}
+                | (rand_indices(list(gold), gold, scores.homes) if gold else {})
+                | {name: getattr(sampling, name) for name in ("coupling", "sweeps", "verdict")}
+            )
+        return scores.homes
+
+    def _next_step(self, name: str, clustering: str = _AUTOMATIC) -> Progress:
+        self._step += 1
+        task = f"{name}{' on gold clusters' * (clustering == _GOLD)} ({self._step}/{self._steps})"
+
+        def report(_: str, done: int, total: int | None) -> None:
+            if self._stop.is_set():
+                raise _StoppedError
+            self._progress(task, done, total)
+
+        report(task, 0, None)
+        return report
+
+    def _record(
+        self, method: str, answers: Answers | Mapping[str, Answers], clustering: str = _AUTOMATIC
+    ) -> None:
+        """Mark the answers, which may differ by reference, in every table that has the method."""
+        by_reference = (
+            dict.fromkeys(REFERENCES, answers) if isinstance(answers, Answers) else answers
+        )
+        is_compared = method in ("always-yes", *_USING_CLUSTERS, self._models[0])
+        self._marks[method, clustering] = {
+            (table, reference): mark(by_reference[reference], questions)
+            for (table, reference), questions in self._exam.tables.items()
+            if (is_compared if table == "3.4" else clustering == _AUTOMATIC)
+        }
+
+    def result(self) -> Evaluation:
+        lead = self._marks.get((self._models[0], _AUTOMATIC), {})
+        order = [*BASELINES, *self._models]
+        entrants = sorted(self._marks, key=lambda entrant: order.index(entrant[0]))
+        rows = []
+        for key, questions in self._exam.tables.items():
+            for entrant in entrants:
+                if marks := self._marks[entrant].get(key):
+                    test = sign_test(marks.by_review, lead.get(key, marks).by_review)
+                    sizes = len(questions.reviews), len(questions.phrases)
+                    figures = marks.recall, marks.precision, marks.f_score, marks.auc
+                    rows.append(
+                        (*key, *entrant, *sizes, *figures, test.better, test.worse, test.p_value)
+                    )
+        return Evaluation._from_json(
+            {
+                "scores": rows,
+                "models": self._model_rows,
+                "split": {name: len(part) for name, part in self._parts._asdict().items()},
+                "warnings": dict.fromkeys(self.warnings),
+            }
+        )

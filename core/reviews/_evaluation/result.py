@@ -1,0 +1,117 @@
+"""The outcome of the experiments, and its tables as the thesis lays them out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from html import escape
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from core.reviews._evaluation.methods import NAMES
+
+SCORE_COLUMNS = (
+    *("table", "reference", "method", "clustering", "reviews", "phrases"),
+    *("recall", "precision", "f_score", "auc", "better", "worse", "p_value"),
+)
+TABLES = {
+    "3.2": "one phrase at a time",
+    "3.3": "every paraphrase",
+    "3.4": "automatic and gold clusters",
+}
+REFERENCES = {"gold": "gold labels", "authors": "the authors' phrases"}
+
+_MEASURES = {"recall": "Recall", "precision": "Precision", "f_score": "F-score", "auc": "AUC"}
+_MODEL_HEADINGS = {
+    "method": "Model",
+    "clusters": "Clusters",
+    "rand": "Rand",
+    "adjusted_rand": "Adjusted Rand",
+    "coupling": "λ",
+    "sweeps": "Sweeps",
+    "verdict": "Chains",
+}
+_LEVELS = ((0.05, "*"), (0.1, "◇"))
+
+
+class Table(NamedTuple):
+    number: str
+    reference: str
+    title: str
+    frame: pd.DataFrame
+    note: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """How the models and the baselines did on a test set.
+
+    scores: a row for each `table` ("3.2", "3.3", "3.4"), `reference` ("authors", "gold"),
+        `method` and `clustering` ("automatic", "gold"). `reviews` and `phrases` count what was
+        asked. `better`, `worse` and `p_value` are the sign test: the reviews on which the row's
+        F-score is above and below that of the first model.
+    models: a row for each model, with its `rand` and `adjusted_rand` given a gold clustering.
+    split: the number of "training", "development" and "test" reviews.
+    """
+
+    scores: pd.DataFrame
+    models: pd.DataFrame
+    split: Mapping[str, int]
+    warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        methods = self.scores["method"].nunique()
+        return f"<Evaluation of {methods} methods on {self.split['test']:,} test reviews>"
+
+    def _repr_html_(self) -> str:
+        def html(frame: pd.DataFrame) -> str:
+            return str(frame.to_html(index=False, float_format="{:.3f}".format))
+
+        parts = [f"<p>{self._describe_split()}</p>"]
+        for table in self._tables():
+            parts.append(f"<h4>{table.title}</h4>{html(table.frame)}<p>{escape(table.note)}</p>")
+        if len(self.models):
+            parts.append(f"<h4>The models</h4>{html(self._model_table())}")
+        return "".join([*parts, *(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings)])
+
+    def _describe_split(self) -> str:
+        counts = (f"{count:,} {part}" for part, count in self.split.items())
+        return "Reviews: " + ", ".join(counts) + "."
+
+    def _tables(self) -> Iterator[Table]:
+        for (number, reference), rows in self.scores.groupby(["table", "reference"], sort=False):
+            frame = pd.DataFrame({"Method": rows["method"].map(NAMES)})
+            if number == "3.4":
+                frame["Clusters"] = rows["clustering"].mask(rows["method"] == "always-yes", "")
+            frame[list(_MEASURES.values())] = rows[list(_MEASURES)]
+            note = f"{rows['reviews'].iloc[0]:,} reviews, {rows['phrases'].iloc[0]:,} phrases."
+            if len(self.models):
+                lead = NAMES[self.models["method"].iloc[0]]
+                frame["Won–lost"] = [_standing(row) for row in rows.itertuples()]
+                note += (
+                    f" Won–lost counts the reviews with a higher and a lower F-score than {lead}'s. "
+                    "Sign test: * p ≤ 0.05, ◇ p ≤ 0.1."
+                )
+            title = f"Table {number}: {TABLES[number]}, against {REFERENCES[reference]}"
+            yield Table(number, reference, title, frame.reset_index(drop=True), note)
+
+    def _model_table(self) -> pd.DataFrame:
+        named = self.models.assign(method=self.models["method"].map(NAMES))
+        return named[[c for c in _MODEL_HEADINGS if c in named]].rename(columns=_MODEL_HEADINGS)
+
+    def _to_json(self) -> dict[str, Any]:
+        return {
+            "split": dict(self.split),
+            "scores": self.scores.to_dict("records"),
+            "models": self.models.to_dict("records"),
+            "warnings": list(self.warnings),
+        }
+
+    @classmethod
+    def _from_json(cls, data: Mapping[str, Any]) -> "Evaluation":
+        scores = pd.DataFrame(data["scores"], columns=SCORE_COLUMNS)
+        return cls(scores, pd.DataFrame(data["models"]), data["split"], tuple(data["warnings"]))
+
+
+def _standing(row: Any) -> str:
+    sign = next((sign for level, sign in _LEVELS if row.p_value <= level), "")
+    return f"{row.better}–{row.worse} {sign}".strip() if row.better + row.worse else ""
