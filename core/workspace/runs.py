@@ -48,6 +48,7 @@ def start_run(
 
 def run_longer(run: Item, sweeps: int) -> Item:
     """A new run that goes on for `sweeps` more from where `run` ended."""
+    run = run.workspace.get(run.id)
     details = {key: run.details[key] for key in ("settings", "options", "slow", "sweep")}
     longer = run.workspace.add(
         "run",

@@ -1,0 +1,53 @@
+"""The clusters of keyphrases, as the boxes of the thesis's Appendix C, a heat map and a map."""
+
+import streamlit as st
+
+from pages.clusters_parts.boxes import show_boxes
+from pages.clusters_parts.figures import show_heat_map, show_map
+from pages.clusters_parts.search import search_clusters
+from pages.common import how_it_works, pick_run, plain, show_warnings, start_page
+
+header = start_page(__file__)
+run = pick_run(header)
+show_warnings(run.model.warnings)
+found = search_clusters(run)
+
+if found.clusters.empty and found.phrases.empty:
+    st.info("No phrase or cluster matches that. Try a shorter word.")
+else:
+    views = {"Boxes": show_boxes, "Similarity": show_heat_map, "Map": show_map}
+    for tab, show in zip(
+        st.tabs(list(views), key="clusters_view", on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                show(run, found)
+if note := run.current.note:
+    st.caption(plain(note))
+
+how_it_works(
+    r"""
+    Each keyphrase $\ell$ belongs to one cluster $x_\ell$, and each cluster is a *property*. Two
+    things pull a phrase towards a cluster: its similarity $s$ to the phrases already there, and
+    the words of the reviews that list it, since cluster $k$ is also topic $k$ of the text.
+
+    $$
+    p(x_\ell \mid \dots) \propto \psi_{x_\ell}
+    \prod_{\ell' \ne \ell} \mathrm{Beta}(s_{\ell,\ell'};\ \alpha_{x_\ell, x_{\ell'}})
+    \prod_{d} \prod_{n:\ c_{d,n} = 1} \eta_{d, z_{d,n}}
+    $$
+
+    The *top words* of a box are the likeliest in its topic, $\theta_k$. The heat map shows $s$,
+    in which good clusters are bright blocks on the diagonal. *Confidence* runs from 0 to 1, and
+    the Annotate page starts with the phrases where it is lowest.
+    """,
+    """
+    from core import charts, reviews, samples
+
+    model = reviews.fit(samples.restaurants())
+    model.clusters()
+    phrases = model.phrases()
+    charts.similarity_heat_map(model.similarity(phrases["id"].head(30)))
+    charts.phrase_map(model.phrase_map(), model.clusters())
+    """,
+)

@@ -1,0 +1,71 @@
+"""Start a run, watch its chains, look back through it, and compare runs."""
+
+import streamlit as st
+
+from pages.common import choose, how_it_works, pick_corpus, start_page
+from pages.common.runs import pick_any_run
+from pages.train_parts.comparison import compare_runs
+from pages.train_parts.new_run import offer_new_run
+from pages.train_parts.watching import show_run
+
+header = start_page(__file__)
+corpus = pick_corpus(header).item
+run = pick_any_run(header, corpus)
+
+started = None
+if run is None:
+    started = offer_new_run(corpus)
+else:
+    # Each run has tabs of its own, so that one just started opens on its traces.
+    watch, new, compare = st.tabs(
+        ["This run", "New run", "Compare runs"], key=f"view_{run.id}", on_change="rerun"
+    )
+    if watch.open:
+        with watch:
+            show_run(run)
+    if new.open:
+        with new:
+            started = offer_new_run(corpus)
+    if compare.open:
+        with compare:
+            compare_runs(corpus, run)
+if started:
+    choose(started)
+    st.rerun()
+
+how_it_works(
+    r"""
+    The model explains each review's words and its keyphrases together. Phrase $\ell$ has a
+    cluster $x_\ell$. Each word has a topic $z$, which with probability $\lambda$ is one of the
+    clusters that the author listed ($\eta_d$), and otherwise comes from the review's own
+    mixture $\phi_d$:
+
+    $$
+    p(z_{d,n} = k \mid \dots) \propto
+    \big(\lambda\,\eta_{d,k} + (1 - \lambda)\,\phi_{d,k}\big)\ \theta_{k, w_{d,n}}
+    $$
+
+    A *Gibbs sampler* draws each unknown in turn, given all the others. One pass is a *sweep*, and
+    a *chain* is a series of sweeps from its own start. There are three phases: **phrases** groups
+    the phrases by similarity alone, **text** learns the topics with those clusters held, and
+    **joint** draws everything.
+
+    - The **log joint** is how well the present draw explains the data. It should level off. In
+      the first phase it leaves out the text, so that part is shown only on its own.
+    - If **λ** falls towards 0, the topics part from the clusters, and predictions suffer.
+    - **R-hat** compares the spread between chains with that within each,
+      $\hat R \approx \sqrt{\widehat{\mathrm{var}}_{\text{all}} / \widehat{\mathrm{var}}_{\text{within}}}$,
+      and is near 1 when they agree. **ESS** is how many independent draws the sweeps are worth.
+    """,
+    """
+    from core import charts, reviews, samples
+
+    training = reviews.Training(samples.restaurants(), reviews.Settings.preset("quick"))
+    training.run()
+    charts.trace(training.traces(), "log_joint")
+    training.diagnosis()
+    training.clusters_at(10)
+    training.run(100)  # run longer
+    model = training.model()
+    """,
+)

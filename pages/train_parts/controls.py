@@ -1,0 +1,59 @@
+"""What can be done with a run: slow down, pause, resume, stop and keep, run longer."""
+
+import streamlit as st
+
+from core.workspace import Item, runs
+from pages.common import choose, go_to
+from pages.common.progress import progress_bar
+from pages.common.runs import explain_halt
+
+SLOW_MOTION = "Ten sweeps a second at most, to watch. The model comes out the same."
+
+
+def show_controls(run: Item) -> None:
+    status, job = runs.run_status(run), runs.training_job(run)
+    run = run.workspace.get(run.id)
+    if status == "finished":
+        _show_finished(run)
+        return
+    if status == "training" and job:
+        progress_bar(job)
+        _offer_slow_motion(run)
+        if st.button("Pause", key="pause", icon=":material/pause:", disabled=job.stopped):
+            runs.pause(run)
+    else:
+        explain_halt(run)
+        if st.button("Resume", key="resume", icon=":material/play_arrow:", type="primary"):
+            runs.resume(run)
+            st.rerun()
+    if status != "failed" and st.button(
+        "Stop and keep", key="keep", help="End here, and make the model from the sweeps so far."
+    ):
+        runs.stop_and_keep(run)
+        st.rerun()
+
+
+def _offer_slow_motion(run: Item) -> None:
+    key = "slow_motion"
+    st.session_state[key] = run.details["slow"]
+    st.toggle(
+        "Slow motion",
+        key=key,
+        help=SLOW_MOTION,
+        on_change=lambda: runs.set_slow_motion(run, st.session_state[key]),
+    )
+
+
+def _show_finished(run: Item) -> None:
+    details = run.details
+    sweeps = f" after {details['sweep']:,} sweeps" if "sweep" in details else ""
+    st.markdown(f"Finished: **{details['clusters']} clusters**{sweeps}.", width="stretch")
+    if sweeps:
+        with st.popover("Run longer"), st.form("longer", border=False):
+            more = st.number_input("More sweeps", 1, 100_000, 200, 100, key="more_sweeps")
+            st.caption("The result is a new run. This one and its annotations stay as they are.")
+            if st.form_submit_button("Go on", key="run_longer", type="primary"):
+                choose(runs.run_longer(run, more))
+                st.rerun()
+    if st.button("See the clusters", key="see_clusters", type="primary"):
+        go_to("clusters")

@@ -1,0 +1,61 @@
+import pytest
+
+from core.workspace.corpora import load_corpus
+from core.workspace.runs import load_model
+from pages.common import plain
+from tests.pages.widgets import text_of
+
+
+@pytest.fixture
+def model(prepared):
+    return load_model(prepared.run)
+
+
+def boxes(app):
+    """The ids of the clusters that are shown, in order."""
+    keys = (button.key for button in app.button if button.key != "open_unplaced")
+    return [key.removeprefix("open_") for key in keys if key.startswith("open_")]
+
+
+def test_one_click_leads_from_nothing_to_clusters(open_page, finish_jobs, workspace):
+    app = finish_jobs(open_page("clusters").button(key="sample_reviews").click().run())
+    [run] = workspace.items("run")
+    assert boxes(app) == list(load_model(run).clusters()["id"][:12])
+
+
+def test_a_box_has_polarity_counts_confidence_phrases_and_top_words(open_page, model):
+    cluster = next(model.clusters().itertuples())
+    phrase = next(model.phrases().query("cluster == @cluster.id").itertuples())
+    box = text_of(open_page("clusters").container(key=f"box_{cluster.id}"))
+    assert f"{'pro' if cluster.polarity == '+' else 'con'}] **{plain(cluster.label)}**" in box
+    assert f"{cluster.mentions} mentions · confidence {cluster.confidence:.2f}" in box
+    assert f"{phrase.count}×] {plain(phrase.text)}" in box
+    assert cluster.top_words in box
+
+
+def test_search_polarity_and_order_choose_the_boxes(open_page, model):
+    clusters, phrases = model.clusters(), model.phrases().dropna(subset="cluster")
+    app = open_page("clusters")
+    app.text_input(key="cluster_search").set_value("PRICE").run()
+    priced = phrases[phrases["text"].str.contains("price", case=False)]
+    assert set(boxes(app)) == set(priced["cluster"])
+    assert app.text_input(key="cluster_search").set_value("(.*").run().info
+    assert boxes(app) == []
+
+    app.text_input(key="cluster_search").set_value("")
+    app.segmented_control(key="cluster_polarity").set_value("-")
+    app.selectbox(key="cluster_order").select("Least confident").run()
+    cons = clusters[clusters["polarity"] == "-"].sort_values("confidence", kind="stable")
+    assert boxes(app) == list(cons["id"][:12])
+
+
+def test_a_phrase_opens_the_reviews_that_list_it(open_page, prepared, model):
+    phrase = next(model.phrases().query("cluster == '1'").itertuples())
+    app = open_page("clusters").button(key="open_1").click().run()
+    assert f"Reviews that list “{plain(phrase.text)}”: {phrase.count}" in text_of(app)
+    listing = [
+        review.text
+        for review in load_corpus(prepared.corpus)
+        if phrase.text.lower() in [listed.text.lower() for listed in review.keyphrases]
+    ]
+    assert [text.value for text in app.text] == listing[:5]
