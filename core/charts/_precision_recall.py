@@ -13,7 +13,7 @@ def precision_recall(curve: pd.DataFrame, threshold: float) -> alt.LayerChart:
         "x": alt.X("recall:Q", title="Recall", scale=share, axis=percent),
         "y": alt.Y("precision:Q", title="Precision", scale=share, axis=percent),
         "tooltip": [
-            alt.Tooltip("threshold:Q", format=".3f"),
+            alt.Tooltip("threshold:Q", format=".3~g"),
             alt.Tooltip("precision:Q", format=".0%"),
             alt.Tooltip("recall:Q", format=".0%"),
         ],
@@ -21,4 +21,4 @@ def precision_recall(curve: pd.DataFrame, threshold: float) -> alt.LayerChart:
     line = alt.Chart(curve).mark_line(color=ACCENT).encode(order="threshold:Q", **encoding)
     here = curve[curve["threshold"] >= threshold].nsmallest(1, "threshold")
     dot = alt.Chart(here).mark_circle(color=ACCENT, size=160, opacity=1).encode(**encoding)
-    return alt.LayerChart(layer=[line, dot], height=230)
+    return alt.LayerChart(layer=[line, dot], height=270)

@@ -19,8 +19,8 @@ _COLUMNS = {
     "scope": st.column_config.TextColumn(
         "On", help="The phrases that both checked, or all of them, where the rest agree anyway"
     ),
-    "phrases": "Phrases",
-    "same": st.column_config.NumberColumn("Same", format="percent"),
+    "phrases": st.column_config.NumberColumn("Phrases", format="localized"),
+    "same": st.column_config.NumberColumn("Same", format="%.2f", help="The share of equal answers"),
     "kappa": st.column_config.NumberColumn("Kappa", format="%.2f", help="Cohen's κ"),
     "rand": st.column_config.NumberColumn("Rand", format="%.2f"),
     "adjusted_rand": st.column_config.NumberColumn("Adjusted", format="%.2f"),
@@ -28,7 +28,7 @@ _COLUMNS = {
 
 
 def show_agreement(desk: Desk) -> None:
-    left, right = st.columns([4, 5], gap="medium")
+    left, right = st.columns([2, 3], gap="medium")
     with left:
         _on_labels(desk)
     with right:

@@ -26,6 +26,7 @@ def edit_clusters(desk: Desk) -> None:
             discard = partial(desk.annotator.discard_cluster, cluster)
             desk.button("Approve all of it", f"approve_cluster_{cluster}", approve)
             desk.button("Discard the cluster", f"discard_cluster_{cluster}", discard)
+        st.caption("Tick phrases on the right to move, split off, approve or discard them.")
     with right:
         _edit_phrases(desk, cluster)
 
@@ -62,7 +63,7 @@ def _rename(desk: Desk, cluster: str) -> None:
 
 def _merge(desk: Desk, cluster: str) -> None:
     view, key = desk.view, f"merge_{cluster}"
-    others = [c for c in view.open_to(view.clusters.at[cluster, "polarity"]) if c != cluster]
+    others = view.nearest(view.members(cluster).index[0], desk.run.fitted, len(view.titles))
 
     def merge() -> None:
         into, st.session_state[key] = st.session_state[key], None
@@ -71,13 +72,13 @@ def _merge(desk: Desk, cluster: str) -> None:
 
     st.selectbox(
         "Merge it into",
-        sorted(others, key=lambda other: view.titles[other].casefold()),
+        others,
         index=None,
         format_func=view.titles.__getitem__,
         key=key,
         on_change=attempt,
         args=(merge,),
-        placeholder="A cluster that means the same",
+        placeholder="The most alike come first",
         disabled=not desk.name,
     )
 
@@ -96,11 +97,20 @@ def _edit_phrases(desk: Desk, cluster: str) -> None:
     else:
         phrases = desk.view.members(cluster)
     chosen = _select(desk, phrases, with_cluster=bool(sought))
-    with st.container(horizontal=True):
-        desk.mover("Move the ticked phrases", "mover_ticked", chosen)
-        for label, verb in ("Approve", desk.annotator.approve), ("Discard", desk.annotator.discard):
+
+    def split(ticked: list[str]) -> None:
+        name = desk.view.phrases.at[min(ticked, key=phrases.index.get_loc), "text"]
+        st.session_state[_OPEN] = desk.annotator.split(ticked, name=name)
+
+    with st.container(horizontal=True, gap="xsmall"):
+        desk.mover("Move the ticked to…", "mover_ticked", chosen)
+        for label, verb in (
+            ("Split off", split),
+            ("Approve", desk.annotator.approve),
+            ("Discard", desk.annotator.discard),
+        ):
             desk.button(
-                label, f"ticked_{label.lower()}", partial(verb, chosen), disabled=not chosen
+                label, f"ticked_{verb.__name__}", partial(verb, chosen), disabled=not chosen
             )
 
 
@@ -109,7 +119,7 @@ def _select(desk: Desk, phrases: pd.DataFrame, *, with_cluster: bool) -> list[st
     checked = moves.own(desk.annotator.name) if desk.blind else moves.voices
     table = phrases.assign(
         cluster=phrases["cluster"].map(desk.view.titles).fillna(NO_CLUSTER),
-        checked=[(phrase,) in checked for phrase in ids],
+        checked=["✓" * ((phrase,) in checked) for phrase in ids],
     )
     # Ticks are row numbers, so they must not outlive the rows that they were made on.
     key = f"ticks_{hash((*ids, *table['cluster'], *table['checked']))}"
@@ -117,14 +127,14 @@ def _select(desk: Desk, phrases: pd.DataFrame, *, with_cluster: bool) -> list[st
         table,
         key=key,
         on_select="rerun",
-        height=250,
+        height=310,
         row_height=30,
         hide_index=True,
         column_order=["text", "cluster" if with_cluster else "confidence", "count", "checked"],
         column_config={
             "text": st.column_config.TextColumn("Phrase", width=200),
             "cluster": st.column_config.TextColumn("Cluster", width=120),
-            "confidence": st.column_config.NumberColumn("Sure", format="%.2f"),
+            "confidence": st.column_config.NumberColumn("Confidence", format="%.2f"),
             "count": "Written",
             "checked": "Checked",
         },

@@ -47,7 +47,7 @@ class Desk:
         disabled = options.pop("disabled", False) or not self.name
         st.button(label, key=key, on_click=attempt, args=(action,), disabled=disabled, **options)
 
-    def mover(self, label: str, key: str, phrases: list[str], **options: Any) -> None:
+    def mover(self, label: str, key: str, phrases: list[str]) -> None:
         """A drop-down that moves `phrases` to a cluster, or splits them off under a typed name."""
         kinds = set(self.view.phrases.loc[phrases, "polarity"])
         targets = {self.view.titles[c]: c for kind in kinds for c in self.view.open_to(kind)}
@@ -67,10 +67,9 @@ class Desk:
             on_change=attempt,
             args=(move,),
             accept_new_options=True,
-            placeholder="Move to a cluster, or type a new name",
+            placeholder=label,
             label_visibility="collapsed",
             disabled=not (self.name and phrases),
-            **options,
         )
 
     def next_of(self, task: str, queue: Iterable[str]) -> str | None:

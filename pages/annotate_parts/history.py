@@ -16,18 +16,19 @@ def show_history(desk: Desk) -> None:
         st.caption("Every edit and label will be listed here, with who made it.")
         return
     event = st.dataframe(
-        history,
+        history.assign(undone=history["undone"].map({True: "undone", False: ""})),
         key=f"history_{len(desk.state.log)}",
         on_select="rerun",
         selection_mode="single-row",
-        height=290,
+        height=min(350, 40 + 30 * len(history)),
+        row_height=30,
         hide_index=True,
         column_order=["time", "annotator", "summary", "undone"],
         column_config={
             "time": st.column_config.DatetimeColumn("When (UTC)", format="D MMM, HH:mm"),
             "annotator": "Who",
             "summary": st.column_config.TextColumn("What", width="large"),
-            "undone": "Undone",
+            "undone": "",
         },
         alt="Every entry of the log, newest first",
     )

@@ -14,9 +14,7 @@ def find_intruders(desk: Desk) -> None:
     left = desk.annotator.intruder_questions()
     answers = intruders.answers(desk.state)
     own = answers[answers["annotator"] == desk.annotator.name]
-    pausing = bool(left) and st.toggle(
-        "Pause, and see the results so far", key="intruder_results", disabled=own.empty
-    )
+    pausing = st.session_state.get("intruder_results", False)
     if left and (own.empty or not pausing):
         _ask(desk, left[0], len(own), len(own) + len(left))
     elif own.empty:
@@ -32,19 +30,18 @@ def find_intruders(desk: Desk) -> None:
         # A cluster that is still to come must not be given away.
         results = desk.annotations.intruder_results()
         _show_results(results[results["cluster"].isin(own["cluster"])])
+    if left and len(own):
+        st.toggle("Pause, and see the results so far", key="intruder_results")
 
 
 def _ask(desk: Desk, question: intruders.Question, done: int, total: int) -> None:
     st.progress(done / total, f"Question {done + 1} of {total}", width=520)
     st.markdown("Four of these phrases share a cluster. **Which is the intruder?**")
-    for number, text in enumerate(question.choices, 1):
-        desk.button(
-            plain(text),
-            f"intruder_{done}_{number}",
-            partial(desk.annotator.pick_intruder, question, text),
-            shortcut=str(number),
-            width=520,
-        )
+    with st.container(gap="xsmall"):
+        for number, text in enumerate(question.choices, 1):
+            pick = partial(desk.annotator.pick_intruder, question, text)
+            key = f"intruder_{done}_{number}"
+            desk.button(plain(text), key, pick, shortcut=str(number), width=520)
 
 
 def _show_results(results: pd.DataFrame) -> None:
@@ -52,7 +49,8 @@ def _show_results(results: pd.DataFrame) -> None:
     st.dataframe(
         results,
         hide_index=True,
-        height=220,
+        height=min(220, 40 + 30 * len(results)),
+        row_height=30,
         column_order=["property", "answers", "share"],
         column_config={
             "property": "Cluster",

@@ -29,7 +29,7 @@ def label_reviews(desk: Desk) -> None:
     labelled = list(dict.fromkeys(r for r, _ in desk.state.labels.own(desk.annotator.name)))
     queue = desk.annotator.reviews_to_label()
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.popover("Instructions", icon=":material/menu_book:"):
+        with st.popover("Edit instructions and properties", icon=":material/edit:"):
             _instructions(desk)
         st.caption(f"You have labelled {len(labelled):,}. {len(queue):,} are left.")
         earlier = st.selectbox(
@@ -46,13 +46,12 @@ def label_reviews(desk: Desk) -> None:
         desk.finished("reviews", "Every review that has a text is labelled.")
         return
     left, right = st.columns(2, gap="medium")
-    with left.container(border=True, height=310):
+    with left.container(border=True, height=260):
         st.caption(plain(f"Review {review}"))
         st.text(desk.state.reviews[review].text)
     with right:
         _ask(desk, review)
-    if not labelled:
-        st.markdown(_as_typed(desk.state.instructions))
+    st.caption(_as_typed(desk.state.instructions))
     st.html(_TICK_BY_KEY, unsafe_allow_javascript=True)
 
 
@@ -72,16 +71,17 @@ def _ask(desk: Desk, review: str) -> None:
         with st.container(key="ticks", gap="xxsmall"):
             for number, (cluster, key) in enumerate(keys.items()):
                 shortcut = f"`{_KEYS[number]}` " if number < len(_KEYS) else ""
+                examples = plain(" · ".join(clustering.examples(cluster)))
                 st.checkbox(
-                    shortcut + plain(clustering.titles[cluster]),
+                    f"{shortcut}**{plain(clustering.titles[cluster])}** &ensp;:gray[{examples}]",
                     own.get((review, cluster), False),
                     key=key,
-                    help=plain(" · ".join(clustering.examples(cluster, 8))),
+                    wrap=False,
                     disabled=not desk.name,
                 )
         with st.container(horizontal=True):
             st.form_submit_button(
-                "Save, and next",
+                "Save and go on",
                 key=f"save_{review}",
                 on_click=attempt,
                 args=(save,),

@@ -11,6 +11,7 @@ from pages.annotate_parts.desk import Desk
 from pages.common import plain
 
 _SUGGESTIONS = 4
+_COMING = 10
 _SCOPES: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
     "Recurring phrases": lambda phrases: phrases["cluster"].notna() & (phrases["count"] > 1),
     "All placed phrases": lambda phrases: phrases["cluster"].notna(),
@@ -35,11 +36,14 @@ def check_phrases(desk: Desk) -> None:
     if phrase is None:
         desk.finished("phrases", "None of these is left to check. Choose other phrases above.")
         return
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns(2)
     with left.container(border=True, height="stretch"):
         _judge(desk, phrase)
-    with right:
+    with right.container(border=True, gap="xsmall"):
         _offer_moves(desk, phrase)
+    coming = queue[~queue["id"].isin([phrase, *desk.skipped("phrases")])].head(_COMING)
+    if len(coming):
+        st.caption(f"Next: {plain(' · '.join(coming['text']))}", wrap=False)
 
 
 def _judge(desk: Desk, phrase: str) -> None:
@@ -49,7 +53,7 @@ def _judge(desk: Desk, phrase: str) -> None:
     if home is None:
         st.caption(f"{written}, and in no cluster.")
     else:
-        st.caption(f"{written}. The model is {row['confidence']:.0%} sure of its place.")
+        st.caption(f"{written}. The model's confidence in its place: {row['confidence']:.2f}.")
         st.markdown(f"Does it belong in **{plain(desk.view.titles[home])}**?")
         st.caption(desk.examples(home, 8))
     st.space("stretch")
@@ -64,14 +68,17 @@ def _judge(desk: Desk, phrase: str) -> None:
 
 
 def _offer_moves(desk: Desk, phrase: str) -> None:
+    st.markdown("Or move it to")
     targets = desk.view.nearest(phrase, desk.run.fitted, _SUGGESTIONS)
     for number, cluster in enumerate(targets, 1):
-        desk.button(
-            f"Move to **{plain(desk.view.titles[cluster])}** :gray[{desk.examples(cluster, 4)}]",
-            f"move_{phrase}_{cluster}",
-            partial(desk.annotator.move, phrase, to=cluster),
-            shortcut=str(number),
-            width="stretch",
-            wrap=False,
-        )
-    desk.mover("Move the phrase", f"mover_{phrase}", [phrase])
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            desk.button(
+                plain(desk.view.titles[cluster]),
+                f"move_{phrase}_{cluster}",
+                partial(desk.annotator.move, phrase, to=cluster),
+                shortcut=str(number),
+                width=190,
+                wrap=False,
+            )
+            st.caption(desk.examples(cluster, 6), wrap=False)
+    desk.mover("Another cluster, or type a name for a new one", f"mover_{phrase}", [phrase])

@@ -45,7 +45,7 @@ def _from_another_run(desk: Desk) -> GivenFile | None:
 
 def _export_gold(desk: Desk) -> None:
     export = desk.annotations.export_gold
-    st.caption("For `reviews evaluate`. The Thresholds and Evaluate pages use them already.")
+    st.caption("Files for `gistbench reviews evaluate`. The pages need no export.")
     with st.container(horizontal=True):
         _download("Clustering", partial(export, "clusters"), "gold-clusters.tsv")
         _download(

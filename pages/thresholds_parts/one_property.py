@@ -1,113 +1,109 @@
 """One property's slider and curves, and the reviews that flip."""
 
-from math import ceil
-
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core import charts
 from core.reviews import Tuning
-from pages.common import download_table, link_to, plain, show_chart
+from pages.common import download_table, link_to, plain
 from pages.thresholds_parts.draft import Draft
 from pages.thresholds_parts.tables import show_measures
 
-_NEAREST = 8
-_VERDICTS = {True: "Yes", False: "No"}
+_CHARTS = {"By threshold": charts.threshold_curves, "Precision by recall": charts.precision_recall}
+_NEAREST_ON_EACH_SIDE = 2
 
 
 def show_property(tuning: Tuning, draft: Draft) -> None:
-    left, right = st.columns([2, 5], gap="medium")
-    with left:
-        cluster = st.selectbox(
-            "Property",
-            list(draft.titles),
-            format_func=draft.titles.__getitem__,
-            key="property",
-            persist_state="session",
-            label_visibility="collapsed",
+    choosing, sliding, measuring = st.columns([5, 7, 6], gap="medium")
+    cluster = choosing.selectbox(
+        "Property",
+        list(draft.titles),
+        format_func=draft.titles.__getitem__,
+        key="property",
+        persist_state="session",
+    )
+    reviews = tuning._development_reviews(cluster)
+    with sliding:
+        _slide(draft, cluster, reviews["score"].to_numpy())
+    saved, threshold = draft.saved[cluster], draft.thresholds[cluster]
+    now, before = (tuning._figures({cluster: value}).loc[cluster] for value in (threshold, saved))
+    with measuring:
+        show_measures(now, before)
+
+    left, right = st.columns([4, 5], gap="medium")
+    with left.container(gap="xsmall"):
+        _show_curve(tuning.curve(cluster), threshold)
+        st.caption(
+            f"By the {plain(now['reference'])}, {now['positives']:,} of {now['reviews']:,} "
+            f"development reviews have it. This threshold finds it in {now['predicted']:,}."
         )
-        reviews = tuning._development_reviews(cluster)
-        threshold = _slide(draft, cluster, max(reviews["score"], default=0))
-        _show_figures(tuning, draft, cluster)
-    with right:
-        _show_curves(tuning.curve(cluster), threshold)
-    _show_flips(tuning, reviews, cluster, draft.saved[cluster], threshold)
+    with right.container(gap="xsmall"):
+        flips = tuning.flips(cluster, saved, threshold)
+        _show_flips(flips, reviews, saved, threshold, has_gold=tuning._has_gold(cluster))
 
 
-def _slide(draft: Draft, cluster: str, highest_score: float) -> float:
-    key = f"threshold_{cluster}"
-    st.session_state[key] = draft.thresholds[cluster]
-    # The thesis's scores are shares of a review's words, which would crowd into a corner.
-    highest = max(highest_score, draft.saved[cluster], draft.own[cluster], st.session_state[key])
-    st.slider(
+def _slide(draft: Draft, cluster: str, scores: np.ndarray) -> None:
+    """Its steps lie between the reviews' scores. Even steps would miss where they crowd."""
+    key, own, saved = f"threshold_{cluster}", draft.own[cluster], draft.saved[cluster]
+    between = {float(f"{value:.3g}") for value in (*(scores[1:] + scores[:-1]) / 2, 1.0)}
+    steps = {f"{value:.3g}": value for value in (*between, own, saved, draft.thresholds[cluster])}
+    st.session_state[key] = f"{draft.thresholds[cluster]:.3g}"
+    st.select_slider(
         "Threshold",
-        0.0,
-        min(ceil(highest * 10 + 0.01) / 10, 1.0),
-        step=0.001,
-        format="%.3f",
+        sorted(steps, key=float),
         key=key,
-        on_change=lambda: draft.change({cluster: st.session_state[key]}),
-        help=f"A review has the property where its score reaches this. Saved: "
-        f"{draft.saved[cluster]:.3f}. The model's own: {draft.own[cluster]:.3f}.",
-    )
-    return draft.thresholds[cluster]
-
-
-def _show_figures(tuning: Tuning, draft: Draft, cluster: str) -> None:
-    now, saved = (tuning.figures(t).loc[cluster] for t in (draft.thresholds, draft.saved))
-    with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        show_measures(now, saved)
-    st.caption(
-        f"By the {plain(now['reference'])}, {now['positives']:,} of {now['reviews']:,} "
-        f"development reviews have it. This threshold finds it in {now['predicted']:,}."
+        on_change=lambda: draft.change({cluster: steps[st.session_state[key]]}),
+        help=f"A review has the property where its score reaches this. Each step is about one "
+        f"review. Saved: {saved:.3g}. The model's own: {own:.3g}.",
     )
 
 
-def _show_curves(curve: pd.DataFrame, threshold: float) -> None:
+def _show_curve(curve: pd.DataFrame, threshold: float) -> None:
     if curve.empty:
         st.info("No development review is known to have this property, so it has no curve yet.")
         link_to("annotate", "Label some reviews")
         return
-    left, right = st.columns([3, 2])
-    with left:
-        alt = "Precision, recall and F1 at each threshold"
-        show_chart(charts.threshold_curves(curve, threshold), curve, "threshold-curves", alt=alt)
-    with right:
-        alt = "Precision against recall"
-        show_chart(charts.precision_recall(curve, threshold), curve, "precision-recall", alt=alt)
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        kind = st.segmented_control(
+            "Chart",
+            list(_CHARTS),
+            default=next(iter(_CHARTS)),
+            required=True,
+            key="curve",
+            label_visibility="collapsed",
+        )
+        download_table(curve, "curve")
+    alt = "Precision and recall as the threshold moves"
+    st.altair_chart(_CHARTS[kind](curve, threshold), width="stretch", alt=alt)
 
 
 def _show_flips(
-    tuning: Tuning, reviews: pd.DataFrame, cluster: str, saved: float, threshold: float
+    flips: pd.DataFrame, reviews: pd.DataFrame, saved: float, threshold: float, *, has_gold: bool
 ) -> None:
-    shown = tuning.flips(cluster, saved, threshold)
-    if shown.empty:
-        heading = "**No review flips yet.** These are the nearest to the threshold."
-        nearest = (reviews["score"] - threshold).abs().nsmallest(_NEAREST).index
-        shown = reviews.loc[nearest.sort_values()]
+    if flips.empty:
+        heading = "**No review flips yet.** These would be the first."
+        found = int((reviews["score"] >= threshold).sum())
+        flips = reviews.iloc[max(found - _NEAREST_ON_EACH_SIDE, 0) : found + _NEAREST_ON_EACH_SIDE]
     else:
         verb = "gain" if threshold < saved else "lose"
-        count = f"1 review {verb}s" if len(shown) == 1 else f"{len(shown):,} reviews {verb}"
-        heading = f"**{count} the property,** against the saved threshold of {saved:.3f}."
-    has_gold = tuning._has_gold(cluster)
-    verdicts = _VERDICTS if has_gold else {True: "Yes"}  # unlisted does not mean no
+        count = f"1 review {verb}s" if len(flips) == 1 else f"{len(flips):,} reviews {verb}"
+        heading = f"**{count} the property,** against the saved {saved:.3g}."
+    verdicts = {True: "Yes", False: "No" if has_gold else ""}  # unlisted does not mean no
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(heading, width="stretch")
-        download_table(shown, "flips")
+        download_table(flips, "flips")
     st.dataframe(
-        shown.assign(
-            reference=[verdicts.get(said, "") for said in shown["reference"]],
-            found=shown["score"] >= threshold,
-        ),
+        flips.assign(reference=[verdicts.get(said, "") for said in flips["reference"]]),
         hide_index=True,
-        row_height=30,
-        column_order=["score", "found", "reference", "evidence", "text"],
+        height=min(290, 38 + 62 * len(flips)),
+        row_height=62,
+        column_order=["score", "reference", "evidence", "text"],
         column_config={
-            "score": st.column_config.NumberColumn("Score", format="%.3f", width=60),
-            "found": st.column_config.CheckboxColumn("Found", width=60),
-            "reference": st.column_config.TextColumn("Gold" if has_gold else "Listed", width=60),
-            "evidence": st.column_config.TextColumn("The best evidence", width=460),
-            "text": st.column_config.TextColumn("The review (double-click to read)", width=300),
+            "score": st.column_config.NumberColumn("Score", format="%.3g", width=62),
+            "reference": st.column_config.TextColumn("Gold" if has_gold else "Listed", width=52),
+            "evidence": st.column_config.TextColumn("Best evidence", width=190),
+            "text": st.column_config.TextColumn("Review (double-click)", width=175),
         },
         alt="The reviews that flip",
     )

@@ -12,8 +12,8 @@ MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 _COLUMNS = {
     "property": st.column_config.TextColumn("Property", width=190),
-    "threshold": st.column_config.NumberColumn("Threshold", format="%.3f"),
-    "state": "",
+    "threshold": st.column_config.NumberColumn("Threshold", format="%.3g"),
+    "state": "Changed",
     **{name: st.column_config.NumberColumn(MEASURES[name], format="%.2f") for name in MEASURES},
     "predicted": "Found",
     "positives": st.column_config.NumberColumn("Known", help="Reviews known to have the property"),
@@ -50,16 +50,17 @@ def show_test_figures(tuning: Tuning, draft: Draft) -> None:
 
 
 def _show_averages(figures: pd.DataFrame, before: pd.DataFrame, against: str) -> None:
-    with st.container(horizontal=True):
-        st.metric("Reviews", f"{figures.at[ALL, 'reviews']:,}")
+    left, right = st.columns([1, 4])
+    left.metric("Reviews", f"{figures.at[ALL, 'reviews']:,}")
+    with right:
         show_measures(figures.loc[ALL], before.loc[ALL], against)
 
 
 def show_measures(now: pd.Series, before: pd.Series, against: str | None = None) -> None:
-    for column, label in MEASURES.items():
+    for place, (column, label) in zip(st.columns(3), MEASURES.items(), strict=True):
         change = now[column] - before[column]
         moved = not pd.isna(change) and round(change, 2) != 0
-        st.metric(
+        place.metric(
             label,
             None if pd.isna(now[column]) else f"{now[column]:.2f}",
             f"{change:+.2f}" if moved else None,

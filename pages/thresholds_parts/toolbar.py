@@ -16,16 +16,16 @@ def show_toolbar(scored: Tuning, draft: Draft) -> Tuning:
     """Gives `scored` under the chosen reference."""
     with st.container(horizontal=True, vertical_alignment="center"):
         automatic = st.container(horizontal=True, vertical_alignment="center", width="content")
-        with st.popover("Judge against", icon=":material/balance:"):
+        with st.popover("Judge against"):
             tuning = _choose_reference(scored)
         with automatic:
             _offer_tuning(tuning, draft)
         st.space("stretch")
         _offer_saving(draft)
-    with st.container(gap="xxsmall"):  # always there, so that a message does not shift the tabs
+    with st.container(gap=None):  # always there, so that a message does not shift the tabs
         show_refusal()
         if outcome := st.session_state.pop(_OUTCOME, None):
-            st.info(outcome)
+            st.caption(f":primary[:material/check: {outcome}]")
         for warning in tuning.warnings:
             st.caption(f":orange[:material/info:] {plain(warning)}")
     return tuning
@@ -43,7 +43,7 @@ def _choose_reference(scored: Tuning) -> Tuning:
     if not has_gold:
         link_to("annotate", "There are none yet: label some reviews")
     share = st.slider(
-        "Otherwise, authors list this share of what they write about",
+        "Otherwise the lists. Authors list this share of what they write about",
         min_value=20,
         max_value=100,
         value=round(100 * LISTED_SHARE),

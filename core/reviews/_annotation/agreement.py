@@ -60,8 +60,9 @@ def on_clusters(state: State) -> pd.DataFrame:
             if len(phrases) > 1:
                 groups = _groups(one, phrases), _groups(other, phrases)
                 indices = rand_score(*groups), adjusted_rand_score(*groups)
-                rows.append((first, second, scope, len(phrases), *indices))
-    columns = ["first", "second", "scope", "phrases", "rand", "adjusted_rand"]
+                same = np.mean([one.assignments[p] == other.assignments[p] for p in phrases])
+                rows.append((first, second, scope, len(phrases), same, *indices))
+    columns = ["first", "second", "scope", "phrases", "same", "rand", "adjusted_rand"]
     return pd.DataFrame(rows, columns=columns)
 
 

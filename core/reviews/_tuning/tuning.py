@@ -32,7 +32,8 @@ class _Counts(NamedTuple):
 class Tuning:
     """Held-out reviews: two thirds to tune on, and a third that only `figures(test=True)` sees.
 
-    A property is judged against gold labels where it has any, and else against the authors' lists.
+    A property is judged against gold labels once these give it three development reviews, and
+    until then against the authors' lists.
     """
 
     _clusters: pd.DataFrame
@@ -48,15 +49,20 @@ class Tuning:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        lacking = sum(not self._has_gold(cluster) for cluster in self._clusters.index)
-        if not lacking:
-            return self._warnings
-        incomplete = (
-            f"{lacking} of the {len(self._clusters)} properties are judged against the "
-            f"{self._lists_source}, which are incomplete. Each listed review counts as "
-            f"{1 / self._listed_share:.2g} true ones, so precision and F1 are estimates."
-        )
-        return incomplete, *self._warnings
+        warnings = list(self._warnings)
+        if self._uses_gold and (waiting := len(self._gold_sources) - len(self._enough_gold)):
+            warnings.append(
+                f"Properties with too few gold labels to use yet: {waiting}. Each needs "
+                f"{FEWEST_POSITIVES} development reviews that have it. Label more reviews."
+            )
+        if lacking := sum(not self._has_gold(cluster) for cluster in self._thresholds):
+            which = f"{lacking} of the {len(self._thresholds)} properties are"
+            warnings.append(
+                f"{'Every property is' if lacking == len(self._thresholds) else which} judged "
+                f"against the {self._lists_source}, which are incomplete. Each listed review "
+                f"counts as {1 / self._listed_share:.2g} true ones, so the figures are estimates."
+            )
+        return tuple(warnings)
 
     def with_reference(self, *, gold: bool = True, listed_share: float = LISTED_SHARE) -> "Tuning":
         """`gold=False` uses the lists alone. Authors are taken to list `listed_share` of it all."""
@@ -96,7 +102,9 @@ class Tuning:
 
         `thresholds` stand in for the model's. A figure that would divide by zero is missing.
         """
-        chosen = {**self._thresholds, **(thresholds or {})}
+        return self._figures({**self._thresholds, **(thresholds or {})}, test)
+
+    def _figures(self, chosen: Mapping[str, float], test: bool = False) -> pd.DataFrame:
         counts = pd.DataFrame([self._count(c, chosen[c], test) for c in chosen], list(chosen))
         counts.loc[ALL] = counts.sum().where(counts.columns != "reviews", counts["reviews"].max())
         right, predicted, expected = counts["right"], counts["predicted"], counts["expected"]
@@ -137,8 +145,13 @@ class Tuning:
         sums = [zlib.crc32(text.encode(errors="replace")) for text in self._scored.texts.values()]
         return np.asarray(np.array(sums) % _ONE_TEST_REVIEW_IN == 0)
 
+    @cached_property
+    def _enough_gold(self) -> set[str]:
+        positives = self._gold[~self._is_test].sum()
+        return set(positives.index[positives >= FEWEST_POSITIVES])
+
     def _has_gold(self, cluster: str) -> bool:
-        return self._uses_gold and cluster in self._gold and self._gold[cluster].notna().any()
+        return self._uses_gold and cluster in self._enough_gold
 
     def _source(self, cluster: str) -> str:
         return self._gold_sources[cluster] if self._has_gold(cluster) else self._lists_source

@@ -90,7 +90,7 @@ def test_rand_indices_of_a_worked_example(annotations, ann, bob, planted, ids):
 
     table = annotations.cluster_agreement().set_index(["first", "second", "scope"])
     # ab|cd against a|bcd: three of the six pairs agree, as many as chance would give.
-    assert table.loc["Ann", "Bob", "checked"].tolist() == pytest.approx([4, 0.5, 0])
-    assert table.loc["Ann", "the model", "checked"].tolist() == [4, 1, 1]
+    assert table.loc["Ann", "Bob", "checked"].tolist() == pytest.approx([4, 0.75, 0.5, 0])
+    assert table.loc["Ann", "the model", "checked"].tolist() == [4, 1, 1, 1]
     assert table.at[("Bob", "the model", "all"), "phrases"] == len(phrases)
     assert 0.95 < table.at[("Bob", "the model", "all"), "adjusted_rand"] < 1

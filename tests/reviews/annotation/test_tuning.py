@@ -95,12 +95,13 @@ def test_annotators_labels_are_the_gold_of_their_properties_alone(planted, resta
     )
     ann = annotations.annotator("Ann")
     for review in ann.reviews_to_label()[:20]:
-        ann.label(review, {ids["food+"]: True})
+        ann.label(review, {ids["food+"]: True, ids["food-"]: False})
     tuning = annotations.tune()
     food = [tuning.figures(test=test).loc[ids["food+"]] for test in (False, True)]
     assert food[0]["reference"] == "annotators' labels"
     assert sum(row["positives"] for row in food) == sum(row["reviews"] for row in food) == 20
-    assert tuning.warnings[0].startswith("11 of the 12 properties")
+    assert tuning.warnings[0].startswith("Properties with too few gold labels to use yet: 1.")
+    assert tuning.warnings[1].startswith("11 of the 12 properties")
 
 
 def test_a_property_with_no_known_case_has_no_curve_and_is_not_tuned(planted, restaurants, ids):
