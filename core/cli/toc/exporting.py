@@ -38,6 +38,8 @@ class Destination:
         self._format = choose_format(format, out) if format or out else None
         if out is None and self._format == "pdf":
             raise InputError("A PDF cannot be printed. Name a file for it (--out).")
+        if len(files) > 1 and self._format == "pdf":
+            raise InputError("Bookmarks go into a copy of one PDF. Give one file at a time.")
         if out is None and as_json and self._format not in (None, "json"):
             raise InputError(f"--json and --format {format} both print. Add --out, or drop one.")
         if out is not None and any(out.resolve() == file.resolve() for file in files):

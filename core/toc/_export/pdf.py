@@ -23,6 +23,8 @@ def with_bookmarks(document: Node, source: Source | None) -> bytes:
             "Bookmarks need sections with pages, and this document has none. "
             "Generate its contents from one PDF, or choose another format."
         )
+    if pages != sorted(pages):
+        raise InputError("The sections' pages go backwards. Export one PDF at a time.")
     if source is None:
         raise InputError("Bookmarks go into a copy of the PDF that was read. Give it as `source`.")
     name = name_of(source)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core._errors import InputError
 from core.toc._reading.blocks import Block, Draft, one_line
-from core.toc._reading.inference import ends_sentence
+from core.toc._reading.wording import ends_sentence
 
 _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,6})?"
 TIMING = re.compile(rf"^[ \t]*({_TIME})[ \t]*--?>[ \t]*({_TIME})(?:[ \t].*)?$", re.MULTILINE)

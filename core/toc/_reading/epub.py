@@ -12,14 +12,15 @@ from zipfile import ZipFile
 from core._errors import InputError
 from core.text.decoding import decode
 from core.toc._reading.blocks import Block, Draft, one_line
-from core.toc._reading.html import element_blocks, parse_html
+from core.toc._reading.charset import declared_encoding
+from core.toc._reading.html import element_blocks, hide_lists_of_links, parse_html
 from core.toc._reading.numbering import find_label, spelled_out_in
 from core.toc._reading.zipped_xml import Element, attribute, read_part
 
 CONTAINER = "META-INF/container.xml"
 
 _ENCRYPTION = "META-INF/encryption.xml"
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']((?i:iso|windows)[\w-]+)""")
+_LICENCE = re.compile(r"project gutenberg\W* licen[cs]e", re.IGNORECASE)  # its text is left out too
 _UNLISTED = 1000  # added to the level of a heading that the list of contents omits
 
 
@@ -37,13 +38,13 @@ def read_epub(archive: ZipFile, name: str, headings: bool) -> Draft:
     pages = [item for item in spine if "html" in attribute(item, "media-type")]
     members = list(dict.fromkeys(_member(path, item.get("href", "")) for item in pages))
     _refuse_protected(archive, members, name)
-    entries = _listed_contents(archive, path, list(items.values()), name) if headings else []
+    entries: dict[str, list[_Entry]] = {member: [] for member in members}
+    for entry in _listed_contents(archive, path, list(items.values()), name) if headings else ():
+        entries.get(entry.member, []).append(entry)
     present = set(archive.namelist())
     blocks: list[Block] = []
-    for member in members:
-        if member in present:
-            own = [entry for entry in entries if entry.member == member]
-            blocks += _page_blocks(_page(archive, member, name), own)
+    for member in filter(present.__contains__, members):
+        blocks += _page_blocks(_page(archive, member, name), entries[member])
     warnings = [f"{name} lacks its part {member}." for member in members if member not in present]
     return Draft(_without_repeats(blocks), one_line(package.findtext(".//{*}title", "")), warnings)
 
@@ -57,22 +58,22 @@ def _refuse_protected(archive: ZipFile, members: list[str], name: str) -> None:
     """Fonts may be encrypted in any book. Its text is only under DRM."""
     if _ENCRYPTION in archive.namelist():
         references = read_part(archive, _ENCRYPTION).iter("{*}CipherReference")
-        if any(_member("", reference.get("URI", "")) in members for reference in references):
+        if {_member("", reference.get("URI", "")) for reference in references} & set(members):
             raise InputError(f"{name} is encrypted (DRM). Ask its publisher for an open copy.")
 
 
 def _page(archive: ZipFile, member: str, name: str) -> Element:
     content = archive.read(member)
-    declared = _DECLARED_ENCODING.match(content)
-    text, _ = decode(content, f"{member} in {name}", declared[1].decode() if declared else None)
+    text, _ = decode(content, f"{member} in {name}", declared_encoding(content))
     return parse_html(text, name)
 
 
 def _listed_contents(archive: ZipFile, path: str, items: list[Element], name: str) -> list[_Entry]:
     """One entry, such as "Start", is no list."""
+    present = set(archive.namelist())
     for item in items:
         member = _member(path, item.get("href", ""))
-        if member not in archive.namelist():
+        if member not in present:
             continue
         if "nav" in item.get("properties", "").split():
             links = _nav_links(_page(archive, member, name))
@@ -81,6 +82,7 @@ def _listed_contents(archive: ZipFile, path: str, items: list[Element], name: st
         else:
             continue
         entries = [_Entry(_member(member, to), unquote(to.partition("#")[2]), h) for to, h in links]
+        entries = [entry for entry in entries if not _LICENCE.search(entry.heading.text)]
         if len(entries) > 1:
             return entries
     return []
@@ -102,6 +104,7 @@ def _ncx_links(contents: Element) -> Iterator[tuple[str, Block]]:
 
 
 def _page_blocks(page: Element, entries: list[_Entry]) -> Iterator[Block]:
+    hide_lists_of_links(page)
     targets = set(page.xpath("//body//@id | //a/@name"))
     marks: dict[str, list[Block]] = {}
     for entry in _distinct(entries):

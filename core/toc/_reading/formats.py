@@ -12,6 +12,7 @@ from core.text.decoding import decode
 from core.toc._node_json import parse_nodes, too_deep
 from core.toc._reading.blocks import Draft
 from core.toc._reading.captions import TIMING, read_captions
+from core.toc._reading.charset import declared_encoding
 from core.toc._reading.inference import with_inferred_headings
 from core.toc._reading.outline import build_tree
 from core.toc._reading.plain import read_plain, read_verbatim
@@ -64,7 +65,7 @@ def read_document(content: bytes, name: str, encoding: str | None, headings: boo
         if draft is not None:
             draft = with_inferred_headings(draft, name) if headings else draft
             return build_tree(draft, name, headings)
-        text, warnings = decode(content, name, encoding)
+        text, warnings = decode(content, name, encoding or declared_encoding(content))
         document = _read_text(text, name, _text_format(text, name, suffix, headings), headings)
     except RecursionError as error:
         raise too_deep(name) from error
@@ -153,8 +154,7 @@ def _read_text(text: str, name: str, kind: str, headings: bool) -> Node:
         draft = read_plain(text, name) if headings else read_verbatim(text)
     else:
         draft = _read_markup(text, name, kind)
-        if headings and kind in ("HTML", "Markdown"):
-            draft = with_inferred_headings(draft, name)
+        draft = with_inferred_headings(draft, name) if headings else draft
     return build_tree(draft, name, headings)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 from lxml.html import defs
@@ -33,12 +34,19 @@ _FURNITURE_NAMES = word_set(
 )
 _AROUND_THE_CONTENT = frozenset({"header", "footer", "aside", "sidebar", "comments", "related"})
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_NO_HEADINGS_IN = word_set(
+    """blockquote aside figure note tip warning caution important admonition callout sidebar
+    author authorgroup corpauthor byline subtitle"""
+)
+_ALL_LINKS = 0.85  # of the text
 _PERMALINK_SIGNS = "¶§#🔗 "
 
 
 def read_html(text: str, name: str) -> Draft:
     page = parse_html(text, name)
-    return Draft(list(element_blocks(main_content(page))), one_line(page.findtext(".//title", "")))
+    content = main_content(page)
+    hide_lists_of_links(content)
+    return Draft(list(element_blocks(content)), one_line(page.findtext(".//title", "")))
 
 
 def fragment_blocks(text: str, name: str) -> list[Block]:
@@ -66,11 +74,29 @@ def main_content(page: Element) -> Element:
         others = [e for e in found if largest not in (e, *e.iterancestors())]
         if largest is not None and _length(largest) > max(least, 4 * sum(map(_length, others))):
             return largest
+    titles = page.findall(".//h1")
+    # A header with the page's only h1 holds its title. With several, the header's is the site's.
+    holds_the_title = set(titles[0].iterancestors() if len(titles) == 1 else ())
     for element in page.xpath("//*[not(ancestor::article or ancestor::section)]"):
         around = (_names(element) | {element.tag}) & _AROUND_THE_CONTENT
-        if around and 2 * _length(element) < whole and not _holds_the_title(element):
+        if around and 2 * _length(element) < whole and element not in holds_the_title:
             element.set("hidden", "")
     return page
+
+
+def hide_lists_of_links(root: Element) -> None:
+    """A list that is all links to the page's own places is its contents, however it is named.
+
+    So are lines that are links to other pages of the book, on a page that has little else.
+    """
+    for listing in root.xpath(".//ul[not(ancestor::li)] | .//ol[not(ancestor::li)] | .//dl"):
+        links = listing.xpath(".//a[starts-with(@href, '#')]")
+        if len(links) > 2 and sum(map(_length, links)) > _ALL_LINKS * _length(listing):
+            listing.set("hidden", "")
+    links = root.xpath(".//a[@href and not(contains(@href, ':'))][normalize-space()]")
+    if len(links) > 9 and sum(map(_length, links)) > _ALL_LINKS * _length(root):
+        for link in links:
+            link.set("hidden", "")
 
 
 def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -> Iterator[Block]:
@@ -116,8 +142,12 @@ def _whole_block(element: Element) -> Block | None:
     level = _heading_level(element)
     if level is None or element.find(".//p") is not None:  # a heading that was never closed
         return None
-    is_quoted = any(a.tag in ("blockquote", "aside", "figure") for a in element.iterancestors())
-    return Block(one_line(_text(element, " ")), level=None if is_quoted else level)
+    is_aside = any(
+        {e.tag, *e.get("class", "").split()} & _NO_HEADINGS_IN
+        for e in (element, *islice(element.iterancestors(), 3))
+        if e.tag not in ("html", "body", "main", "article")
+    )
+    return Block(one_line(_text(element, " ")), level=None if is_aside else level)
 
 
 def _heading_level(element: Element) -> int | None:
@@ -158,9 +188,9 @@ def _is_furniture(element: Element) -> bool:
 
 def _is_section(element: Element) -> bool:
     """Generators name a section after its heading, and a heading may well be "Navigation"."""
-    return _heading_level(element) is not None or (
-        element.tag == "section" and not set(element.get("class", "").split()) & _FURNITURE_NAMES
-    )
+    classes = set(element.get("class", "").lower().split())
+    is_section = "section" in (element.tag, *classes) or _heading_level(element) is not None
+    return is_section and not classes & _FURNITURE_NAMES
 
 
 def _is_misnamed(element: Element, whole: int) -> bool:
@@ -174,11 +204,6 @@ def _is_misnamed(element: Element, whole: int) -> bool:
 def _is_second_break(element: Element) -> bool:
     before = element.getprevious() if element.tag == "br" else None
     return before is not None and before.tag == "br" and not (before.tail or "").strip()
-
-
-def _holds_the_title(element: Element) -> bool:
-    """A header with the page's only h1. With several, the header's is the site's name."""
-    return element.find(".//h1") is not None and element.xpath("count(//h1)") == 1
 
 
 def _names(element: Element) -> set[str]:

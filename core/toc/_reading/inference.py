@@ -8,16 +8,12 @@ from typing import Protocol
 
 from core.toc._reading.blocks import Block, Draft
 from core.toc._reading.numbered_headings import numbered_levels
-from core.toc._reading.numbering import CHAPTER, Label, find_label, title_key
-from core.toc._reading.printed_contents import has_leader, is_contents_title
+from core.toc._reading.numbering import CHAPTER, Label, find_label, is_split_label, title_key
+from core.toc._reading.printed_contents import entry_key, has_leader, without_printed_contents
+from core.toc._reading.wording import ends_sentence, is_titular, is_usual_title
 from core.toc._tree import is_code
 
-_USUAL_TITLES = re.compile(
-    r"abstract|preface|foreword|prologue|introduction|(executive )?summary|conclusions?|epilogue"
-    r"|afterword|acknowledge?ments?|references|bibliography|glossary|appendix|index"
-    r"|bibliographical notes?"
-)
-_LONGEST_HEADING = 160  # characters
+_LONGEST_HEADING = 200  # characters
 _SHORTEST_PROSE = 80
 _MOST_TYPE_LEVELS = 4
 _FEWEST_BY_SHAPE = 3
@@ -30,27 +26,34 @@ class _Typeset(Protocol):
     def prominence(self) -> float: ...
 
 
-def ends_sentence(text: str, marks: str = ".!?:…。！？") -> bool:
-    return text.rstrip("\"'”’»)]_* \t").endswith(tuple(marks))
+def with_inferred_headings(draft: Draft, name: str, *, marks_are_sure: bool = True) -> Draft:
+    """The draft without its printed contents, and with headings if it marks none below its title.
 
-
-def with_inferred_headings(draft: Draft, name: str) -> Draft:
-    """The draft as it is if it marks any heading below its title."""
-    marked = [i for i, block in enumerate(draft.blocks) if block.level is not None and block.text]
-    if len(marked) > 1:
+    Marks that are not sure, such as underlines, give way to numbering that finds more.
+    """
+    blocks, listed = without_printed_contents([block for block in draft.blocks if block.text])
+    draft = replace(draft, blocks=blocks)
+    marked = sum(block.level is not None for block in blocks)
+    if marked > 1 and marks_are_sure:
         return draft
-    blocks = _with_labels_joined([block for block in draft.blocks if block.text])
+    blocks = _with_labels_joined(blocks)
     body = body_prominence(blocks)
-    levels, warnings = _by_numbering(blocks, body) or _by_type(blocks, body), draft.warnings
+    typeset = _by_type(blocks, body)
+    levels = _by_numbering(blocks, body, bool(typeset))
+    if marked > 1 and len(levels) <= 2 * marked:
+        return draft
+    levels = levels if typeset else _with_listed(levels, blocks, listed)
+    levels, warnings = levels or typeset or _by_lone_numbers(blocks), draft.warnings
     if not levels and not marked and (levels := _by_shape(blocks)):
         warnings = [*warnings, f"{name} marks no headings, so its short lines were taken for them."]
     if not levels:
         return draft
-    above_all = min(levels.values()) - 1
-    blocks = [
-        replace(block, level=levels.get(i) if block.level is None else levels.get(i, above_all))
-        for i, block in enumerate(blocks)
-    ]
+    first = min(levels)
+    top = min(levels.values())
+    for i, block in enumerate(blocks):
+        if block.level is not None and i not in levels:
+            levels[i] = top - 1 if marked == 1 and i < first else top
+    blocks = [replace(block, level=levels.get(i)) for i, block in enumerate(blocks)]
     return Draft(blocks, draft.title or title_above(blocks[: min(levels)], body), warnings)
 
 
@@ -59,13 +62,16 @@ def _with_labels_joined(blocks: list[Block]) -> list[Block]:
     joined: list[Block] = []
     for block in blocks:
         label = find_label(joined[-1].text) if joined else None
-        is_title = _could_head(block) and _is_titular(block.text) and not find_label(block.text)
-        if label and not label.title and is_title and (label.is_named or label.style == "I"):
+        is_title = _could_head(block) and is_titular(block.text) and not find_label(block.text)
+        if joined and is_split_label(joined[-1].text, block.text):
+            text = f"{joined[-1].text} {block.text}"
+        elif label and not label.title and is_title and (label.is_named or label.style == "I"):
             text = f"{joined[-1].text.rstrip('.:')}. {block.text}"
-            prominence = max(block.prominence, joined[-1].prominence)
-            joined[-1] = replace(joined[-1], text=text, prominence=prominence)
         else:
             joined.append(block)
+            continue
+        prominence = max(block.prominence, joined[-1].prominence)
+        joined[-1] = replace(joined[-1], text=text, prominence=prominence)
     return joined
 
 
@@ -84,18 +90,6 @@ def _could_head(block: Block) -> bool:
     )
 
 
-def _is_titular(title: str) -> bool:
-    """Whether the words read as a title rather than as a sentence, or the start of one."""
-    words = title.split()
-    if not any(map(str.isalpha, title)) or title[0].islower() or title.endswith(":"):
-        return False
-    if title[0] in "\"'“‘«—" and ends_sentence(title):
-        return False
-    if all(not word[0].islower() for word in words if len(word) > 4) and len(words) > 1:
-        return title.isupper() or not ends_sentence(title, ".!") or words[-1][0].isupper()
-    return len(words) <= 12 and (len(words) == 1 or not ends_sentence(title, ".!。"))
-
-
 def _label(block: Block, body: float) -> Label | None:
     label = find_label(block.text) if _could_head(block) else None
     if label is None or block.prominence < body:
@@ -104,43 +98,57 @@ def _label(block: Block, body: float) -> Label | None:
         return label if label.is_named or label.style == "I" else None
     is_set_apart = block.prominence > body and any(map(str.isalpha, label.title))
     is_punctuated = label.is_named and ends_sentence(block.text.removesuffix(label.title), ".:-–—")
-    return label if is_set_apart or is_punctuated or _is_titular(label.title) else None
+    # Few lines but headings start with "2.1", so these may be long questions, or names in code.
+    is_dotted = len(label.numbers) > 1 and not ends_sentence(label.title, ".!:。")
+    letters, gaps = sum(map(str.isalpha, label.title)), label.title.count(" ")
+    is_worded = letters > 2 * gaps  # unlike a table's row
+    is_plausible = is_worded and (is_dotted or is_titular(label.title))
+    return label if is_set_apart or is_punctuated or is_plausible else None
 
 
-def _by_numbering(blocks: Sequence[Block], body: float) -> dict[int, int]:
+def _by_numbering(blocks: Sequence[Block], body: float, is_typeset: bool) -> dict[int, int]:
     labels = {i: label for i, block in enumerate(blocks) if (label := _label(block, body))}
     prominent = {i: label for i, label in labels.items() if blocks[i].prominence > body}
     levels = numbered_levels(prominent, blocks)
-    if not levels and not _by_type(blocks, body):  # else the numbers in plain type are a list's
+    if not levels and not is_typeset:  # else the numbers in plain type are a list's
         levels = numbered_levels(labels, blocks)
     if not levels:
         return {}
     # "Preface" has no number, but it has a chapter's type, or a name that only a heading has.
     by_type = {blocks[i].prominence: levels[i] for i in sorted(levels, key=lambda i: -levels[i])}
-    top = max(CHAPTER, min(levels.values()))
+    first, top = min(levels), max(CHAPTER, min(levels.values()))
     for i, block in enumerate(blocks):
-        if i in levels or not _could_head(block) or not _heads_prose(blocks, i, body):
+        if i in levels or not _heads_prose(blocks, i, body):
             continue
-        if block.prominence > body + 0.5 and block.prominence in by_type:
+        is_byline = i < first and block.page == 1 and not _opens_page_of_prose(blocks, i)
+        if block.prominence > body + 0.5 and block.prominence in by_type and not is_byline:
             levels[i] = by_type[block.prominence]
-        elif _is_usual_title(block.text) and (block.prominence > body or not prominent):
+        elif is_usual_title(block.text) and (block.prominence > body or not prominent):
             levels[i] = top
     return levels
-
-
-def _is_usual_title(text: str) -> bool:
-    return not text.islower() and _USUAL_TITLES.fullmatch(text.lower().rstrip(".")) is not None
 
 
 def _heads_prose(blocks: Sequence[Block], index: int, body: float) -> bool:
     """Whether text in the body's type follows before the next line as prominent as this one."""
     own = blocks[index].prominence
+    if not _could_head(blocks[index]) or not _has_word(blocks[index].text):
+        return False
     for block in blocks[index + 1 : index + 6]:
         if block.prominence >= own > body or has_leader(block.text):
             return False
         if block.prominence <= body and (len(block.text) >= _SHORTEST_PROSE or _is_prose(block)):
             return True
     return False
+
+
+def _has_word(text: str) -> bool:
+    """The letters that head an index are no titles."""
+    return sum(map(str.isalpha, text)) > 1
+
+
+def _opens_page_of_prose(blocks: Sequence[Block], index: int) -> bool:
+    after = blocks[index + 1]
+    return after.page == blocks[index].page and len(after.text) > _LONGEST_HEADING
 
 
 def _is_prose(block: Block) -> bool:
@@ -152,9 +160,7 @@ def _by_type(blocks: Sequence[Block], body: float) -> dict[int, int]:
         i
         for i, block in enumerate(blocks)
         if block.prominence > body
-        and _could_head(block)
-        and sum(map(str.isalpha, block.text)) > 1
-        and (block.prominence > body + 1 or _is_titular(block.text))
+        and (block.prominence > body + 1 or is_titular(block.text))
         and _heads_prose(blocks, i, body)
     ]
     titles = Counter(blocks[i].text for i in found)
@@ -164,6 +170,31 @@ def _by_type(blocks: Sequence[Block], body: float) -> dict[int, int]:
     largest = max((size for size in uses if uses[size] > 1), default=0.0)
     sizes = sorted((size for size in uses if size <= largest), reverse=True)[:_MOST_TYPE_LEVELS]
     return {i: sizes.index(blocks[i].prominence) for i in found if blocks[i].prominence in sizes}
+
+
+def _with_listed(
+    numbered: dict[int, int], blocks: Sequence[Block], listed: set[str]
+) -> dict[int, int]:
+    """The lines that the printed contents name, where the numbering misses most of them."""
+    # The last of each, as a title page may carry the first story's name.
+    last = {entry_key(b.text): i for i, b in enumerate(blocks if listed else ()) if _could_head(b)}
+    found = {last[key] for key in listed & last.keys()}
+    kept = {i: numbered[i] for i in found & numbered.keys()}
+    if 2 * len(found) <= max(len(listed), 2) or 2 * len(kept) >= len(found):
+        return numbered
+    if not kept:
+        return {i: int(not blocks[i].text.isupper()) for i in found}
+    first, top, lowest = min(kept), min(kept.values()), max(kept.values())
+    return {i: top if i < first else lowest + 1 for i in found} | numbered
+
+
+def _by_lone_numbers(blocks: Sequence[Block]) -> dict[int, int]:
+    """Chapters 1, 2, 3 with no titles. Page numbers count up too, but they cut into sentences."""
+    found = [i for i, block in enumerate(blocks[:-1]) if re.fullmatch(r"\d{1,3}\.?", block.text)]
+    counts_up = all(int(blocks[i].text.rstrip(".")) == n for n, i in enumerate(found, 1))
+    is_clean = all(_is_prose(blocks[i - 1]) and len(blocks[i + 1].text) > 3 for i in found[1:])
+    is_sound = len(found) >= _FEWEST_BY_SHAPE and counts_up and is_clean
+    return dict.fromkeys(found, CHAPTER) if is_sound else {}
 
 
 def _by_shape(blocks: Sequence[Block]) -> dict[int, int]:
@@ -188,12 +219,12 @@ def _by_shape(blocks: Sequence[Block]) -> dict[int, int]:
 def _is_bare_title(block: Block) -> bool:
     text = block.text
     is_short = _could_head(block) and len(text) < _SHORTEST_PROSE and text[0].isalnum()
-    return is_short and _is_titular(text) and not ends_sentence(text) and ": " not in text
+    return is_short and is_titular(text) and not ends_sentence(text) and ": " not in text
 
 
 def title_above(front: Sequence[Block], body: float) -> str:
     """The most prominent line above the first heading, or else a first line that reads as one."""
     first = max(front, key=lambda block: block.prominence, default=None)
-    if first is None or not _could_head(first) or is_contents_title(first.text):
+    if first is None or not _could_head(first):
         return ""
     return first.text if first.prominence > body or _is_bare_title(first) else ""

@@ -8,7 +8,10 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from core.toc._reading.blocks import Block, Draft, code_block, one_line, unopened
 
-_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
+_LEVELS = (
+    *("part", "chapter", "section", "subsection", "subsubsection"),
+    *("frametitle", "paragraph", "subparagraph"),
+)
 _OPTIONS = r"\*?\s*(?:\[[^\[\]]*\]\s*)*"
 _HEADING = re.compile(rf"\\({'|'.join(_LEVELS)}){_OPTIONS}(?=\{{)")
 _TITLE = re.compile(rf"\\title{_OPTIONS}(?=\{{)")
@@ -20,10 +23,11 @@ _LITERAL = re.compile(
     r"|\\url\{(?P<url>[^{}]*)\}|(?P<link>\\href\{[^{}]*\})"
     r"|(?P<escape>\\[\\%])|%.*(?:\n[ \t]*(?=\S))?"
 )
+# No match runs past the next opening, so that many which never close cost no more than one.
 _NOT_PROSE = re.compile(
     r"\\begin\{((?:equation|align|eqnarray|gather|multline|displaymath|tikzpicture|picture"
-    r"|thebibliography|titlepage)\*?)\}.*?\\end\{\1\}|(?<!\\)\\\[.*?\\\]|\$\$.*?\$\$"
-    r"|\\iffalse\b.*?\\fi\b",
+    r"|thebibliography|titlepage)\*?)\}(?:(?!\\begin\{\1\}).)*?\\end\{\1\}"
+    r"|(?<!\\)\\\[(?:(?!(?<!\\)\\\[).)*?\\\]|\$\$.*?\$\$|\\iffalse\b(?:(?!\\iffalse).)*?\\fi\b",
     re.DOTALL,
 )
 _DEFINITION = re.compile(
@@ -35,10 +39,17 @@ _SILENT = re.compile(
     r"|bibliography(?:style)?|usepackage|documentclass|(?:re)?newenvironment|newtheorem)"
     rf"{_OPTIONS}(?=\{{)"
 )
+# Commands of which only the last argument is text.
+_NOT_SHOWN = re.compile(
+    r"\\(?:hyper(?:link|target)|(?:text)?color|foreignlanguage)\{[^{}]*\}|\\hyperref\[[^\[\]]*\]"
+)
 _INCLUDE = re.compile(r"\\(?:input|include|subfile)\s*\{([^{}]*)\}")
+_FRAME = re.compile(rf"\\begin\{{frame\}}{_OPTIONS}(?=\{{)")
 _BRACE = re.compile(r"\\.|[{}]")
 _LISTING = re.compile("\0(\\d+)\0")
 _LONGEST_MACRO = 200
+_DEEPEST_GROUP = 30
+_SIGNS = {"LaTeX": "LaTeX", "TeX": "TeX", "textless": "<", "textgreater": ">", "textbar": "|"}
 
 logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # it remarks on odd macros
 
@@ -51,6 +62,7 @@ def read_latex(text: str, name: str) -> Draft:
     title = source[declared.end() : _group_end(source, declared.end())] if declared else ""
     body = source.split(r"\begin{document}", 1)[-1].split(r"\end{document}")[0]
     warnings = unopened(_INCLUDE.findall(body), name)
+    body = _FRAME.sub(r"\n\n\\frametitle", body)
     blocks = _blocks(_NOT_PROSE.sub(" ", body), listings, converter)
     return Draft(list(blocks), one_line(_text(title, converter)), warnings)
 
@@ -72,7 +84,9 @@ def _group_end(source: str, start: int) -> int:
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if depth == 0:
             return brace.end()
-    return max(source.find("\n", start), start + 1)
+        if depth > _DEEPEST_GROUP:
+            break
+    return max(source.find("\n", start, start + _LONGEST_MACRO), start + 1)
 
 
 def _expanded(source: str) -> str:
@@ -97,7 +111,7 @@ def _blocks(body: str, listings: list[str], converter: LatexNodes2Text) -> Itera
             if index % 2:
                 yield code_block(listings[int(piece)])
             else:
-                paragraphs = re.split(r"\n\s*\n", piece.replace(r"\item", "\n\n\\item"))
+                paragraphs = re.split(r"\n\s*\n|(?=\\item\b)", piece)
                 yield from (Block(one_line(_text(part, converter))) for part in paragraphs)
         if heading is None:
             return
@@ -107,9 +121,11 @@ def _blocks(body: str, listings: list[str], converter: LatexNodes2Text) -> Itera
 
 
 def _text(source: str, converter: LatexNodes2Text, in_title: bool = False) -> str:
-    source = _without(_SILENT, source)
+    source = _without(_SILENT, _NOT_SHOWN.sub("", source))
+    source = re.sub(r"\\texorpdfstring(\{(?:[^{}]|\{[^{}]*\})*\})\{[^{}]*\}", r"\1", source)
     source = re.sub(r"\\(?:maketitle|today)\b|\\item\b\s*(?!\[)", "", source)
-    source = re.sub(r"\\(La)?TeX\b", lambda match: "{" + match[0][1:] + "}", source)
+    source = re.sub(rf"\\caption(?![A-Za-z]){_OPTIONS}", " ", source)
+    source = re.sub(rf"\\({'|'.join(_SIGNS)})\b", lambda sign: f"{{{_SIGNS[sign[1]]}}}", source)
     if in_title:
         source = _without(re.compile(r"\\(?:footnote|thanks)(?=\{)"), source)
     if not re.search(r"[\\{}$~`'&]|--", source):

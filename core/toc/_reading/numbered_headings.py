@@ -1,13 +1,11 @@
-"""Which numbered lines are headings, and which belong to a list or to the printed contents."""
+"""Which numbered lines are headings, and which belong to a list."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from core.toc._reading.blocks import Block
-from core.toc._reading.numbering import Label, title_key
-from core.toc._reading.printed_contents import without_page_number
+from core.toc._reading.numbering import Label
 
 Numbers = tuple[int, ...]
 Labels = Mapping[int, Label]
@@ -15,53 +13,35 @@ Labels = Mapping[int, Label]
 
 
 class _Chain(NamedTuple):
+    """Of two that are equally long, the one with text under more of its headings is the better."""
+
     length: int
+    over_prose: int
     last: int
     before: "_Chain | None"
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        return self.length, self.over_prose
 
 
 def numbered_levels(labels: Labels, blocks: Sequence[Block]) -> dict[int, int]:
     """The level of each heading, by its index. Fewer than two headings are none."""
-    labels = _without_lists(_without_entries(labels, blocks))
+    labels = _without_lists(labels)
     named = {i: label for i, label in labels.items() if label.is_named}
     levels = {i: label.level for i, label in named.items()}
+    opens_with_chapter = any(label[:2] == ("chapter", (1,)) for label in list(named.values())[:1])
     outer: Label | None = None
     for is_named, group in groupby(labels.items(), key=lambda item: item[1].is_named):
         run = dict(group)
         if is_named:
             outer = run[max(run)]
-        else:
+        elif outer or not opens_with_chapter:  # else they number the figures in a list of them
             levels |= _bare_levels(run, outer)
     # Numbers that start only in the second half belong to one passage, not to the document.
     before = sum(len(block.text) for block in blocks[: min(levels, default=0)])
     is_late = 2 * before > sum(len(block.text) for block in blocks)
     return {} if len(levels) < 2 or is_late else dict(sorted(levels.items()))
-
-
-def _without_entries(labels: Labels, blocks: Sequence[Block]) -> Labels:
-    """Drop the printed contents: lines that stand together and come again further on."""
-
-    def key(index: int) -> tuple[Numbers, str]:
-        label = labels[index]
-        title = title_key(without_page_number(blocks[index].text))
-        return label.numbers, label.style if label.is_named else title
-
-    remaining = Counter(map(key, labels))
-    comes_again = set()
-    for index in labels:
-        remaining[key(index)] -= 1
-        if remaining[key(index)]:
-            comes_again.add(index)
-    entries = set()
-    for run in _runs(sorted(comes_again)):
-        if any(labels[b].level <= labels[a].level for a, b in pairwise(run)):
-            entries.update(run)
-    return {index: label for index, label in labels.items() if index not in entries}
-
-
-def _runs(indexes: list[int]) -> Iterator[list[int]]:
-    for _, run in groupby(enumerate(indexes), key=lambda pair: pair[1] - pair[0]):
-        yield [index for _, index in run]
 
 
 def _without_lists(labels: Labels) -> Labels:
@@ -79,6 +59,10 @@ def _bare_levels(labels: Labels, outer: Label | None) -> dict[int, int]:
     depth = outer.level if outer else 1
     for style in ("I", "1", "A"):
         own = {i: label for i, label in labels.items() if label.style == style}
+        # Stories with numbers and titles may have parts with numbers alone.
+        titled = {i: label for i, label in own.items() if label.title}
+        if [label.numbers for label in titled.values()] == [(n + 1,) for n in range(len(titled))]:
+            own = titled if len(titled) > 2 else own
         chain = _longest_chain(own, outer.numbers if outer else ())
         if len(chain) < 2 and not (chain and outer and len(labels[chain[0]].numbers) > 1):
             continue
@@ -101,14 +85,15 @@ def _longest_chain(labels: Labels, outer: Numbers) -> list[int]:
         numbers = label.numbers
         options = [ending_at.get(numbers[:n]) for n in range(1, len(numbers))]
         options += [ending_under.get(earlier) for earlier in _predecessors(numbers)]
-        before = max(filter(None, options), key=lambda chain: chain.length, default=None)
+        before = max(filter(None, options), key=lambda chain: chain.merit, default=None)
         if before is None and numbers[-1] > 2 and not outer and len(numbers) == 1:
             continue
-        chain = _Chain(before.length + 1 if before else 1, index, before)
+        length, over_prose = before.merit if before else (0, 0)
+        chain = _Chain(length + 1, over_prose + (index + 1 not in labels), index, before)
         _keep_longer(ending_at, numbers, chain)
         for n in range(1, len(numbers) + 1):
             _keep_longer(ending_under, numbers[:n], chain)
-    link = max(ending_at.values(), key=lambda chain: chain.length, default=None)
+    link = max(ending_at.values(), key=lambda chain: chain.merit, default=None)
     indexes = []
     while link:
         indexes.append(link.last)
@@ -125,5 +110,5 @@ def _predecessors(numbers: Numbers) -> Iterator[Numbers]:
 
 
 def _keep_longer(chains: dict[Numbers, _Chain], numbers: Numbers, chain: _Chain) -> None:
-    if numbers not in chains or chain.length > chains[numbers].length:
+    if numbers not in chains or chain.merit > chains[numbers].merit:
         chains[numbers] = chain

@@ -79,6 +79,12 @@ def find_label(line: str) -> Label | None:
     return None
 
 
+def is_split_label(line: str, after: str) -> bool:
+    """Whether the lines are "CHAPTER" and "TWO"."""
+    label = find_label(f"{line} {after}") if line.lower() in _DIVISIONS else None
+    return label is not None and not label.title
+
+
 def title_key(title: str) -> str:
     """What a heading has in common with its entry in a list of contents."""
     title = title.strip()

@@ -1,24 +1,19 @@
 """From a flat run of headings and paragraphs to a tree."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from core._limits import DEEPEST_TREE
 from core.toc._node_json import too_deep
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.printed_contents import without_printed_contents
+from core.toc._reading.numbering import find_label, title_key
 from core.toc._tree import Anchor, Node
 
 _LONGEST_PREAMBLE = 60  # words above a document's title: a byline or a row of badges
-_FRONT_MATTER = (
-    "cover",
-    "front cover",
-    "half title",
-    "title page",
-    "titlepage",
-    "copyright",
-    "copyright page",
-    "imprint",
-    "dedication",
+_LONGEST_TITLE_PAGE = 400  # words
+_FRONT_MATTER = re.compile(
+    r"(?:front )?cover|half ?title(?: page)?|title(?: ?page)?|copyright(?: page)?"
+    r"|imprint|dedication"
 )
 
 
@@ -33,7 +28,7 @@ def build_tree(draft: Draft, name: str, headings: bool) -> Node:
     blocks = _with_positions([block for block in draft.blocks if block.text])
     root = _Section(Block(draft.title))
     if headings:
-        _nest(_without_front_headings(without_printed_contents(blocks)), root, name)
+        _nest(blocks, root, name)
         root = _under_its_title(root)
     else:
         root.paragraphs = blocks
@@ -54,17 +49,6 @@ def _with_positions(blocks: list[Block]) -> list[Block]:
     return placed
 
 
-def _without_front_headings(blocks: list[Block]) -> list[Block]:
-    """A cover or a copyright page before the first real section is no section itself."""
-    kept = []
-    for index, block in enumerate(blocks):
-        if block.level is None:
-            kept.append(block)
-        elif block.text.lower() not in _FRONT_MATTER:
-            return kept + blocks[index:]
-    return kept
-
-
 def _nest(blocks: list[Block], root: _Section, name: str) -> None:
     """Each heading goes under the last one of a higher level, so skipped levels leave no gaps."""
     open_sections, levels = [root], list[int]()
@@ -73,6 +57,8 @@ def _nest(blocks: list[Block], root: _Section, name: str) -> None:
             open_sections[-1].paragraphs.append(block)
             continue
         while levels and levels[-1] >= block.level:
+            if levels[-1] == block.level and _subdivides(block, open_sections[-1].heading):
+                break
             levels.pop()
             open_sections.pop()
         if len(levels) == DEEPEST_TREE:
@@ -83,13 +69,38 @@ def _nest(blocks: list[Block], root: _Section, name: str) -> None:
         levels.append(block.level)
 
 
+def _subdivides(block: Block, above: Block) -> bool:
+    """Whether it is numbered as 2.1.3 is under 2.1, though the format ran out of levels."""
+    own, other = find_label(block.text), find_label(above.text)
+    return own is not None and other is not None and own.numbers[:-1] == other.numbers != ()
+
+
 def _under_its_title(root: _Section) -> _Section:
-    """A lone heading above all the others is the document's title, not its one chapter."""
-    preamble = sum(len(paragraph.text.split()) for paragraph in root.paragraphs)
-    if len(root.children) != 1 or preamble > _LONGEST_PREAMBLE:
+    """A title page, or a lone heading above all the others, is no section."""
+    has_title_page = False
+    while len(root.children) > 1 and _is_front_matter(root.children[0], root.heading.text):
+        front = root.children[0]
+        has_title_page |= title_key(front.heading.text) == title_key(root.heading.text)
+        root.paragraphs += front.paragraphs
+        root.children[:1] = front.children
+    if len(root.children) != 1:
         return root
     [only] = root.children
+    is_title = title_key(only.heading.text) == title_key(root.heading.text)
+    if not is_title and (has_title_page or _words(root) > _LONGEST_PREAMBLE):
+        return root
     return _Section(Block(only.heading.text), root.paragraphs + only.paragraphs, only.children)
+
+
+def _is_front_matter(section: _Section, title: str) -> bool:
+    key = title_key(section.heading.text)
+    is_named_so = key == title_key(title) != "" or _FRONT_MATTER.fullmatch(key) is not None
+    is_numbered = find_label(section.heading.text) is not None
+    return is_named_so and not is_numbered and _words(section) <= _LONGEST_TITLE_PAGE
+
+
+def _words(section: _Section) -> int:
+    return sum(len(paragraph.text.split()) for paragraph in section.paragraphs)
 
 
 def _node(section: _Section) -> Node:

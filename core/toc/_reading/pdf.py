@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from core._errors import InputError
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.inference import body_prominence, ends_sentence, title_above
-from core.toc._reading.numbering import find_label, spelled_out_in
+from core.toc._reading.inference import body_prominence, title_above
+from core.toc._reading.numbering import find_label, is_split_label, spelled_out_in
 from core.toc._reading.pdf_lines import Bookmark, Line, Pdf, extract
 from core.toc._reading.pdf_margins import without_margins
 from core.toc._reading.printed_contents import has_leader
+from core.toc._reading.wording import ends_sentence
 
 _NO_TITLE = re.compile(
     r"(?:page|slide|scan|image)?[ _]?\d*|_\w+|OLE_LINK\d+|.*\.(?:pdf|tiff?|jpe?g|docx?)", re.I
@@ -95,9 +96,17 @@ def _find(mark: Bookmark, lines: list[Line], start: int) -> tuple[int, int]:
     pointed = min(below, key=lambda i: -lines[i].y) if below and mark.y else start
     for i in sorted(places, key=lambda i: (-lines[i].prominence, abs(i - pointed))):
         if count := spelled_out_in(mark.title, texts[i : i + _HEADING_LINES]):
-            label = find_label(texts[i - 1]) if i > start else None
-            return (i - 1, count + 1) if label and not label.title else (i, count)
+            above = _label_lines(texts[max(start, i - 2) : i])
+            return i - above, count + above
     return pointed if below else len(lines), 0
+
+
+def _label_lines(above: list[str]) -> int:
+    """How many of the lines just above a title are its label."""
+    if len(above) == 2 and is_split_label(*above):
+        return 2
+    label = find_label(above[-1]) if above else None
+    return int(label is not None and not label.title)
 
 
 class _Layout:

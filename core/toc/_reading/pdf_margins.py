@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from core.toc._reading.pdf_lines import Line
 
 _NUMBER = re.compile(r"\d+|\b[ivxlc]+\b")
-_PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?#(?: ?(?:of|/) ?#)?\W*")
+_PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?0(?: ?(?:of|/) ?0)?\W*")
 _MOST_ROWS = 3
+_OPENING = 20  # characters
 _SET_APART = 1.6  # times the size of the type: more than the space between lines
 
 
@@ -35,36 +36,34 @@ def _outer_lines(lines: list[Line]) -> set[Line]:
 
 
 def _pattern(line: Line) -> str:
-    return _NUMBER.sub("#", line.text.lower())
+    return _NUMBER.sub("0", line.text.lower())
 
 
-def _running(band: list[Line], page_count: int, body: float) -> Iterator[Line]:
+def _running(band: list[Line], page_count: int, body: float) -> list[Line]:
+    least = 2 if page_count < 6 else 3
+    # Of a line's numbers only the page's may change, and it keeps in step with the pages.
+    steps = Counter((i, n - line.page) for line in band for i, n in _numbers(line))
+
     def key(line: Line) -> tuple[str, tuple[int, ...]]:
         # "Chapter 3" in large type is a heading, however often its pattern comes back.
         if line.prominence > body + 1:
             return line.text, ()
-        # Of its numbers, only the page's may change.
-        numbers = [int(number) for number in re.findall(r"\d{1,6}", line.text)]
-        return _pattern(line), tuple(n for n in numbers if n - line.page not in offsets)
+        fixed = (n for i, n in _numbers(line) if steps[i, n - line.page] < least)
+        return _pattern(line), tuple(fixed)
 
-    steps = Counter(
-        int(n) - line.page for line in band for n in set(re.findall(r"\d{1,6}", line.text))
-    )
-    least = 2 if page_count < 6 else 3
-    offsets = {offset for offset, count in steps.items() if count >= least}
     counts = Counter(map(key, band))
-    repeated = [
-        line
-        for line in band
-        if counts[key(line)] >= least or _PAGE_NUMBER.fullmatch(_pattern(line))
-    ]
+    # A head may name the chapter and then the section, which changes on every page.
+    openings = Counter(line.text[:_OPENING] for line in band if line.prominence <= body)
+    numbers = [line for line in band if _PAGE_NUMBER.fullmatch(_pattern(line))]
+    repeated = {
+        line for line in band if max(counts[key(line)], openings[line.text[:_OPENING]]) >= least
+    }.union(numbers)
+    if 2 * len(repeated) <= len(band) or 3 * len(band) <= page_count:
+        return [line for line in numbers if line.prominence <= body + 1]
     # A short chapter's head does not repeat, but it stands where the others do.
-    is_margin = 2 * len(repeated) > len(band) and 3 * len(band) > page_count
     sizes = {line.prominence for line in repeated}
-    yield from (line for line in band if line.prominence in sizes) if is_margin else ()
-    if not is_margin:
-        yield from (
-            line
-            for line in repeated
-            if _PAGE_NUMBER.fullmatch(_pattern(line)) and line.prominence <= body + 1
-        )
+    return [line for line in band if line.prominence in sizes]
+
+
+def _numbers(line: Line) -> Iterator[tuple[int, int]]:
+    return enumerate(map(int, re.findall(r"\d{1,6}", line.text)))

@@ -1,27 +1,31 @@
 """Plain text, hard-wrapped or not."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from core.toc._reading.blocks import Block, Draft, one_line
-from core.toc._reading.inference import ends_sentence, with_inferred_headings
+from core.toc._reading.inference import with_inferred_headings
 from core.toc._reading.numbering import find_label
 from core.toc._reading.printed_contents import has_leader
+from core.toc._reading.underlines import is_rule, underlined_levels
+from core.toc._reading.wording import ends_sentence, is_usual_title
 
-_RULE = re.compile(r"\s*([=\-*~^+#_.])\1{2,}\s*")
 _BULLET = re.compile(r"\s*[-*•+]\s")
 _GUTENBERG_START = re.compile(r"^\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}", re.M)
 _GUTENBERG_END = re.compile(r"^(\*{3} ?END OF TH\w+|End of( the)?) (?i:Project Gutenberg)", re.M)
+_PAGE_END = re.compile(r"(?<=\f)")
 _WRAP_WIDTHS = range(30, 133)
 _FULL_LINE = 0.8  # of the width, counting the word that did not fit
 
 
 def read_verbatim(text: str) -> Draft:
     """All of the text as one block, so that a place in it is a place in the file."""
+    unwrapped = "\n".join(map(" ".join, _grouped(text.split("\n"), ())))
     # Indentation would mark prose as code, so it moves to the end of the line before.
-    flush = re.sub(r"\s{2,}", _line_breaks_last, _unwrapped(text))
+    flush = re.sub(r"\s{2,}", _line_breaks_last, unwrapped)
     return Draft([Block(flush.strip(), position=len(text) - len(text.lstrip()))])
 
 
@@ -33,25 +37,74 @@ def read_plain(text: str, name: str) -> Draft:
         title = field[1].strip() if field else ""
         text = "\n" * start.end() + text[start.end() : end.start() if end else None]
         warnings = [f"Project Gutenberg's header and licence were left out of {name}."]
-    draft = Draft(_with_underlined_headings(list(_lines(_unwrapped(text)))), title, warnings)
-    draft = with_inferred_headings(draft, name)
-    if all(block.level is None for block in draft.blocks):
+    text = _without_running_lines(text)
+    draft = Draft(list(_blocks(text.split("\n"))), title, warnings)
+    inferred = with_inferred_headings(draft, name, marks_are_sure=False)
+    headings = [i for i, block in enumerate(inferred.blocks) if block.level is not None]
+    if len(headings) < 2 and headings != [0]:  # one heading is a title, or else an accident
         return replace(draft, blocks=read_verbatim(text).blocks)
-    return draft
+    return replace(inferred, title=inferred.title or _opening_title(inferred.blocks))
+
+
+def _opening_title(blocks: list[Block]) -> str:
+    """A first line that is underlined as the chapters are, but has no number as they have."""
+    first = blocks[0]
+    if first.level is None or find_label(first.text) or is_usual_title(first.text):
+        return ""
+    peers = [block for block in blocks[1:] if block.level == first.level]
+    numbered = sum(find_label(peer.text) is not None for peer in peers)
+    return first.text if numbered > max(2, len(peers) / 2) else ""
+
+
+def _without_running_lines(text: str) -> str:
+    """In text with form feeds, spaces in place of the lines that open or close page after page."""
+
+    def edges(page: str) -> set[str]:
+        lines = page.strip().split("\n")
+        return {lines[0].strip(), lines[-1].strip()}
+
+    def pattern(line: str) -> str:
+        label = find_label(line)
+        return line if label and label.is_named else re.sub(r"\d+", "#", one_line(line))
+
+    pages = _PAGE_END.split(text)
+    uses = Counter(pattern(line) for page in pages for line in edges(page) if line)
+    for index, page in enumerate(pages):
+        for line in sorted(edges(page)):
+            if uses[pattern(line)] >= max(3, len(pages) / 3):
+                split = page.partition if page.lstrip().startswith(line) else page.rpartition
+                before, _, after = split(line)
+                pages[index] = page = before + " " * len(line) + after
+    return "".join(pages)
 
 
 def _line_breaks_last(space: re.Match[str]) -> str:
     return space[0].replace("\n", "").ljust(len(space[0]), "\n")
 
 
-def _unwrapped(text: str) -> str:
-    """The text at the same length, with a space for each line break that only wraps a line."""
-    lines = text.split("\n")
+def _blocks(lines: list[str]) -> Iterator[Block]:
+    underlined = underlined_levels(lines)
+    position = number = 0
+    for paragraph in _grouped(lines, underlined):
+        text = " ".join(paragraph)
+        if text.strip() and not is_rule(text):
+            indent = len(text) - len(text.lstrip())
+            yield Block(one_line(text), underlined.get(number), position=position + indent)
+        position += len(text) + 1
+        number += len(paragraph)
+
+
+def _grouped(lines: list[str], alone: Container[int]) -> Iterator[list[str]]:
+    """Each line, with those that its end was wrapped on to."""
     width = _wrap_width(lines)
-    if width is None:
-        return text
-    breaks = (" " if _wraps(line, after, width) else "\n" for line, after in pairwise(lines))
-    return "".join(line + end for line, end in zip(lines, [*breaks, ""], strict=True))
+    group = lines[:1]
+    for number, line in enumerate(lines[1:], 1):
+        if width and number not in alone and _wraps(group, line, width):
+            group.append(line)
+        else:
+            yield group
+            group = [line]
+    yield group
 
 
 def _wrap_width(lines: list[str]) -> int | None:
@@ -63,40 +116,27 @@ def _wrap_width(lines: list[str]) -> int | None:
     return width if width in _WRAP_WIDTHS else None
 
 
-def _wraps(line: str, after: str, width: int) -> bool:
+def _wraps(group: list[str], after: str, width: int) -> bool:
+    line = group[-1]
     if not line.strip() or not after.strip() or has_leader(line):
         return False
-    if _RULE.fullmatch(line) or _RULE.fullmatch(after) or _BULLET.match(after):
+    if is_rule(line) or is_rule(after) or _BULLET.match(after):
         return False
-    if find_label(after.lstrip()) and (ends_sentence(line) or find_label(line.lstrip())):
+    is_numbered = len(group) < 5 and find_label(group[0].lstrip()) is not None
+    if find_label(after.lstrip()) and (ends_sentence(line) or is_numbered):
         return False
-    first_word = after.split()[0]
-    return first_word[0].islower() or len(line.rstrip()) + len(first_word) >= _FULL_LINE * width
+    first_word = after.split(maxsplit=1)[0]
+    # The second line of a numbered heading hangs under its title, and may well be short.
+    hangs = is_numbered and len(line) > width / 2 and _indent(after) == _title_column(group[0])
+    is_full = len(line.rstrip()) + len(first_word) >= _FULL_LINE * width
+    return first_word[0].islower() or is_full or (hangs and not ends_sentence(line))
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((match.start(), match[0].rstrip()) for match in re.finditer(r"\S.*", text))
+def _indent(line: str) -> int:
+    spaced = line.expandtabs()
+    return len(spaced) - len(spaced.lstrip())
 
 
-def _with_underlined_headings(lines: list[tuple[int, str]]) -> list[Block]:
-    """As in reStructuredText, each new way of underlining is one level lower."""
-    blocks: list[Block] = []
-    levels: dict[tuple[str, bool], int] = {}
-    overline = ""
-    for (start, line), (next_start, after) in pairwise([*lines, (0, "")]):
-        if _RULE.fullmatch(line):
-            overline = line if not blocks or blocks[-1].level is None else ""
-            continue
-        is_adjacent = next_start - start - len(line) <= 2 or len(after) == len(line)
-        is_long_enough = len(after) >= min(0.7 * len(line), len(line) - 3) or len(line) < 40
-        level = None
-        if (
-            _RULE.fullmatch(after)
-            and is_adjacent
-            and is_long_enough
-            and not ends_sentence(line, ".")
-        ):
-            level = levels.setdefault((after[0], overline == after), len(levels))
-        blocks.append(Block(one_line(line), level, position=start))
-        overline = ""
-    return blocks
+def _title_column(line: str) -> int:
+    spaced = line.expandtabs()
+    return len(spaced) - len(spaced.split(maxsplit=1)[-1])

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
+from functools import cache
 from textwrap import dedent
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
+from core._limits import LARGEST_FILE
 from core.toc._reading.blocks import Block, Draft, code_block, one_line, unopened, word_set
 
 _CODE = word_set("code code-block sourcecode doctest testcode productionlist ipython math")
@@ -25,19 +28,26 @@ def read_rst(text: str, name: str) -> Draft:
 
 
 def _parse(text: str) -> nodes.document:
+    document = utils.new_document("", copy(_settings()))
+    Parser().parse(text, document)
+    return document
+
+
+@cache
+def _settings() -> frontend.Values:
     settings = frontend.get_default_settings(Parser)
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = 5  # never
     settings.syntax_highlight = "none"
-    settings.line_length_limit = 4 * len(text) + 80
-    document = utils.new_document("", settings)
-    Parser().parse(text, document)
-    return document
+    settings.line_length_limit = LARGEST_FILE
+    return settings
 
 
 def _blocks(parent: nodes.Element, depth: int) -> Iterator[Block]:
     for index, node in enumerate(parent.children):
         if isinstance(node, _SKIPPED) or not isinstance(node, nodes.Element):
+            continue
+        if "contents" in node["classes"]:
             continue
         if isinstance(node, nodes.field_list) and depth <= 1 and index <= depth:
             continue  # the author, the date and the like
@@ -47,6 +57,8 @@ def _blocks(parent: nodes.Element, depth: int) -> Iterator[Block]:
             yield code_block(node.astext())
         elif isinstance(node, nodes.title) and isinstance(parent, nodes.section):
             yield Block(one_line(_text(node)), level=depth)
+        elif isinstance(node, nodes.row):
+            yield Block(one_line(" ".join(b.text for b in _blocks(node, depth))))
         elif isinstance(node, nodes.TextElement):
             yield Block(one_line(_text(node)))
         else:
@@ -63,7 +75,7 @@ def _recovered(message: nodes.system_message, depth: int) -> Iterator[Block]:
             yield code_block(body)
         elif directive[1] not in _NOT_TEXT:
             yield Block(one_line(directive[2]))
-            yield from _blocks(_parse(dedent(body)), depth + 1)
+            yield from _blocks(_parse(dedent(body)), depth + 1) if body.strip() else ()
     elif message["level"] > 2:  # after a mere warning, the text is in the tree as well
         is_title = "title" in message.children[0].astext().lower()
         lines = [line for line in source.split("\n") if any(map(str.isalnum, line))]

@@ -1,6 +1,5 @@
 """Several files as one book, with a chapter for each."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -9,19 +8,19 @@ from core._errors import InputError
 from core._files import read_source
 from core._limits import DEEPEST_TREE, LARGEST_UNPACKED, MEGABYTE
 from core.toc._node_json import too_deep
+from core.toc._reading.file_order import in_reading_order
 from core.toc._reading.formats import SUFFIXES, read_document
 from core.toc._tree import Node, flattened
 
 Named = tuple[str, bytes]
 
-_OPENING_FILES = ("index", "readme", "_index")
 _NOT_CHAPTERS = ("SUMMARY.md", "_sidebar.md", "genindex.html", "search.html", "requirements.txt")
 _NOT_PARTS = ("node_modules", "_build", "_static", "_sources", "__MACOSX")
 _MOST_FILES = 10_000
 
 
 def read_folder(folder: Path, encoding: str | None, headings: bool) -> Node:
-    """Files in the order of their names, with a part for each subfolder."""
+    """A chapter for each file, and a part for each subfolder."""
     files, size = [], 0
     for file in _documents_in(folder, 1):
         files.append(file)
@@ -53,7 +52,7 @@ def _documents_in(folder: Path, depth: int) -> Iterator[Path]:
     if depth > DEEPEST_TREE:
         raise too_deep(str(folder))
     try:
-        entries = sorted(folder.iterdir(), key=_reading_order)
+        entries = in_reading_order(list(folder.iterdir()))
     except OSError as error:
         raise InputError(f"{folder} cannot be read: {error.strerror}. Check the path.") from error
     for entry in entries:
@@ -66,13 +65,6 @@ def _documents_in(folder: Path, depth: int) -> Iterator[Path]:
             entry.is_file() and entry.suffix.lower() in SUFFIXES and entry.name not in _NOT_CHAPTERS
         ):
             yield entry
-
-
-def _reading_order(path: Path) -> tuple[bool, list[str | int], str]:
-    """An index first, and 2 before 10."""
-    pieces = re.split(r"(\d+)", path.stem.casefold())
-    natural = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
-    return path.stem.lower() not in _OPENING_FILES, natural, path.name
 
 
 def _read_files(folder: Path, files: list[Path], encoding: str | None, headings: bool) -> Node:
