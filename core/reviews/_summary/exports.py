@@ -79,20 +79,20 @@ def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
         yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
 
 
-def _for_people(table: pd.DataFrame) -> pd.DataFrame:
+def for_people(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(polarity=table["polarity"].map(_POLARITY_WORDS)).round(4)
 
 
 def _csv(summary: "Summary") -> bytes:
-    return to_csv(_for_people(summary.to_frame()))
+    return to_csv(for_people(summary.to_frame()))
 
 
 def _xlsx(summary: "Summary") -> bytes:
     sheets = {
         "Products": summary.products().round(2),
-        "Properties": _for_people(summary.to_frame()),
-        "All reviews": _for_people(summary.properties()).drop(columns=["product", "overall"]),
-        "Evidence": _for_people(summary._evidence(summary._quotes)),
+        "Properties": for_people(summary.to_frame()),
+        "All reviews": for_people(summary.properties()).drop(columns=["product", "overall"]),
+        "Evidence": for_people(summary._evidence(summary._quotes)),
         "Notes": pd.DataFrame({"note": [summary._headline, *summary.warnings]}),
     }
     return to_xlsx(sheets, percentages=_SHARES)

@@ -1,0 +1,59 @@
+"""The review browser of the thesis's Figure 1-1: each product's pros and cons, with the proof."""
+
+import streamlit as st
+
+from pages.common import how_it_works, pick_run, plain, show_warnings, start_page
+from pages.products_parts.applying import follow_new_file, show_new_file, show_one_review
+from pages.products_parts.choosing import VIEW, show_comparison, show_search
+from pages.products_parts.pros_and_cons import show_pros_and_cons
+from pages.products_parts.shelf import open_shelf
+
+header = start_page(__file__)
+run = pick_run(header)
+shelf = open_shelf(run)
+
+follow_new_file()
+views = {
+    "Pros and cons": show_pros_and_cons,
+    "Compare": show_comparison,
+    "Find a product": show_search,
+    "Try a review": show_one_review,
+    "New file": show_new_file,
+}
+for tab, show in zip(
+    st.tabs(list(views), key=VIEW, on_change="rerun"), views.values(), strict=True
+):
+    if tab.open:
+        with tab:
+            show(shelf)
+
+is_new = shelf.browser.corpus.name != run.corpus.name
+show_warnings([*shelf.summary.warnings, *(shelf.browser.corpus.warnings if is_new else ())])
+if note := run.current.note:
+    st.caption(plain(note))
+
+how_it_works(
+    r"""
+    The model gives each review a score for each property, and the review has the property where
+    the score reaches its threshold, or where its author listed one of the property's phrases.
+    A product's *share* is $k/n$, for $k$ such reviews out of $n$. Its 95% Wilson interval, with
+    $z = 1.96$, is
+
+    $$
+    \frac{k + z^2/2 \;\pm\; z\sqrt{k(n-k)/n + z^2/4}}{n + z^2}
+    $$
+
+    The interval allows for having few reviews. It does not allow for the model's mistakes, so
+    read the evidence before you act on a figure. The thesis's *compression rate* is the words in
+    the summary over the words in the reviews.
+    """,
+    """
+    from core import charts, reviews, samples
+
+    corpus = samples.restaurants()
+    summary = reviews.fit(corpus).summarize(corpus)
+    charts.pros_and_cons(summary.properties("Amber Fork"))
+    charts.product_comparison(summary.compare(["Amber Fork", "Paper Crane Cafe"]))
+    report = summary.export("html")
+    """,
+)
