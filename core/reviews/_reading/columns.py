@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 
 from core._errors import InputError
 from core._limits import MOST_COLUMNS
-from core.reviews._reading.names import CONTENT_ROLES, ROLES, name_words, roles_named
+from core.reviews._reading.names import (
+    CONTENT_ROLES,
+    LOOSE_RANK,
+    ROLES,
+    is_reply,
+    name_words,
+    roles_named,
+)
 from core.reviews._reading.table import Options, Row, as_text
 from core.reviews._reading.values import clean, is_missing, parse_date, parse_rating
 from core.text.tokens import words
@@ -14,6 +21,7 @@ from core.text.tokens import words
 _VALUES_SAMPLED = 400
 _CHARACTERS_SAMPLED = 1000
 _PROSE_WORDS = 4
+_BODY_WORDS = 8
 _VAGUE_TEXT_NAMES = ("description", "summary", "overall", "message", "response", "remarks")
 _NAMES_OF_THINGS = (["name"], ["title"])
 
@@ -73,10 +81,18 @@ def choose_columns(
         return {header: columns[header] for header in columns if header not in chosen.values()}
 
     for role in ("pros", "cons", "keyphrases", "gold", "rating", "text", "date", "id", "product"):
-        if role not in chosen and (named := _by_name(role, free())):
-            chosen[role] = named[0]
-            if role in CONTENT_ROLES and (rivals := [h for h in named[1:] if columns[h].values]):
-                notes.append(f"read {named[0]!r} as {role}, not {rivals[0]!r} {_option(role)}")
+        if role in chosen or not (named := _by_name(role, free())):
+            continue
+        best, *others = named
+        # Beside pros and cons, a site's tags say "Leisure trip" or "Verified".
+        is_tags = name_words(best)[-1:] == ["tags"]
+        if is_tags and (chosen.get("pros") or chosen.get("cons")):
+            continue
+        chosen[role] = best
+        if role in CONTENT_ROLES and (rivals := [h for h in others if columns[h].values]):
+            notes.append(f"read {best!r} as {role}, not {rivals[0]!r} {_option(role)}")
+        elif is_tags or (roles_named(best)[role] >= LOOSE_RANK and role not in ("text", "date")):
+            notes.append(f"guessed from its name that {best!r} is the {role} {_option(role)}")
     has_phrases = any(chosen.get(role) for role in CONTENT_ROLES[1:])
     for role, guess in (("text", _guess_text), ("rating", _guess_rating), ("product", _guess_name)):
         if role not in chosen and (header := guess(free(), has_phrases)):
@@ -118,7 +134,12 @@ def _given(columns: Mapping[str, Column], options: Options) -> dict[str, str | N
 
 def _by_name(role: str, columns: Mapping[str, Column]) -> list[str]:
     """The columns whose name and contents both suit a role, the best first."""
-    named = [h for h, column in columns.items() if role in roles_named(h) and _suits(role, column)]
+    named = [
+        header
+        for header, column in columns.items()
+        if role in roles_named(header)
+        and (_suits(role, column) if column.values else roles_named(header)[role] < LOOSE_RANK)
+    ]
 
     def doubt(header: str) -> tuple[bool, bool, int]:
         column = columns[header]
@@ -138,15 +159,17 @@ def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
     vague = name_words(header)[-1:] in ([name] for name in _VAGUE_TEXT_NAMES)
     if not vague and (column.length > 2 or column.variety > 0.5 or not column.values):
         return False
-    others = [other for other in columns.values() if other is not column and other.is_prose]
+    others = [o for h, o in columns.items() if o is not column and o.is_prose and not is_reply(h)]
+    if name_words(header) == ["response"] and any(
+        o.length * o.variety > _BODY_WORDS for o in others
+    ):
+        return True  # the seller's, and not the answer to a survey
     return any(
         other.length * other.variety > 3 * column.length * column.variety for other in others
     )
 
 
 def _suits(role: str, column: Column) -> bool:
-    if not column.values:
-        return True
     if role == "rating":
         return column.share(parse_rating) >= 0.5
     if role == "date":
@@ -167,12 +190,14 @@ def _is_wording(value: str) -> bool:
 
 def _guess_text(columns: Mapping[str, Column], has_phrases: bool) -> str | None:
     """The column that says the most. Beside pros and cons, it must be plainly a body."""
-    fewest = 10 if has_phrases else 2 if len(columns) > 1 else 1
+    fewest = _BODY_WORDS if has_phrases else 2 if len(columns) > 1 else 1
     wordy = {
         header: column.length * column.variety
         for header, column in columns.items()
-        if column.length >= fewest and column.share(_is_wording) > 0.5
+        if column.length >= fewest and column.share(_is_wording) > 0.5 and not is_reply(header)
     }
+    if len(wordy) > 1:
+        wordy = {h: says for h, says in wordy.items() if name_words(h) != ["response"]}
     return max(wordy, key=wordy.__getitem__, default=None)
 
 

@@ -92,6 +92,8 @@ def _records(
             for cells in csv.reader(
                 feed(), delimiter=separator, skipinitialspace=True, strict=True
             ):
+                if len(taken) > 1 and _are_whole_rows(taken, separator, header):
+                    raise csv.Error
                 number += 1
                 raw = "".join(taken)
                 taken.clear()
@@ -102,12 +104,30 @@ def _records(
             number += 1
             for _ in islice(feed(), max(0, _LINES_IN_A_BROKEN_ROW - len(taken))):
                 pass
-            cells, used, stray = _mend(taken, separator, len(header.names))
+            if _are_whole_rows(taken[:2], separator, header):
+                cells, used, stray = (
+                    list(map(_unquoted, taken[0].rstrip("\n").split("\t"))),
+                    1,
+                    False,
+                )
+            else:
+                cells, used, stray = _mend(taken, separator, len(header.names))
             returned.extendleft(reversed(taken[used:]))
             taken.clear()
             if stray:
                 report.note("stray quotation marks were read as text; check the cells", number)
             yield Line(number, cells), ""
+
+
+def _are_whole_rows(lines: list[str], separator: str, header: Header) -> bool:
+    """Much TSV is written with no quoting at all. Text seldom holds tabs, so they show its rows."""
+    tabs = len(header.names) - 1
+    return separator == "\t" and tabs > 0 and all(line.count("\t") == tabs for line in lines)
+
+
+def _unquoted(cell: str) -> str:
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _mend(lines: list[str], separator: str, width: int) -> tuple[list[str], int, bool]:

@@ -12,7 +12,8 @@ from core._errors import InputError
 from core._files import Source, open_source, read_source
 from core._limits import LARGEST_FILE, MEGABYTE
 from core.reviews._reading import delimited, prose, records
-from core.reviews._reading.table import Options, Table
+from core.reviews._reading.names import list_name
+from core.reviews._reading.table import Cell, Options, Row, Table, as_text
 from core.reviews._reading.workbook import workbook_table
 from core.text.decoding import find_encoding
 
@@ -27,6 +28,22 @@ _FENCE = re.compile(r"```\w*\s*")
 
 def open_table(source: "Source | pd.DataFrame", options: Options, *, whole: bool) -> Table:
     """The rows of any source. Unless it is read `whole`, a file may have any size."""
+    table = _table_as_stored(source, options, whole)
+    return replace(table, rows=lambda report: map(_with_lists_joined, table.rows(report)))
+
+
+def _with_lists_joined(row: Row) -> Row:
+    """Scrapers and forms spread one list over the columns pros/0, pros/1 and so on."""
+    if not any(map(list_name, row.cells)):
+        return row
+    cells: dict[str, Cell] = {}
+    for header, cell in row.cells.items():
+        name = list_name(header) or header
+        cells[name] = f"{as_text(cells[name])}\n{as_text(cell)}" if name in cells else cell
+    return Row(row.number, cells)
+
+
+def _table_as_stored(source: "Source | pd.DataFrame", options: Options, whole: bool) -> Table:
     if not isinstance(source, str | bytes | os.PathLike):
         if not hasattr(source, "itertuples"):
             raise TypeError(f"Reviews come from a path, bytes or a DataFrame, not {type(source)}.")

@@ -13,6 +13,7 @@ from core.reviews._reading.values import clean, parse_rating
 
 _ROWS_SEARCHED = 50
 _RULE = re.compile(r"[-=_:+| ]*")
+_SURVEY_HEADER = re.compile(r'\{"ImportId":|Open-Ended Response$')  # Qualtrics, SurveyMonkey
 _TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|average|sum):?", re.IGNORECASE)
 
 
@@ -74,6 +75,8 @@ def named_rows(lines: Iterable[Line], header: Header, report: Report) -> Iterato
             clean(cell).casefold() == name for cell, name in zip(cells, spelled, strict=False)
         ):
             report.note("skipped as a repeat of the header", number)
+        elif number <= header.number + 2 and any(map(_SURVEY_HEADER.match, cells)):
+            report.note("skipped as part of the header", number)
         elif _TOTAL.fullmatch(cells[0].strip()) and not any(map(str.isalpha, "".join(cells[1:]))):
             report.note("skipped as a total", number)
         else:

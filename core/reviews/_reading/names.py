@@ -35,7 +35,8 @@ _NAMES = {
         movie title, film, book, book title, game, course, software, place, place name, venue,
         vehicle, vehicle title, car, phone, drug name, company, company name, employer, firm,
         product id, item id, business id, listing id, hotel id, app id, clothing id, asin, sku,
-        parent asin, store, brand, entry, produkt, produit, producto, produto, prodotto, товар,
+        product handle, package name, parent asin, store, branch, brand,
+        entry, produkt, produit, producto, produto, prodotto, товар,
         продукт, название, 商品, 产品
     """,
     "rating": """
@@ -52,48 +53,93 @@ _NAMES = {
     "gold": "gold, gold labels, gold label, gold properties, gold standard, properties, labels",
 }
 ROLES = tuple(_NAMES)
-CONTENT_ROLES = ("text", "pros", "cons", "keyphrases")
+LIST_ROLES = ("pros", "cons", "keyphrases")
+CONTENT_ROLES = ("text", *LIST_ROLES)
 
 _RANKS = {
     role: {" ".join(name.split()): rank for rank, name in enumerate(names.split(","))}
     for role, names in _NAMES.items()
 }
-_QUALIFIERS = frozenset(
-    ["review", "reviews", "customer", "user", "your", "the", "full", "raw", "list", "data"]
+_QUALIFIERS = frozenset(["review", "reviews", "your", "the", "full", "raw", "list", "data"])
+_AUTHORS = frozenset(["customer", "user", "reviewer", "guest"])  # whose rating, but not whose id
+_REPLY = re.compile(
+    r"\b(repl(y|ied|ies)|(owner|company|developer|seller|manager) (answer|response)|response from)"
 )
+_NUMBERED = re.compile(r"(.*?[^\W\d_])[\s/_.#(\[-]*\d{1,3}[)\]]?")
 _LOOSE = {
-    "cons": re.compile(r"\b(cons|dislike|(not|didn t|don t) like|like least|disadvantages)\b"),
-    "pros": re.compile(r"\b(pros|you like|like (best|most)|advantages)\b"),
-    "rating": re.compile(r"^(rating|stars) (out of )?\d"),
+    "cons": r"cons|dislike|(not|didn t|don t) (like|go well)|like least|disadvantages|improve|"
+    r"be (improved|better)|do better",
+    "pros": r"pros|you (like|enjoy|love)|like (best|most)|advantages|went well|do well",
+    "product": r"which (product|item|course|store|app|hotel|restaurant|model)|location name",
+    "rating": r"rating|stars|you rate|satisfaction",
+    "date": r"date|datetime|timestamp|created?|published|updated",
 }
-_LOOSE_RANK = 100
+_OF_OTHER_THINGS = {
+    "rating": frozenset(
+        ["count", "number", "num", "total", "average", "avg", "mean", "best", "worst"]
+    ),
+    "date": frozenset(["birth", "scraped", "crawled", "release", "export", "joined"]),
+}
+_OF_THE_REVIEW = -50  # review_rating is surer than rating, which may be the product's
+LOOSE_RANK = 100
 
 
 @lru_cache(maxsize=4096)
 def roles_named(header: str) -> dict[str, int]:
     """The roles that a column's name suggests, each with a rank: the lower, the surer."""
-    if len(header) > 120:
+    if len(header) > 120 or is_reply(header):
         return {}
     said = name_words(re.sub(r"\(.*?\)|\[.*?\]", " ", unicodedata.normalize("NFKC", header)))
-    bare = [word for word in said if word not in _QUALIFIERS] or said[-1:]
+    return _exact_roles(said) or _nested_roles(header) or _loose_roles(said)
+
+
+def is_reply(header: str) -> bool:
+    """Whether a column holds what the seller answered."""
+    return _REPLY.search(" ".join(name_words(header))) is not None
+
+
+@lru_cache(maxsize=4096)
+def list_name(header: str) -> str | None:
+    """The list that a numbered column is an item of: pros, for pros/0 or pros_2."""
+    numbered = _NUMBERED.fullmatch(header) if len(header) < 40 else None
+    is_item = numbered and not _exact_roles(name_words(numbered[1])).keys().isdisjoint(LIST_ROLES)
+    return numbered[1] if numbered and is_item else None
+
+
+def _exact_roles(said: list[str]) -> dict[str, int]:
+    bare = [word for word in said if word not in _QUALIFIERS and word not in _AUTHORS] or said[-1:]
     spellings = [" ".join(said), " ".join(bare), re.sub("^reviews?", "", "".join(bare))]
-    found = {
+    bonus = _OF_THE_REVIEW * ("review" in said or "reviews" in said)
+    return {
         role: min(ranks[spelling] for spelling in spellings if spelling in ranks)
+        + bonus * (role in ("id", "rating", "date"))
         for role, ranks in _RANKS.items()
-        if not ranks.keys().isdisjoint(spellings)
+        if not ranks.keys().isdisjoint(spellings) and (role != "id" or _AUTHORS.isdisjoint(said))
     }
-    if found:
-        return found
-    if "." in header.strip(".") and " " not in header:  # a nested key, such as node.text
-        parent, _, last = header.rpartition(".")
-        for role, rank in roles_named(last).items():
-            if role in CONTENT_ROLES:
-                return {role: _LOOSE_RANK + rank}
-        if last in ("text", "value", "label", "items"):
-            return roles_named(parent)
-    loose = [role for role, pattern in _LOOSE.items() if pattern.search(" ".join(said))]
-    both = {"pros", "cons"} <= set(said)
-    return {loose[0]: _LOOSE_RANK} if loose and not both else {}
+
+
+def _nested_roles(header: str) -> dict[str, int]:
+    """For the keys of nested objects, such as node.text and rating.value, and for items."""
+    if listed := list_name(header):
+        return roles_named(listed)
+    if "." not in header.strip(".") or " " in header:
+        return {}
+    parent, _, last = header.rpartition(".")
+    if last in ("text", "value", "label", "items") and (outer := roles_named(parent)):
+        return outer
+    inner = roles_named(last).items()
+    return {role: LOOSE_RANK + rank for role, rank in inner if role in CONTENT_ROLES}
+
+
+def _loose_roles(said: list[str]) -> dict[str, int]:
+    """For questions, and for names that hold a role's word among others."""
+    if {"pros", "cons"} <= set(said):
+        return {}
+    for role, pattern in _LOOSE.items():
+        if re.search(rf"\b({pattern})\b", " ".join(said)):
+            suits = _OF_OTHER_THINGS.get(role, frozenset()).isdisjoint(said)
+            return {role: LOOSE_RANK + ("overall" not in said)} if suits else {}
+    return {}
 
 
 def name_words(header: str) -> list[str]:

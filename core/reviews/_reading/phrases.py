@@ -1,7 +1,6 @@
 """Phrase lists as people type them."""
 
 import ast
-import html
 import json
 import re
 import warnings
@@ -10,11 +9,10 @@ import regex
 
 from core.reviews._corpus import Polarity
 from core.reviews._reading.table import Cell
+from core.reviews._reading.values import without_html
 from core.text.tokens import words
 
 _BULLETS = "•◦▪▫■□●○‣⁃∙►▶➢➤→✓✔✗✘✅❌➕➖👍👎\uf0b7"
-_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
-_HTML_BREAK = re.compile(r"</?(?:br|li|ul|ol|p)\s*/?>", re.IGNORECASE)
 _LINE_MARKER = re.compile(
     r"^[ \t]*(?:\(?\d{1,2}(?:\.?\)|[.:](?!\d)| ?-(?= ))|\(?[a-h]\)|\([-+]\))", re.MULTILINE
 )
@@ -100,7 +98,7 @@ def as_list(cell: Cell) -> list[str] | None:
 
 
 def _cut(text: str) -> list[str]:
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HTML_BREAK.sub("\n", text))
+    text = without_html(text)
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
     if bullet := _OPENING_BULLET.match(text):

@@ -33,6 +33,7 @@ class ReviewReader:
         self.guesses = [*table.warnings, *guesses]
         held = {role: columns[header] for role, header in self.roles.items()}
         self._labelled = _has_labels(held)
+        self._scraped = sum(map(values.has_html, held.get("text", Column()).values)) > 2
         self._scale = _usual_scale(held.get("rating", Column()))
         order = options.date_order or values.find_date_order(held.get("date", Column()).values)
         self._date_order = order or "dmy"
@@ -64,6 +65,9 @@ class ReviewReader:
         content = self._content(held, row.number)
         text = content.get("text", "")
         text = text if isinstance(text, str) else "\n".join(text)
+        if self._scraped and values.has_html(text):
+            self.report.note("HTML line breaks and entities were read as text", row.number)
+            text = values.clean(values.without_html(text))
         text = "" if values.is_missing(text) else text
         phrases = tuple(
             Keyphrase(phrase, polarity)

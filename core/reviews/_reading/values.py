@@ -1,6 +1,7 @@
 """Text, ratings and dates as people and spreadsheets write them."""
 
 import datetime
+import html
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -15,12 +16,15 @@ _MISSING = frozenset(["", "-", "--", "–", "—", "?", "n/a", "na", "nan", "non
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|VALUE!|REF!|DIV/0!|NUM!|NULL!|ERROR!)")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff\u200b\xad]")
 _LINE_END = re.compile(r"\r\n?|[\x0b\x0c\u2028\u2029]")
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
+_HTML_BREAK = re.compile(r"</?(?:br|li|ul|ol|p)\s*/?>", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NUMBER = r"[-+]?(?:\d{1,3}(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d\d?)?"
 _RATING = re.compile(
     rf"(?:rated|rating|score)?:?\s*({_NUMBER})(?:\s*(?:stars?)?\s*(?:/|out of|of|von|sur|de|из)\s*"
     rf"({_NUMBER}))?(?:\s*-?\s*(?:[^\W\d]+[\s.]*){{1,3}}|\s*[%★⭐*.])?"
 )
+_NUMBER_WORDS = ("one", "two", "three", "four", "five")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/. ](\d{1,2})[-/., ]+(?:\d{4}|\d\d)(?!\d)")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
@@ -38,6 +42,15 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text)).strip()
 
 
+def has_html(text: str) -> bool:
+    return _HTML_BREAK.search(text) is not None or _ENTITY.search(text) is not None
+
+
+def without_html(text: str) -> str:
+    """Line breaks and entities, as scrapers leave them. Other tags may be the author's own."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HTML_BREAK.sub("\n", text))
+
+
 def is_missing(text: str) -> bool:
     return len(text) < 5 and text.lower() in _MISSING
 
@@ -47,10 +60,12 @@ def is_spreadsheet_error(text: str) -> bool:
 
 
 def parse_rating(text: str) -> Rating | None:
-    """Reads 4, 4,5, 4/5, "4.0 out of 5 stars" and ★★★★☆."""
+    """Reads 4, 4,5, 4/5, "4.0 out of 5 stars", FOUR and ★★★★☆."""
     text = unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("\ufe0f", "")
     if text and not text.strip("★⭐☆* "):
         return Rating(float(sum(map(text.count, "★⭐*"))))
+    if (word := text.removesuffix("s").removesuffix(" star")) in _NUMBER_WORDS:
+        return Rating(float(_NUMBER_WORDS.index(word) + 1))
     match = _RATING.fullmatch(text)
     if match is None:
         return None
