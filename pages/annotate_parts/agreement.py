@@ -9,6 +9,7 @@ from core.reviews._annotation.agreement import ALL_PROPERTIES, MODEL
 from core.reviews._annotation.disagreements import Disagreement, disagreements
 from pages.annotate_parts.desk import Desk
 from pages.common import background, download_table, plain
+from pages.common.paging import ask_for_page
 
 _DISAGREEMENTS_A_PAGE = 5
 _COLUMNS = {
@@ -41,9 +42,7 @@ def show_agreement(desk: Desk) -> None:
         "Click the right answer. Until then the first answer holds for the clusters, and a "
         "disputed label stays out of the gold."
     )
-    pages = -(-len(found) // _DISAGREEMENTS_A_PAGE)
-    start = (st.pagination(pages) - 1) * _DISAGREEMENTS_A_PAGE if pages > 1 else 0
-    for disagreement in found[start : start + _DISAGREEMENTS_A_PAGE]:
+    for disagreement in found[ask_for_page(len(found), _DISAGREEMENTS_A_PAGE, "disagreements")]:
         _offer_settling(desk, disagreement)
 
 

@@ -20,7 +20,7 @@ def show_property(tuning: Tuning, draft: Draft) -> None:
         "Property",
         list(draft.titles),
         format_func=draft.titles.__getitem__,
-        key="property",
+        key="tuned_property",
         persist_state="session",
     )
     reviews = tuning._development_reviews(cluster)
