@@ -52,7 +52,7 @@ def phrase_map(
     )
     names = (
         alt.Chart(_names(points))
-        .mark_text(color=MUTED, fontWeight="bold", fontSize=12, dy=-16, limit=150)
+        .mark_text(color=MUTED, fontWeight="bold", fontSize=12, dy=-13, limit=150)
         .encode(x=x, y=y, text="label:N")
     )
     return alt.LayerChart(layer=[marks, names], height=440).interactive()
@@ -68,4 +68,9 @@ def _names(points: pd.DataFrame) -> pd.DataFrame:
     for row, place in enumerate(places):
         if not (np.abs(places[kept] - place) < room).all(axis=1).any():
             kept.append(row)
-    return heads.iloc[kept][["x", "y", "label"]]
+    names = heads.iloc[kept][["cluster", "x", "y", "label"]]
+    # A name sits above the phrases around it, so as not to be hidden among them.
+    around = names.merge(lit, on="cluster", suffixes=("_name", ""))
+    apart = np.abs(around[["x", "y"]].to_numpy() - around[["x_name", "y_name"]].to_numpy())
+    tops = around[(apart <= room).all(axis=1)].groupby("cluster")["y"].max()
+    return names.assign(y=names["cluster"].map(tops))

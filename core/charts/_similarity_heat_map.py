@@ -26,7 +26,9 @@ def similarity_heat_map(similarity: pd.DataFrame) -> alt.Chart:
                 "phrase:N",
                 sort=order,
                 title=None,
-                axis=alt.Axis(labelLimit=190, labelOverlap=False, labelFontSize=11),
+                axis=alt.Axis(
+                    labelLimit=190, labelFlush=False, labelOverlap=False, labelFontSize=11
+                ),
             ),
             color=alt.Color("similarity:Q", scale=sequential_scale((0, 1)), title="Similarity"),
             tooltip=["phrase:N", "other:N", alt.Tooltip("similarity:Q", format=".2f")],

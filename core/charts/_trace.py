@@ -14,10 +14,16 @@ QUANTITIES = {
     "moved": "Phrases moved",
     "occupied": "Occupied clusters",
 }
+PHASE_NUMERALS = {"phrases": "I", "text": "II", "joint": "III"}
+PHASE_KEY = " · ".join(f"{numeral} {phase}" for phase, numeral in PHASE_NUMERALS.items())
 
 
 def trace(
-    traces: pd.DataFrame, quantity: str = "log_joint", *, until: int | None = None
+    traces: pd.DataFrame,
+    quantity: str = "log_joint",
+    *,
+    until: int | None = None,
+    legend: bool = True,
 ) -> alt.LayerChart:
     """Draw a column of `Training.traces()` up to the sweep `until`, with the phases marked."""
     if quantity not in QUANTITIES:
@@ -25,28 +31,33 @@ def trace(
     extent = [int(traces["sweep"].min()), int(traces["sweep"].max())] if len(traces) else [0, 1]
     x = alt.X(
         "sweep:Q",
-        title="Sweep",
+        title=f"Sweep, in the phases {PHASE_KEY}" if legend else None,
         scale=alt.Scale(domain=extent, nice=False, zero=False),
         axis=alt.Axis(grid=False, tickCount=4, tickMinStep=1),
     )
     lines = (
         alt.Chart(_points(traces, quantity, until))
-        .mark_line(strokeWidth=1.5, opacity=0.9)
+        .mark_line(strokeWidth=1.4, opacity=0.8)
         .encode(
             x=x,
             y=_y(quantity),
-            color=alt.Color("chain:N", scale=category_scale(), title="Chain"),
-            strokeDash=alt.StrokeDash("chain:N", title="Chain"),
+            color=alt.Color(
+                "chain:N",
+                scale=category_scale(),
+                legend=alt.Legend(title="Chain") if legend else None,
+            ),
             detail="phase:N",
             tooltip=["chain:N", "sweep:Q", "phase:N", alt.Tooltip(f"{quantity}:Q", format=",.3~f")],
         )
     )
-    phases = alt.Chart(traces.groupby("phase", observed=True)["sweep"].min().reset_index())
+    starts = traces.groupby("phase", observed=True)["sweep"].min().reset_index()
+    phases = alt.Chart(starts.assign(numeral=starts["phase"].map(PHASE_NUMERALS)))
     borders = phases.mark_rule(color=MUTED, strokeDash=[2, 3]).encode(x=x)
-    names = phases.mark_text(
-        color=MUTED, align="left", baseline="bottom", dx=2, fontSize=10
-    ).encode(x=x, y=alt.value(-2), text="phase:N")
-    return alt.LayerChart(layer=[borders, names, lines], title=QUANTITIES[quantity], height=180)
+    numerals = phases.mark_text(color=MUTED, align="left", baseline="bottom", fontSize=11).encode(
+        x=x, y=alt.value(-2), text="numeral:N"
+    )
+    title = alt.Title(QUANTITIES[quantity], offset=2, fontSize=13)
+    return alt.LayerChart(layer=[borders, numerals, lines], title=title, height=175)
 
 
 def _points(traces: pd.DataFrame, quantity: str, until: int | None) -> pd.DataFrame:

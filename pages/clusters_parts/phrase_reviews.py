@@ -19,7 +19,8 @@ _HEIGHT = 420
 def show_phrases_and_reviews(
     run: OpenRun, title: str, phrases: pd.DataFrame, top_words: str = ""
 ) -> None:
-    st.markdown(f"**{plain(title)}** &ensp; :gray[{plain(top_words) or '&nbsp;'}]")
+    words = f" &ensp; :gray[Top words: {plain(top_words)}]" if top_words else ""
+    st.markdown(f"**{plain(title)}**{words}")
     left, right = st.columns([2, 3])
     rows = left.dataframe(
         phrases[["text", "count", "confidence"]],

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.text.escaping import escape_formula
+from core._tables import to_csv
 
 
 def show_chart(chart: Any, data: pd.DataFrame, name: str, **options: Any) -> Any:
@@ -34,18 +34,6 @@ def download_table(
         size="small",
         icon=":material/download:",
     )
-
-
-def to_csv(frame: pd.DataFrame) -> bytes:
-    """CSV in which a spreadsheet finds no formula. A named index is a column too."""
-
-    def as_text(cell: object) -> object:
-        return escape_formula(cell) if isinstance(cell, str) else cell
-
-    table = frame.reset_index() if any(frame.index.names) else frame
-    table = table.astype(object).map(as_text).rename(columns=as_text)
-    # Excel reads UTF-8 only when the file starts with a byte-order mark.
-    return str(table.to_csv(index=False)).encode("utf-8-sig")
 
 
 def how_it_works(explanation: str, python: str) -> None:

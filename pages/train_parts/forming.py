@@ -11,7 +11,7 @@ _PHRASES_A_CLUSTER = 4
 
 
 def show_clusters_at(training: "reviews.Training", sweep: int | None, key: str) -> None:
-    listing = st.container(height=290, key="forming")
+    listing = st.container(height=280, gap="xsmall", key="forming")
     phrases = training.clusters_at(sweep, chain=_ask_for_chain(training.settings.chains, key))
     if phrases.empty:
         listing.caption("No phrase is used often enough for the chains to sample it.")
@@ -23,9 +23,9 @@ def show_clusters_at(training: "reviews.Training", sweep: int | None, key: str) 
         members = clusters.get_group(cluster)
         first, *others = members["text"][:_PHRASES_A_CLUSTER]
         sign = polarity_sign(members["polarity"].iloc[0])
-        rest = f"  \n:small[:gray[{plain(' · '.join(others))}]]" if others else ""
+        rest = f" :small[:gray[{plain(' · '.join(others))}]]" if others else ""
         lines.append(f"{sign} **{plain(first)}** ({len(members)}){rest}")
-    listing.markdown("\n\n".join(lines))
+    listing.markdown("  \n".join(lines))
 
 
 def _ask_for_chain(chains: int, key: str) -> int:

@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from core import InputError
 from core._locations import WORKBENCH
-from pages.common.display import to_csv
+from core._tables import to_csv
 from pages.common.navigation import PAGES
 
 

@@ -81,14 +81,14 @@ def test_the_replay_shows_the_chosen_sweep_of_the_chosen_chain(open_page, prepar
 
 def test_a_longer_run_gets_a_diagnosis_and_is_compared(open_page, prepared, finish_jobs):
     app = open_page("train")
-    assert "Too few draws" in app.info[0].value
+    assert "Too few draws" in text_of(app.container(key="verdict"))
     app.number_input(key="more_sweeps").set_value(100)
     finish_jobs(app.button(key="run_longer").click().run())
 
     longer, _ = prepared.workspace.items("run")
     diagnosis = runs.load_training(longer).diagnosis()
     assert app.dataframe[0].value.equals(diagnosis.to_frame())
-    assert diagnosis.message in [alert.value for alert in [*app.info, *app.success, *app.warning]]
+    assert diagnosis.message in text_of(app.container(key="verdict"))
 
     app.session_state[f"view_{longer.id}"] = "Compare runs"
     table, matches = (frame.value for frame in app.run().dataframe)
