@@ -1,3 +1,5 @@
+from ._feature_bars import feature_bars as feature_bars
+from ._learning_curve import learning_curve as learning_curve
 from ._method_scores import method_scores as method_scores
 from ._phrase_map import phrase_map as phrase_map
 from ._precision_recall import precision_recall as precision_recall

@@ -19,7 +19,7 @@ def learn_weights(
 ) -> dict[str, float]:
     """Learn from lattices, each with the place of every section's target among its candidates.
 
-    Each chapter is one training tree, unless it offers no choice. `part` names it on the learning curve.
+    Each chapter is one training tree, unless it offers no choice. `part` labels the learning curve.
     """
     names = _feature_names([lattice for lattice, _ in examples])
 

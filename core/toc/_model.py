@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
 
 from core._archive import Archive, unpacking
 from core._errors import InputError
@@ -55,7 +57,7 @@ class TitleModel:
 
     def to_bytes(self) -> bytes:
         """The file's content, which `load` takes too."""
-        families, arrays = {}, {}
+        families, arrays = {}, dict[str, NDArray[Any]]()
         for name, titler in self._titlers.items():
             families[name], own = titler.pack()
             arrays |= {f"{name}/{key}": array for key, array in own.items()}
@@ -88,7 +90,10 @@ def load(source: Source | None = None, *, name: str | None = None) -> TitleModel
         return TitleModel(titlers, [point for model in models for point in model._curve])
     with unpacking(source, _KIND, _FORMAT_VERSION, name) as archive:
         titlers = {key: _restore(key, archive) for key in archive.data["families"]}
-        curve = [CurvePoint(*point) for point in archive.data["curve"]]
+        curve = [
+            CurvePoint(str(part), int(iteration), str(measure), float(value))
+            for part, iteration, measure, value in archive.data["curve"]
+        ]
         model = TitleModel(titlers, curve, [str(warning) for warning in archive.data["warnings"]])
         if not model.methods or not set(model.methods) <= set(METHODS):
             raise ValueError("no known method")

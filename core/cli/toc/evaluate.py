@@ -22,6 +22,7 @@ from core.cli.toc.title_options import (
     SeedOption,
     TitleWordsOption,
     parse_title_words,
+    read_books,
 )
 
 
@@ -53,8 +54,8 @@ def evaluate(
     words = parse_title_words(title_words)
     with progress_bar() as progress:
         evaluation = toc.evaluate(
-            [toc.read(book, encoding=encoding) for book in books],
-            test=[toc.read(book, encoding=encoding) for book in test] if test else None,
+            read_books(books, encoding),
+            test=read_books(test, encoding) if test else None,
             model=toc.load(model) if model or shipped else None,
             method=method,
             title_words=words,

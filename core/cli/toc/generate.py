@@ -1,5 +1,6 @@
 """`gistbench toc generate`"""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -36,7 +37,7 @@ def generate(
     document = toc.read(files, encoding=encoding)
     with progress_bar() as progress:
         contents = toc.generate(
-            document,
+            replace(document, title=str(files[0])),  # what messages call it
             model=trained,
             method=method,
             title_words=words,
@@ -45,4 +46,4 @@ def generate(
             embeddings=not no_embeddings,
             progress=progress,
         )
-    destination.send(contents.tree)
+    destination.send(replace(contents.tree, title=document.title))

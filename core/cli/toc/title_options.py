@@ -1,11 +1,13 @@
 """The options that the title commands share."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core import InputError
+from core import InputError, toc
 
 if TYPE_CHECKING:
     from core.toc._generation import TitleWords
@@ -29,6 +31,11 @@ SeedOption = Annotated[int, typer.Option(help="The same seed gives the same resu
 IterationsOption = Annotated[
     int | None, typer.Option(help="Passes of the local learner. hd and fd make 50.")
 ]
+
+
+def read_books(paths: Iterable[Path], encoding: str | None) -> "list[toc.Node]":
+    """Each is titled by its file, which is what messages should call it."""
+    return [replace(toc.read(path, encoding=encoding), title=str(path)) for path in paths]
 
 
 def parse_title_words(given: str) -> "TitleWords":

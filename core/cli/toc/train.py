@@ -17,7 +17,13 @@ from core.cli.output import (
     tell,
     warn,
 )
-from core.cli.toc.title_options import Books, IterationsOption, MethodsOption, SeedOption
+from core.cli.toc.title_options import (
+    Books,
+    IterationsOption,
+    MethodsOption,
+    SeedOption,
+    read_books,
+)
 
 
 def train(
@@ -33,7 +39,7 @@ def train(
     """Learn to title sections from your books' own headings. Ctrl-C keeps what was learned."""
     if any(out.resolve() == book.resolve() for book in books):
         raise InputError(f"{out} is one of the books. Name another file for the model (--out).")
-    documents = [toc.read(book, encoding=encoding) for book in books]
+    documents = read_books(books, encoding)
     # The file is opened first, so that a wrong path costs no training.
     with replacing(out) as file, progress_bar() as progress:
         model = toc.train(

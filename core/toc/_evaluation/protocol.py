@@ -76,8 +76,10 @@ def evaluate(
         taught = [book for book in split.train if any(book.titles)]
         lesson = Lesson(taught, methods, seed, encoder, iterations, report, lambda _: None, stop)
         trained = model or teach(lesson)
-        rows = []
+        rows: Rows = []
         for name in methods:
+            if model is not None and rows and stop.is_set():
+                break
             for number, (document, book) in enumerate(zip(documents, split.test, strict=True), 1):
                 if any(book.titles):
                     contents = _generate(document, book, trained, name, title_words, lesson)
@@ -88,7 +90,7 @@ def evaluate(
 
     with interrupt_sets(stop):
         results = _run_all(run, splits, threads or available_cores(), progress, stop)
-    if stop.is_set() and model is None:
+    if stop.is_set():
         warnings.append("The evaluation was stopped early. The tables hold what was done by then.")
     rows = [{"randomization": n, **row} for n, found in enumerate(results, 1) for row in found]
     return Evaluation(rows, corpus_statistics(studied), protocol, warnings)

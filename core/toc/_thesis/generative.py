@@ -1,7 +1,7 @@
 """The local model of `fg` and `hg`: the noisy channel of Banko, Mittal and Witbrock (2000).
 
-A title's score is the sum of log P(word in the title | word in the section) and of its bigrams'
-log probabilities. The two are estimated apart, and no weight is learned.
+A title's score is the sum of log P(word in the title | word in the section) and of the log
+probabilities of its word and tag bigrams. Each is estimated apart, and no weight is learned.
 """
 
 from collections import Counter
@@ -20,7 +20,11 @@ from core.toc._thesis.word_beam import CONTEXT_FEATURES, LOG_UNIT, Numbers
 _PRIOR_SECTIONS = 5  # how many sections' worth of evidence the rate over all words counts for
 _FEWEST_SECTIONS = 2  # a rarer word says little, and is not saved
 _NEVER = -1000.0
-_FIXED = {"word bigram score": 1 / LOG_UNIT, "repeated words": _NEVER}
+_FIXED = {
+    "word bigram score": 1 / LOG_UNIT,
+    "tag bigram score": 1 / LOG_UNIT,
+    "repeated words": _NEVER,
+}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The global model of `hd` and `hg`: the features of Table 4.1 and of the slides, and targets."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +11,8 @@ import numpy as np
 from core.text.stopwords import STOP_WORDS
 from core.text.tagging import tag
 from core.text.tokens import stem, words
-from core.toc._parts import Candidate, Features, Relation
+from core.toc._lattice import title_key
+from core.toc._parts import Book, Candidate, Features, Relation
 from core.toc._thesis.growing import GrownTitle
 
 CHOICES = 5
@@ -42,12 +43,28 @@ class Hierarchy:
         return {f"{names[column]} the {relation}": table[..., column] for column in range(count)}
 
 
-def nearest_candidate(candidates: Sequence[Candidate], reference: str) -> int:
-    """The candidate whose content words are nearest in L1 distance; of equals, the best ranked."""
-    wanted = _content_words(reference)
-    offered = [_content_words(title.text) for title in candidates[:CHOICES]]
-    distances = [((found - wanted) + (wanted - found)).total() for found in offered]
-    return int(np.argmin(distances)) if reference and distances else 0
+def nearest_candidates(book: Book, candidates: Sequence[Sequence[Candidate]]) -> list[int]:
+    """For each section, the candidate whose content words are nearest to its title's, by L1.
+
+    The thesis breaks ties arbitrarily. Taking the best ranked alone would often make a repeated
+    title the target, and teach the model to repeat; so a title that is still free comes first.
+    """
+    targets, taken = [], defaultdict[int, set[str]](set)  # by parent: its title and its children's
+    for place, section in enumerate(book.analysis.sections):
+        titles = [candidate.text for candidate in candidates[place][:CHOICES]]
+        costs = [
+            (_l1_distance(title, book.titles[place]), title_key(title) in taken[section.parent])
+            for title in titles
+        ]
+        targets.append(costs.index(min(costs)) if costs else 0)
+        for family in (section.parent, place) if costs else ():
+            taken[family].add(title_key(titles[targets[-1]]))
+    return targets
+
+
+def _l1_distance(title: str, other: str) -> int:
+    ours, theirs = _content_words(title), _content_words(other)
+    return ((ours - theirs) + (theirs - ours)).total()
 
 
 class _Shape(NamedTuple):

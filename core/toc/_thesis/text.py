@@ -5,6 +5,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from core.text.stopwords import STOP_WORDS
@@ -17,6 +18,7 @@ IS_NOUN = np.array([name.startswith("NN") for name in TAGS])
 IS_NOMINAL = IS_NOUN | np.array([name.startswith("JJ") for name in TAGS])
 UNKNOWN = 0  # the id of any title word that the document lacks
 
+_NEEDLESS_SPACE = regex.compile(r"(?<=[\p{Han}\p{Hiragana}]) (?=[\p{Han}\p{Hiragana}])")
 _texts: "WeakKeyDictionary[Analysis, Text]" = WeakKeyDictionary()
 
 
@@ -62,7 +64,8 @@ class Text:
 
     def spell(self, word_ids: NDArray[Any]) -> str:
         first, *rest = self._spellings[word_ids]
-        return " ".join([first[0].upper() + first[1:] if first.islower() else first, *rest])
+        spaced = " ".join([first[0].upper() + first[1:] if first.islower() else first, *rest])
+        return str(_NEEDLESS_SPACE.sub("", spaced))
 
     @cached_property
     def nominal_runs(self) -> Ids:

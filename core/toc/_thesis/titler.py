@@ -92,10 +92,10 @@ class ThesisTitler:
 
 def unpack(data: dict[str, Any], arrays: Mapping[str, NDArray[Any]]) -> ThesisTitler:
     """The compiled search checks no bounds, so all that it will be given is checked here."""
-    kinds = {"fd": Discriminative, "fg": Generative}
+    kinds: dict[str, type[LocalModel]] = {"fd": Discriminative, "fg": Generative}
     titler = ThesisTitler(
         methods=tuple(data["methods"]),
-        lengths={kind: int(length) for kind, length in data["lengths"].items()},
+        lengths={kind: int(length) for kind, length in _numbers(data["lengths"]).items()},
         tag_trigrams=arrays["tag_trigrams"].astype(np.int32, casting="equiv"),
         local={name: kinds[name](_numbers(saved)) for name, saved in data["local"].items()},
         hierarchies={name: Hierarchy(_numbers(saved)) for name, saved in data["global"].items()},

@@ -9,7 +9,7 @@ from core.toc._parts import Lesson
 from core.toc._thesis.discriminative import train_discriminative
 from core.toc._thesis.generative import train_generative
 from core.toc._thesis.growing import Grower
-from core.toc._thesis.hierarchy import Hierarchy, nearest_candidate
+from core.toc._thesis.hierarchy import Hierarchy, nearest_candidates
 from core.toc._thesis.lengths import learn_lengths
 from core.toc._thesis.ngrams import count_tag_trigrams, tag_model
 from core.toc._thesis.text import text_of
@@ -38,7 +38,7 @@ def train(lesson: Lesson) -> ThesisTitler:
         local["fg"] = train_generative(texts, lesson.books)
     methods = tuple(dict.fromkeys([*lesson.methods, *flat, "keyword"]))
     titler = ThesisTitler(methods, learn_lengths(lesson.books), tag_trigrams, local, {})
-    hierarchies = {
+    hierarchies: dict[str, Hierarchy] = {
         method: _train_hierarchy(titler, method, lesson)
         for method in ("hd", "hg")
         if method in methods
@@ -51,7 +51,7 @@ def _train_hierarchy(titler: ThesisTitler, method: str, lesson: Lesson) -> Hiera
     for book in lesson.books:
         lengths = list(map(title_length, book.titles))
         candidates = titler.propose(book.analysis, method, lengths, None, lesson.progress)[0]
-        targets = list(map(nearest_candidate, candidates, book.titles))
+        targets = nearest_candidates(book, candidates)
         examples.append((Lattice(book.analysis.sections, candidates, Hierarchy({})), targets))
     part = f"global model of {method}"
     return Hierarchy(learn_weights(examples, lesson, part, _GLOBAL_ITERATIONS))
