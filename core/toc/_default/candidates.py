@@ -1,0 +1,161 @@
+"""A section's candidate titles: its best phrases, their other forms, and compositions of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from core.toc._analysis import title_words_of
+from core.toc._default import grammar
+from core.toc._default.conventions import Suggestion
+from core.toc._default.phrases import Phrase, Phrases, word_counts
+from core.toc._default.text import Array
+from core.toc._default.words import Words
+
+USUAL_TITLE_WORDS = 3.3
+
+_QUOTED = 24
+_VARIED = 12
+_PAIRED = 5
+_OF_WANTED_LENGTH = 10
+_SHARE_BEFORE_OF = 0.25  # of a noun such as "structure", which asks "of what?"
+
+
+class Draft(NamedTuple):
+    """A candidate, and the rows of the phrases' tally that it was made from."""
+
+    section: int
+    words: Phrase
+    kind: str
+    row: int = -1
+    second_row: int = -1
+    inflected: bool = False
+    suggestion: Suggestion | None = None
+
+
+class Composer:
+    def __init__(self, words: Words, phrases: Phrases, chances: Array) -> None:
+        """`chances` has, for each row of `words`, the chance that the title holds that stem."""
+        self._text = text = words.text
+        self._phrases = phrases
+        self._the, self._and, self._of, self._comma = text.phrase_of("the and of ,")
+        self._articles = {self._the, *text.phrase_of("a an")}
+        self._stem_of_word = text.stem_of_word().tolist()
+        self._singulars, self._plurals = text.commonest_words("N"), text.commonest_words("S")
+        nouns = text.is_of(grammar.NOUNS)
+        before_of = np.bincount(text.word_ids, nouns & np.roll(text.is_of("O"), -1))
+        self._asks_of = before_of > _SHARE_BEFORE_OF * np.bincount(text.word_ids)
+
+        tally, sizes = phrases.tally, word_counts(text)
+        stem_of_word, expected = text.stem_of_word(), np.zeros(len(tally.items))
+        for column in phrases.word_ids.T:
+            rows = np.flatnonzero(column[tally.items])
+            word_ids = column[tally.items[rows]]
+            found = words.look_up(chances, tally.sections[rows], stem_of_word[word_ids])
+            expected[rows] += found * sizes[word_ids]
+        lengths = sizes[phrases.word_ids].sum(axis=1)[tally.items]
+        soundness = 1 + 0.3 * (phrases.whole > 0) + 0.2 * (tally.counts > 1)
+        self._promise = soundness * expected / (lengths + USUAL_TITLE_WORDS)
+
+    def drafts(self, lengths: Sequence[int | None], suggested: Iterable[Suggestion]) -> list[Draft]:
+        """The candidates of all the sections below the root, in the sections' order."""
+        sections = self._phrases.tally.sections
+        by_promise = np.lexsort((-self._promise, sections))
+        bounds = np.searchsorted(sections, np.arange(len(lengths) + 1))
+        drafts: dict[tuple[int, Phrase], Draft] = {}
+        wanted = {section for section, length in enumerate(lengths) if section and length != 0}
+        for section in sorted(wanted):
+            rows = by_promise[bounds[section] : bounds[section + 1]]
+            quoted = [self._quoted(section, row) for row in rows[:_QUOTED].tolist()]
+            found = [*quoted, *self._varied(quoted[:_VARIED]), *self._composed(quoted)]
+            if length := lengths[section]:
+                found += self._of_length(section, rows, length)
+            for draft in found:
+                drafts.setdefault((section, draft.words), draft)
+        for each in (each for each in suggested if each.section in wanted):
+            words = self._text.phrase_of(each.title)
+            draft = drafts.get((each.section, words), Draft(each.section, words, "conventional"))
+            drafts[each.section, words] = draft._replace(suggestion=each)
+        return sorted(drafts.values(), key=lambda draft: draft.section)
+
+    def _quoted(self, section: int, row: int) -> Draft:
+        phrase = self._phrases.tally.items[row]
+        return Draft(section, self._phrases.phrases[phrase], self._phrases.kinds[phrase], row)
+
+    def _varied(self, quoted: list[Draft]) -> Iterator[Draft]:
+        for draft in quoted:
+            yield from self._in_other_number(draft)
+            if draft.kind != "verb" and self._phrases.after_the[draft.row] > 0:
+                yield draft._replace(words=(self._the, *draft.words))
+
+    def _composed(self, quoted: list[Draft]) -> Iterator[Draft]:
+        nouns = [draft for draft in quoted if self._is_whole_noun(draft)]
+        for pair in combinations(nouns[:_PAIRED], 2):
+            yield from self._joined_by_and(*pair)
+        for aspect in [draft for draft in nouns if self._asks_of[draft.words[-1]]][:2]:
+            for topic in nouns[:3]:
+                yield from self._joined_by_of(aspect, topic)
+
+    def _of_length(self, section: int, rows: Array, length: int) -> list[Draft]:
+        """Phrases of that many words, and lists of noun phrases that add up to it."""
+        quoted = [self._quoted(section, row) for row in rows[: 8 * _QUOTED].tolist()]
+        sizes = {draft.row: len(title_words_of(self._text.spell(draft.words))) for draft in quoted}
+        found = [draft for draft in quoted if sizes[draft.row] == length][:_OF_WANTED_LENGTH]
+        nouns = [draft for draft in quoted if self._is_whole_noun(draft)]
+        for first in range(min(len(nouns), _OF_WANTED_LENGTH)):
+            items: list[Draft] = []
+            room, used = length - 1, set[int]()  # one word is "and"
+            for draft in [nouns[first], *nouns]:
+                if sizes[draft.row] <= room and not used & self._stems(draft.words):
+                    items.append(draft)
+                    room, used = room - sizes[draft.row], used | self._stems(draft.words)
+            if len(items) > 1:
+                found.append(self._listed(items))
+        return found
+
+    def _is_whole_noun(self, draft: Draft) -> bool:
+        return draft.kind == "noun" and self._phrases.whole[draft.row] > 0
+
+    def _stems(self, words: Phrase) -> set[int]:
+        return {self._stem_of_word[word] for word in words}
+
+    def _in_other_number(self, draft: Draft) -> Iterator[Draft]:
+        *rest, last = draft.words
+        stem = self._stem_of_word[last]
+        singular, plural = self._singulars.get(stem), self._plurals.get(stem)
+        if singular is None or plural is None or not self._are_one_noun(singular, plural):
+            return
+        if last == singular:
+            bare = rest[:-1] if rest and rest[-1] in self._articles else rest
+            if not self._articles.intersection(bare[-3:]):
+                yield draft._replace(words=(*bare, plural), inflected=True)
+        elif last == plural and draft.kind == "noun":
+            yield draft._replace(words=(*rest, singular), inflected=True)
+
+    def _are_one_noun(self, singular: int, plural: int) -> bool:
+        one, many = self._text.words[singular], self._text.words[plural]
+        return many in (one + "s", one + "es", one[:-1] + "ies")
+
+    def _in_reading_order(self, drafts: Iterable[Draft]) -> list[Draft]:
+        return sorted(drafts, key=lambda draft: self._phrases.tally.offsets[draft.row])
+
+    def _listed(self, items: Iterable[Draft]) -> Draft:
+        first, *between, last = self._in_reading_order(items)
+        middle = (word for draft in between for word in (self._comma, *draft.words))
+        words = (*first.words, *middle, self._and, *last.words)
+        return Draft(first.section, words, "composed with and", first.row, last.row)
+
+    def _joined_by_and(self, *pair: Draft) -> Iterator[Draft]:
+        first, second = self._in_reading_order(pair)
+        if min(len(first.words), len(second.words)) > 1 and first.words[-1] == second.words[-1]:
+            first = first._replace(words=first.words[:-1])  # "active and passive immunity"
+        if not self._stems(first.words) & self._stems(second.words):
+            yield self._listed([first, second])
+
+    def _joined_by_of(self, aspect: Draft, topic: Draft) -> Iterator[Draft]:
+        if self._stems(aspect.words) & self._stems(topic.words) or self._asks_of[topic.words[-1]]:
+            return
+        article = (self._the,) if self._phrases.after_the[topic.row] >= 0.5 else ()
+        words = (*aspect.words, self._of, *article, *topic.words)
+        yield Draft(topic.section, words, "composed with of", topic.row, aspect.row)

@@ -1,0 +1,100 @@
+"""Titles that name a section's role and not its subject, such as "Introduction" and "Proof"."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.toc._default.priors import Priors
+from core.toc._default.text import Array, Text
+from core.toc._parts import Book
+
+_FEWEST_USES = 6
+_FEW_BOOKS = 3  # with more, a convention must be more than one author's habit
+_MOST_TITLES = 24
+_SHARE_NOT_QUOTED = 0.35  # a title that the opening usually holds is a subject
+_LONGEST = 3  # words
+_OPENING_TOKENS = 40
+_PSEUDO_COUNT = 2
+_OFFERED = 2
+
+
+class Suggestion(NamedTuple):
+    section: int
+    title: str
+    share: float  # of the titles at such a place among siblings, in the training books
+    cue: float  # how much the section's opening reads like those that had this title
+
+
+def conventional_titles(books: Sequence[Book]) -> list[str]:
+    uses, not_quoted, spread = Counter[str](), Counter[str](), Counter[str]()
+    for analysis, titles in books:
+        spread.update(set(map(_plain, titles)))
+        for section, title in zip(analysis.sections, map(_plain, titles), strict=True):
+            if 0 < len(title.split()) <= _LONGEST:
+                end = min(section.end, section.start + 2 * _OPENING_TOKENS)
+                uses[title] += 1
+                not_quoted[title] += title.lower() not in analysis.quote(section.start, end).lower()
+    fewest_books = 2 if len(books) > _FEW_BOOKS else 1
+    found = [
+        title
+        for title, count in uses.most_common()
+        if count >= _FEWEST_USES
+        and spread[title] >= fewest_books
+        and not_quoted[title] >= _SHARE_NOT_QUOTED * count
+    ]
+    return sorted(found[:_MOST_TITLES])
+
+
+def teach(priors: Priors, text: Text, titles: Sequence[str], conventional: Sequence[str]) -> None:
+    for title, place, opening in zip(titles, _places(text), _openings(text), strict=True):
+        if title:
+            kept = _plain(title) if _plain(title) in conventional else ""
+            used = [text.words[word] for word in opening.tolist() if word]
+            priors.observe(f"title that comes {place}", [kept])
+            priors.observe("opening", used)
+            if kept:
+                priors.observe("conventional title", [kept])
+                priors.observe(f"opening of {kept}", used)
+
+
+def suggestions(text: Text, priors: Priors) -> Iterator[Suggestion]:
+    """The likeliest few for each section that has text."""
+    conventional = priors.keys("conventional title")
+    openings, places = _openings(text), _places(text)
+    by_place = {p: priors.frequencies(f"title that comes {p}", conventional) for p in set(places)}
+    shares = np.array([by_place[place] for place in places])
+    word_ids, columns = np.unique(openings, return_inverse=True)
+    used = [text.words[word] for word in word_ids.tolist()]
+    usual, cues = priors.frequencies("opening", used), np.zeros_like(shares)
+    for index, title in enumerate(conventional):
+        seen = priors.counts(f"opening of {title}", used)
+        lifts = (seen + _PSEUDO_COUNT) / (
+            usual * priors.total(f"opening of {title}") + _PSEUDO_COUNT
+        )
+        cues[:, index] = np.log(lifts)[columns].sum(axis=1)
+    likeliest = np.argsort(-np.log(shares + 1e-9) - cues / 2, kind="stable")[:, :_OFFERED]
+    for section in np.flatnonzero(openings.any(axis=1)).tolist():
+        for index in likeliest[section].tolist():
+            if share := shares[section, index]:
+                yield Suggestion(section, conventional[index], share, cues[section, index])
+
+
+def _plain(title: str) -> str:
+    return " ".join(word if word.isupper() else word.lower() for word in title.split())
+
+
+def _places(text: Text) -> list[str]:
+    first, last = text.previous < 0, text.next < 0
+    opens_document = first & (text.parents == 0)
+    names = ["first of all", "between", "first", "last"]
+    return list(np.select([opens_document, first == last, first, last], names, "").tolist())
+
+
+def _openings(text: Text) -> Array:
+    """The distinct words that open each section, filled up with word 0."""
+    tokens = text.starts[:, None] + np.arange(_OPENING_TOKENS)
+    openings = np.sort(text.word_ids[np.where(tokens < text.ends[:, None], tokens, 0)])
+    openings[:, 1:][openings[:, 1:] == openings[:, :-1]] = 0
+    return openings

@@ -1,0 +1,56 @@
+"""The candidates of all a document's sections, with their features, as they are narrowed down."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from core._progress import Progress
+from core.text.embeddings import Encoder
+from core.toc._default.candidates import Composer, Draft
+from core.toc._default.conventions import suggestions
+from core.toc._default.evidence import title_features
+from core.toc._default.meaning import meaning_features
+from core.toc._default.phrases import Phrases
+from core.toc._default.priors import Priors
+from core.toc._default.tally import Columns, ranks
+from core.toc._default.text import Array, Text, sentence_case
+from core.toc._default.words import Words
+
+FINALISTS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """One row for each draft, in the sections' order."""
+
+    text: Text
+    drafts: Sequence[Draft]
+    sections: Array
+    columns: Columns
+
+    @classmethod
+    def composed(
+        cls, words: Words, chances: Array, priors: Priors, lengths: Sequence[int | None]
+    ) -> "Pool":
+        """`chances` has, for each row of `words`, the chance that the title holds that stem."""
+        text = words.text
+        phrases = Phrases(text, priors)
+        drafts = Composer(words, phrases, chances).drafts(lengths, suggestions(text, priors))
+        sections = np.array([draft.section for draft in drafts], dtype=int)
+        columns = title_features(drafts, words, phrases, chances, priors) if drafts else {}
+        return cls(text, drafts, sections, columns)
+
+    def titles(self) -> list[str]:
+        spell = cache(lambda words: sentence_case(self.text.spell(words)))
+        return [spell(draft.words) for draft in self.drafts]
+
+    def finalists(self, scores: Array) -> "Pool":
+        rows = np.flatnonzero(ranks(self.sections, scores) < FINALISTS)
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return Pool(self.text, [self.drafts[row] for row in rows], self.sections[rows], columns)
+
+    def with_meaning(self, encoder: Encoder, progress: Progress) -> "Pool":
+        meaning = meaning_features(self.text, self.sections, self.titles(), encoder, progress)
+        return Pool(self.text, self.drafts, self.sections, self.columns | meaning)
