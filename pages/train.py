@@ -46,10 +46,10 @@ how_it_works(
     $$
 
     A *Gibbs sampler* draws each unknown in turn, given all the others. One pass is a *sweep*, and
-    a *chain* is a series of sweeps from its own start. There are three phases: **I, phrases** groups
-    the phrases by similarity alone, **II, text** learns the topics with those clusters held, and
-    **III, joint** draws everything. The default method starts from a good clustering and holds
-    $\lambda$ high. Choose a thesis method to see clusters form from nothing.
+    a *chain* is a series of sweeps from its own start. There are three phases. **I, phrases**
+    groups the phrases by similarity alone, **II, text** learns the topics with those clusters
+    held, and **III, joint** draws everything. The default method starts from a good clustering
+    and holds $\lambda$ high. Choose a thesis method to see clusters form from nothing.
 
     - The **log joint** is how well the present draw explains the data. It should level off. In
       the first phase it leaves out the text, so that part is shown only on its own.

@@ -54,7 +54,6 @@ PAGES = {
 
 _FOLDER = Path(__file__).resolve().parents[1]
 _MARK = _FOLDER / "common" / "mark.svg"
-_SIDEBAR = 210  # pixels
 _NAVIGATING = "navigation_is_set_up"
 
 
@@ -101,9 +100,9 @@ def _set_up_navigation() -> "st.Page":
             page = st.Page(_script(name), title=entry.title, icon=icon, default=name == "home")
             sections.setdefault(entry.section, []).append(page)
     # The tab's icon is set first, or the browser would fetch the page's own icon from Google.
-    st.set_page_config(page_icon=_MARK, layout="wide", initial_sidebar_state=_SIDEBAR)
+    st.set_page_config(page_icon=_MARK, layout="wide")
     chosen = st.navigation(sections, expanded=True)
-    st.set_page_config(page_title=f"{chosen.title} · Gistbench", initial_sidebar_state=_SIDEBAR)
+    st.set_page_config(page_title=f"{chosen.title} · Gistbench")
     st.logo(_FOLDER / "common" / "logo.svg", icon_image=_MARK, size="large")
     st.html(_FOLDER / "common" / "layout.css")
     st.session_state[_NAVIGATING] = True

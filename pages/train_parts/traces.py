@@ -13,7 +13,7 @@ _POINTS_A_PHASE = 300
 
 
 def show_traces(training: "reviews.Training", until: int | None) -> None:
-    grid = st.grid(2, min_column_width=200, gap="xsmall")
+    grid = st.grid(2, min_column_width=200, gap=(None, "small"))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(_key(training.settings.chains), width="stretch")
         download_table(training.traces, "traces", "Traces")
