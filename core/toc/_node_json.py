@@ -84,6 +84,8 @@ def _fields(value: Any, complaint: str) -> dict[str, Any]:
     fields = {key: given[key] for key in _KINDS if given.get(key) is not None}
     for key, item in fields.items():
         kinds, wanted = _KINDS[key]
+        if kinds == (int,) and isinstance(item, float) and item.is_integer():
+            fields[key] = item = int(item)
         if type(item) not in kinds or (int in kinds and not 0 <= item < _LARGEST_NUMBER):
             raise InputError(f'{complaint} has a "{key}" that is not {wanted}. {_SHAPE}')
         if isinstance(item, str):

@@ -35,7 +35,9 @@ def with_bookmarks(document: Node, source: Source | None) -> bytes:
     parents: dict[NodePath, IndirectObject] = {}
     for (path, node), page in zip(sections, pages, strict=True):
         parent = parents.get(path[:-1])
-        parents[path] = writer.add_outline_item(title_of(path, node), page - 1, parent)
+        parents[path] = writer.add_outline_item(
+            title=title_of(path, node), page_number=page - 1, parent=parent
+        )
     writer.page_mode = "/UseOutlines"
     copy = io.BytesIO()
     writer.write(copy)

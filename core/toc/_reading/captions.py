@@ -14,7 +14,8 @@ _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,6})?"
 TIMING = re.compile(rf"^[ \t]*({_TIME})[ \t]*--?>[ \t]*({_TIME})(?:[ \t].*)?$", re.MULTILINE)
 _BROKEN_TIMING = re.compile(r"^[ \t]*\d+:[^\n]{0,20}-->.*", re.MULTILINE)
 _COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)(?=\s)(?:.|\n(?!\n))*")
-_CUE_NAME = re.compile(r"\n(?:[ \t]*\d+\s*|\n.+\n)\Z")
+_CUE_NUMBER = re.compile(r"\n[ \t]*\d+\s*\Z")
+_CUE_NAME = re.compile(r"\n(?:[ \t]*\d+[ \t]*|[ \t]*\n.+)\n\Z")
 _TAG = re.compile(
     r"<rt>[^<]*|</?(?:[biusv]|c|em|strong|span|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.,]+>"
     r"|\{\\[^{}]*\}",
@@ -60,7 +61,7 @@ def _cues(text: str) -> Iterator[_Cue]:
         body = text[timing.end() : after.start() if after else None]
         # A number is the next cue's, unless it is all that this cue says.
         if after and not re.fullmatch(r"\n.+\n\s*\n", body):
-            body = _CUE_NAME.sub("", body)
+            body = (_CUE_NAME if is_webvtt else _CUE_NUMBER).sub("", body)
         body = _COMMENT.sub("", body) if is_webvtt else body
         voice = _VOICE.search(body)
         plain = unescape(_TAG.sub("", re.sub(r"<br ?/?>|\\N", "\n", body)))

@@ -36,7 +36,7 @@ def read_epub(archive: ZipFile, name: str, headings: bool) -> Draft:
     items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
     spine = [items.get(ref.get("idref")) for ref in package.iterfind("{*}spine/{*}itemref")]
     pages = [item for item in spine if "html" in attribute(item, "media-type")]
-    members = list(dict.fromkeys(_member(path, item.get("href", "")) for item in pages))
+    members = list(dict.fromkeys(_member(path, attribute(item, "href")) for item in pages))
     _refuse_protected(archive, members, name)
     entries: dict[str, list[_Entry]] = {member: [] for member in members}
     for entry in _listed_contents(archive, path, list(items.values()), name) if headings else ():

@@ -55,6 +55,7 @@ _OPENINGS = {
 }
 _MARKDOWN_HEADING = re.compile(r"(?:\A|\n\n)#{1,6} +\S.*\n(?!#[^#])")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|.\x08|\x00")  # colour, overstrike and padding
 _SNIFFED = 4096  # characters
 
 
@@ -66,6 +67,7 @@ def read_document(content: bytes, name: str, encoding: str | None, headings: boo
             draft = with_inferred_headings(draft, name) if headings else draft
             return build_tree(draft, name, headings)
         text, warnings = decode(content, name, encoding or declared_encoding(content))
+        text = _TERMINAL_CODES.sub("", text)
         document = _read_text(text, name, _text_format(text, name, suffix, headings), headings)
     except RecursionError as error:
         raise too_deep(name) from error

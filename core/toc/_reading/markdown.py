@@ -23,6 +23,7 @@ def read_markdown(text: str, name: str) -> Draft:
     if front := _FRONT_MATTER.match(text):
         field = _TITLE_FIELD.search(front["fields"])
         title, text = field[1] if field else "", text[front.end() :]
+    text = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", text)  # some keyboards slip in a no-break space
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     return Draft(list(_blocks(parser.parse(text), name)), title)
 

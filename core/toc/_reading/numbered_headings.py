@@ -46,7 +46,7 @@ def numbered_levels(labels: Labels, blocks: Sequence[Block]) -> dict[int, int]:
 
 def _without_lists(labels: Labels) -> Labels:
     """Drop "1.", "2." and so on where nothing stands between them."""
-    items = set()
+    items: set[int] = set()
     for (i, label), (j, after) in pairwise(labels.items()):
         is_plain = not label.is_named and len(label.numbers) == 1 and label.style == after.style
         if is_plain and j == i + 1 and after.numbers == (label.numbers[0] + 1,):

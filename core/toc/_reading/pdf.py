@@ -155,7 +155,7 @@ class _Layout:
         return has_room or (after.left > line.left + size / 2 and ends_sentence(line.text))
 
     def _text(self, lines: list[Line]) -> str:
-        pieces = []
+        pieces: list[str] = []
         for line, after in pairwise(lines):
             pieces += line.text, self._hyphen(line, after) if line.is_hyphenated else " "
         return "".join([*pieces, lines[-1].text, "-" if lines[-1].is_hyphenated else ""])

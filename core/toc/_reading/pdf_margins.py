@@ -28,7 +28,7 @@ def _outer_lines(lines: list[Line]) -> set[Line]:
     outer: set[Line] = set()
     downwards = sorted(lines, key=lambda line: -line.y)
     for ordered in (downwards, downwards[::-1]):
-        for count, line in enumerate(ordered[:_MOST_ROWS], 1):
+        for count, line in enumerate(ordered[: min(_MOST_ROWS, len(lines) // 2 or 1)], 1):
             rest = ordered[count : count + 1]
             if not rest or abs(line.y - rest[0].y) > _SET_APART * line.prominence:
                 outer.update(ordered[:count])

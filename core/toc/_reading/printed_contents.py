@@ -60,10 +60,10 @@ def without_printed_contents(blocks: list[Block]) -> tuple[list[Block], set[str]
         is_announced = is_contents_title(blocks[index].text)
         entries = _entries(blocks, lines, index + is_announced, is_announced)
         end = entries[-1] + 1 if entries else index + 1
-        if (is_announced and (len(entries) > 1 or _heads_nothing(blocks, index, end))) or (
-            not is_announced and _is_list(blocks, lines, entries)
-        ):
+        if len(entries) > 1 if is_announced else _is_list(blocks, lines, entries):
             dropped.update(range(index, end))
+        elif is_announced and _heads_nothing(blocks, index):
+            dropped.add(index)
         index = end
     kept = [block for index, block in enumerate(blocks) if index not in dropped]
     return kept, {lines[index].key for index in dropped if lines[index].foretells}
@@ -139,12 +139,12 @@ def _is_among_entries(lines: Sequence[_Line], index: int) -> bool:
     return len(around) == 3 and all(line.foretells for line in around)
 
 
-def _heads_nothing(blocks: Sequence[Block], index: int, end: int) -> bool:
+def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
     """As "Contents" does once its links are gone. One that heads prose is a real section."""
     level = blocks[index].level
     if index < _FRONT_BLOCKS and title_key(blocks[index].text) == "table of contents":
         return True
-    after = blocks[end].level if end < len(blocks) else level
+    after = blocks[index + 1].level if index + 1 < len(blocks) else level
     return after is not None and (level is None or after <= level)
 
 

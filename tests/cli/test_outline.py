@@ -1,0 +1,45 @@
+import pytest
+
+from core import toc
+from core._locations import SAMPLE_DATA
+from tests.toc.documents import line, pdf, prose
+
+BOOK = SAMPLE_DATA / "book.md"
+
+
+def test_the_tree_and_its_json(gistbench):
+    assert "The Running Machine  104 words" in gistbench("toc", "outline", BOOK).out
+    assert gistbench("toc", "outline", BOOK, "--json").json == toc.read(BOOK).to_dict()
+
+
+def test_an_export_is_printed_or_written(gistbench, tmp_path):
+    printed = gistbench("toc", "outline", BOOK, "--format", "markdown").out
+    assert "- [Early Bicycles](#early-bicycles)" in printed
+    assert gistbench("toc", "outline", BOOK, "--out", tmp_path / "a.md").code == 0
+    assert (tmp_path / "a.md").read_text(encoding="utf-8") == printed
+
+
+def test_a_pdf_gains_bookmarks(gistbench, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf([[line(t, 16), *prose()] for t in ("Rain", "Flood")]))
+    assert gistbench("toc", "outline", tmp_path / "a.pdf", "--out", tmp_path / "b.pdf").code == 0
+    assert b"(Flood)\n" in (tmp_path / "b.pdf").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--out", "a.md"], "is the document itself"),
+        (["--format", "docx"], "no export format"),
+        (["--format", "pdf"], "cannot be printed"),
+        (["--format", "html", "--json"], "both print"),
+        (["a.md", "--out", "b.pdf"], "one PDF"),
+        (["missing.md"], "missing.md cannot be read"),
+    ],
+)
+def test_refusals(gistbench, tmp_path, monkeypatch, options, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.md").write_text("Mine.")
+    outcome = gistbench("toc", "outline", "a.md", *options)
+    assert (outcome.code, outcome.out) == (2, "")
+    assert cause in outcome.err
+    assert (tmp_path / "a.md").read_text() == "Mine."

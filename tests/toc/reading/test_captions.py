@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import InputError
+from core.toc._tree import excerpt
+from tests.toc.documents import read, subtitles
+
+
+def test_tags_numbers_and_notes_are_not_speech():
+    srt = (
+        "1\r\n00:00:01,000 --> 00:00:02,000\r\n{\\an8}<i>Fish &amp; chips</i> cost\r\n\r\n"
+        "2\r\n00:00:02,000 --> 00:00:03,000\r\n42\r\n\r\n3\r\n0:00:03.5 --> 0:00:04\r\nif a < b\r\n"
+    )
+    assert read(srt, ".srt").text == "Fish & chips cost 42 if a < b"
+    vtt = (
+        "WEBVTT\nKind: captions\n\nintro\n00:01.000 --> 00:02.000 line:0\n<v Ann>We need\n42\n\n"
+        "00:02.000 --> 00:03.000\nof them.\n\nNOTE not said\n\n"
+        "b-2\n00:03.000 --> 00:04.000\n<v Bo>No."
+    )
+    assert read(vtt, ".vtt").text == "We need 42 of them.\n\nNo."
+
+
+def test_every_word_keeps_its_time():
+    document = read(subtitles((1, 2, "one two"), (2, 4, "three"), (3700.5, 3702, "four")), ".vtt")
+    times = [excerpt(document, document.text.index(w), 99).time for w in ("two", "three", "four")]
+    assert times == [1, 2, 3700.5]
+
+
+@given(st.lists(st.integers(1, 6), min_size=3, max_size=12), st.booleans())
+def test_rolling_captions_are_read_once(lengths, has_pauses):
+    lines = [" ".join(f"w{n}x{i}" for i in range(length)) for n, length in enumerate(lengths)]
+    cues = []
+    for n, (old, new) in enumerate(zip([" ", *lines], lines, strict=False)):
+        cues.append((n, n + 0.99, f"{old}\n{new.replace(' ', '<00:00:01.000><c> ', 1)}</c>"))
+        cues += [(n + 0.99, n + 1, f"{new}\n ")] * has_pauses
+    document = read(subtitles(*cues), ".vtt")
+    assert document.text == " ".join(lines)
+    assert excerpt(document, document.text.index("w2x0"), len(document.text)).time == 2
+
+
+def test_a_speaker_may_repeat_a_line():
+    lines = ["Go on.", "No.", "No.", "Why not?", "It is late."]
+    assert read(subtitles(*((n, n + 1, t) for n, t in enumerate(lines))), ".vtt").text == " ".join(
+        lines
+    )
+
+
+def test_broken_times_are_refused_by_line():
+    with pytest.raises(InputError, match=r"Line 6 of file\.srt"):
+        read("1\n00:00:01,000 --> 00:00:02,000\na\n\n2\n00:0x:03 --> 00:00:04,000\nb", ".srt")

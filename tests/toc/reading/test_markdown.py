@@ -1,0 +1,56 @@
+import pytest
+
+from tests.toc.documents import PROSE, outline, read
+
+
+def test_a_lone_top_heading_is_the_title():
+    document = read("# Rivers\n\nOpening.\n\n## Source\n\nHigh up.\n\n## Mouth\n\nLow down.", ".md")
+    assert (document.title, document.text) == ("Rivers", "Opening.")
+    assert [(n.title, n.text) for n in document.children] == [
+        ("Source", "High up."),
+        ("Mouth", "Low down."),
+    ]
+
+
+def test_skipped_levels_leave_no_gaps():
+    text = "### Early\n\na\n\n# One\n\nb\n\n#### Deep\n\nc\n\n## Near\n\nd\n\n# Two\n\ne"
+    assert outline(read(text, ".md")) == ["Early", "One", ">Deep", ">Near", "Two"]
+
+
+def test_front_matter_code_and_quotes_hold_no_sections():
+    text = (
+        "---\ntitle: 'Field notes'\nauthor: me\n---\n\nOne\n===\n\n```sh\n# a comment\n```\n\n"
+        "    # indented\n\n> # Quoted\n\n<!--\n# Hidden\n-->\n\n#\xa0Two {#second}\n\nText."
+    )
+    document = read(text, ".md")
+    assert (document.title, outline(document)) == ("Field notes", ["One", "Two"])
+    assert document.children[0].text == "    # a comment\n\n    # indented\n\nQuoted"
+
+
+def test_markup_goes_and_its_words_stay():
+    text = "A *bold* [link](http://x.test) to `Vec<T>` and Box<Item>. ![a](b.png)\n\n"
+        "|a|b|\n|-|-|\n|1|2|"
+    assert read(text, ".md").text == "A bold link to Vec<T> and Box<Item>.\n\na b\n\n1 2"
+
+
+@pytest.mark.parametrize("heading", ["## Contents", "## Table of Contents", "**Contents**"])
+def test_the_printed_contents_are_left_out(heading):
+    text = f"# Book\n\n{heading}\n\n- [One](#one)\n- [Two](#two)\n\n## One\n\nA.\n\n## Two\n\nB."
+    document = read(text, ".md")
+    assert outline(document) == ["One", "Two"]
+    assert document.full_text() == "A.\n\nB."
+
+
+def test_a_section_about_contents_is_a_section():
+    text = f"# Kit\n\n## Contents\n\n{PROSE}\n\n## Assembly\n\n{PROSE}"
+    assert outline(read(text, ".md")) == ["Contents", "Assembly"]
+
+
+def test_numbers_nest_what_the_levels_do_not():
+    text = "# 1 A\n\nx\n\n## 1.1 B\n\nx\n\n## 1.1.1 C\n\nx\n\n## 1.2 D\n\nx\n\n# 2 E\n\nx"
+    assert outline(read(text, ".md")) == ["1 A", ">1.1 B", ">>1.1.1 C", ">1.2 D", "2 E"]
+
+
+def test_without_headings_every_line_is_text():
+    document = read("# Book\n\nA.\n\n## One\n\nB.", ".md", headings=False)
+    assert (document.text, document.children) == ("Book\n\nA.\n\nOne\n\nB.", ())

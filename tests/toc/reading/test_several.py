@@ -1,0 +1,52 @@
+import pytest
+
+from core import InputError, toc
+from tests.toc.documents import outline
+
+
+def fill(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def test_a_folder_is_a_book_in_natural_order(tmp_path):
+    files = {
+        "ch10.md": "# Ten\n\nj",
+        "ch2.md": "# Two\n\nb\n\n## Inner\n\nc",
+        "README.md": "# Start\n\na",
+        "part/x.txt": "x",
+        "part/y.html": "<h1>Why</h1><p>y",
+        ".hidden.md": "# No\n\nno",
+        "package.json": '{"name": "stray"}',
+    }
+    document = toc.read(fill(tmp_path, files))
+    assert outline(document) == ["Start", "Two", ">Inner", "Ten", "part", ">x", ">Why"]
+    [warning] = document.warnings
+    assert warning.startswith("Left out: package.json")
+
+
+def test_the_folders_own_index_sets_the_order(tmp_path):
+    files = {f"{name}.md": f"# {name}\n\ntext" for name in ("alpha", "beta", "gamma")}
+    files["SUMMARY.md"] = "- [G](gamma.md)\n- [A](./alpha.md)\n- [B](beta.md)"
+    assert outline(toc.read(fill(tmp_path, files))) == ["gamma", "alpha", "beta"]
+
+
+def test_a_link_does_not_lead_out_of_the_folder(tmp_path):
+    fill(tmp_path, {"outside.md": "private", "book/a.md": "inside"})
+    (tmp_path / "book" / "b.md").symlink_to(tmp_path / "outside.md")
+    assert toc.read(tmp_path / "book").full_text() == "inside"
+
+
+def test_files_that_are_named_keep_their_order_and_none_is_passed_over():
+    files = [("b.md", b"# Second\n\nb"), ("a.txt", b"a")]
+    assert outline(toc.read(files)) == ["Second", "a"]
+    assert toc.read(files, headings=False).text == "Second\n\nb\n\na"
+    with pytest.raises(InputError, match=r"c\.md is empty"):
+        toc.read([*files, ("c.md", b"")])
+
+
+def test_a_folder_with_no_documents_says_so(tmp_path):
+    with pytest.raises(InputError, match="holds no documents"):
+        toc.read(fill(tmp_path, {"a.py": "pass"}))
