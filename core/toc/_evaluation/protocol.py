@@ -132,6 +132,8 @@ def _generate(
     title_words: TitleWords,
     lesson: Lesson,
 ) -> Contents:
+    if method == "keyword" and title_words == "reference":
+        title_words = None  # the thesis tells only the other methods the lengths
     lengths = [
         title_length(title) if title_words == "reference" or not title else title_words
         for title in book.titles

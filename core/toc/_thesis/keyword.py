@@ -1,4 +1,4 @@
-"""The keyword baseline (4.5): a section's noun phrase with the highest TF*IDF."""
+"""The keyword baseline (4.5): a section's noun phrase whose words have the highest TF*IDF."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -17,11 +17,15 @@ def keyword_candidates(
     phrases = text.noun_phrases[sizes - 1, np.arange(len(sizes))]
     continued = np.append((phrases[1:] >= 0) & (sizes[1:] > 1), False)[: len(sizes)]
     phrases = np.where(continued | text.is_stop_word[text.word_ids], -1, phrases)
-    rarity = text.inverse_frequencies(phrases)
+    rarity = text.inverse_frequencies()
     for section, length in enumerate(lengths):
-        ends = text.starts[section] + np.flatnonzero(phrases[text.span(section)] >= 0)
-        nodes, first, counts = np.unique(phrases[ends], return_index=True, return_counts=True)
-        ends, scores = ends[first], counts * rarity[nodes]
+        span = text.span(section)
+        words = text.word_ids[span]
+        sums = np.append(0, np.cumsum(np.bincount(words)[words] * rarity[words]))
+        ends = np.flatnonzero(phrases[span] >= 0)
+        ends = ends[np.unique(phrases[span][ends], return_index=True)[1]]
+        scores = (sums[ends + 1] - sums[ends + 1 - sizes[span][ends]]).round(6)
+        ends += span.start
         best = np.lexsort((ends, -scores, sizes[ends] != length))[:most]
         yield [
             Candidate(

@@ -61,7 +61,7 @@ LOCAL_FEATURES = (*CONTEXT_FEATURES, *(name for names in _NAMES for name in name
 
 def selection_features(text: "Text") -> Iterator[NDArray[np.int16]]:
     """For each section, its distinct words in order of id, each as places in `LOCAL_FEATURES`."""
-    rarity = text.inverse_frequencies(text.word_ids)
+    rarity = text.inverse_frequencies()
     kinds = np.where(text.is_stop_word, len(_CLASSES), _KIND_OF_TAG[text.tags])
     beside = _neighbours(text)
     for section, (parent, previous, following) in enumerate(beside):

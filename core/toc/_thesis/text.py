@@ -89,11 +89,11 @@ class Text:
     def selection_features(self) -> list[NDArray[np.int16]]:
         return list(selection_features(self))
 
-    def inverse_frequencies(self, nodes: Ids) -> NDArray[np.float64]:
-        """The IDF of every trie node, from one node (or -1) a token and each section's own text."""
-        size = len(self.ngrams.counts)
+    def inverse_frequencies(self) -> NDArray[np.float64]:
+        """The IDF of every word, with each section's own text as one document."""
+        size = len(self.words)
         owners = np.repeat(np.arange(len(self.sections)), self.own_ends - self.starts)
-        pairs = np.unique((owners * size + nodes)[nodes >= 0])
+        pairs = np.unique(owners * size + self.word_ids)
         holders = np.bincount(pairs % size, minlength=size)
         return np.asarray(np.log((len(np.unique(owners)) + 1) / (holders + 0.5)))
 

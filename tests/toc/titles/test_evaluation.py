@@ -73,6 +73,11 @@ def test_table_4_2_and_duplicates(model):
     assert "Sign tests" not in evaluation._repr_html_()
 
 
+def test_keyword_is_not_told_the_lengths(book, model):
+    scored = toc.evaluate(book, model=model, method="keyword").titles
+    assert list(scored["title"]) == list(toc.generate(book, method="keyword").to_frame()["title"])
+
+
 def test_an_unseen_book_is_titled_as_generate_would(book):
     first, second = Node(children=book.children[:6]), Node(children=book.children[6:])
     evaluation = toc.evaluate(first, test=second, method="hd", iterations=3)
