@@ -35,6 +35,8 @@ _OTHER_SCRIPTS = (
     *("cp1251", "koi8_r", "cp866", "cp1253", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
 )
+_LATIN_PAGES = ("cp1252", "cp1250", "mac_roman", "cp850")
+_INSIDE_A_WORD = re.compile(r"(?<=[a-z])[^\x00-\x7f’‘“”´–—…•·\xa0\xad®™©°](?=[a-z])")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _MULTIBYTE = re.compile("[^\x00-\x7f\udc80-\udcff]")
@@ -136,7 +138,8 @@ def _guess(file: BinaryIO, name: str) -> Encoding:
     if not stray:
         return Encoding("utf-8")
     if _is_western(sample) or valid > 2 * stray:
-        codec, how = ("utf-8", "a mix of UTF-8 and cp1252") if valid else ("cp1252", "cp1252")
+        codec = "utf-8" if valid else _latin_page(sample)
+        how = "a mix of UTF-8 and cp1252" if valid else codec
     else:
         codec = how = _other_script(sample, name)
     advice = "If letters look wrong, name its encoding (--encoding)."
@@ -148,6 +151,17 @@ def _is_western(sample: bytes) -> bool:
     runs = re.findall(rb"[\x80-\xff]+", re.sub(rb"[\x85\x91-\x97\xa0]", b"", sample))
     in_words = sum(len(run) for run in runs if len(set(run)) > 2)
     return in_words <= max(3, sum(map(len, runs)) // 3)
+
+
+def _latin_page(sample: bytes) -> str:
+    """cp1252, unless it leaves signs and capitals inside words where another leaves letters."""
+
+    def oddities(codec: str) -> int:
+        text = sample[:_SAMPLE_BYTES].decode(codec, "replace")
+        return sum(not letter.islower() for letter in _INSIDE_A_WORD.findall(text))
+
+    best = min(_LATIN_PAGES, key=oddities)
+    return best if oddities("cp1252") > 1 + 3 * oddities(best) else "cp1252"
 
 
 def _other_script(sample: bytes, name: str) -> str:

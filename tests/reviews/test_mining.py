@@ -108,7 +108,11 @@ WORDS = "the not no too very is has good rude long easy to use room wait { } and
 
 @given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=4), max_size=30))
 def test_any_text_gives_tidy_phrases(words):
-    for phrase in mine_phrases(corpus_of(" ".join(words), "Great value.")).reviews[0].keyphrases:
+    for phrase in (
+        mine_phrases(corpus_of(" ".join(words), *["It is a great value."] * 9))
+        .reviews[0]
+        .keyphrases
+    ):
         assert phrase.text == " ".join(phrase.text.split()) != ""
 
 

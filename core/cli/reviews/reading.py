@@ -34,7 +34,7 @@ _COLUMN_HELP = (
 class Reading:
     column: Annotated[list[str] | None, _option(metavar="ROLE=NAME", help=_COLUMN_HELP)] = None
     separator: Annotated[str | None, _option(help="What separates cells, such as ; or tab.")] = None
-    sheet: Annotated[str | None, _option(help="The workbook's sheet, by name.")] = None
+    sheet: Annotated[str | None, _option(help="A workbook's sheet by name, or all.")] = None
     header_row: Annotated[
         int | None, _option(help="The row that names the columns, or 0 if there is none.")
     ] = None

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 __all__ = ["ROLES", "preview", "read", "stream"]
 
+_LONGEST_COINCIDENCE = 80  # characters that two authors may both write
+
 _log = logging.getLogger(__name__)
 
 
@@ -108,9 +110,22 @@ def _name(source: "Source | pd.DataFrame", name: str | None) -> str:
     return name or "the DataFrame"
 
 
+def _noting_repeats(reader: ReviewReader) -> Iterator[tuple[int, Review]]:
+    texts: set[tuple[str | None, str]] = set()
+    spellings: dict[str, str] = {}
+    for number, review in reader.numbered_reviews():
+        if len(review.text) > _LONGEST_COINCIDENCE and (review.product, review.text) in texts:
+            reader.report.note("the text repeats an earlier review's, and both were kept", number)
+        texts.add((review.product, review.text))
+        name = review.product or ""
+        if spellings.setdefault(" ".join(name.lower().split()), name) != name:
+            reader.report.note("the product differs from another only in case or spaces", number)
+        yield number, review
+
+
 def _with_distinct_ids(reader: ReviewReader) -> Iterator[Review]:
     uses: dict[str, int] = {}
-    for number, review in reader.numbered_reviews():
+    for number, review in _noting_repeats(reader):
         typed = review.id
         if typed in uses:
             reader.report.note("the id was used before, and was given a suffix such as #2", number)

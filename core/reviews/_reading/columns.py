@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from core._errors import InputError
 from core._limits import MOST_COLUMNS
+from core.reviews._reading.labels import opening_label
 from core.reviews._reading.names import (
     CONTENT_ROLES,
     LOOSE_RANK,
@@ -15,7 +16,13 @@ from core.reviews._reading.names import (
     roles_named,
 )
 from core.reviews._reading.table import Options, Row, as_text
-from core.reviews._reading.values import clean, is_missing, parse_date, parse_rating
+from core.reviews._reading.values import (
+    clean,
+    is_missing,
+    parse_date,
+    parse_rating,
+    rating_from_date,
+)
 from core.text.tokens import words
 
 _VALUES_SAMPLED = 400
@@ -84,20 +91,26 @@ def choose_columns(
         if role in chosen or not (named := _by_name(role, free())):
             continue
         best, *others = named
-        # Beside pros and cons, a site's tags say "Leisure trip" or "Verified".
+        # Beside pros and cons, tags and terse remarks are the site's: "Leisure trip", "Verified".
         is_tags = name_words(best)[-1:] == ["tags"]
-        if is_tags and (chosen.get("pros") or chosen.get("cons")):
+        is_remark = role == "text" and _is_remark(best, columns[best])
+        if (is_tags or is_remark) and (chosen.get("pros") or chosen.get("cons")):
             continue
         chosen[role] = best
-        if role in CONTENT_ROLES and (rivals := [h for h in others if columns[h].values]):
+        rivals = [h for h in others if columns[h].values and not _is_remark(h, columns[h])]
+        if role in CONTENT_ROLES and rivals:
             notes.append(f"read {best!r} as {role}, not {rivals[0]!r} {_option(role)}")
         elif is_tags or (roles_named(best)[role] >= LOOSE_RANK and role not in ("text", "date")):
             notes.append(f"guessed from its name that {best!r} is the {role} {_option(role)}")
     has_phrases = any(chosen.get(role) for role in CONTENT_ROLES[1:])
-    for role, guess in (("text", _guess_text), ("rating", _guess_rating), ("product", _guess_name)):
+    for role, guess in _GUESSES.items():
         if role not in chosen and (header := guess(free(), has_phrases)):
             chosen[role] = header
             notes.append(f"guessed from its contents that {header!r} is the {role} {_option(role)}")
+    for role in ("rating", "date"):
+        named = [h for h in free() if roles_named(h).get(role, LOOSE_RANK) <= 0]
+        if role not in chosen and named:
+            notes.append(f"{named[0]!r} does not hold {role}s, and was kept as text")
     if not any(chosen.get(role) for role in CONTENT_ROLES):
         raise InputError(
             f"{options.name} has no column that looks like review text, pros or cons. "
@@ -153,11 +166,18 @@ def _by_name(role: str, columns: Mapping[str, Column]) -> list[str]:
     return named
 
 
+def _is_vague(header: str) -> bool:
+    return name_words(header)[-1:] in ([name] for name in _VAGUE_TEXT_NAMES)
+
+
+def _is_remark(header: str, column: Column) -> bool:
+    return _is_vague(header) and column.length < 2
+
+
 def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
     """Whether a column named like text is plainly not the reviews, as another column is."""
     column = columns[header]
-    vague = name_words(header)[-1:] in ([name] for name in _VAGUE_TEXT_NAMES)
-    if not vague and (column.length > 2 or column.variety > 0.5 or not column.values):
+    if not _is_vague(header) and (column.length > 2 or column.variety > 0.5 or not column.values):
         return False
     others = [o for h, o in columns.items() if o is not column and o.is_prose and not is_reply(h)]
     if name_words(header) == ["response"] and any(
@@ -171,7 +191,7 @@ def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
 
 def _suits(role: str, column: Column) -> bool:
     if role == "rating":
-        return column.share(parse_rating) >= 0.5
+        return column.share(lambda value: parse_rating(value) or rating_from_date(value)) >= 0.5
     if role == "date":
         return column.share(lambda value: parse_date(value, "dmy")) >= 0.5
     if role == "id":
@@ -201,6 +221,16 @@ def _guess_text(columns: Mapping[str, Column], has_phrases: bool) -> str | None:
     return max(wordy, key=wordy.__getitem__, default=None)
 
 
+def _guess_lists(columns: Mapping[str, Column], has_phrases: bool) -> str | None:
+    """One column of "Pros: … Cons: …". Its labels sort the phrases out."""
+
+    def is_list(value: str) -> bool:
+        return opening_label(value)[0] in ("pros", "cons")
+
+    labelled = (header for header, column in columns.items() if column.share(is_list) > 0.5)
+    return None if has_phrases else next(labelled, None)
+
+
 def _guess_rating(columns: Mapping[str, Column], _: bool) -> str | None:
     """Only a column that says so itself, as 4/5 and ★★★★ do. A bare 4 could be anything."""
 
@@ -216,3 +246,11 @@ def _guess_name(columns: Mapping[str, Column], _: bool) -> str | None:
     """A "name" that repeats is a product's, and one that does not is an author's."""
     named = (header for header in columns if name_words(header) in _NAMES_OF_THINGS)
     return next((header for header in named if 0 < columns[header].variety <= 0.5), None)
+
+
+_GUESSES = {
+    "text": _guess_text,
+    "pros": _guess_lists,
+    "rating": _guess_rating,
+    "product": _guess_name,
+}

@@ -97,6 +97,8 @@ def _records(
                 number += 1
                 raw = "".join(taken)
                 taken.clear()
+                if len(cells) == 1 and raw.startswith('"'):
+                    cells = _unwrapped(cells[0], separator, header, number) or cells
                 if number > 1 or not _DECLARATION.match(raw):
                     yield Line(number, cells), raw
             return
@@ -125,6 +127,16 @@ def _are_whole_rows(lines: list[str], separator: str, header: Header) -> bool:
     return separator == "\t" and tabs > 0 and all(line.count("\t") == tabs for line in lines)
 
 
+def _unwrapped(cell: str, separator: str, header: Header, number: int) -> list[str] | None:
+    """A spreadsheet that expects another separator takes a row for one cell, and saves it so."""
+    try:
+        [cells] = csv.reader([cell], delimiter=separator, strict=True)
+    except (csv.Error, ValueError):
+        return None
+    fits = len(cells) == len(header.names) if header.names else number == 1
+    return cells if fits and len(cells) > 1 and not any(c[:1] == " " for c in cells) else None
+
+
 def _unquoted(cell: str) -> str:
     quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
     return quoted[1].replace('""', '"') if quoted else cell
@@ -138,7 +150,10 @@ def _mend(lines: list[str], separator: str, width: int) -> tuple[list[str], int,
     cell = re.compile(rf"(?:\A|{mark}) *(?:{quoted}|([^{mark}]*))", re.DOTALL)
     attempts = []
     for used in range(1, min(len(lines), _LINES_IN_A_BROKEN_ROW) + 1):
-        found = cell.findall(" " + "".join(lines[:used]).rstrip("\n"))
+        row = "".join(lines[:used]).rstrip("\n")
+        if row.count('\\"') % 2 == 0:  # databases write \" for a quotation mark
+            row = row.replace('\\"', '""')
+        found = cell.findall(" " + row)
         cells = [bare or re.sub(r'[\\"]"', '"', inner) for inner, bare in found]
         attempts.append((cells, used, any('"' in text for text in cells)))
         unclosed = any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found)

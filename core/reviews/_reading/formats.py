@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _LINES_SNIFFED = 40
 _JSON_OPENING = re.compile(r'\{\s*(["\'}]|$)|\[\s*([{\["\]]|$)')
 _MARKUP_OPENING = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf", re.IGNORECASE)
+_CUE = re.compile(r"[\d:]{5,8}[.,]\d+ --> ")
 _FENCE = re.compile(r"```\w*\s*")
 
 
@@ -45,9 +46,7 @@ def _with_lists_joined(row: Row) -> Row:
 
 def _table_as_stored(source: "Source | pd.DataFrame", options: Options, whole: bool) -> Table:
     if not isinstance(source, str | bytes | os.PathLike):
-        if not hasattr(source, "itertuples"):
-            raise TypeError(f"Reviews come from a path, bytes or a DataFrame, not {type(source)}.")
-        return records.frame_table(source)
+        return records.frame_table(source, options.name)
     if isinstance(source, str) and "\n" in source:
         raise InputError("A string is taken as a path. To read text itself, pass text.encode().")
     if whole or isinstance(source, bytes) or not os.path.isfile(source):  # noqa: PTH113
@@ -75,6 +74,8 @@ def _text_table(lines: Callable[[], Iterator[str]], options: Options) -> Table:
         raise InputError(f"{name} is empty. Check that it was saved or copied whole.")
     if _MARKUP_OPENING.match(head[0]):
         raise InputError(f"{name} is HTML, XML or RTF. Save the reviews as CSV, XLSX or JSON.")
+    if any(map(_CUE.match, head[:4])):
+        raise InputError(f"{name} holds subtitles. Choose reviews, or make a table of contents.")
     if records.is_json_lines(head) or (suffix in (".jsonl", ".ndjson") and _is_one_object(head)):
         return records.json_lines_table(lines, name)
     if _JSON_OPENING.match(head[0]) or (suffix == ".json" and head[0].startswith(("/", "#"))):

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from core._errors import InputError
+from core.reviews._opinion_words import BLAME, PRAISE
 from core.reviews._reading.names import CONTENT_ROLES, name_words, roles_named
 from core.reviews._reading.table import Options, Report, Row
 from core.reviews._reading.values import clean, parse_rating
@@ -14,6 +15,7 @@ from core.reviews._reading.values import clean, parse_rating
 _ROWS_SEARCHED = 50
 _RULE = re.compile(r"[-=_:+| ]*")
 _SURVEY_HEADER = re.compile(r'\{"ImportId":|Open-Ended Response$')  # Qualtrics, SurveyMonkey
+_VERDICTS = (PRAISE | BLAME) - {"likes", "problems", "issues"}
 _TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|average|sum):?", re.IGNORECASE)
 
 
@@ -109,6 +111,8 @@ def _count_roles(line: Line, options: Options) -> int:
     chosen = sum(tuple(name_words(cell)) in given for cell in cells)
     roles = {next(iter(roles_named(cell)), None) for cell in cells if not _is_sentence(cell)}
     roles.discard(None)
+    if _is_verdict(line):
+        return chosen
     if len(roles) < 2 and any(_is_sentence(cell) or parse_rating(cell) for cell in cells):
         return chosen
     return chosen + len(roles)
@@ -118,10 +122,14 @@ def _is_sentence(cell: str) -> bool:
     return len(cell) > 200 or (cell.endswith((".", "!")) and cell.count(" ") > 1)
 
 
+def _is_verdict(line: Line) -> bool:
+    """Good and Bad can head two columns, but a lone "Good" is a review."""
+    return "".join(line.cells).strip().lower() in _VERDICTS
+
+
 def _heads_one_column(line: Line, opening: Sequence[Line]) -> bool:
-    """A lone "Reviews" above a wider table is a title, and a lone "Good" is a review."""
-    name = clean("".join(line.cells))
-    named = roles_named(name).keys() & CONTENT_ROLES and name.lower() not in ("good", "bad", "best")
+    """A lone "Reviews" above a wider table is a title."""
+    named = roles_named(clean("".join(line.cells))).keys() & CONTENT_ROLES
     above = [other for other in opening if other.number < line.number]
     wider = sum(_width(other) > 1 for other in opening)
     return bool(named) and len(above) < 5 and 2 * wider < len(opening)
@@ -130,7 +138,11 @@ def _heads_one_column(line: Line, opening: Sequence[Line]) -> bool:
 def _looks_like_names(first: Line, below: Sequence[Line]) -> bool:
     """Short words, above a column of numbers or of much longer text."""
     cells = [cell.strip() for cell in first.cells]
-    if any(_is_sentence(cell) or parse_rating(cell) for cell in cells) or not below:
+    if (
+        any(_is_sentence(cell) or parse_rating(cell) for cell in cells)
+        or not below
+        or _is_verdict(first)
+    ):
         return False
     for position, name in enumerate(cells):
         column = [c for line in below for c in line.cells[position : position + 1] if c.strip()]

@@ -12,11 +12,16 @@ _LABELS = {
     "rating": "rating|stars",
     "date": "date",
     "id": "(?:review )?id",
+    "title": "(?:review )?title|headline",
+    "author": "author|reviewer|user(?:name)?",
 }
 _COLON = r"\**[^\S\n]*[:：](?:\*\*)?[^\S\n]*"
 _OPENING = re.compile(
     rf"[\s#*]*(?:{'|'.join(f'(?P<{role}>{names})' for role, names in _LABELS.items())}){_COLON}",
     re.IGNORECASE,
+)
+_HEADING = re.compile(
+    r"[\s#*]*(?:(?P<pros>pros)|(?P<cons>cons))\**(?:\s*\Z| [-–—] )", re.IGNORECASE
 )
 _INLINE = re.compile(
     rf"(?<=\s)\**(?:(?P<pros>pros)|(?P<cons>cons)|(?P<text>review text)){_COLON}", re.IGNORECASE
@@ -25,7 +30,7 @@ _INLINE = re.compile(
 
 def opening_label(text: str) -> tuple[str | None, str]:
     """The role that `text` is labelled with, if any, and the text after the label."""
-    match = _OPENING.match(text)
+    match = _OPENING.match(text) or _HEADING.match(text)
     return (match.lastgroup, text[match.end() :]) if match else (None, text)
 
 

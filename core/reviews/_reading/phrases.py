@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from functools import lru_cache
 
 import regex
 
@@ -17,12 +18,13 @@ _LINE_MARKER = re.compile(
     r"^[ \t]*(?:\(?\d{1,2}(?:\.?\)|[.:](?!\d)| ?-(?= ))|\(?[a-h]\)|\([-+]\))", re.MULTILINE
 )
 _INLINE_NUMBER = re.compile(r"(?<![^\s,;])[(#]?(\d{1,2})(?:\.?\)|[.:](?!\d)| ?-(?= ))")
+_LETTERED = re.compile(r"\(?a[.)]\s.*\s\(?b[.)]\s", re.IGNORECASE | re.DOTALL)
 _OPENING_BULLET = re.compile(r"\s*([-+*–—>])(?![\d.])")
 _PIECES = regex.compile(
     rf"""
     (?: \([^()\n.!;]{{1,60}}\)                                  # (maps, mail)
       | \b(?:https?://|www\.)[^\s,;]*\w
-      | \b(?:(?:\p{{L}}\.){{2,}}|(?:vs|approx|incl|esp|mr|mrs|dr)\.|no\.(?=\ ?\d))
+      | \b(?:(?:\p{{L}}\.){{2,}}|(?:vs|approx|incl|esp|mr|mrs|dr|st|mt)\.|no\.(?=\ ?\d))
       | \.(?:com|net|org|io|js|co\.uk)\b
       | \d,(?=\d{{3}}(?!\d)|\d{{1,2}}(?![\d,])) | \.(?=\d)      # $1,200 and 3.5 inch
     ) (*SKIP)(*FAIL)
@@ -64,6 +66,10 @@ _HEDGING = frozenset(_HEDGES.split())
 _EMPTY_PRO = _DENYING | _HEDGING | {"positive", *f"{_FILLERS} {_FILLERS_ABROAD}".split()}
 _EMPTY_CON = _EMPTY_PRO | set(_FAULTS.split())  # "no problems" is a pro, but it is no con
 _EMPTY_KEYPHRASES = frozenset(["none", "n a", "na", "null", "nan"])
+_POINTER = re.compile(  # and what is left of a list's numbering
+    r"(?:please )?(?:see|read|same as|as) (?:the |my )?"
+    r"(?:above|below|(?:full )?review(?: above| below)?)|\d|[a-z]"
+)
 _PHRASES_THAT_LOOK_EMPTY = re.compile(
     r"(?:no|not much|zero) (?:time|point|comments|notes?|list)|not (?:\w+ )?(?:big|real|positive)"
 )
@@ -74,8 +80,8 @@ def split_phrases(cell: Cell, polarity: Polarity) -> list[str]:
     items = as_list(cell)
     pieces = _cut(str(cell)) if items is None else items
     phrases: dict[str, str] = {}
-    for phrase in map(_trim, pieces):
-        if not _says_nothing(phrase, polarity):
+    for piece in pieces:
+        if piece and (phrase := _phrase_in(piece, polarity)):
             phrases.setdefault(phrase.casefold(), phrase)
     return list(phrases.values())
 
@@ -98,11 +104,13 @@ def as_list(cell: Cell) -> list[str] | None:
 
 
 def _cut(text: str) -> list[str]:
-    text = without_html(text)
+    text = without_html(text).replace("\\r\\n", "\n").replace("\\n", "\n")
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
     if bullet := _OPENING_BULLET.match(text):
         text = re.sub(rf"\s{re.escape(bullet[1])}(?!\d)", "\n", text)
+    if _LETTERED.match(text):
+        text = re.sub(r"(?<!\S)\(?[a-h][.)]\s", "\n", text, flags=re.IGNORECASE)
     return _PIECES.split(_LINE_MARKER.sub("", _break_at_numbers(text)))
 
 
@@ -116,6 +124,12 @@ def _break_at_numbers(text: str) -> str:
         return text
     starts, ends = [0, *(m.end() for m in markers)], [*(m.start() for m in markers), len(text)]
     return "\n".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+@lru_cache(maxsize=2**15)
+def _phrase_in(piece: str, polarity: Polarity) -> str | None:
+    phrase = _trim(piece)
+    return None if _says_nothing(phrase, polarity) else phrase
 
 
 def _trim(piece: str) -> str:
@@ -135,6 +149,8 @@ def _says_nothing(phrase: str, polarity: Polarity) -> bool:
         return True
     if polarity is None:
         return " ".join(said) in _EMPTY_KEYPHRASES
+    if _POINTER.fullmatch(" ".join(said)):
+        return True
     if _HEDGING.issuperset(said):
         return said != ["far"]
     empty = _EMPTY_CON if polarity == "-" else _EMPTY_PRO

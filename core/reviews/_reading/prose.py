@@ -4,15 +4,21 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
+from core.reviews._opinion_words import BLAME, PRAISE
 from core.reviews._reading.labels import labelled_parts, opening_label
 from core.reviews._reading.table import Report, Row, Table
+from core.text.stopwords import STOP_WORDS
 
-_RULE = re.compile(r"\s*([-=_*#~])\1{2,}\s*")
-_ONE_LINE_ROLES = ("product", "rating", "date", "id")
+_RULE = re.compile(r"\s*([-=_*#~])\1{2,}\s*|[-=_*#\s]{0,40}review #?\d+[-=_*:.\s]*", re.IGNORECASE)
+_NEW_ITEM = re.compile(r"\b([a-z]+) +(?=([A-Z][a-z]+)(?: [a-z]|\s*$))")
+_OPENERS = PRAISE | BLAME | {"the", "not", "no", "very", "too"}
+_ONE_LINE_ROLES = ("product", "rating", "date", "id", "title", "author")
 
 
 def is_blocks(head: list[str]) -> bool:
     roles = [opening_label(line)[0] for line in head]
+    if roles[0] and not any(roles[1:]) and not opening_label(head[0])[1] and ":" not in head[0]:
+        return False  # the header of a table's only column
     return not {"pros", "cons", "keyphrases"}.isdisjoint(roles) or roles.count("text") > 1
 
 
@@ -88,4 +94,15 @@ def _is_body(part: str, role: str, block: dict[str, list[str]], after_gap: bool)
 
 
 def _as_row(number: int, block: dict[str, list[str]]) -> Row:
-    return Row(number, {role: "".join(parts) for role, parts in block.items()})
+    cells = {role: "".join(parts) for role, parts in block.items()}
+    lists = {
+        role: _NEW_ITEM.sub(_break_line, cells[role]) for role in cells.keys() & {"pros", "cons"}
+    }
+    return Row(number, cells | lists)
+
+
+def _break_line(match: re.Match[str]) -> str:
+    """A list that was copied from a page may have lost its lines: "Friendly staff Great tea"."""
+    before, after = match.groups()
+    is_new = before not in STOP_WORDS and after.lower() in _OPENERS
+    return f"{before}\n" if is_new else match[0]

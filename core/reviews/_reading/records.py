@@ -40,7 +40,7 @@ def json_lines_table(lines: Callable[[], Iterator[str]], name: str) -> Table:
                 report.note("skipped, as it is not a JSON object", number)
                 continue
             for record in _records(value, name):
-                yield Row(number, _flatten(record))
+                yield Row(number, _flatten(record, name))
 
     return Table(rows, unit="line")
 
@@ -59,22 +59,37 @@ def json_table(text: str, name: str) -> Table:
         ) from error
     except RecursionError as error:
         raise _too_deep(name) from error
-    return _table_of(lambda: (r for value in values for r in _records(value, name)), "record")
+    alone = len(values) == 1
+    return _table_of(
+        lambda: (r for v in values for r in _records(v, name, alone=alone)), name, "record"
+    )
 
 
-def frame_table(frame: "pd.DataFrame") -> Table:
+def frame_table(frame: "pd.DataFrame", name: str) -> Table:
+    import pandas as pd
+
+    if isinstance(frame, pd.Series | list):
+        frame = pd.DataFrame(frame)
+    if not isinstance(frame, pd.DataFrame):
+        kind = type(frame).__name__
+        raise InputError(
+            f"Reviews cannot be read from a {kind}. Give a path, bytes or a DataFrame."
+        )
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     names = distinct_names(map(str, frame.columns))
     values = frame.astype(object).where(frame.notna(), None)
     return _table_of(
         lambda: (dict(zip(names, row, strict=True)) for row in values.itertuples(index=False)),
+        name,
         "row",
     )
 
 
-def _table_of(records: Callable[[], Iterable[Mapping[str, Any]]], unit: str) -> Table:
-    return Table(lambda _: (Row(n, _flatten(r)) for n, r in enumerate(records(), 1)), unit=unit)
+def _table_of(records: Callable[[], Iterable[Mapping[str, Any]]], name: str, unit: str) -> Table:
+    return Table(
+        lambda _: (Row(n, _flatten(r, name)) for n, r in enumerate(records(), 1)), unit=unit
+    )
 
 
 def _parse_line(line: str) -> Any:
@@ -94,8 +109,13 @@ def _too_deep(name: str) -> InputError:
     return InputError(f"{name} nests more than {DEEPEST_TREE} levels. Export a list of reviews.")
 
 
-def _records(value: Any, name: str, depth: int = 0) -> Iterator[Mapping[str, Any]]:
-    """The reviews in a JSON value, however it wraps them."""
+def _records(
+    value: Any, name: str, depth: int = 0, *, alone: bool = False
+) -> Iterator[Mapping[str, Any]]:
+    """The reviews in a JSON value, however it wraps them.
+
+    They inherit a wrapper's other values, unless it stands `alone`: then those only count pages.
+    """
     if depth > DEEPEST_TREE:
         raise _too_deep(name)
     if isinstance(value, list):
@@ -114,12 +134,13 @@ def _records(value: Any, name: str, depth: int = 0) -> Iterator[Mapping[str, Any
         shared = {
             key if "product" in roles_named(key) else f"parent {key}": item
             for key, item in shared.items()
+            if not alone or "product" in roles_named(key)
         }
         for key in nested:
             # Several lists side by side are keyed by product, and several objects by id.
             role = "product" if isinstance(value[key], list) else "id"
             keyed = {role: key} if len(nested) > 1 else {}
-            for record in _records(value[key], name, depth + 1):
+            for record in _records(value[key], name, depth + 1, alone=alone and not keyed):
                 yield {**keyed, **shared, **record}
 
 
@@ -184,13 +205,17 @@ def _from_columns(value: dict[str, Any]) -> list[dict[str, Any]] | None:
     return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _flatten(record: Mapping[str, Any], prefix: str = "", depth: int = 0) -> dict[str, Cell]:
+def _flatten(
+    record: Mapping[str, Any], name: str, prefix: str = "", depth: int = 0
+) -> dict[str, Cell]:
+    if depth > DEEPEST_TREE:
+        raise _too_deep(name)
     cells: dict[str, Cell] = {}
     for key, value in record.items():
         if isinstance(value, str):
             cells[f"{prefix}{key}"] = value
-        elif isinstance(value, Mapping) and depth < DEEPEST_TREE:
-            cells |= _flatten(value, f"{prefix}{key}.", depth + 1)
+        elif isinstance(value, Mapping):
+            cells |= _flatten(value, name, f"{prefix}{key}.", depth + 1)
         elif isinstance(value, list | tuple | set) or getattr(value, "ndim", 0):
             items = sorted(value, key=str) if isinstance(value, set) else value
             cells[f"{prefix}{key}"] = [_scalar(item) for item in items if item is not None]

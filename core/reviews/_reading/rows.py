@@ -82,6 +82,10 @@ class ReviewReader:
         product = as_text(held.get("product", ""))
         if not product and "product" in held:
             self.report.note("no product is named", row.number)
+        elif values.is_rounded(product):
+            self.report.note(
+                "a spreadsheet rounded the product's id; export it as text", row.number
+            )
         used = self.roles.values()
         return Review(
             id=as_text(held.get("id", "")) or (f"#{ordinal}" if "id" in held else ordinal),
@@ -103,7 +107,7 @@ class ReviewReader:
         if values.is_spreadsheet_error(cell):
             self.report.note("a spreadsheet error, such as #NAME?, was read as empty", number)
             return ""
-        return values.clean(repaired)
+        return values.unguarded(values.clean(repaired))
 
     def _content(self, held: Mapping[str, Cell], number: int) -> Mapping[str, Cell]:
         """The text and the phrase lists. A label inside a cell counts for more than its column."""
@@ -111,7 +115,7 @@ class ReviewReader:
         moved: dict[str, str] = {}
         for role in CONTENT_ROLES:
             cell = held.get(role, "")
-            if isinstance(cell, list) or ":" not in cell.replace("：", ":"):
+            if isinstance(cell, list):
                 content[role] = cell
             elif self._labelled:
                 parts = sections(cell, role)
@@ -133,6 +137,8 @@ class ReviewReader:
         if values.is_missing(text):
             return None
         rating = values.parse_rating(text)
+        if rating is None and (rating := values.rating_from_date(text)):
+            self.report.note("a date was read as the rating that it once was, such as 4/5", number)
         if rating is None:
             self.report.note("the rating is not a number, and was left empty", number)
             return None

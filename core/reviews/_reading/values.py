@@ -24,6 +24,10 @@ _RATING = re.compile(
     rf"(?:rated|rating|score)?:?\s*({_NUMBER})(?:\s*(?:stars?)?\s*(?:/|out of|of|von|sur|de|из)\s*"
     rf"({_NUMBER}))?(?:\s*-?\s*(?:[^\W\d]+[\s.]*){{1,3}}|\s*[%★⭐*.])?"
 )
+_MONTH = "(?:jan|feb|mar|mär|apr|avr|abr|may|mai|jun|jul|aug|sep|oct|okt)"
+_DAY_OF_MONTH = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}[-. ]+\d\d?")
+_GUARDED = re.compile(r'="([^"]*)"|\'([-=+@].*)', re.DOTALL)
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 _NUMBER_WORDS = ("one", "two", "three", "four", "five")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/. ](\d{1,2})[-/., ]+(?:\d{4}|\d\d)(?!\d)")
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
@@ -51,6 +55,17 @@ def without_html(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HTML_BREAK.sub("\n", text))
 
 
+def unguarded(text: str) -> str:
+    """Exports write ="007" and '-5 so that a spreadsheet leaves the value alone."""
+    guarded = _GUARDED.fullmatch(text) if text[:1] in ("=", "'") else None
+    return (guarded[1] or guarded[2] or "") if guarded else text
+
+
+def is_rounded(text: str) -> bool:
+    """Whether a spreadsheet took a long id for a number, and wrote 1.23457E+11."""
+    return _ROUNDED.fullmatch(text) is not None
+
+
 def is_missing(text: str) -> bool:
     return len(text) < 5 and text.lower() in _MISSING
 
@@ -67,10 +82,21 @@ def parse_rating(text: str) -> Rating | None:
     if (word := text.removesuffix("s").removesuffix(" star")) in _NUMBER_WORDS:
         return Rating(float(_NUMBER_WORDS.index(word) + 1))
     match = _RATING.fullmatch(text)
-    if match is None:
+    if match is None or _DAY_OF_MONTH.fullmatch(text):
         return None
     value, scale = (float(part.replace(",", ".")) if part else None for part in match.groups())
-    return None if value is None or (scale and value > scale) else Rating(value, scale or None)
+    scale = scale or (100 if text.endswith("%") else None)
+    return None if value is None or (scale and value > scale) else Rating(value, scale)
+
+
+def rating_from_date(text: str) -> Rating | None:
+    """Spreadsheets turn 4/5 into 5 April or 4 May. Either way the larger number is the scale."""
+    short = _DAY_OF_MONTH.fullmatch(text.lower())
+    day = parse_date(f"{text} 2000" if short else text, "dmy")
+    if day is None or text.isdigit():
+        return None
+    value, scale = sorted((day.day, day.month))
+    return Rating(float(value), scale) if scale in (5, 10) else None
 
 
 def find_date_order(values: Iterable[str]) -> DateOrder | None:

@@ -7,18 +7,23 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from core._errors import InputError
 from core._files import open_zip
+from core.reviews._reading import delimited
 from core.reviews._reading.grid import Header, Line, find_header, named_rows, opening_lines
-from core.reviews._reading.table import Options, Table
+from core.reviews._reading.names import CONTENT_ROLES, roles_named
+from core.reviews._reading.table import Options, Report, Row, Table
 
 # Both XML parsers raise a kind of SyntaxError.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, SyntaxError, EOFError, OSError),
     *(LookupError, RuntimeError, TypeError, ValueError, AttributeError),
 )
+_ALL = "all"
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 _UNCOMPUTED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>|</c>)")
 
 
@@ -26,6 +31,7 @@ class _Sheet(NamedTuple):
     title: str
     visible: bool
     lines: list[Line]
+    merges: list[tuple[int, int, int]]  # a column from 0, and the first and last rows that it joins
 
 
 def workbook_table(content: bytes, options: Options) -> Table:
@@ -35,18 +41,65 @@ def workbook_table(content: bytes, options: Options) -> Table:
         raise
     except _DAMAGE as error:
         raise InputError(f"{options.name} is a damaged workbook. Save it again.") from error
-    sheet, header = _choose(sheets, options)
+    titles = [sheet.title.strip().lower() for sheet in sheets]
+    every = (options.sheet or "").lower() == _ALL and _ALL not in titles
+    sheet, header = _choose(sheets, replace(options, sheet=None) if every else options)
+    alike = [
+        (other, its_header)
+        for other in sheets
+        if other.visible and (its_header := _header(other, options)).names == header.names
+    ]
     notes = []
     if options.sheet is None and len(sheets) > 1:
         others = ", ".join(repr(other.title) for other in sheets if other is not sheet)
-        notes.append(f"{options.name}: read the sheet {sheet.title!r}, not {others} (--sheet).")
+        remedy = (
+            f"--sheet NAME, or --sheet {_ALL} for those with the same columns"
+            if len(alike) > 1
+            else "--sheet"
+        )
+        notes.append(f"{options.name}: read the sheet {sheet.title!r}, not {others} ({remedy}).")
     if not header.number and options.header_row is None:
         notes.append(f"{options.name} seems to have no header (--header-row).")
-    return Table(
-        lambda report: named_rows(sheet.lines, header, report),
-        warnings=tuple(notes),
-        sheets=tuple(sheet.title for sheet in sheets),
-    )
+
+    def rows(report: Report) -> Iterator[Row]:
+        if not every:
+            yield from _rows(sheet, header, report, options)
+            return
+        for other, its_header in alike:
+            for row in _rows(other, its_header, report, options):
+                yield Row(row.number, {**row.cells, "sheet": other.title})
+
+    choices = [other.title for other in sheets] + [_ALL] * (len(alike) > 1)
+    return Table(rows, warnings=tuple(notes), sheets=tuple(dict.fromkeys(choices)))
+
+
+def _rows(sheet: _Sheet, header: Header, report: Report, options: Options) -> Iterator[Row]:
+    if all(len(line.cells) == 1 for line in sheet.lines):  # a CSV that was opened the wrong way
+        lines = [f"{line.cells[0]}\n" for line in sheet.lines]
+        dialect = delimited.sniff(lines, options)
+        if dialect.header.roles > 1:
+            return delimited.delimited_table(lambda: iter(lines), dialect, options).rows(report)
+    return named_rows(_with_merges_filled(sheet, header), header, report)
+
+
+def _with_merges_filled(sheet: _Sheet, header: Header) -> Iterator[Line]:
+    """A product that is merged down over several rows is the product of each."""
+    lines = {number: list(cells) for number, cells in sheet.lines}
+    for column, first, last in sheet.merges:
+        name = "".join(header.names[column : column + 1])
+        top = "".join(lines.get(first, [])[column : column + 1])
+        if first > header.number and roles_named(name).keys().isdisjoint(CONTENT_ROLES):
+            for number in range(first + 1, min(last, sheet.lines[-1].number) + 1):
+                if cells := lines.get(number):
+                    cells += [""] * (column + 1 - len(cells))
+                    cells[column] = top
+    return (Line(number, cells) for number, cells in lines.items())
+
+
+def _header(sheet: _Sheet, options: Options) -> Header:
+    if options.header_row and all(line.number != options.header_row for line in sheet.lines):
+        return Header(0, ())
+    return find_header(opening_lines(sheet.lines, options), options)
 
 
 def _choose(sheets: list[_Sheet], options: Options) -> tuple[_Sheet, Header]:
@@ -98,9 +151,20 @@ def _sheets(content: bytes, computed: bool) -> list[_Sheet]:
     with warnings.catch_warnings(action="ignore"):  # about styles and features that it leaves out
         book = load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
         return [
-            _Sheet(sheet.title, sheet.sheet_state == "visible", list(_lines(sheet)))
+            _Sheet(sheet.title, sheet.sheet_state == "visible", list(_lines(sheet)), _merges(sheet))
             for sheet in book.worksheets
         ]
+
+
+def _merges(sheet: Any) -> list[tuple[int, int, int]]:
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:  # openpyxl lists them only if it holds every cell
+        found = _MERGE.findall(source.read())
+    return [
+        (column_index_from_string(column.decode()) - 1, int(first), int(last))
+        for column, first, last in found
+    ]
 
 
 def _lines(sheet: Any) -> Iterator[Line]:

@@ -1,0 +1,265 @@
+"""Untidy files are mended and reported. Ambiguous and wrong ones get a message."""
+
+import datetime
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+from core import InputError, reviews
+from core.reviews import Keyphrase
+
+SOUP = "The soup was very good today"
+
+
+def read(text, **options):
+    return reviews.read(text.encode(), **{"name": "f.csv", **options})
+
+
+def listed(corpus):
+    return [[(p.polarity or "") + p.text for p in review.keyphrases] for review in corpus]
+
+
+def workbook(sheets, change=lambda book: None):
+    book, packed = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save(packed)
+    return packed.getvalue()
+
+
+def test_a_body_or_phrases_alone_make_a_review_and_the_rest_is_reported_by_row():
+    corpus = read(
+        f"Export\nid,text,pros,city\na,{SOUP},,Bath\nb,,cheap,\n\nc,,None,Ely\na,Ok then,,"
+    )
+    assert [review.id for review in corpus] == ["a", "b", "a#2"]
+    assert corpus.reviews[0].fields == {"city": "Bath"}
+    assert corpus.warnings == (
+        "f.csv, row 1: skipped as a title above the header (--header-row).",
+        "f.csv, row 6: skipped, with no text and no phrases.",
+        "f.csv, row 7: the id was used before, and was given a suffix such as #2.",
+    )
+
+
+def test_columns_are_guessed_aloud_and_can_be_chosen():
+    content = f"a,b,c\n{SOUP},fast,4/5\nWe waited an hour for the bill,cheap,2/5\n"
+    guessed = read(content)
+    assert guessed.columns == {"text": "a", "rating": "c"}
+    assert "guessed from its contents that 'a' is the text" in guessed.warnings[0]
+    chosen = read(content, columns={"pros": "B", "rating": None})
+    assert (listed(chosen), chosen.reviews[0].rating) == ([["+fast"], ["+cheap"]], None)
+
+
+def test_a_terse_remark_beside_pros_and_cons_is_no_body():
+    assert read("pros,cons,Remarks\nfast,loud,checked\n").columns.keys() == {"pros", "cons"}
+
+
+@pytest.mark.parametrize(
+    ("content", "phrases"),
+    [
+        ('pros,cons\n"Pros: fast","Cons: loud"\n"Cons: dim",\n', [["+fast", "-loud"], ["-dim"]]),
+        (
+            f'text,Pros and Cons\n{SOUP},"Pros: fast, cheap Cons: loud"\n',
+            [["+fast", "+cheap", "-loud"]],
+        ),
+        ('pros,cons\n"Pros - fast, cheap",\'- loud\n', [["+fast", "+cheap", "-loud"]]),
+        ("pros\nfast\ncheap\n", [["+fast"], ["+cheap"]]),
+        ("keywords\ngraphs; R\n", [["graphs", "R"]]),
+    ],
+)
+def test_labels_in_cells_say_what_is_a_pro_and_a_con(content, phrases):
+    assert listed(read(content)) == phrases
+
+
+@pytest.mark.parametrize(
+    ("content", "phrases", "texts"),
+    [
+        ("Pros\nfast\nCons\nloud\n\n## Pros\nsmall\n", [["+fast", "-loud"], ["+small"]], ["", ""]),
+        (
+            "Pros:\n\nFriendly staff Great tea Cons: Needs Google Maps\n\nReview Text:\n\nOne.",
+            [["+Friendly staff", "+Great tea", "-Needs Google Maps"]],
+            ["One."],
+        ),
+        (
+            "Review 1\nTitle: Wow\nPros: fast\nReview Text: One.\n\n"
+            "Review 2\nTitle: Ugh\nCons: loud\nReview Text: Two.\n\nStill two.",
+            [["+fast"], ["-loud"]],
+            ["One.", "Two.\n\nStill two."],
+        ),
+        ("Good\nSlow, but kind.\nNice, too.", [[]] * 3, ["Good", "Slow, but kind.", "Nice, too."]),
+        ("One, of\ntwo lines.\n\nAnother.", [[]] * 2, ["One, of\ntwo lines.", "Another."]),
+        (f"| Review | Pros |\n|---|---|\n| {SOUP} | fast |", [["+fast"]], [SOUP]),
+    ],
+)
+def test_pasted_text(content, phrases, texts):
+    corpus = read(content, name="Pasted text")
+    assert (listed(corpus), [review.text for review in corpus]) == (phrases, texts)
+
+
+@pytest.mark.parametrize(
+    ("row", "text"),
+    [
+        ('"He said "wow" and left",5', 'He said "wow" and left'),
+        ('"He said \\"wow\\", then left",5', 'He said "wow", then left'),
+        ('"Never again,5', '"Never again'),
+        ("Good soup, bad bread,5", "Good soup, bad bread"),
+        ('"""Good soup, bad bread"",5"', "Good soup, bad bread"),
+    ],
+)
+def test_bad_quoting_loses_no_row(row, text):
+    corpus = read(f'text,rating\n{row}\n"{SOUP}",4\n')
+    assert [(review.text, review.rating) for review in corpus] == [(text, 5), (SOUP, 4)]
+
+
+def test_a_very_long_cell_is_read_whole():
+    text = "word, " * 50_000 + "end"
+    assert read(f'text,pros\n"{text}",fast\n').reviews[0].text == text
+
+
+def test_ids_stay_as_typed_and_a_spreadsheets_damage_is_reported():
+    corpus = read(
+        "product,text\n" + "".join(f"{p},{SOUP}\n" for p in ("007", '="008"', "1.23E+11"))
+    )
+    assert [review.product for review in corpus] == ["007", "008", "1.23E+11"]
+    assert "row 4: a spreadsheet rounded the product's id" in corpus.warnings[0]
+
+
+def test_repeats_and_near_twins_are_kept_and_reported():
+    corpus = read(f"product,text\nOak,{SOUP * 3}\nOak,{SOUP * 3}\nOAK,{SOUP}\n")
+    assert len(corpus) == 3
+    assert "row 3: the text repeats" in corpus.warnings[0]
+    assert "row 4: the product differs from another only in case" in corpus.warnings[1]
+
+
+def test_ratings_come_to_one_scale():
+    typed = ["4,5", "4/5", "3/5", "8/10", "60%", "★★☆☆☆", "FIVE", "05-Apr", "", "great"]
+    corpus = read("rating;text\n" + "".join(f"{rating};{SOUP}\n" for rating in typed))
+    assert [review.rating for review in corpus] == [4.5, 4, 3, 4, 3, 2, 5, 4, None, None]
+    assert [warning.split(":")[0] for warning in corpus.warnings] == [
+        *("f.csv, rows 5, 6", "f.csv, row 9", "f.csv, row 11")
+    ]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "2024-02-13T23:00:00-08:00",
+        "13/02/2024",
+        "02/13/24",
+        "13.2.2024",
+        "1707825600",
+        "45335",
+        "Reviewed in Canada on February 13, 2024",
+    ],
+)
+def test_dates(typed):
+    assert read(f'date,text\n"{typed}",{SOUP}\n').reviews[0].date == datetime.date(2024, 2, 13)
+
+
+def test_an_ambiguous_date_is_not_guessed():
+    content = f"date,text\n01/02/2024,{SOUP}\n"
+    unsure = read(content)
+    assert (unsure.reviews[0].date, unsure.reviews[0].fields) == (None, {"date": "01/02/2024"})
+    assert "--date-order" in unsure.warnings[0]
+    assert read(content, date_order="mdy").reviews[0].date == datetime.date(2024, 1, 2)
+
+
+def test_gold_tells_unlabelled_from_no_property():
+    corpus = read(f'text,gold\n{SOUP},"food+, price-"\n{SOUP},none\n{SOUP},\n')
+    assert [review.gold for review in corpus] == [("food+", "price-"), (), None]
+
+
+def test_other_sheets_are_named_and_can_be_read():
+    header = ["rating", "text"]
+    content = workbook(
+        {"Notes": [["Hello"]], "Oak": [header, [1, SOUP]], "Elm": [header, [2, SOUP], [3, SOUP]]}
+    )
+    first = reviews.read(content)
+    assert [review.rating for review in first] == [2, 3]
+    assert "read the sheet 'Elm', not 'Notes', 'Oak'" in first.warnings[0]
+    assert [review.rating for review in reviews.read(content, sheet="oak")] == [1]
+    every = reviews.read(content, sheet="all", columns={"product": "sheet"})
+    assert [(r.product, r.rating) for r in every] == [("Oak", 1), ("Elm", 2), ("Elm", 3)]
+
+
+def test_a_workbook_is_read_as_excel_shows_it():
+    def change(book):
+        book["S"].merge_cells("A2:A3")
+        book["S"]["A2"].number_format = "000"
+
+    rows = [
+        ["product", "rating", "text"],
+        [7, datetime.datetime(2024, 4, 5), SOUP],
+        [None, 2, "=) fine"],
+    ]
+    corpus = reviews.read(workbook({"S": rows}, change))
+    assert [(r.product, r.rating, r.text) for r in corpus] == [
+        ("007", 4, SOUP),
+        ("007", 2, "=) fine"),
+    ]
+
+
+def test_a_csv_that_was_opened_into_one_column_is_split():
+    corpus = reviews.read(workbook({"S": [["text,pros"], ['"Good, hot soup",fast']]}))
+    assert (corpus.reviews[0].text, listed(corpus)) == ("Good, hot soup", [["+fast"]])
+
+
+def other_archive():
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("word/document.xml", "<p/>")
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (b"", {}, "is empty"),
+        (b" \n\n", {}, "is empty"),
+        (b"text,pros\n", {}, "holds no reviews"),
+        (b"a,b\n1,2\n3,4\n", {}, r"--column text=NAME\). Its columns are: a, b"),
+        (b"text,pros\nsoup,a,b,c\nbread,d,e,f\n", {}, "more cells than its header.*row 2"),
+        (b'[{"text": "soup",}]', {}, "not valid JSON at line 1"),
+        (b'{"a":' * 40 + b'[{"text": "soup"}]' + b"}" * 40, {}, "more than 32 levels"),
+        (b"[" * 100_000, {}, "more than 32 levels"),
+        (b"%PDF-1.7", {}, "is a PDF"),
+        (b"<!DOCTYPE html><p>Soup", {}, "is HTML"),
+        (b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", {}, "holds subtitles"),
+        (b"\xd0\xcf\x11\xe0" + bytes(50), {}, "Save it as XLSX"),
+        (gzip.compress(b"text\nsoup", mtime=0), {}, "Unpack it"),
+        (other_archive(), {}, "not an XLSX workbook"),
+        (workbook({"S": [["text"], [SOUP]]})[:-99], {}, "damaged workbook"),
+        (workbook({"S": [["text"], [SOUP]]}), {"sheet": "T"}, "Choose one of: S"),
+        (b"text\nsoup\n", {"columns": {"pros": "likes"}}, "no column 'likes'. Choose from: text"),
+        (b"text\nsoup\n", {"header_row": 9}, "nothing in row 9"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_used_is_refused_by_name(content, options, message):
+    with pytest.raises(InputError, match=f"^f.csv.*{message}"):
+        reviews.read(content, name="f.csv", **options)
+
+
+def test_a_file_past_the_limit_is_refused_but_can_be_streamed(tmp_path, monkeypatch):
+    monkeypatch.setattr("core._files.read_source.__defaults__", (100,))
+    path = tmp_path / "big.csv"
+    path.write_text("text\n" + f"{SOUP}\n" * 10)
+    with pytest.raises(InputError, match=r"big\.csv is larger than"):
+        reviews.read(path)
+    assert len(list(reviews.stream(path))) == 10
+
+
+def test_a_clustering_is_read_with_its_polarities():
+    content = b"polarity\tphrase\tproperty\n+\tfast\tspeed+\n\tgraphs\tmaths\n"
+    assert reviews.read_clusters(content) == {
+        Keyphrase("fast", "+"): "speed+",
+        Keyphrase("graphs"): "maths",
+    }
+    with pytest.raises(InputError, match="row 4 gives 'fast' a second property"):
+        reviews.read_clusters(content + b"+\tfast\tprice+\n")
