@@ -3,10 +3,11 @@
 import altair as alt
 import pandas as pd
 
-from core.charts._theme import category_scale
+from core.charts._theme import CATEGORIES, CON, MUTED, PRO
 
 _SIGNS = {"+": "+ ", "-": "− "}
-_LINE_HEIGHT = 9
+_LINE_HEIGHT = 8
+_COLOURS = [colour for colour in CATEGORIES if colour not in (PRO, CON)]
 
 
 def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.LayerChart:
@@ -17,10 +18,11 @@ def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.Layer
     table = table.assign(property=names + marked.map({True: " ∗", False: ""}))
     products = list(table["product"].unique())
     legend = alt.Legend(orient="top", title=None, labelLimit=300, columns=3)
+    rows = alt.Axis(labelLimit=200, grid=True, tickBand="extent", gridColor=MUTED, gridOpacity=0.3)
     base = alt.Chart(table).encode(
-        y=alt.Y("property:N", sort=None, title=None, axis=alt.Axis(labelLimit=200, grid=False)),
+        y=alt.Y("property:N", sort=None, title=None, axis=rows, scale=alt.Scale(padding=0.45)),
         yOffset=alt.YOffset("product:N", sort=products),
-        color=alt.Color("product:N", sort=products, scale=category_scale(), legend=legend),
+        color=alt.Color("product:N", sort=products, scale=alt.Scale(range=_COLOURS), legend=legend),
         tooltip=[
             alt.Tooltip("product:N", title="Product"),
             alt.Tooltip("label:N", title="Property"),
@@ -28,7 +30,7 @@ def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.Layer
             alt.Tooltip("share:Q", title="Share", format=".0%"),
         ],
     )
-    percent = alt.Axis(format="%", tickCount=8)
+    percent = alt.Axis(format="%", tickCount=8, orient="top", grid=False)
     title = "Share of the reviews, with its 95% interval (∗ differs beyond chance)"
     intervals = base.mark_rule(strokeWidth=2).encode(
         x=alt.X("low:Q", title=title, axis=percent), x2="high:Q"

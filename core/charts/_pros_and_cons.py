@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.charts._theme import MUTED, POLARITY_NAMES, polarity_scale
 
-_ROW_HEIGHT = 29
+_ROW_HEIGHT = 27
 
 
 def pros_and_cons(properties: pd.DataFrame, *, most: int = 12) -> alt.LayerChart:
@@ -21,8 +21,11 @@ def pros_and_cons(properties: pd.DataFrame, *, most: int = 12) -> alt.LayerChart
         f"{name}_at": table[name] * table["side"] for name in ("share", "low", "high", "overall")
     }
     table = table.assign(**ends)
-    reach = 1.22 * table[["high", "overall"]].to_numpy().max(initial=0.05)
-    scale = alt.Scale(domain=[-reach if (table["side"] < 0).any() else 0, reach], nice=False)
+    extents = table[["high_at", "overall_at"]].to_numpy()
+    left, right = extents.min(initial=0), extents.max(initial=0)
+    margin = 0.12 * (right - left)  # for the figures beside the bars
+    domain = [left - margin * (left < 0), right + margin * (right > 0)]
+    scale = alt.Scale(domain=domain, nice=False)
     axis = alt.Axis(
         labelExpr="abs(datum.value) > 1 ? '' : format(abs(datum.value), '.0%')", tickCount=6
     )

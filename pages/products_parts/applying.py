@@ -11,21 +11,20 @@ from pages.products_parts.marking import Mark, marked
 from pages.products_parts.shelf import Shelf, apply_to
 
 _LONGEST_TRIED = 20_000  # characters
-_EXAMPLE_LENGTH = 300
+_LONGEST_EXAMPLE = 400
 
 
 def show_one_review(shelf: Shelf) -> None:
     model, names = shelf.run.model, shelf.names
-    texts = [review.text for review in shelf.run.corpus.reviews[:200]]
-    example = min(texts, key=lambda text: abs(len(text) - _EXAMPLE_LENGTH))
     left, right = st.columns([11, 9], gap="medium")
     with left.form("one_review", border=False):
         text = st.text_area(
             "Paste a review",
-            example[:_LONGEST_TRIED],
+            _example(shelf),
             height=150,
             max_chars=_LONGEST_TRIED,
             key=f"tried_{shelf.run.corpus_item.id}",
+            persist_state="session",
         )
         st.form_submit_button("Find its properties", key="find_properties", type="primary")
     if not text.strip():
@@ -49,6 +48,15 @@ def show_one_review(shelf: Shelf) -> None:
             f"{polarity_badge(row.polarity)} **{plain(row.label)}** :gray[· score {row.score:.2f}]"
             + (f"  \n:small[:gray[“{plain(row.evidence)}”]]" if row.evidence else "")
         )
+
+
+def _example(shelf: Shelf) -> str:
+    """A short review that says several things plainly."""
+    mentions, reviews = shelf.browser.mentions, shelf.browser.corpus.reviews
+    merits = mentions[mentions["start"] >= 0].groupby("row")["merit"].agg(["mean", "size"])
+    rows = merits[merits["size"] > 2].sort_values("mean", ascending=False).index
+    texts = (reviews[row].text for row in rows)
+    return next((text for text in texts if len(text) < _LONGEST_EXAMPLE), "")
 
 
 def show_new_file(shelf: Shelf) -> None:

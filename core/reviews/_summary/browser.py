@@ -60,7 +60,7 @@ class Browser:
             found = found[np.array(owners, dtype=object) == product]
         found = found.sort_values("merit", ascending=False, kind="stable")
         # Stock sentences recur, and a page of one sentence shows little.
-        return found.take(np.argsort(found["evidence"].duplicated(), kind="stable"))
+        return found.take(np.argsort(found["wording"].duplicated(), kind="stable"))
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each property of each review."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from core.reviews._arrays import NOWHERE, Floats, Integers
 from core.reviews._corpus import Keyphrase, Review
 from core.reviews._phrases import phrase_id
 from core.reviews._prediction import Batch, Reviews
-from core.reviews._summary.quoting import quotability
+from core.reviews._summary.quoting import Quotability
 
 if TYPE_CHECKING:
     from core.reviews._model import Model
@@ -32,8 +33,9 @@ class Findings:
     def mentions(self, model: "Model", *, lists: bool = True) -> pd.DataFrame:
         """A row for each property of each review, with its evidence.
 
-        `row` counts the batch's reviews, and `column` the clusters. The best evidence has the
-        highest `merit`: a sure and quotable clause, above all one that the author's list confirms.
+        `row` counts the batch's reviews, and `column` the clusters. Quotes that read the same have
+        one `wording`. The best has the highest `merit`: it is sure and quotable, and the author's
+        list confirms it.
         """
         reviews, texts, scores, spans = self.batch
         thresholds = model._thresholds
@@ -50,16 +52,21 @@ class Findings:
             texts[row][start:end] if is_quoted else reviews[row].keyphrases[phrase].text
             for row, is_quoted, start, end, phrase in zip(*(c.tolist() for c in cells), strict=True)
         ]
-        quotes = pd.Series(evidence, dtype="str")
-        merit = 3 * quotability(quotes, columns, model.clusters())
+        clusters = model.clusters()
+        judges = list(map(Quotability, clusters["label"], clusters["polarity"]))
+        quotes = zip(columns.tolist(), evidence, strict=True)
+        merit = np.array([judges[column].of(quote) for column, quote in quotes])
         merit += in_text * scores[rows, columns] + listed[rows, columns] / 2
         return pd.DataFrame(
             {
                 "row": rows,
-                "column": columns,
+                "column": columns.astype(np.int16),
                 "merit": merit.astype(np.float32),
                 "review": pd.array([review.id for review in reviews], dtype="str")[rows],
-                "evidence": quotes,
+                "evidence": pd.array(evidence, dtype="str"),
+                "wording": np.array(
+                    [crc32(q.lower().encode(errors="replace")) for q in evidence], np.uint32
+                ),
                 "start": np.where(in_text, places[:, 0], NOWHERE).astype(np.int32),
             }
         )

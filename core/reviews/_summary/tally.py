@@ -36,10 +36,12 @@ class Tally:
         """`mentions` is as `Findings.mentions` gives it for these reviews."""
         numbers = np.array(list(map(self._count, reviews)), dtype=np.int32)
         rows = mentions["row"].to_numpy()
-        self._parts.append(mentions.drop(columns="row").assign(product=numbers[rows], reviews=1))
+        self._parts.append(
+            mentions.drop(columns="row").assign(product=numbers[rows], reviews=np.int32(1))
+        )
         merged, *waiting = map(len, self._parts)
         if sum(waiting) > max(merged // 2, _FEWEST_ROWS_TO_MERGE):
-            self._parts = [self.quotes()]
+            self.quotes()
 
     def products(self) -> pd.DataFrame:
         """Indexed by the numbers that `quotes` uses."""
@@ -52,7 +54,9 @@ class Tally:
 
     def quotes(self) -> pd.DataFrame:
         """The best evidence of each product and property, whose first row holds its count."""
-        return best_quotes(pd.concat(self._parts, ignore_index=True))
+        self._parts = [pd.concat(self._parts, ignore_index=True)]
+        self._parts = [best_quotes(self._parts[0])]
+        return self._parts[0]
 
     def _count(self, review: Review) -> int:
         product = self._products.get(review.product)
@@ -68,13 +72,19 @@ class Tally:
 
 def best_quotes(table: pd.DataFrame) -> pd.DataFrame:
     """The few best distinct quotes of each product and property. The first takes all the count."""
-    keys = ["product", "column"]
-    table = table.take(np.lexsort((-table["merit"], table["column"], table["product"])))
-    totals = table.groupby(keys, sort=False)["reviews"].transform("sum")
-    table = table.assign(reviews=totals).drop_duplicates([*keys, "evidence"])
-    place = table.groupby(keys, sort=False).cumcount()
-    table = table.assign(reviews=table["reviews"].where(place == 0, 0))
-    return table[place < QUOTES].reset_index(drop=True)
+    # There may be millions of rows, so they are chosen by their numbers and copied only once.
+    keys = table["product"].to_numpy(np.int64) << 16 | table["column"].to_numpy()
+    order = np.lexsort((-table["merit"].to_numpy(), keys))
+    keys = keys[order]
+    is_first = np.diff(keys, prepend=keys[:1] - 1) != 0
+    groups = np.cumsum(is_first) - 1
+    totals = np.bincount(groups, table["reviews"].to_numpy()[order]).astype(np.int32)
+    _, distinct = np.unique(groups << 32 | table["wording"].to_numpy()[order], return_index=True)
+    distinct.sort()
+    places = np.arange(len(distinct)) - np.flatnonzero(is_first[distinct])[groups[distinct]]
+    kept = distinct[places < QUOTES]
+    best = table.take(order[kept]).reset_index(drop=True)
+    return best.assign(reviews=totals[groups[kept]] * is_first[kept])
 
 
 def word_count(text: str) -> int:
