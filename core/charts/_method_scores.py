@@ -33,7 +33,7 @@ def method_scores(
     x = alt.X(f"{measure}:Q", title=titles[measure], scale=alt.Scale(domain=[0, 1]))
     figures = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("recall", "precision", *titles)]
     methods = alt.Chart(shown).encode(
-        x=x.axis(tickCount=5),
+        x=x.axis(tickCount=5, format="~f"),
         y=alt.Y("name:N", title=None, sort=list(shown["name"]), axis=alt.Axis(labelLimit=200)),
         tooltip=[alt.Tooltip("name:N", title="method"), *figures],
     )

@@ -178,7 +178,7 @@ class _Run:
         for key, questions in self._exam.tables.items():
             for entrant in entrants:
                 if marks := self._marks[entrant].get(key):
-                    test = sign_test(marks.by_review, lead.get(key, marks).by_review)
+                    test = sign_test(marks.by_group, lead.get(key, marks).by_group)
                     sizes = len(questions.reviews), len(questions.phrases)
                     figures = marks.recall, marks.precision, marks.f_score, marks.auc
                     rows.append(

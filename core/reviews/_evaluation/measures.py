@@ -8,6 +8,10 @@ from scipy.stats import rankdata
 from core.reviews._arrays import Flags, Floats
 from core.reviews._evaluation.questions import Questions
 
+# The sign test compares groups of reviews. On single reviews a method that says yes a little less
+# often, however blindly, would gain a little on most and lose much on a few, and so seem better.
+GROUPS = 20
+
 _DIGITS = 9  # so that rounding does not break a tie in the sign test
 
 
@@ -23,22 +27,21 @@ class Marks(NamedTuple):
     precision: float
     f_score: float
     auc: float
-    by_review: Floats  # each review's own F-score
+    by_group: Floats  # the F-score of each group of reviews
 
 
 def mark(answers: Answers, questions: Questions) -> Marks:
     said = questions.among(answers.said) * questions.weights
     right = (said * questions.truth).sum(axis=1)
     given, wanted = said.sum(axis=1), (questions.weights * questions.truth).sum(axis=1)
-    by_review = np.divide(
-        2 * right, given + wanted, out=np.ones(len(right)), where=given + wanted > 0
-    )
+    groups = np.arange(len(right)) % GROUPS
+    hits, sizes = np.bincount(groups, 2 * right), np.bincount(groups, given + wanted)
     return Marks(
         recall=float(right.sum() / wanted.sum()),
         precision=float(right.sum() / given.sum()) if given.any() else 0.0,
-        f_score=float(2 * right.sum() / (given.sum() + wanted.sum())),
+        f_score=float(hits.sum() / sizes.sum()),
         auc=_mean_auc(questions.among(answers.scores), questions.truth),
-        by_review=by_review.round(_DIGITS),
+        by_group=np.divide(hits, sizes, out=np.ones(len(hits)), where=sizes > 0).round(_DIGITS),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from core.reviews._evaluation.measures import GROUPS
 from core.reviews._evaluation.methods import NAMES
 
 SCORE_COLUMNS = (
@@ -47,8 +48,8 @@ class Evaluation:
 
     scores: a row for each `table` ("3.2", "3.3", "3.4"), `reference` ("authors", "gold"),
         `method` and `clustering` ("automatic", "gold"). `reviews` and `phrases` count what was
-        asked. `better`, `worse` and `p_value` are the sign test: the reviews on which the row's
-        F-score is above and below that of the first model.
+        asked. `better`, `worse` and `p_value` are the sign test: of 20 groups of reviews, those
+        in which the row's F-score is above and below that of the first model.
     models: a row for each model, with its `rand` and `adjusted_rand` given a gold clustering.
     split: the number of "training", "development" and "test" reviews.
     """
@@ -88,7 +89,7 @@ class Evaluation:
                 lead = NAMES[self.models["method"].iloc[0]]
                 frame["Won–lost"] = [_standing(row) for row in rows.itertuples()]
                 note += (
-                    f" Won–lost counts the reviews with a higher and a lower F-score than {lead}'s. "
+                    f" Won–lost is against {lead}, by F-score in up to {GROUPS} groups of reviews. "
                     "Sign test: * p ≤ 0.05, ◇ p ≤ 0.1."
                 )
             title = f"Table {number}: {TABLES[number]}, against {REFERENCES[reference]}"
