@@ -1,0 +1,110 @@
+"""A corpus's latest evaluation, and the gold standards that it can be made against."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from core import reviews, samples
+from core._archive import Archive, unpacking
+from core._progress import Progress
+from core.workspace.corpora import load_corpus
+from core.workspace.current import current
+from core.workspace.items import Item
+from core.workspace.jobs import Job
+
+UPLOADED = "uploaded"
+
+_PLANTED, _NONE = "planted", "none"
+_EVALUATION = "evaluation"  # the job, the file, and the kind of archive
+_GOLD_CLUSTERS = "gold-clusters"
+_VERSION = 1
+
+
+class Gold(NamedTuple):
+    name: str
+    version: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`gold` is a key of `gold_standards`."""
+
+    methods: Sequence[str]
+    gold: str
+    seed: int = 0
+    clusters: int | None = None
+
+
+class Saved(NamedTuple):
+    request: Request
+    gold: Gold
+    evaluation: "reviews.Evaluation"
+
+
+def gold_standards(corpus: Item) -> dict[str, Gold]:
+    """The best first: annotators' work, by the id of its run, and then the others."""
+    found = {}
+    for run in corpus.workspace.items("run", corpus):
+        if run.details["state"] == "finished" and run.revision():
+            now = current(run)
+            if now.has_labels or now.has_edits:
+                found[run.id] = Gold(f"Annotators' work on {run.name}", now.gold_version)
+    details = corpus.workspace.get(corpus.id).details
+    if filename := details.get("gold_clusters"):
+        found[UPLOADED] = Gold(filename)
+    if details.get("sample"):
+        found[_PLANTED] = Gold("The sample's planted clusters")
+    return found | {_NONE: Gold("No gold clusters")}
+
+
+def add_gold_clusters(corpus: Item, content: bytes, filename: str) -> None:
+    reviews.read_clusters(content, name=filename)  # a bad file must not replace a good one
+    corpus.write(_GOLD_CLUSTERS, content)
+    corpus.update(gold_clusters=filename)
+
+
+def start_evaluation(corpus: Item, request: Request) -> Job:
+    return corpus.start(_EVALUATION, partial(_evaluate, corpus, request))
+
+
+def evaluation_job(corpus: Item) -> Job | None:
+    return corpus.job(_EVALUATION)
+
+
+def load_evaluation(corpus: Item) -> Saved | None:
+    if (content := corpus.read(_EVALUATION)) is None:
+        return None
+    with unpacking(content, _EVALUATION, _VERSION, "The saved evaluation") as archive:
+        data = archive.data
+        evaluation = reviews.Evaluation._from_json(data["evaluation"])
+        return Saved(Request(**data["request"]), Gold(*data["gold"]), evaluation)
+
+
+def _evaluate(item: Item, request: Request, progress: Progress, stop: threading.Event) -> None:
+    corpus, clusters, gold = load_corpus(item), None, gold_standards(item).get(request.gold)
+    warnings: tuple[str, ...] = ()
+    if request.gold == _PLANTED:
+        clusters = samples.restaurant_clusters()
+    elif request.gold == UPLOADED:
+        clusters = reviews.read_clusters(item.require(_GOLD_CLUSTERS), name="The gold clustering")
+    elif request.gold != _NONE:
+        annotations = current(item.workspace.get(request.gold)).annotations
+        corpus, clusters = annotations.gold_corpus(), annotations.gold_clusters()
+        warnings = (
+            "Phrases that no annotator checked keep the clusters of their run, which favours "
+            "that run's method.",
+        )
+    evaluation = reviews.evaluate(
+        corpus,
+        reviews.Settings(seed=request.seed, clusters=request.clusters),
+        methods=request.methods,
+        gold_clusters=clusters,
+        progress=progress,
+        stop=stop,
+    )
+    evaluation = replace(evaluation, warnings=(*evaluation.warnings, *warnings))
+    gold = gold or Gold("Annotators' work, since undone")
+    data = {"request": asdict(request), "gold": gold, "evaluation": evaluation._to_json()}
+    item.write(_EVALUATION, Archive(_EVALUATION, _VERSION, data, {}).to_bytes())

@@ -1,0 +1,51 @@
+"""The form that starts an evaluation."""
+
+import streamlit as st
+
+from core.reviews._evaluation.methods import MODELS
+from core.workspace import Item
+from core.workspace.evaluations import (
+    UPLOADED,
+    Request,
+    add_gold_clusters,
+    gold_standards,
+    start_evaluation,
+)
+from pages.common import showing_errors
+
+
+def offer_evaluation(corpus: Item, last: Request | None) -> None:
+    """The form opens as it was last sent, but on the best gold standard that there now is."""
+    standards = gold_standards(corpus)
+    last = last or Request(list(MODELS), next(iter(standards)))
+    with st.form(f"evaluation_{corpus.id}", border=False, clear_on_submit=True):
+        methods = st.multiselect(
+            "Models",
+            list(MODELS),
+            last.methods,
+            format_func=MODELS.__getitem__,
+            help="DTM, PCA and GTM are the thesis's models, and Default is Gistbench's own. The "
+            "others are tested against the first, whose clusters the baselines use.",
+        )
+        with st.container(horizontal=True):
+            gold = st.selectbox(
+                "Gold standard",
+                list(standards),
+                format_func=lambda key: standards[key].name,
+                help="Gold clusters add Tables 3.3 and 3.4. Reviews with gold labels, from the "
+                "file or from the Annotate page, are always scored against those too.",
+            )
+            clusters = st.number_input(
+                "Most clusters", 1, 500, last.clusters, placeholder="Automatic", width=140
+            )
+            seed = st.number_input(
+                "Seed", 0, value=last.seed, help="Draws the split and the chains.", width=140
+            )
+        file = st.file_uploader("Or gold clusters from a file of polarity, phrase and property")
+        if not st.form_submit_button("Run the experiments", type="primary"):
+            return
+    with showing_errors():
+        if file:
+            add_gold_clusters(corpus, file.getvalue(), file.name)
+        start_evaluation(corpus, Request(methods, UPLOADED if file else gold, seed, clusters))
+        st.rerun()

@@ -1,0 +1,101 @@
+"""An evaluation's tables, each beside its chart."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core import charts, reviews
+from core.reviews._evaluation.methods import NAMES
+from core.reviews._evaluation.result import REFERENCES, Table
+from pages.common import download_table, plain
+
+_ROW_HEIGHT = 28
+_VIEWS = {"3.2": "Phrases (3.2)", "3.3": "Paraphrases (3.3)", "3.4": "Gold clusters (3.4)"}
+_MODELS_VIEW = "Clusters and chains"
+_HELP = {
+    "Recall": "The share of the true cases that the method finds",
+    "Precision": "The share of its yeses that are right",
+    "F-score": "The harmonic mean of recall and precision",
+    "AUC": "The chance that a true case outscores a false one. Guessing gets 0.5.",
+    "Rand": "The share of pairs of phrases on which the clusters agree with the gold ones",
+    "Adjusted Rand": "The same, where 0 is chance and 1 is full agreement",
+    "λ": "The share of words that follow the listed phrases. Near 0, topics and clusters part.",
+}
+
+
+def show_tables(evaluation: "reviews.Evaluation") -> None:
+    tables = list(evaluation._tables())
+    numbers = list(dict.fromkeys(table.number for table in tables))
+    views = [_VIEWS[number] for number in numbers] + [_MODELS_VIEW] * bool(len(evaluation.models))
+    for tab, view in zip(st.tabs(views, key="view", on_change="rerun"), views, strict=True):
+        if tab.open:
+            with tab:
+                if view == _MODELS_VIEW:
+                    _show_models(evaluation)
+                else:
+                    chosen = {t.reference: t for t in tables if _VIEWS[t.number] == view}
+                    _show_table(evaluation.scores, chosen)
+
+
+def _show_table(scores: pd.DataFrame, tables: dict[str, Table]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        headline = st.container()
+        reference = next(iter(tables))
+        if len(tables) > 1:
+            reference = st.segmented_control(
+                "Against",
+                list(tables),
+                default=reference,
+                required=True,
+                format_func=lambda name: f"Against {REFERENCES[name]}",
+                label_visibility="collapsed",
+                key="reference",
+            )
+    table = tables[reference]
+    rows = scores[(scores["table"] == table.number) & (scores["reference"] == reference)]
+    headline.markdown(_headline(rows, reference))
+    left, right = st.columns([3, 2])
+    with left:
+        _show_frame(table.frame)
+    with right, st.container(gap=None):
+        # Against the authors' lists, tuned F-scores all come near that of always saying yes.
+        measure = "f_score" if reference == "gold" else "auc"
+        chart = charts.method_scores(
+            scores, measure=measure, table=table.number, reference=reference
+        )
+        st.altair_chart(chart, width="stretch", alt=table.title)
+        with st.container(horizontal_alignment="right"):
+            download_table(scores, "evaluation", "All tables")
+    left.caption(plain(f"{table.title}. {table.note}"))
+
+
+def _headline(rows: pd.DataFrame, reference: str) -> str:
+    column, measure = ("f_score", "F-score") if reference == "gold" else ("auc", "AUC")
+    best, chance = rows.loc[rows[column].idxmax()], rows.iloc[0]
+    if best["method"] == "always-yes":
+        return f"No method has a better {measure} than always saying yes ({chance[column]:.2f})."
+    name = NAMES[best["method"]] + " on gold clusters" * (best["clustering"] == "gold")
+    figures = f"{best[column]:.2f}. Always yes gets {chance[column]:.2f}"
+    return f"**{name}** has the best {measure}, {figures}."
+
+
+def _show_models(evaluation: "reviews.Evaluation") -> None:
+    _show_frame(evaluation._model_table())
+    with st.container(horizontal=True):
+        st.caption(
+            "The plain Rand index is high for almost any clustering, so go by the adjusted one."
+            if "rand" in evaluation.models
+            else "With gold clusters, this also shows how well each model groups the phrases."
+        )
+        download_table(evaluation.models, "models")
+
+
+def _show_frame(frame: pd.DataFrame) -> None:
+    columns: dict[str, Any] = {
+        name: st.column_config.NumberColumn(help=meaning, format="%.3f")
+        for name, meaning in _HELP.items()
+    }
+    st.dataframe(
+        frame, hide_index=True, column_config=columns, row_height=_ROW_HEIGHT, height="content"
+    )
