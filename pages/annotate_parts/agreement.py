@@ -1,6 +1,7 @@
 """How far annotators agree, and settling where they do not."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,7 +13,7 @@ from pages.common import background, download_table, plain
 from pages.common.paging import ask_for_page
 
 _DISAGREEMENTS_A_PAGE = 5
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "first": "Between",
     "second": "And",
     "property": "Property",

@@ -24,8 +24,13 @@ def share(desk: Desk) -> None:
 
 
 def _exchange(desk: Desk) -> None:
-    st.caption("The file holds everybody's entries. Importing adds those that are new here.")
-    _download("Export annotations", desk.annotations.to_bytes, "annotations.json")
+    st.caption(
+        "The file holds everybody's entries. Importing adds those that are new here. "
+        "On another machine, upload the same reviews and the unedited model first."
+    )
+    with st.container(horizontal=True):
+        _download("Export annotations", desk.annotations.to_bytes, "annotations.json")
+        _download("The model, unedited", desk.run.fitted.to_bytes, "unedited.model")
     given = uploaded("annotations", "Import annotations") or _from_another_run(desk)
     if given:
         with showing_errors():
@@ -59,8 +64,10 @@ def _export_gold(desk: Desk) -> None:
 def _refit(desk: Desk) -> None:
     pins = desk.annotations.pins()
     st.caption(
-        f"A new run keeps the {len(pins):,} checked, moved or merged phrases where they are, and "
-        "learns the rest again. It inherits the labels. This run stays as it is."
+        f"A new run keeps {len(pins):,} pinned phrases where they are, and learns the rest again. "
+        "It inherits the edits and the labels. This run stays as it is.",
+        help="Pinned are the phrases that were checked, moved, merged or discarded, and the "
+        "commonest of each renamed or labelled cluster.",
     )
     if st.button("Refit with pins", key="refit", disabled=not pins):
         choose(refit_with_pins(desk.run.item))

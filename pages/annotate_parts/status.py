@@ -14,8 +14,8 @@ def show_status(desk: Desk) -> None:
         st.markdown(":primary[**Type your name above to begin.**] Your work is saved under it.")
         return
     last = next(reversed(desk.annotator._undoable()), None)
-    undo = partial(desk.annotator.undo, last and last.id)
-    key = f"undo_{last and last.id}"
+    entry = last.id if last else None
+    key, undo = f"undo_{entry}", partial(desk.annotator.undo, entry)
     desk.button(
         "Undo", key, undo, icon=":material/undo:", shortcut="Z", disabled=not last, size="small"
     )

@@ -1,5 +1,7 @@
 """Every property's figures: on the development reviews, and apart from them on the test reviews."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +12,7 @@ from pages.thresholds_parts.draft import Draft
 
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "property": st.column_config.TextColumn("Property", width=190),
     "threshold": st.column_config.NumberColumn("Threshold", format="%.3g"),
     "state": "Changed",

@@ -63,7 +63,10 @@ class Annotations:
         return tune_with_labels(scorer, self._corpus, thresholds, state.gold, progress)
 
     def pins(self) -> dict[str, str | None]:
-        """For `fit(pinned=)`: each checked phrase's cluster by name, or None if discarded."""
+        """For `fit(pinned=)`: each checked phrase's cluster by name, or None if discarded.
+
+        The commonest phrases of a renamed or labelled cluster are pinned too, so that it lasts.
+        """
         return dict(self._state().pins)
 
     def gold_clusters(self) -> dict[Keyphrase, str]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 NO_CLUSTER = "no cluster"
 SIGNS = {"+": "+ ", "-": "− ", "": ""}
+
+_PHRASES_IN_A_SIGNATURE = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Clustering:
             self,
             homes={**self.homes, **moved},
             names={**self.names, **names},
-            successors=_follow_merges(fates),
+            successors=follow_merges(fates),
         )
 
     def resolve(self, cluster: str | None) -> str | None:
@@ -117,12 +119,27 @@ class Clustering:
         return list((by_cluster.max() + by_cluster.mean()).nlargest(count).index)
 
     @cached_property
+    def signatures(self) -> Mapping[str, Mapping[str, int]]:
+        """Each cluster's commonest phrases before any merge, to know it by in another model."""
+        by_home = self.fitted_phrases["count"].groupby(list(self.homes.values()))
+        return {home: counts.head(_PHRASES_IN_A_SIGNATURE).to_dict() for home, counts in by_home}
+
+    def core(self, cluster: str) -> Iterator[str]:
+        """The fewest phrases that make most of its signature."""
+        counts = self.signatures.get(cluster, {})
+        left = sum(counts.values()) / 2
+        for phrase, count in counts.items():
+            if left >= 0:
+                yield phrase
+            left -= count
+
+    @cached_property
     def fingerprint(self) -> str:
         """Equal for two models in which each cluster id means the same phrases."""
         return hashlib.sha256(json.dumps(self.homes, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _follow_merges(fates: Answers) -> dict[str, str | None]:
+def follow_merges(fates: Answers) -> dict[str, str | None]:
     targets: dict[str, str | None] = {}
 
     def end_of(cluster: str | None) -> str | None:

@@ -1,21 +1,18 @@
 """The annotations file: the whole log as JSON, with enough beside it to fit another model."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from core._errors import InputError
-from core.reviews._annotation.ballot import ballot_on
-from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation import matching
 from core.reviews._annotation.labels import digest
-from core.reviews._annotation.log import Decision, Entry, in_force
-from core.reviews._annotation.state import State
+from core.reviews._annotation.log import Decision, Entry
+from core.reviews._annotation.state import CLUSTER_KINDS, State
 
 KIND = "Gistbench annotations"
 FORMAT_VERSION = 1
-_PHRASES_KEPT = 50  # of each cluster, to recognise it in another model
 
 
 class Imported(NamedTuple):
@@ -25,17 +22,12 @@ class Imported(NamedTuple):
 
 
 def write(state: State) -> bytes:
-    clustering = state.clustering
     labelled = (d.subject[0] for entry in state.log for d in entry.decisions if d.kind == "label")
     head = {
         "kind": KIND,
         "format_version": FORMAT_VERSION,
         "model": state.fitted.fingerprint,
-        "clusters": {
-            cluster: clustering.members(now)["count"].head(_PHRASES_KEPT).to_dict()
-            for cluster in clustering.names
-            if (now := clustering.resolve(cluster))
-        },
+        "clusters": state.clustering.signatures,
         "reviews": {review: digest(state.reviews[review].text) for review in labelled},
     }
     # One entry a line, so that the file reads and compares well.
@@ -70,95 +62,32 @@ def read(content: bytes, name: str, state: State) -> tuple[list[Entry], Imported
 def _translate(data: Any, name: str, state: State) -> tuple[list[Entry], list[str]]:
     entries = list({entry.id: entry for entry in map(Entry.from_json, data["entries"])}.values())
     warnings = []
-    reviews = dict(_matching_reviews(data["reviews"], state))
+    reviews = dict(matching.match_reviews(data["reviews"], state))
     if missing := len(data["reviews"]) - len(reviews):
         warnings.append(
             f"{name} labels {missing:,} reviews that this corpus lacks. They are left out."
         )
-    entries = [_with_reviews(entry, reviews) for entry in entries]
+    entries = [matching.with_reviews(entry, reviews) for entry in entries]
     if data["model"] != state.fitted.fingerprint:
+        ours = state.clustering
+        clusters = matching.match_clusters(data["clusters"], entries, ours)
+        named = {
+            value if kind == "phrase" else subject[-1]
+            for kind, subject, value in _decisions(entries)
+            if kind in (*CLUSTER_KINDS, "label")
+        }
+        lost = len(named - {None, *clusters})
         warnings.append(
-            f"{name} was made on another model. Its review labels and instructions were matched to "
-            "this model's clusters by their phrases. Its thresholds were left out, and so were "
-            "the edits that this model does not already agree with, except discarded phrases."
+            f"{name} was made on another model, so its clusters were matched to this one's by "
+            "their phrases. Its thresholds and intruder answers are left out."
         )
-        clusters = dict(_matching_clusters(data["clusters"], state.clustering))
-        asked = {d.subject[1] for d in _decisions(in_force(entries)) if d.kind == "label"}
-        if lost := len(asked - clusters.keys()):
+        if lost:
             warnings.append(
-                f"{lost} of the {len(asked)} properties that {name} labels reviews with have no "
-                "counterpart here. Their labels are left out."
+                f"Clusters of {name} with no counterpart here: {lost}. The edits and labels that "
+                "name them are left out."
             )
-        places = dict(_places_that_hold(entries, clusters, state.fitted))
-        entries = [_with_clusters(entry, clusters, places) for entry in entries]
+        entries = [matching.with_clusters(entry, clusters, ours) for entry in entries]
     return [entry for entry in entries if entry.decisions], warnings
-
-
-def _matching_reviews(digests: Mapping[str, str], state: State) -> Iterator[tuple[str, str]]:
-    """By their text: ids are often row numbers, which another file gives to other reviews."""
-    by_text = (
-        {digest(review.text): review.id for review in state.reviews.values()} if digests else {}
-    )
-    for review, wanted in digests.items():
-        if review in state.reviews and digest(state.reviews[review].text) == wanted:
-            yield review, review
-        elif wanted in by_text:
-            yield review, by_text[wanted]
-
-
-def _matching_clusters(
-    clusters: Mapping[str, Mapping[str, int]], clustering: Clustering
-) -> Iterator[tuple[str, str]]:
-    """Each cluster becomes the one that holds most of its mentions, if one does."""
-    for cluster, counts in clusters.items():
-        mentions: Counter[str] = Counter()
-        for phrase, count in counts.items():
-            if home := clustering.assignments.get(phrase):
-                mentions[home] += count
-        for home, count in mentions.most_common(1):
-            if 2 * count > mentions.total():
-                yield cluster, home
-
-
-def _places_that_hold(
-    entries: Sequence[Entry], clusters: Mapping[str, str], fitted: Clustering
-) -> Iterator[tuple[Decision, Decision]]:
-    """After a refit with pins these are all the checked phrases, which need no second check."""
-    for subject, home in ballot_on("phrase", in_force(entries)).outcome().items():
-        if subject[0] in fitted.homes:
-            now = home and fitted.homes[subject[0]]
-            if home is None or (now and now == clusters.get(home)):
-                yield Decision("phrase", subject, home), Decision("phrase", subject, now)
-
-
-def _with_reviews(entry: Entry, reviews: Mapping[str, str]) -> Entry:
-    decisions = (
-        Decision(kind, (reviews[subject[0]], subject[1]) if kind == "label" else subject, value)
-        for kind, subject, value in entry.decisions
-        if kind != "label" or subject[0] in reviews
-    )
-    return replace(entry, decisions=tuple(decisions))
-
-
-def _with_clusters(
-    entry: Entry, clusters: Mapping[str, str], places: Mapping[Decision, Decision]
-) -> Entry:
-    labels: dict[tuple[str, str], bool] = {}
-    decisions = []
-    for decision in entry.decisions:
-        kind, subject, value = decision
-        if kind == "label" and subject[1] in clusters:
-            key = subject[0], clusters[subject[1]]
-            labels[key] = value or labels.get(key, False)
-        elif kind == "properties":
-            kept = tuple(clusters[cluster] for cluster in value if cluster in clusters)
-            decisions.append(Decision(kind, subject, kept))
-        elif decision in places:
-            decisions.append(places[decision])
-        elif kind in ("instructions", "undo"):
-            decisions.append(decision)
-    decisions += [Decision("label", subject, applies) for subject, applies in labels.items()]
-    return replace(entry, decisions=tuple(decisions))
 
 
 def _check(state: State) -> None:

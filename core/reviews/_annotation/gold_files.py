@@ -26,7 +26,7 @@ def corpus_as_json_lines(corpus: Corpus) -> bytes:
     """The whole corpus, in which the labelled reviews have `gold`."""
     lines = []
     for review in corpus:
-        record = {
+        record: dict[str, object] = {
             **review.fields,
             "id": review.id,
             "product": review.product,

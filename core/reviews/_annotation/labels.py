@@ -31,7 +31,7 @@ def ballot_on_labels(entries: Iterable[Entry], clustering: Clustering) -> Ballot
 def _after_merges(entry: Entry, clustering: Clustering) -> Answers:
     merged: dict[Subject, bool] = {}
     for (review, labelled), applies in answers_in(entry, "label").items():
-        if (cluster := clustering.resolve(labelled)) in clustering.titles:
+        if (cluster := clustering.resolve(labelled)) and cluster in clustering.titles:
             merged[review, cluster] = applies or merged.get((review, cluster), False)
     return merged
 

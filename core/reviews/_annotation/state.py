@@ -114,9 +114,9 @@ class State:
     def pins(self) -> Mapping[str, str | None]:
         clustering = self.clustering
         pinned = self.judged()
-        # Its commonest phrase carries a chosen name over.
-        for cluster in {name for (name,) in self.names.voices}.intersection(clustering.titles):
-            pinned.add(clustering.members(cluster).index[0])
+        # A cluster that has a chosen name or labels must be found again in the new fit.
+        for cluster in {subject[-1] for subject in (*self.names.voices, *self.labels.voices)}:
+            pinned.update(clustering.core(cluster))
         homes = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
         return {phrase: home and clustering.distinct_names[home] for phrase, home in homes.items()}
 
@@ -132,7 +132,7 @@ class State:
     def chosen_properties(self) -> list[str]:
         chosen = latest("properties", self.entries).get((), ())
         resolved = dict.fromkeys(map(self.clustering.resolve, chosen))
-        return [cluster for cluster in resolved if cluster in self.clustering.titles]
+        return [cluster for cluster in resolved if cluster and cluster in self.clustering.titles]
 
     @property
     def properties(self) -> list[str]:

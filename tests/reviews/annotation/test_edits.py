@@ -108,12 +108,9 @@ def test_a_refit_keeps_the_pins_and_the_labels(annotations, ann, restaurants, id
     ann.discard(STAFF)
     ann.rename(ids["service-"], "waiting")
     ann.label(restaurants.reviews[0].id, {ids["service-"]: True})
-    assert annotations.pins() == {
-        FOOD: "price",
-        "+good value": "price",
-        STAFF: None,
-        SLOW: "waiting",
-    }
+    pins = {FOOD: "price", "+good value": "price", STAFF: None, SLOW: "waiting"}
+    assert pins.items() <= annotations.pins().items()
+    assert set(annotations.pins().values()) == set(pins.values())
 
     quick = reviews.Settings.preset("quick", embeddings=False)
     refit = reviews.fit(restaurants, quick, pinned=annotations.pins())
@@ -162,6 +159,10 @@ def test_any_log_replays_exports_and_undoes(planted, restaurants, ids, actions):
     assert copy.model().phrases().equals(annotations.model().phrases())
     assert copy.pins() == annotations.pins()
     assert copy.disagreements().equals(annotations.disagreements())
+
+    other = reviews.Annotations(planted.with_clustering({SLOW: None}), restaurants)
+    other.add_file(annotations.to_bytes())
+    assert len(other.model().thresholds) == len(set(other.gold_clusters().values()))
 
     for entry in annotations.history().query("not undone").itertuples():
         annotations.annotator(entry.annotator).undo(entry.id)

@@ -24,6 +24,41 @@ def test_two_people_swap_files_and_end_up_alike(planted, restaurants, ids, tmp_p
     assert here.disagreements()["annotators"].tolist() == ["Ann", "Bob"]
 
 
+def test_edits_carry_over_to_a_model_with_other_cluster_ids(
+    annotations, ann, planted, restaurants, ids, homes
+):
+    ann.move(FOOD, to=ids["price+"])
+    ann.split(["+friendly staff"], name="staff")
+    ann.merge(ids["cleanliness+"], into=ids["atmosphere+"])
+    ann.rename(ids["food-"], "bad cooking")
+    ann.discard_cluster(ids["portions+"])
+    ann.discard("-slow service")
+    ann.undo()
+    ann.set_thresholds({ids["food+"]: 0.9})
+    moves = {phrase: f"other {home}" for phrase, home in homes(planted).items() if home}
+    other = reviews.Annotations(planted.with_clustering(moves), restaurants)
+
+    [warning] = other.add_file(annotations.to_bytes()).warnings
+    assert "another model" in warning
+    assert groups(other.model()) == groups(annotations.model())
+    assert {"staff", "bad cooking"} < set(other.model().clusters()["label"])
+    assert 0.9 not in other.model().thresholds.values()
+
+
+def groups(model):
+    return set(model.phrases().groupby("cluster")["id"].agg(frozenset))
+
+
+def test_labels_are_not_moved_to_a_cluster_that_means_more(
+    annotations, ann, planted, restaurants, ids, homes
+):
+    ann.label(restaurants.reviews[0].id, {ids["food+"]: True, ids["cleanliness+"]: False})
+    moves = {p: ids["food+"] for p, home in homes(planted).items() if home == ids["cleanliness+"]}
+    other = reviews.Annotations(planted.with_clustering(moves), restaurants)
+    assert "no counterpart here: 1." in other.add_file(annotations.to_bytes()).warnings[1]
+    assert other.gold_corpus().reviews[0].gold == ("food+",)
+
+
 def test_a_file_of_version_1_opens(annotations, ids, homes):
     assert annotations.add_file(VERSION_1) == (14, 0, ())
     model = annotations.model()

@@ -114,7 +114,7 @@ def test_a_property_with_no_known_case_has_no_curve_and_is_not_tuned(planted, re
 
 def test_reviews_that_were_not_held_out_bring_a_warning(planted, restaurants):
     learnt = [r for r in restaurants if r.id not in planted._development_ids][:30]
-    [warning] = reviews.tune(planted, restaurants._with(learnt)).warnings
+    warning = reviews.tune(planted, restaurants._with(learnt)).warnings[0]
     assert warning.startswith("30 of these 30 reviews were not held out")
 
 
