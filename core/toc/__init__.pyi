@@ -6,5 +6,6 @@ from ._generation import generate as generate
 from ._model import TitleModel as TitleModel
 from ._model import load as load
 from ._reading import read as read
+from ._segmentation import segment as segment
 from ._training import train as train
 from ._tree import Node as Node

@@ -1,0 +1,66 @@
+"""How good a section the text between any two candidate cuts would make."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
+
+from core.toc._segmentation.evidence import Content, Floats
+
+Cuts = NDArray[np.int64]
+"""Units before which the text may be cut, in order, with its start and its end."""
+
+_OPENING_WEIGHT = 0.9
+_LENGTH_WEIGHTS = (-0.27, -0.5, 0)  # a polynomial in the log of the length over the mean length
+_MEANING_WEIGHT = 0.6
+_WORDS_BESIDE_MEANING, _WORDS_ALONE = (0.01, 1.0), (0.013, 0.2)  # a weight and a Dirichlet prior
+
+
+def span_scores(content: Content, log_odds: Floats, cuts: Cuts, count: int) -> Floats:
+    """At `[i, j]`, the score of a section from cut `i` to cut `j`, as one of `count`."""
+    openings = np.concatenate([[0], log_odds[cuts[1:-1]], [0]])
+    lengths = _between(content.words_before[cuts]).clip(1)
+    relative = np.log(lengths * count / content.words_before[-1])
+    scores = _OPENING_WEIGHT * openings[:, None] + np.polyval(_LENGTH_WEIGHTS, relative)
+    meanings = content.meanings()
+    weight, prior = _WORDS_ALONE if meanings is None else _WORDS_BESIDE_MEANING
+    scores += weight * lexical_cohesion(content, cuts, prior)
+    if meanings is not None:
+        scores += _MEANING_WEIGHT * _semantic_cohesion(meanings, content.weights, cuts)
+    return np.asarray(scores)
+
+
+def lexical_cohesion(content: Content, cuts: Cuts, prior: float) -> Floats:
+    """Each span's Dirichlet-multinomial log likelihood, over that of uniformly drawn stems.
+
+    This is the objective of Eisenstein and Barzilay (2008).
+    """
+    stems = content.stems
+    order = np.argsort(stems, kind="stable")
+    earlier_uses = np.empty_like(stems)
+    earlier_uses[order] = np.arange(len(stems)) - np.searchsorted(stems[order], stems[order])
+    uses_before_span = np.zeros(stems.max(initial=0) + 1, dtype=np.int64)
+    mass = prior * len(uses_before_span)
+    gain_of_repeat = np.log1p(np.arange(len(stems)) / prior)
+
+    places = np.searchsorted(content.unit_of_stem, cuts)
+    cohesion = np.zeros((len(cuts), len(cuts)))
+    for row, first in enumerate(places[:-1]):
+        repeats = earlier_uses[first:] - uses_before_span[stems[first:]]
+        sizes = places[row:] - first
+        gains = np.append(0, np.cumsum(gain_of_repeat[repeats]))[sizes]
+        cohesion[row, row:] = gains - gammaln(sizes + mass) + gammaln(mass) + sizes * np.log(mass)
+        np.add.at(uses_before_span, stems[first : places[row + 1]], 1)
+    return cohesion
+
+
+def _semantic_cohesion(meanings: NDArray[np.float32], weights: Floats, cuts: Cuts) -> Floats:
+    """The variance that a span's own mean explains, shrunk for the shortest spans."""
+    pieces = np.add.reduceat(meanings, cuts[:-1], dtype=np.float64)
+    sums = np.vstack([np.zeros(meanings.shape[1]), np.cumsum(pieces, axis=0)])
+    products = sums @ sums.T
+    squared_norms = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
+    return np.asarray(squared_norms / (_between(np.append(0, np.cumsum(weights))[cuts]) + 4))
+
+
+def _between(totals: NDArray[np.number]) -> Floats:
+    return np.abs(np.subtract.outer(totals, totals), dtype=np.float64)
