@@ -28,7 +28,7 @@ class Node:
 
     `text` is the node's own text, before its first child, with a blank line between paragraphs
     and with code indented by four spaces. Where the source has them, `page` (from 1), `time`
-    (seconds) and `position` (characters into the source's text) say where the section starts.
+    (seconds) and `position` (characters into the document's text) say where the section starts.
     Only a root has `warnings`.
     """
 

@@ -2,12 +2,15 @@
 
 import json
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
 from core.toc._export import chapters, markdown
 from core.toc._tree import Node
+
+if TYPE_CHECKING:
+    from core.toc._contents import Contents
 
 
 class Format(NamedTuple):
@@ -29,7 +32,7 @@ FORMATS = {
 
 
 def export(
-    document: Node,
+    document: "Node | Contents",
     format: str | None = None,
     *,
     out: FilePath | None = None,
@@ -40,9 +43,8 @@ def export(
     With `out` the file is written too, and its suffix can stand for `format`. `source` is the
     file that the document was read from, or its bytes: pdf is a copy of it.
     """
-    if not isinstance(document, Node):
-        raise TypeError("export takes a Node, such as the `tree` of generated contents.")
-    content = _content(document, choose_format(format, out), source)
+    tree = document if isinstance(document, Node) else document.tree
+    content = _content(tree, choose_format(format, out), source)
     if out is not None:
         write_file(out, content)
     return content

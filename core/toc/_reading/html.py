@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from lxml import etree
 from lxml.html import defs
@@ -34,9 +33,10 @@ _FURNITURE_NAMES = word_set(
 )
 _AROUND_THE_CONTENT = frozenset({"header", "footer", "aside", "sidebar", "comments", "related"})
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_NO_HEADINGS_IN = word_set(
-    """blockquote aside figure note tip warning caution important admonition callout sidebar
-    author authorgroup corpauthor byline subtitle"""
+_ASIDE_TAGS = ("blockquote", "aside", "figure")
+_ASIDE_CLASSES = word_set(
+    """note tip warning caution important admonition callout sidebar author authorgroup corpauthor
+    byline subtitle"""
 )
 _ALL_LINKS = 0.85  # of the text
 _PERMALINK_SIGNS = "¶§#🔗 "
@@ -109,6 +109,7 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
         return Block(text)
 
     whole = _length(root)
+    asides = _in_asides(root, whole)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if marks and event == "start" and (due := _take_marks(element, marks)):
@@ -121,7 +122,7 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
             pieces.append("" if element is root else element.tail or "")
         elif _is_furniture(element) and not _is_misnamed(element, whole):
             walk.skip_subtree()
-        elif (block := _whole_block(element)) is not None:
+        elif (block := _whole_block(element, asides)) is not None:
             yield from (paragraph(), block)
             walk.skip_subtree()
         else:
@@ -136,18 +137,27 @@ def _take_marks(element: Element, marks: dict[str, list[Block]]) -> list[Block]:
     return [block for name in names for block in marks.pop(name, ())]
 
 
-def _whole_block(element: Element) -> Block | None:
+def _whole_block(element: Element, asides: set[Element]) -> Block | None:
     if element.tag == "pre":
         return code_block(_text(element, "\n"))
     level = _heading_level(element)
     if level is None or element.find(".//p") is not None:  # a heading that was never closed
         return None
-    is_aside = any(
-        {e.tag, *e.get("class", "").split()} & _NO_HEADINGS_IN
-        for e in (element, *islice(element.iterancestors(), 3))
-        if e.tag not in ("html", "body", "main", "article")
+    return Block(one_line(_text(element, " ")), level=None if element in asides else level)
+
+
+def _in_asides(root: Element, whole: int) -> set[Element]:
+    """All that is in a quotation, a note or a byline. Most of a page is never one."""
+    asides = (
+        element
+        for element in root.iter()
+        if element.tag in _ASIDE_TAGS
+        or (
+            _ASIDE_CLASSES.intersection(element.get("class", "").split())
+            and 2 * _length(element) < whole
+        )
     )
-    return Block(one_line(_text(element, " ")), level=None if is_aside else level)
+    return {inner for aside in asides for inner in aside.iter()}
 
 
 def _heading_level(element: Element) -> int | None:

@@ -17,7 +17,7 @@ from core.toc._reading.wording import ends_sentence
 _NO_TITLE = re.compile(
     r"(?:page|slide|scan|image)?[ _]?\d*|_\w+|OLE_LINK\d+|.*\.(?:pdf|tiff?|jpe?g|docx?)", re.I
 )
-_BULLET = re.compile(r"[•▪◦‣●○■\uf0a7\uf0b7]|[–*-] ")
+_BULLET = re.compile(r"[•▪◦‣●○■]|[–*-] ")
 _UNREADABLE = re.compile(r"[\ue000-\uf8ff\ufffd\ufffe\x80-\x9f]")
 _WORD = re.compile(r"[\w-]+")
 _HEADING_LINES = 4

@@ -24,6 +24,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 # TeX's bitmap fonts name no letters, and keep their ligatures where ASCII has control codes.
 _TEX_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e\x0f", "ﬀﬁﬂﬃﬄﬀﬁﬃﬄ", strict=True))
 _TEX_LIGATURE = re.compile("[{0}](?=[a-z])|(?<=[a-z])[{0}]".format("".join(_TEX_LIGATURES)))
+_SYMBOL_BULLET = re.compile("[\uf0a7\uf0b7]")  # as Word's symbol fonts number them
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|medi\b|(?:cm|sf|ec)\w*bx|cmb\d", re.IGNORECASE)
 _ENCRYPTED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 
@@ -96,6 +97,7 @@ def _lines(characters: Any, page: int) -> Iterator[Line]:
     handle, count = characters.raw, characters.count_chars()
     codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+    text = _SYMBOL_BULLET.sub("•", text)
     text = _TEX_LIGATURE.sub(lambda match: _TEX_LIGATURES[match[0]], text)
     for match in _LINE.finditer(text):
         first, last = match.start(), match.end() - 1

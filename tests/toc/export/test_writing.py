@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from core import InputError, toc
+from core import InputError, samples, toc
 from core.toc import Node
 from core.toc._export import formats_for
 
@@ -27,6 +27,11 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         toc.export(BOOK, out=old)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.md", "old")]
+
+
+def test_generated_contents_export_as_their_tree():
+    contents = toc.generate(samples.book().children[0], method="keyword")
+    assert toc.export(contents, "json") == toc.export(contents.tree, "json")
 
 
 def test_only_the_formats_that_apply_are_offered():

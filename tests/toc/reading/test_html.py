@@ -29,6 +29,10 @@ def test_a_title_page_and_notes_are_no_sections():
     assert document.children[0].text == "Note\n\nMind."
 
 
+def test_a_page_that_is_one_note_keeps_its_sections():
+    assert outline(read(f'<div class="note">{SECTIONS}</div>', ".html")) == ["Source", "Mouth"]
+
+
 def test_a_section_may_be_about_navigation():
     page = f'{SECTIONS}<section id="navigation"><h2>Navigation</h2><p>By the stars.</p></section>'
     assert read(page, ".html").children[-1].text == "By the stars."
