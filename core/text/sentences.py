@@ -4,7 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
-_PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![^\S\n]*\n))*")
+# Up to a blank line, or to a Chinese or Japanese full stop, which Punkt does not know.
+_PARAGRAPH = re.compile(r"\S(?:[^\n。！？]|\n(?![^\S\n]*\n))*[。！？」』”）]*")
 _ABBREVIATIONS = "al approx cf ch dr e.g eq fig i.e inc jr mr mrs ms mt p pp prof sec st u.k u.s vs"
 
 

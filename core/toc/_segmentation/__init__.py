@@ -18,7 +18,7 @@ from core.toc._segmentation.search import find_cuts
 from core.toc._segmentation.units import Units, split_units
 from core.toc._tree import Node, excerpt, flattened
 
-_SHORTEST_MEAN_SECTION, _SHORTEST_MEAN_SUBSECTION = 150, 450  # words
+_SHORTEST_MEAN_SECTION, _SHORTEST_MEAN_SUBSECTION = 250, 450  # words
 _LONGEST_UNDIVIDED = 1500
 _SHORTEST_DIVIDED = 60  # even where a depth is asked for
 _USUAL_DEPTH = 3

@@ -29,7 +29,8 @@ class Network(NamedTuple):
     offset: Floats
 
     def log_odds(self, features: Floats) -> Floats:
-        return (features @ self.weights + self.biases).clip(0) @ self.outputs + self.offset
+        hidden = (features @ self.weights + self.biases).clip(0)
+        return np.asarray(hidden @ self.outputs + self.offset)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,12 @@ _LONGEST_PAUSE = 8.0  # seconds
 
 
 def layout_log_odds(units: Units, anchors: Sequence[Anchor]) -> Floats:
+    # The paragraphs of subtitles are our reader's, so they say nothing of the topic.
+    is_spoken = any(anchor.time is not None for anchor in anchors)
+    return np.log1p(_pauses(units, anchors)) if is_spoken else _paragraph_log_odds(units)
+
+
+def _paragraph_log_odds(units: Units) -> Floats:
     paragraph_of = np.cumsum(units.opens_paragraph) - 1
     lengths = np.bincount(paragraph_of, np.diff(units.words_before))[paragraph_of]
     inside = np.where(lengths <= _LONGEST_PARAGRAPH, _INSIDE_PARAGRAPH, _INSIDE_TURN)
@@ -25,10 +31,11 @@ def layout_log_odds(units: Units, anchors: Sequence[Anchor]) -> Floats:
     is_bare = np.array([text[-1:].isalnum() for text in units.texts])
     # Where most lines are bare, or each sentence stands alone, a bare line is no heading.
     if is_bare.mean() < 0.3 and units.opens_paragraph.mean() < 0.8:
-        is_heading = units.opens_paragraph & is_bare & (lengths <= _LONGEST_HEADING)
-        follows_heading = np.append(False, is_heading[:-1])
-        odds += np.where(follows_heading, _INSIDE_PARAGRAPH, _HEADING * is_heading)
-    return odds + np.log1p(_pauses(units, anchors))
+        ends_bare = is_bare[np.append(units.opens_paragraph[1:], True)][paragraph_of]
+        in_heading = ends_bare & (lengths <= _LONGEST_HEADING)
+        follows_heading = np.append(False, in_heading[:-1])
+        odds += np.where(follows_heading, _INSIDE_PARAGRAPH, _HEADING * in_heading)
+    return odds
 
 
 def _pauses(units: Units, anchors: Sequence[Anchor]) -> Floats:

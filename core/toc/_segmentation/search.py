@@ -104,4 +104,4 @@ def _log_sum(terms: Floats) -> Floats:
 
 
 def _exp(exponents: Floats) -> Floats:
-    return np.exp(exponents.clip(-60, 0))  # underflow takes a slow path
+    return np.asarray(np.exp(exponents.clip(-60, 0)))  # underflow takes a slow path

@@ -11,6 +11,7 @@ Cuts = NDArray[np.int64]
 
 _OPENING_WEIGHT = 0.9
 _LENGTH_WEIGHTS = (-0.27, -0.5, 0)  # a polynomial in the log of the length over the mean length
+_SLIVER, _SLIVER_WEIGHT = np.log(1 / 6), 6.0  # a reader wants no section far shorter than the rest
 _MEANING_WEIGHT = 0.6
 _WORDS_BESIDE_MEANING, _WORDS_ALONE = (0.01, 1.0), (0.013, 0.2)  # a weight and a Dirichlet prior
 
@@ -21,6 +22,7 @@ def span_scores(content: Content, log_odds: Floats, cuts: Cuts, count: int) -> F
     lengths = _between(content.words_before[cuts]).clip(1)
     relative = np.log(lengths * count / content.words_before[-1])
     scores = _OPENING_WEIGHT * openings[:, None] + np.polyval(_LENGTH_WEIGHTS, relative)
+    scores += _SLIVER_WEIGHT * (relative - _SLIVER).clip(max=0)
     meanings = content.meanings()
     weight, prior = _WORDS_ALONE if meanings is None else _WORDS_BESIDE_MEANING
     scores += weight * lexical_cohesion(content, cuts, prior)
@@ -63,4 +65,4 @@ def _semantic_cohesion(meanings: NDArray[np.float32], weights: Floats, cuts: Cut
 
 
 def _between(totals: NDArray[np.number]) -> Floats:
-    return np.abs(np.subtract.outer(totals, totals), dtype=np.float64)
+    return np.asarray(np.abs(np.subtract.outer(totals, totals)), dtype=float)

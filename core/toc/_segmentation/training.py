@@ -110,9 +110,9 @@ def _fit_network(examples: list[_Example], *scores: list[Floats]) -> Network:
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-6
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped early
         fitted = [
-            MLPClassifier(
-                32, alpha=0.1, max_iter=15, batch_size=256, learning_rate_init=2e-3, random_state=n
-            ).fit((rows - mean) / spread, labels)
+            MLPClassifier(32, alpha=0.1, max_iter=15, learning_rate_init=2e-3, random_state=n).fit(
+                (rows - mean) / spread, labels
+            )
             for n in range(_NETWORKS)
         ]
     weights = np.hstack([network.coefs_[0] for network in fitted]) / spread[:, None]

@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks import segmentation as benchmark
+from core import InputError, samples, toc
+from core.text.tokens import words
+from core.toc._segmentation import gap_model, training
+from core.toc._segmentation.evidence import Content
+from core.toc._segmentation.layout import layout_log_odds
+from core.toc._segmentation.units import split_units
+from core.toc._tree import Anchor
+
+TOPICS = [
+    "oven flour dough yeast crust loaf knead bake starter crumb",
+    "orbit planet comet telescope gravity moon crater eclipse asteroid nebula",
+    "violin chord melody rhythm tempo orchestra sonata octave harmony cello",
+]
+
+
+def planted(sentences_each=(14, 22, 18), seed=0):
+    random = np.random.default_rng(seed)
+    return [
+        " ".join(
+            "The {} and the {} need a {} for each {}.".format(*random.choice(topic.split(), 4))
+            for _ in range(count)
+        )
+        for topic, count in zip(TOPICS, sentences_each, strict=True)
+    ]
+
+
+def texts(tree):
+    return [section.text for section in tree.children]
+
+
+def test_planted_topics_are_found_from_words_alone():
+    tree = toc.segment(" ".join(planted()), segments=3, depth=1)
+    assert texts(tree) == planted()
+    assert "words alone" in tree.warnings[0]
+
+
+def test_planted_topics_are_found_with_embeddings(encoder):
+    tree = toc.segment(" ".join(planted()), segments=3, depth=1)
+    assert texts(tree) == planted()
+    assert not tree.warnings
+
+
+def test_speech_without_punctuation_is_cut_near_its_topics():
+    parts = [words(part) for part in planted()]
+    tree = toc.segment(" ".join(word for part in parts for word in part), segments=3, depth=1)
+    assert [len(words(text)) for text in texts(tree)] == pytest.approx(
+        list(map(len, parts)), abs=20
+    )
+
+
+@given(
+    st.lists(st.sampled_from([*TOPICS[0].split(), "the", ".", "?", "\n", "\n\n", "語", "$1", "—"])),
+    st.none() | st.integers(1, 5),
+    st.none() | st.integers(1, 3),
+)
+def test_no_word_is_lost_and_positions_point_at_the_source(pieces, count, depth):
+    text = " ".join([*pieces, "one two three four five"])
+    tree = toc.segment(text, segments=count, depth=depth)
+    assert "".join(tree.full_text().split()) == "".join(text.split())
+    assert count in (None, len(tree.children))
+    for path, node in tree.walk():
+        assert not path or text[node.position :].startswith(node.text)
+
+
+@pytest.mark.parametrize("count", [1, 61, 200])
+def test_any_number_of_sections_is_met(count):
+    tree = toc.segment(" ".join(planted((70, 70, 70))), segments=count, depth=1)
+    assert len(tree.children) == count
+    assert all(texts(tree))
+
+
+def test_the_count_and_the_depth_follow_the_text():
+    def shape(text, **options):
+        tree = toc.segment(text, **options)
+        return len(tree.children), max(len(path) for path, _ in tree.walk())
+
+    assert shape("One sentence.") == (1, 1)
+    assert shape(samples.lecture(), depth=2)[1] == 2
+    count, depth = shape(samples.python_reference())
+    assert 8 <= count <= 40
+    assert depth > 1
+
+
+def test_sections_of_subtitles_keep_their_times():
+    times = [section.time for section in toc.segment(samples.lecture()).children]
+    assert len(times) > 2
+    assert times == sorted(set(times))
+
+
+def test_the_lecture_is_cut_where_the_speaker_announces_a_topic():
+    openings = " ".join(text[:60] for text in texts(toc.segment(samples.lecture(), segments=7)))
+    for topic in ("browning", "bread dough", "emulsions", "freezing", "microwave", "food safety"):
+        assert topic in openings
+
+
+def test_prose_is_cut_between_paragraphs():
+    text = samples.book().full_text()
+    starts = [section.position for section in toc.segment(text).children[1:]]
+    assert {text[start - 2 : start] for start in starts} == {"\n\n"}
+
+
+def test_a_heading_line_opens_its_section():
+    first, second, third = planted()
+    tree = toc.segment(f"{first}\n\nThe sky\n\n{second}\n\nMusic\n\n{third}", segments=3)
+    assert [text.split("\n")[0] for text in texts(tree)[1:]] == ["The sky", "Music"]
+
+
+def test_a_pause_raises_the_odds_of_a_boundary():
+    cues = [Anchor(0, None, 0, 1), Anchor(5, None, 1, 2), Anchor(10, None, 6, 7)]
+    odds = layout_log_odds(split_units("One. Two. Six.", cues), cues)
+    assert odds[2] > odds[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (" ... ", {}, "no words"),
+        ("Only three words", {"segments": 4}, "at most 3"),
+        ("Some text", {"segments": 0}, "segments is 0"),
+        ("Some text", {"depth": 1.5}, "depth is 1.5"),
+    ],
+)
+def test_impossible_requests_name_their_cause(text, options, message):
+    with pytest.raises(InputError, match=message):
+        toc.segment(text, **options)
+
+
+def test_the_command_takes_headings_as_text(gistbench, tmp_path):
+    source = tmp_path / "notes.md"
+    source.write_text("# Bread\n\n" + "\n\n".join(planted()))
+    tree = gistbench("toc", "segment", source, "--segments", 3, "--depth", 1, "--json").json
+    assert [words(child["text"]) for child in tree["children"]] == [
+        words(text) for text in ["Bread " + planted()[0], *planted()[1:]]
+    ]
+
+
+def test_training_learns_a_cue_that_opens_sections(encoder):
+    def talk(seed):
+        return [f"Moving on now. {part}" for part in planted((4, 6, 5), seed)]
+
+    model = training.train([talk(seed) for seed in range(24)], encoder)
+    assert model.cue_weights[model.cue_columns["opens:moving on"]] > 0
+    units = split_units(" ".join(talk(99)))
+    odds = model.log_odds(units, Content.of(units, None))
+    assert set(np.argsort(odds[1:])[-2:] + 1) == {5, 12}
+
+
+def test_the_shipped_cues_are_too_short_to_hold_a_passage():
+    assert max(len(cue.split()) for cue in gap_model.shipped_model().cue_columns) == 3
+
+
+def test_real_lectures_are_cut_better_than_into_equal_parts(real_data):
+    lectures = training.read_transcripts(real_data / "transcripts" / "physics-dev.jsonl")
+    (ours,) = benchmark.quality(lectures, benchmark.gistbench, given=True).values()
+    (equal,) = benchmark.quality(lectures, benchmark.equal_parts, given=True).values()
+    assert ours < equal - 0.1
