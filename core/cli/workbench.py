@@ -1,6 +1,7 @@
 """`gistbench` alone opens the workbench."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -36,7 +37,9 @@ def open_workbench(
         if folder is not None:
             os.environ[variable] = str(folder.resolve())
 
-    from streamlit.web.cli import main as streamlit
-
     options = [] if port is None else [f"--server.port={port}"]
-    sys.exit(streamlit(["run", str(WORKBENCH / "app.py"), *options], prog_name="streamlit"))
+    # -P keeps the user's current folder, which may hold its own `core`, off the import path.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(WORKBENCH / "app.py"), *options]
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # so that a signal reaches the server itself
+    sys.exit(subprocess.call(command))

@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.text.sentences import sentence_spans
+from core.text.tagging import tag
+from core.text.tokens import stem, tokenize, word_tokens, words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("It’s well-made!", ["it's", "well", "made"]),
+        ("Хороший телефон", ["хороший", "телефон"]),
+        ("बहुत अच्छा", ["बहुत", "अच्छा"]),
+        ("电池 ok", ["电", "池", "ok"]),
+    ],
+)
+def test_words_survive_in_every_script(text, expected):
+    assert words(text) == expected
+
+
+def test_tokens_part_clitics_and_keep_names_and_numbers():
+    tokens = [token.text for token in tokenize("C++ doesn't cost $1,200.50 worst-case.")]
+    assert tokens == ["C++", "does", "n't", "cost", "$", "1,200.50", "worst-case", "."]
+
+
+@given(st.text())
+def test_tokens_point_at_their_text(text):
+    for token in tokenize(text) + word_tokens(text):
+        assert text[token.start : token.end] == token.text
+
+
+def test_stems_and_tags_need_no_download():
+    assert stem("Batteries") == stem("battery")
+    assert tag(["The", "screen", "is", "bright"]) == ["DT", "NN", "VBZ", "JJ"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ask Dr. Lee, e.g. today. Then\nrest.", ["Ask Dr. Lee, e.g. today.", "Then\nrest."]),
+        ("no full stop\n \nnor here", ["no full stop", "nor here"]),
+        ("电池很好。屏幕太小！", ["电池很好。", "屏幕太小！"]),
+    ],
+)
+def test_sentences(text, expected):
+    assert [text[start:end] for start, end in sentence_spans(text)] == expected
+
+
+@given(st.text("ab .?\n。」)"))
+def test_sentences_hold_all_the_text(text):
+    joined = "".join(text[start:end] for start, end in sentence_spans(text))
+    assert "".join(joined.split()) == "".join(text.split())
