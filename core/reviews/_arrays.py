@@ -1,6 +1,6 @@
 """Array types and the few operations on them that the pipeline's parts share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -62,3 +62,13 @@ def owners(sizes: Sequence[int] | Integers) -> Integers:
 
 def dense(matrix: Any) -> Floats:
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+
+
+def largest(values: Floats, count: int) -> Integers:
+    """The columns of the `count` largest values in each row."""
+    count = min(count, values.shape[1])
+    return np.argpartition(values, -count, axis=1)[:, -count:]
+
+
+def blocks(rows: Integers, size: int = 4096) -> Iterator[Integers]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))

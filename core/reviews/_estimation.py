@@ -2,23 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from core._progress import Progress
-from core.reviews._arrays import Floats, Integers, dense, membership
+from core._progress import Progress, silent
+from core.reviews._arrays import Flags, Floats, Integers, dense, membership
 from core.reviews._corpus import Review
 from core.reviews._fitted import Fitted, Sampling, Scorer
+from core.reviews._grouping.default import DefaultPlan
 from core.reviews._naming import Names
+from core.reviews._phrases import Phrases
 from core.reviews._prediction import Predictor
 from core.reviews._preparation import Preparation
 from core.reviews._properties import Properties, by_mentions
 from core.reviews._sampler import Sampler, Topics
-from core.reviews._scoring.default import ClauseScorer
-from core.reviews._scoring.polarity import Polarity
+from core.reviews._scoring.clauses import Clauses
+from core.reviews._scoring.learning import learn_scorer
 from core.reviews._scoring.topical import TopicScorer
-from core.reviews._thresholds import best_thresholds, expected_thresholds
+from core.reviews._thresholds import LISTED_SHARE, best_thresholds, thresholds_for_rates
 from core.text.tokens import words
+
+_MOST_TEACHING_REVIEWS = 10_000
 
 
 def estimate_model(
@@ -26,13 +31,12 @@ def estimate_model(
     sampler: Sampler,
     learning: Sequence[Review],
     development: Sequence[Review],
-    threads: int | None,
     progress: Progress,
 ) -> Fitted:
     progress("Placing the rare phrases", 0, None)
     estimate, diagnosis = sampler.estimate(), sampler.diagnosis()
     phrases, plan, settings = preparation.phrases, preparation.plan, preparation.settings
-    of_forms, confidence = plan.place(estimate.clustering, estimate.membership)
+    of_forms, confidence = plan.place(estimate.clustering, estimate.membership, estimate.topics)
     topic_of = of_forms[plan.space.forms]
     topics, homes = by_mentions(topic_of, phrases.counts)
     labels = Names(phrases, plan.space, homes, preparation.subjects).labels()
@@ -55,6 +59,7 @@ def estimate_model(
         diagnosis.message,
         estimate.coupling,
     )
+    progress("Learning to read clauses", 0, None)
     fitted = Fitted(
         settings=settings,
         sampling=sampling,
@@ -66,32 +71,41 @@ def estimate_model(
         vocabulary=preparation.vocabulary,
         subjects=preparation.subjects,
         space=plan.space,
-        scorer=_scorer(preparation, estimate.topics, topic_of),
+        scorer=_scorer(preparation, estimate.topics, of_forms, learning),
         topic_of=topic_of,
         properties=properties,
     )
-    thresholds = _tune(fitted, development or learning, threads, progress)
+    progress("Tuning the thresholds", 0, None)
+    thresholds = _tune(fitted, learning, development)
     return replace(fitted, properties=replace(properties, thresholds=thresholds))
 
 
-def _scorer(preparation: Preparation, topics: Topics, topic_of: Integers) -> Scorer:
-    if preparation.settings.method != "default":
+def _scorer(
+    preparation: Preparation, topics: Topics, homes: Integers, learning: Sequence[Review]
+) -> Scorer:
+    """`homes` are the forms' topics."""
+    plan, phrases, vocabulary = preparation.plan, preparation.phrases, preparation.vocabulary
+    if not isinstance(plan, DefaultPlan):
         return TopicScorer(topics)
-    space, vocabulary = preparation.plan.space, preparation.vocabulary
-    phrase_tones = space.tones[space.forms]
-    tokens = vocabulary.tokens(list(map(words, preparation.phrases.texts)))
-    tones = np.sign(phrase_tones @ membership(topic_of, len(topics.prior))).astype(np.int8)
-    return ClauseScorer(topics, Polarity.learn(vocabulary, tokens, phrase_tones), tones)
+    reviews = learning[:: 1 + len(learning) // _MOST_TEACHING_REVIEWS]
+    listed = _listed(phrases, homes[plan.space.forms], len(topics.prior), reviews)
+    tokens = vocabulary.tokens(list(map(words, phrases.texts)))
+    clauses = Clauses.of(reviews, vocabulary)
+    return learn_scorer(topics, plan, homes, vocabulary, tokens, clauses, listed)
 
 
-def _tune(
-    fitted: Fitted, reviews: Sequence[Review], threads: int | None, progress: Progress
-) -> Floats:
-    def report(task: str, done: int, total: int | None) -> None:
-        progress("Tuning the thresholds", done, total)
+def _tune(fitted: Fitted, learning: Sequence[Review], development: Sequence[Review]) -> Floats:
+    """A review with no body would be scored on the very phrases that it is judged by."""
+    everything = [*learning, *development]
+    choices = ([r for r in part if r.text.strip()] for part in (development, learning))
+    reviews = next(filter(None, choices), everything)
+    scores = np.vstack([batch.scores for batch in Predictor(fitted).batches(reviews, silent)])
+    listed = partial(_listed, fitted.phrases, fitted.properties.homes, scores.shape[1])
+    if isinstance(fitted.scorer, TopicScorer):
+        return best_thresholds(scores, listed(reviews))
+    rates = listed([review for review in everything if review.keyphrases]).mean(axis=0)
+    return thresholds_for_rates(scores, rates if fitted.mined else rates / LISTED_SHARE)
 
-    scores = np.vstack([b.scores for b in Predictor(fitted).batches(reviews, threads, report)])
-    in_clusters = membership(fitted.properties.homes, scores.shape[1])
-    listed = dense(fitted.phrases.listings(reviews) @ in_clusters) > 0
-    tune = expected_thresholds if fitted.settings.method == "default" else best_thresholds
-    return tune(scores, listed)
+
+def _listed(phrases: Phrases, homes: Integers, clusters: int, reviews: Sequence[Review]) -> Flags:
+    return dense(phrases.listings(reviews) @ membership(homes, clusters)) > 0

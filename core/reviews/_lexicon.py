@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from functools import cache
 
+from core.reviews._mining.english import BAD, FAILING, GOOD
 from core.reviews._opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 
 _PLAIN_JUDGEMENT = 0.8
@@ -28,8 +29,8 @@ def _lexicon() -> dict[str, float]:
         for word, leaning in leanings.items()
         if abs(leaning) >= _FAINTEST and word.isalpha() and word not in neutral
     }
-    praise = dict.fromkeys(sorted(PRAISE), _PLAIN_JUDGEMENT)
-    return clear | praise | dict.fromkeys(sorted(BLAME), -_PLAIN_JUDGEMENT)
+    praise = dict.fromkeys(sorted(PRAISE | GOOD), _PLAIN_JUDGEMENT)
+    return clear | praise | dict.fromkeys(sorted(BLAME | BAD | FAILING), -_PLAIN_JUDGEMENT)
 
 
 def tone(words: Sequence[str]) -> int:

@@ -12,7 +12,6 @@ from core._files import FilePath, Source, write_file
 from core._progress import Progress, resolve_progress
 from core.reviews import _views
 from core.reviews._arrays import Floats
-from core.reviews._corpus import Review
 from core.reviews._fitted import Fitted, Sampling, read_fitted
 from core.reviews._prediction import Batch, Prediction, Predictor, Reviews
 from core.reviews._settings import Settings
@@ -75,27 +74,21 @@ class Model:
         """The most used placed phrases, with an `x` and a `y` that put similar ones together."""
         return _views.map_table(self._fitted, self._phrases, most)
 
-    def predict(
-        self, reviews: Reviews, *, threads: int | None = None, progress: Progress | None = None
-    ) -> pd.DataFrame:
+    def predict(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A row for each property found in each review, with the clause that is its evidence."""
-        found = self.stream(reviews, threads=threads, progress=progress)
+        found = self.stream(reviews, progress=progress)
         return _views.prediction_table(found, self._clusters)
 
-    def stream(
-        self, reviews: Reviews, *, threads: int | None = None, progress: Progress | None = None
-    ) -> Iterator[Prediction]:
+    def stream(self, reviews: Reviews, *, progress: Progress | None = None) -> Iterator[Prediction]:
         """A prediction for each review in turn, in constant memory."""
-        for batch in self._batches(reviews, threads, progress):
+        for batch in self._batches(reviews, progress=progress):
             yield from batch.predictions(self._fitted.properties.ids, self._thresholds)
 
-    def scores(
-        self, reviews: Reviews, *, threads: int | None = None, progress: Progress | None = None
-    ) -> pd.DataFrame:
+    def scores(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A score from 0 to 1 for each review (the rows) and cluster (the columns)."""
         ids: list[str] = []
         blocks: list[Floats] = [np.zeros((0, len(self._thresholds)))]
-        for batch in self._batches(reviews, threads, progress):
+        for batch in self._batches(reviews, progress=progress):
             ids += [review.id for review in batch.reviews]
             blocks.append(batch.scores)
         index, columns = pd.Index(ids, name="review"), list(self._fitted.properties.ids)
@@ -106,12 +99,15 @@ class Model:
         return _views.word_table(self._predictor, text)
 
     def summarize(
-        self, reviews: Iterable[Review], *, progress: Progress | None = None
+        self, reviews: Reviews, *, lists: bool = True, progress: Progress | None = None
     ) -> "Summary":
-        """The properties of each product, with their shares of its reviews and their evidence."""
+        """The properties of each product, with their shares of its reviews and their evidence.
+
+        With `lists`, a review also has the properties that its author listed.
+        """
         from core.reviews._summary import summarize  # which itself needs this module
 
-        return summarize(self, reviews, progress=progress)
+        return summarize(self, reviews, lists=lists, progress=progress)
 
     def with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
         """This model with other thresholds for some clusters."""
@@ -138,7 +134,7 @@ class Model:
     def _batches(
         self, reviews: Reviews, threads: int | None = None, progress: Progress | None = None
     ) -> Iterator[Batch]:
-        return self._predictor.batches(reviews, threads, resolve_progress(progress))
+        return self._predictor.batches(reviews, resolve_progress(progress))
 
     @property
     def _thresholds(self) -> Floats:

@@ -8,6 +8,7 @@ love loved loves loving like liked likes enjoy enjoyed decent fine ok okay terri
 fabulous incredible exceptional impressive impressed superior phenomenal lovely super cool neat
 pleased satisfied happy favorite favourite adequate acceptable satisfactory stellar splendid
 marvelous marvellous greatest nicest nicely perfectly wonderfully well ideal positive fair
+fab wow gem enjoyable excelent excellant delightful magnificent amazed thrilled
 """
 _BLAME = """
 bad poor terrible horrible awful worst worse lousy mediocre sucks suck sucked crap crappy hate hated

@@ -65,23 +65,23 @@ class Predictor:
 
     fitted: Fitted
 
-    def batches(self, reviews: Reviews, threads: int | None, progress: Progress) -> Iterator[Batch]:
+    def batches(self, reviews: Reviews, progress: Progress) -> Iterator[Batch]:
         reviews = [reviews] if isinstance(reviews, str | Review) else reviews
         done, total = 0, len(reviews) if isinstance(reviews, Sized) else None
         progress("Reading the reviews", done, total)
         for batch in _in_batches(reviews, _CHARACTERS_A_BATCH):
             clauses = Clauses.of(batch, self.fitted.vocabulary)
-            support = self.support(clauses, threads)
+            support = self.support(clauses)
             scores = self.fitted.scorer.pool(clauses, support).astype(np.float32)
             yield Batch(batch, clauses.texts, scores, clauses.best_spans(support))
             done += len(batch)
             progress("Reading the reviews", done, total)
 
-    def support(self, clauses: Clauses, threads: int | None) -> Floats:
+    def support(self, clauses: Clauses) -> Floats:
         """(clauses, clusters)."""
         scorer = self.fitted.scorer
         return self._routing.route(
-            scorer.support(clauses, None),
+            scorer.support(clauses),
             clauses.counts,
             lambda cluster: scorer.worth(clauses, self._tone(cluster)),
         )

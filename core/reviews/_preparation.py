@@ -9,20 +9,21 @@ import numpy as np
 
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._arrays import NOWHERE, Floats, Integers, membership
+from core.reviews._arrays import NOWHERE, Sparse, dense, membership
 from core.reviews._corpus import Corpus, Review
-from core.reviews._grouping.default import COUNTED, EMBEDDED, plan_by_meaning
+from core.reviews._grouping.default import DefaultPlan, plan_by_meaning
 from core.reviews._grouping.forms import Forms, find_subjects
-from core.reviews._grouping.meanings import counted_meanings, embedded_meanings
+from core.reviews._grouping.meanings import counted_meanings, embedded_meanings, meanings_in_context
 from core.reviews._grouping.plan import Pinned, Pins, Plan, Space, by_phrase_id
+from core.reviews._grouping.proposal import Usage, propose
 from core.reviews._grouping.thesis import plan_as_thesis
-from core.reviews._opinion_words import BLAME, NEGATIONS, PRAISE, aspect_words
+from core.reviews._opinion_words import BLAME, NEGATIONS, PRAISE
 from core.reviews._phrases import Phrases
 from core.reviews._sampler import Problem, SamplerSettings
 from core.reviews._scoring.clauses import Clauses, text_of
 from core.reviews._settings import Settings
 from core.reviews._vocabulary import Vocabulary
-from core.text.embeddings import Encoder, find_encoder
+from core.text.embeddings import find_encoder
 from core.text.tokens import words
 
 _FEWEST_TO_HOLD_OUT = 20
@@ -31,6 +32,7 @@ _REVIEWS_FOR_SUBJECTS = 3000
 _REVIEWS_FOR_COMPANY = 10_000
 _PHRASES_AT_ONCE = 32
 
+_MERGE_EMBEDDED, _MERGE_COUNTED = 0.24, 0.30
 _HELD_COUPLING = 0.9
 _BACKGROUND = 0.6
 _SEED_STRENGTH = 1.0
@@ -108,16 +110,34 @@ def prepare(
             f"{corpus.name} has no {'words but stop words' if len(phrases) else 'phrases'} to "
             "learn from. Check which columns are read as the text, the pros and the cons."
         )
+    counts, listings = vocabulary.counts(texts)[:, : vocabulary.topical], phrases.listings(learning)
     subjects = find_subjects(texts[:_REVIEWS_FOR_SUBJECTS]) if is_default else []
     if is_default:
         forms = Forms.of(phrases, pins, subjects)
-        vectors = _meanings(forms, phrases, vocabulary, learning, encoder, threads, progress)
+        if encoder is None:
+            clauses = Clauses.of(learning[:_REVIEWS_FOR_COMPANY], vocabulary)
+            meanings, in_context = counted_meanings(forms, vocabulary, clauses.counts), None
+        else:
+            embed = partial(
+                encoder.encode,
+                batch_size=_PHRASES_AT_ONCE,
+                threads=threads,
+                progress=progress,
+                task="Reading the phrases",
+            )
+            meanings = embedded_meanings(forms, phrases, vocabulary, embed)
+            subject = subjects[0] if subjects else "product"
+            in_context = partial(meanings_in_context, forms, phrases, subject, embed)
         progress("Proposing clusters", 0, None)
-        space = Space(forms.of_phrase, vectors, forms.tones)
-        plan: Plan = plan_by_meaning(space, forms, EMBEDDED if encoder else COUNTED, pins, settings)
+        space = Space(forms.of_phrase, meanings.forms, forms.tones)
+        usage = Usage(listings @ membership(space.forms, len(forms.counts)), counts)
+        lowest = _MERGE_EMBEDDED if encoder else _MERGE_COUNTED
+        proposal = propose(space, forms, usage, in_context, lowest, pins, settings)
+        terms = _topical_terms(forms, phrases, vocabulary)
+        plan: Plan = plan_by_meaning(space, forms, terms, meanings.words, proposal, settings)
     else:
         plan = plan_as_thesis(learning, phrases, vocabulary, pins, settings)
-    problem = _problem(plan, phrases, vocabulary, learning, seeded=is_default)
+    problem = _problem(plan, counts, listings)
     return Preparation(
         settings,
         phrases,
@@ -132,41 +152,29 @@ def prepare(
     )
 
 
-def _meanings(
-    forms: Forms,
-    phrases: Phrases,
-    vocabulary: Vocabulary,
-    learning: Sequence[Review],
-    encoder: Encoder | None,
-    threads: int | None,
-    progress: Progress,
-) -> Integers:
-    if encoder is None:
-        clauses = Clauses.of(learning[:_REVIEWS_FOR_COMPANY], vocabulary)
-        return counted_meanings(forms, vocabulary, clauses.counts)
-    embed = partial(
-        encoder.encode,
-        batch_size=_PHRASES_AT_ONCE,
-        threads=threads,
-        progress=progress,
-        task="Reading the phrases",
-    )
-    return embedded_meanings(forms, phrases, embed)
+def _topical_terms(forms: Forms, phrases: Phrases, vocabulary: Vocabulary) -> Sparse:
+    """The words of each form's gist. General praise has none, and takes those of its phrases."""
+    is_general = np.array([not about for about in forms.gists])[forms.of_phrase]
+    rows = np.flatnonzero(is_general)
+    shares = phrases.counts[rows] / forms.counts[forms.of_phrase[rows]]
+    members = membership(forms.of_phrase[rows], len(forms.counts)) * shares[:, None]
+    general = members.T @ vocabulary.counts([phrases.texts[row] for row in rows])
+    terms = vocabulary.tokens(forms.gists).counts().sign() + general
+    return terms.tocsr()[:, : vocabulary.topical].astype(np.float32)
 
 
-def _problem(
-    plan: Plan, phrases: Phrases, vocabulary: Vocabulary, learning: Sequence[Review], seeded: bool
-) -> Problem:
-    forms, clusters = plan.space.forms, plan.allowed.shape[1]
-    listed = phrases.listings(learning) @ membership(forms, len(plan.space.tones))
+def _problem(plan: Plan, counts: Sparse, listings: Sparse) -> Problem:
+    clusters = plan.allowed.shape[1]
+    listed = listings @ membership(plan.space.forms, len(plan.space.tones))
     placed = seeds = None
-    if seeded and plan.initial is not None:
-        homes, _ = plan.place(plan.initial[0], np.eye(clusters)[plan.initial[0]])
-        seeds = _seeds(homes[forms], clusters, phrases, vocabulary)
+    if isinstance(plan, DefaultPlan) and plan.initial is not None:
+        homes, _ = plan.place(plan.initial[0], np.eye(clusters)[plan.initial[0]], None)
+        mentions = membership(homes, clusters) * plan.forms.counts[:, None]
+        seeds = _SEED_STRENGTH * dense(mentions.T @ plan.terms)
         homes[plan.sampled] = NOWHERE
         placed = listed @ membership(homes, clusters)
     return Problem(
-        words=vocabulary.counts(list(map(text_of, learning)))[:, : vocabulary.topical],
+        words=counts,
         phrases=listed[:, plan.sampled],
         similarity=plan.similarity,
         clusters=clusters,
@@ -175,10 +183,3 @@ def _problem(
         seeds=seeds,
         placed=placed,
     )
-
-
-def _seeds(homes: Integers, clusters: int, phrases: Phrases, vocabulary: Vocabulary) -> Floats:
-    """Each topic starts from the words of its cluster's phrases."""
-    terms = vocabulary.tokens([aspect_words(words(text)) for text in phrases.texts]).counts()
-    mentions = membership(homes, clusters) * phrases.counts[:, None]
-    return np.asarray(_SEED_STRENGTH * (mentions.T @ terms[:, : vocabulary.topical]).toarray())

@@ -10,7 +10,8 @@ from core.reviews._arrays import Flags, Floats
 LISTED_SHARE = 2 / 3
 """The share of the properties in a review that its author is taken to list."""
 
-_LOWEST = 1e-4
+_ABOVE_ZERO = 1e-4
+_FAINT, _PLAIN = 0.38, 0.7  # scores of the default method
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +66,17 @@ class Curve:
 
 
 def best_thresholds(scores: Floats, wanted: Flags) -> Floats:
-    """For each column, the threshold with the best F1. The thesis takes the lists as complete."""
-    return _or_typical([Curve.of(*pair).best_f1() for pair in zip(scores.T, wanted.T, strict=True)])
+    """For each column, the threshold with the best F1, or the others' median if it has no case."""
+    best = [Curve.of(*pair).best_f1() for pair in zip(scores.T, wanted.T, strict=True)]
+    typical = np.median([value for value in best if value is not None] or [0.5])
+    return np.array([typical if value is None else value for value in best]).clip(_ABOVE_ZERO, 1)
 
 
-def expected_thresholds(scores: Floats, listed: Flags) -> Floats:
-    curves = (Curve.of(*pair, LISTED_SHARE) for pair in zip(scores.T, listed.T, strict=True))
-    return _or_typical([curve.for_expected_count() for curve in curves])
+def thresholds_for_rates(scores: Floats, rates: Floats) -> Floats:
+    """For each column, the threshold that finds the property at its rate, within the evidence.
 
-
-def _or_typical(thresholds: list[float | None]) -> Floats:
-    """A property that no review had takes the others' median. None is 0, which finds everything."""
-    known = [value for value in thresholds if value is not None]
-    typical = float(np.median(known)) if known else 0.5
-    return np.array([typical if value is None else value for value in thresholds]).clip(_LOWEST, 1)
+    Authors list what their text never says, and say what they never list. So a review with no
+    supporting clause is never found to fill the rate, and one with a plain statement always is.
+    """
+    pairs = zip(scores.T, rates.clip(0, 1), strict=True)
+    return np.array([np.quantile(column, 1 - rate) for column, rate in pairs]).clip(_FAINT, _PLAIN)

@@ -18,7 +18,7 @@ from core._progress import Progress, resolve_progress
 from core.reviews._arrays import NOWHERE
 from core.reviews._corpus import Corpus
 from core.reviews._estimation import estimate_model
-from core.reviews._grouping.default import Cosines, DefaultPlan
+from core.reviews._grouping.default import DefaultPlan
 from core.reviews._grouping.forms import Forms
 from core.reviews._grouping.plan import Pinned, Pins, Plan, Space
 from core.reviews._mining import with_phrases
@@ -44,7 +44,7 @@ _PACKER = Packer(
     "training checkpoint",
     1,
     *(Checkpoint, Preparation, Settings, Phrases, Vocabulary, Pins, Problem),
-    *(Plan, DefaultPlan, Space, Forms, Cosines),
+    *(Plan, DefaultPlan, Space, Forms),
 )
 
 
@@ -132,7 +132,7 @@ class Training:
         report = resolve_progress(progress)
         _, learning, development = self._reviews(self.settings, report)
         parts = (self._preparation, self._sampler, learning.reviews, development.reviews)
-        return Model(estimate_model(*parts, self._threads, report))
+        return Model(estimate_model(*parts, report))
 
     def to_bytes(self) -> bytes:
         chains = self._sampler.state()

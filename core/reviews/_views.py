@@ -101,7 +101,7 @@ def word_table(predictor: Predictor, text: str) -> pd.DataFrame:
     """A word takes the property that its clause supports and whose topic it is most likely in."""
     fitted, tokens = predictor.fitted, word_tokens(text)
     clauses = Clauses.of([Review("", text)], fitted.vocabulary)
-    support = predictor.support(clauses, None)
+    support = predictor.support(clauses)
     weights = np.zeros((len(tokens), support.shape[1]))
     if len(support):
         found = fitted.scorer.pool(clauses, support)[0] >= fitted.properties.thresholds

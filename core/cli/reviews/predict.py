@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from core import reviews
 from core.cli.output import JsonFlag, print_table, progress_bar
 from core.cli.reviews.clusters import ModelFile
-from core.cli.reviews.fitting import ThreadsOption
 from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ _REVIEWS_A_TABLE = 200
 def predict(
     model_file: ModelFile,
     file: ReviewFile,
-    threads: ThreadsOption = None,
     as_json: JsonFlag = False,
     *,
     reading: Reading,
@@ -29,7 +27,7 @@ def predict(
     """Find the properties of each review in its text, with the evidence."""
     model = reviews.load(model_file)
     with progress_bar() as progress:
-        predictions = model.stream(reading.stream(file), threads=threads, progress=progress)
+        predictions = model.stream(reading.stream(file), progress=progress)
         if as_json:
             _print_json(predictions)
         else:

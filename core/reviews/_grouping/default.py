@@ -1,158 +1,94 @@
-"""The default method's plan: which clusters there are, and which phrases the chains decide."""
+"""The default method's plan: which phrases the chains decide, and where the rare ones go."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from core._errors import InputError
-from core.reviews._arrays import NOWHERE, Floats, Integers, membership, unit_rows
+from core.reviews._arrays import (
+    NOWHERE,
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    blocks,
+    largest,
+    membership,
+)
 from core.reviews._grouping.forms import Forms
-from core.reviews._grouping.linkage import cut, find_merges
-from core.reviews._grouping.plan import MOST_SAMPLED, Pins, Plan, Space, pin_rows
+from core.reviews._grouping.plan import Plan, Space, pin_rows
+from core.reviews._grouping.proposal import WEIGHT_POWER, Proposal
+from core.reviews._sampler import Topics
 from core.reviews._settings import Settings
 
-MOST_CLUSTERS = 60
-
-
-@dataclass(frozen=True)
-class Cosines:
-    """How alike is alike enough, in one kind of vector."""
-
-    to_merge: float
-    to_place: float
-
-
-EMBEDDED, COUNTED = Cosines(0.28, 0.22), Cosines(0.36, 0.2)
-
-_FEWEST_ON_A_SIDE = 150  # one-off forms fill up a side with fewer, as the cons often are
-_FEWEST_MENTIONS = 5  # of a cluster, in a corpus that can spare smaller ones
-_MENTIONS_FOR_EACH_REQUIRED = 100
-_WEIGHT_POWER = 0.75  # of a form's count
-_SMOOTHING, _SMOOTHING_NEIGHBOURS = 0.3, 20
-_PARAPHRASE = 0.5  # the cosine at which a rare form counts towards a cluster's size
 _NEAREST_SHARE = 0.6  # of a form's fit to a cluster; the rest is the cosine with its centre
-_RIVAL = 0.8  # a cluster that fits this share as well as the best is open to a form
-_LINKED_NEIGHBOURS, _LINK_STRENGTH = 8, 3.0
+_TOPIC_WEIGHT = 0.5  # of a rare form's words being in the cluster's topic
+_LEAST_FIT = 0.3
+_BACKGROUND_WEIGHT = 5.0
+_RIVAL = 0.85  # a cluster that fits this share as well as the best is open to a form
+_LINKED_NEIGHBOURS, _LINK_STRENGTH = 8, 5.0
 _SOFTNESS = 0.08
-_BLOCK = 4096
+_DOUBTFUL = 0.4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DefaultPlan(Plan):
     forms: Forms
-    cosines: Cosines
+    terms: Sparse  # (forms, topical terms)
+    words: Integers  # the first terms, as directions in the same space as the forms
 
-    def place(self, clustering: Integers, membership: Floats) -> tuple[Integers, Floats]:
+    def place(
+        self, clustering: Integers, membership: Floats, topics: Topics | None
+    ) -> tuple[Integers, Floats]:
         """The forms that were not sampled join the cluster that fits them best, if any does."""
-        clusters, confidence = super().place(clustering, membership)
-        rare = np.setdiff1d(np.flatnonzero(self.forms.placeable), self.sampled)
+        clusters, confidence = super().place(clustering, membership, topics)
         judge = _Judge(self.space, self.forms, self.sampled, clustering, membership.shape[1])
-        for block in _blocks(rare):
-            fits = judge.fits(block)
-            good_enough = fits.max(axis=1) >= self.cosines.to_place
-            clusters[block] = np.where(good_enough, fits.argmax(axis=1), NOWHERE)
-            confidence[block] = self._chances(fits).max(axis=1) * good_enough
-        by_meaning = self._chances(judge.fits(self.sampled))[np.arange(len(clustering)), clustering]
+        rare = np.setdiff1d(np.flatnonzero(self.forms.placeable), self.sampled)
+        for side in np.unique(self.forms.sides[self.sampled]):
+            is_open = np.zeros(membership.shape[1], dtype=bool)
+            is_open[clustering[self.forms.sides[self.sampled] == side]] = True
+            for block in blocks(rare[self.forms.sides[rare] == side]):
+                fits = judge.fits(block)
+                if topics is not None:
+                    fits += _TOPIC_WEIGHT * _topic_shares(self.terms[block], topics, is_open)
+                good_enough = fits.max(axis=1) >= _LEAST_FIT
+                clusters[block] = np.where(good_enough, fits.argmax(axis=1), NOWHERE)
+                confidence[block] = _chances(fits).max(axis=1) * good_enough
+        self._place_general(clusters, confidence)
+        by_meaning = _chances(judge.fits(self.sampled))[np.arange(len(clustering)), clustering]
         confidence[self.sampled] = (confidence[self.sampled] + by_meaning) / 2
         pinned = self.forms.groups != NOWHERE
         clusters[pinned], confidence[pinned] = self.forms.groups[pinned], 1
         return clusters, confidence
 
-    def _chances(self, fits: Floats) -> Floats:
-        with_none = np.c_[fits, np.full(len(fits), self.cosines.to_place)]
-        return np.asarray(softmax(with_none / _SOFTNESS, axis=1)[:, :-1])
+    def _place_general(self, clusters: Integers, confidence: Floats) -> None:
+        """ "A quaint hotel" is praise of the whole, unless "quaint" has a cluster."""
+        for general in (form for form in self.sampled if not self.forms.gists[form]):
+            joins = self.forms.of_the_whole & (self.forms.sides == self.forms.sides[general])
+            joins &= self.forms.placeable & (clusters == NOWHERE)
+            clusters[joins], confidence[joins] = clusters[general], _DOUBTFUL
 
 
 def plan_by_meaning(
-    space: Space, forms: Forms, cosines: Cosines, pins: Pins, settings: Settings
+    space: Space,
+    forms: Forms,
+    terms: Sparse,
+    words: Integers,
+    proposal: Proposal,
+    settings: Settings,
 ) -> DefaultPlan:
-    candidates = _candidates(forms, settings.min_count)
-    vectors, support = _survey(space, forms, candidates)
-    start = _propose(vectors @ vectors.T, forms, candidates, support, cosines, pins, settings)
-    sampled, start, vectors = (array[start != NOWHERE] for array in (candidates, start, vectors))
-
+    sampled, start = proposal.forms, proposal.clusters
     fits = _Judge(space, forms, sampled, start, start.max() + 1).fits(sampled)
-    rivals = fits >= np.maximum(_RIVAL * fits.max(axis=1, keepdims=True), cosines.to_place)
+    rivals = fits >= np.maximum(_RIVAL * fits.max(axis=1, keepdims=True), _LEAST_FIT)
     own = start[:, None] == np.arange(fits.shape[1])
     allowed = pin_rows(own | rivals, forms.groups[sampled])
     # One chain starts from the proposal and the others anywhere, so that agreeing means something.
     scatter = np.random.default_rng(settings.seed).random((settings.chains - 1, *allowed.shape))
     initial = np.vstack([start, (scatter + allowed).argmax(axis=2)])
-    similarity = _links(vectors, forms.sides[sampled])
-    return DefaultPlan(space, sampled, similarity, allowed, initial, forms=forms, cosines=cosines)
-
-
-def _candidates(forms: Forms, min_count: int) -> Integers:
-    """The forms that may found a cluster: the most frequent, and the shortest among equals."""
-    order = np.lexsort((list(map(len, forms.gists)), -forms.counts))
-    order = order[forms.placeable[order]]
-    if not len(order):
-        raise InputError(
-            'No keyphrase names anything: all are like "the" or "none". '
-            "Check which columns are read as pros, cons and keyphrases."
-        )
-    wanted = forms.counts[order] >= min_count
-    for side in np.unique(forms.sides[order]):
-        wanted[np.flatnonzero(forms.sides[order] == side)[:_FEWEST_ON_A_SIDE]] = True
-    chosen = wanted & (np.cumsum(wanted) <= MOST_SAMPLED)
-    chosen[np.unique(forms.groups[order], return_index=True)[1]] = True  # one of each pinned group
-    return np.asarray(order[chosen])
-
-
-def _survey(space: Space, forms: Forms, candidates: Integers) -> tuple[Floats, Floats]:
-    """Each candidate's vector, drawn towards its neighbours, and the mentions nearest to it."""
-    vectors, support = space.of_forms(candidates), np.zeros(len(candidates))
-    closeness = np.zeros((len(candidates), 0), dtype=np.float32)
-    neighbours = np.zeros(closeness.shape, dtype=np.intp)
-    count = min(_SMOOTHING_NEIGHBOURS, 1 + len(forms.counts) // 100)
-    for block in _blocks(np.flatnonzero(forms.placeable)):
-        cosines = vectors @ space.of_forms(block).T
-        same_side = cosines * (forms.sides[candidates, None] == forms.sides[block])
-        mentions = forms.counts[block] * (same_side.max(axis=0) >= _PARAPHRASE)
-        support += np.bincount(same_side.argmax(axis=0), mentions, len(candidates))
-        closeness = np.hstack([closeness, cosines])
-        neighbours = np.hstack([neighbours, np.broadcast_to(block, cosines.shape)])
-        best = _largest(closeness, count)
-        closeness, neighbours = (np.take_along_axis(a, best, 1) for a in (closeness, neighbours))
-    around = unit_rows(np.sum([space.of_forms(column) for column in neighbours.T], axis=0))
-    return unit_rows((1 - _SMOOTHING) * vectors + _SMOOTHING * around), support
-
-
-def _propose(
-    similarity: Floats,
-    forms: Forms,
-    candidates: Integers,
-    support: Floats,
-    cosines: Cosines,
-    pins: Pins,
-    settings: Settings,
-) -> Integers:
-    """A first clustering of the candidates. Those of clusters too small to keep are in none."""
-    sides, groups = forms.sides[candidates], forms.groups[candidates]
-    if pins.only:
-        return groups
-    weights = forms.counts[candidates] ** _WEIGHT_POWER
-    merges = find_merges(similarity, weights, sides, groups, cosines.to_merge)
-    fewest = min(1 + support.sum() // _MENTIONS_FOR_EACH_REQUIRED, _FEWEST_MENTIONS)
-    # Against its own side, so that a frequent complaint is not crowded out by middling praise.
-    side_totals = (sides[:, None] == sides) @ support
-    for level in np.arange(
-        cosines.to_merge, 0.9, 0.05
-    ):  # finer only if more clusters are asked for
-        heads = cut(merges, len(candidates), level)
-        sizes = np.bincount(heads, support, len(heads))
-        ranked = np.argsort(-sizes / np.sqrt(1 + side_totals), kind="stable")
-        found = [head for head in ranked if sizes[head] >= min(fewest, sizes.max())]
-        if len(found) >= (settings.clusters or 0):
-            break
-    pinned = [heads[groups == group][0] for group in range(len(pins.names))]
-    most = max(settings.clusters or MOST_CLUSTERS, len(pinned))
-    kept = list(dict.fromkeys(pinned + found))[:most]
-    numbers = np.full(len(heads), NOWHERE)
-    numbers[kept] = range(len(kept))
-    return numbers[heads]
+    similarity = _links(proposal.vectors, forms.sides[sampled])
+    return DefaultPlan(
+        space, sampled, similarity, allowed, initial, forms=forms, terms=terms, words=words
+    )
 
 
 def _links(vectors: Floats, sides: Integers) -> Floats:
@@ -163,9 +99,22 @@ def _links(vectors: Floats, sides: Integers) -> Floats:
     cosines = (vectors @ vectors.T).clip(0) * (sides[:, None] == sides)
     np.fill_diagonal(cosines, 0)
     nearest = np.zeros(cosines.shape, dtype=bool)
-    np.put_along_axis(nearest, _largest(cosines, _LINKED_NEIGHBOURS), True, axis=1)
+    np.put_along_axis(nearest, largest(cosines, _LINKED_NEIGHBOURS), True, axis=1)
     pull = nearest * cosines**2
     return np.asarray(expit(_LINK_STRENGTH * (pull + pull.T) / 2))
+
+
+def _topic_shares(terms: Sparse, topics: Topics, is_open: Flags) -> Floats:
+    """How far each form's words are those of each open topic. Decided words count most."""
+    words = topics.words * is_open[:, None]
+    shares = words / (words.sum(axis=0) + _BACKGROUND_WEIGHT * topics.background + 1e-4)
+    decidedness = shares.max(axis=0)
+    return np.asarray((terms @ (shares * decidedness).T) / (terms @ decidedness + 0.2)[:, None])
+
+
+def _chances(fits: Floats) -> Floats:
+    with_none = np.c_[fits, np.full(len(fits), _LEAST_FIT)]
+    return np.asarray(softmax(with_none / _SOFTNESS, axis=1)[:, :-1])
 
 
 class _Judge:
@@ -176,8 +125,10 @@ class _Judge:
     ) -> None:
         self._space, self._sides, self._members = space, forms.sides, members
         self._columns = [np.flatnonzero(clustering == cluster) for cluster in range(clusters)]
-        weighted = space.of_forms(members) * forms.counts[members, None] ** _WEIGHT_POWER
-        self._centres = unit_rows(membership(clustering, clusters).T @ weighted).astype(np.float32)
+        homes = np.full(len(forms.counts), NOWHERE)
+        homes[members] = clustering
+        weights = membership(homes, clusters) * forms.counts[:, None] ** WEIGHT_POWER
+        self._centres = space.centres(weights)
 
     def fits(self, forms: Integers) -> Floats:
         """(forms, clusters). A member is not its own nearest member, unless it is the only one."""
@@ -190,13 +141,3 @@ class _Judge:
             for rows in self._columns
         ]
         return np.asarray(_NEAREST_SHARE * np.array(nearest) + (1 - _NEAREST_SHARE) * to_centres).T
-
-
-def _largest(values: Floats, count: int) -> Integers:
-    """The columns of the `count` largest values in each row."""
-    count = min(count, values.shape[1])
-    return np.argpartition(values, -count, axis=1)[:, -count:]
-
-
-def _blocks(forms: Integers) -> Iterator[Integers]:
-    return (forms[start : start + _BLOCK] for start in range(0, len(forms), _BLOCK))

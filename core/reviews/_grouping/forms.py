@@ -20,7 +20,9 @@ _VAGUE = """
 one two few first second know say said yes see seen far come comes go make want need really anything
 something everything else comment comments find found finding noticed mind list mention speak plus
 pro pros con cons complaint complaints complain major big real deal moment time non na nil nope
-otherwise honestly anyway review summary read
+otherwise honestly anyway review summary read example course seriously lol ect mean fact period oh
+sadly luckily unfortunately basically finally lastly maybe perhaps minor biggest gripe yeah yep btw
+url http https www com
 """
 VAGUE = frozenset(_VAGUE.split())
 """A phrase of these words alone, such as "none that I can find", names nothing."""
@@ -39,12 +41,13 @@ def find_subjects(texts: Sequence[str]) -> list[str]:
     for text in map(words, texts):
         uses.update(text)
         pointed_at.update(word for before, word in pairwise(text) if before == "this")
-    return [
-        word
+    strengths = {
+        word: (pointed_at[word] / len(texts)) * (pointed_at[word] / uses[word])
         for word in aspect_words(sorted(pointed_at.keys() - VAGUE))
         if pointed_at[word] >= 3
-        and (pointed_at[word] / len(texts)) * (pointed_at[word] / uses[word]) >= _SUBJECT_STRENGTH
-    ]
+    }
+    strongest_first = sorted(strengths, key=strengths.__getitem__, reverse=True)
+    return [word for word in strongest_first if strengths[word] >= _SUBJECT_STRENGTH]
 
 
 def gist(phrase: str, subjects: Collection[str]) -> list[str]:
@@ -69,6 +72,7 @@ class Forms:
     sides: Integers  # forms of different sides never share a cluster
     groups: Integers  # the pinned group, or NOWHERE
     placeable: Flags
+    of_the_whole: Flags  # the form is one word said of the thing under review
 
     @classmethod
     def of(cls, phrases: Phrases, pins: Pins, subjects: Collection[str]) -> "Forms":
@@ -92,7 +96,14 @@ class Forms:
             sides[first],
             pins.groups[first],
             placeable[first],
+            np.array(
+                [len(gists[row]) <= 1 and _names(phrases.texts[row], subjects) for row in first]
+            ),
         )
+
+
+def _names(phrase: str, subjects: Collection[str]) -> bool:
+    return any(word in subjects for word in words(phrase))
 
 
 def _number(keys: Iterable[object]) -> Integers:

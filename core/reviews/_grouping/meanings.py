@@ -1,14 +1,15 @@
 """A vector for each form: from the embedding model, or from how the corpus uses its words."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from core.reviews._arrays import Floats, Sparse, count_rows, to_bytes, unit_rows
+from core.reviews._arrays import Floats, Integers, Sparse, blocks, count_rows, to_bytes, unit_rows
 from core.reviews._grouping.forms import VAGUE, Forms
-from core.reviews._opinion_words import aspect_words
+from core.reviews._opinion_words import BLAME, PRAISE, aspect_words
 from core.reviews._phrases import Phrases
 from core.reviews._vocabulary import Vocabulary
 from core.text.tagging import tag
@@ -23,71 +24,111 @@ performance quality system time times use
 _LIGHT_NOUNS = frozenset(_LIGHT.split())
 _NOUN_WEIGHT = 0.5
 _GENERAL_PHRASES = 20
-_BLOCK = 10_000
+_FRAMES = {"{subject} {gist}": 0.5, "The {subject}: {phrase}.": 0.5, "{phrase}": 0.3}
+_MOST_WORDS = 5000
 
 _CONTEXT_DIMENSIONS = 64
 _SPELLING_DIMENSIONS = 192
 _CONTEXT_SHARE = 0.5
+_GENERALITY = 3.0
 _PHRASE_CONTEXT_WEIGHT = 2  # a phrase says more of a word's aspect than a clause does
 
 
-def embedded_meanings(forms: Forms, phrases: Phrases, embed: Embed) -> NDArray[np.int8]:
+class Meanings(NamedTuple):
+    """Directions in bytes, in one space."""
+
+    forms: Integers
+    words: Integers  # the vocabulary's first terms
+
+
+def embedded_meanings(
+    forms: Forms, phrases: Phrases, vocabulary: Vocabulary, embed: Embed
+) -> Meanings:
     """The gist's embedding, drawn towards its nouns: "clear screen" is no "clear voice"."""
     nouns = sorted(_nouns(forms))
     columns = {noun: column for column, noun in enumerate(nouns)}
     rows = [[columns[word] for word in about if word in columns] for about in forms.gists]
     form_nouns = count_rows(rows, len(nouns))
-    vectors = embed([*(" ".join(about) for about in forms.gists), *nouns, *sorted(VAGUE)])
-    gists, noun_vectors, vague = np.split(vectors, np.cumsum([len(rows), len(nouns)]))
-    for form in np.flatnonzero(forms.placeable):
-        if not forms.gists[form]:
-            usual = np.flatnonzero(forms.of_phrase == form)[:_GENERAL_PHRASES]
-            gists[form] = embed([phrases.texts[row] for row in usual]).mean(axis=0)
+    general = np.flatnonzero([not about for about in forms.gists] & forms.placeable)
+    usual = [np.flatnonzero(forms.of_phrase == form)[:_GENERAL_PHRASES] for form in general]
+    parts = [
+        [" ".join(about) for about in forms.gists],
+        nouns,
+        vocabulary.spellings[:_MOST_WORDS],
+        sorted(VAGUE),
+        *([phrases.texts[row] for row in rows] for rows in usual),
+    ]
+    vectors = np.split(embed(list(chain(*parts))), np.cumsum(list(map(len, parts[:-1]))))
+    gists, noun_vectors, words, vague, *general_vectors = vectors
+    for form, members in zip(general, general_vectors, strict=True):
+        gists[form] = members.mean(axis=0)
 
     # What all of a domain's phrases share, and what all short vague words share, is no meaning.
-    centre = vectors.mean(axis=0)
+    centre = (gists.sum(axis=0) + noun_vectors.sum(axis=0) + vague.sum(axis=0)) / (
+        len(gists) + len(nouns) + len(vague)
+    )
     vagueness = unit_rows(vague.mean(axis=0, keepdims=True) - centre)
 
     def distinctive(rows: Floats) -> Floats:
         return np.asarray(unit_rows(rows - centre - (rows - centre) @ vagueness.T * vagueness))
 
     noun_vectors = distinctive(noun_vectors)
-    return _by_blocks(
-        len(gists),
-        lambda block: (
-            distinctive(gists[block]) + _NOUN_WEIGHT * unit_rows(form_nouns[block] @ noun_vectors)
-        ),
-    )
+    of_forms = [
+        to_bytes(
+            distinctive(gists[rows]) + _NOUN_WEIGHT * unit_rows(form_nouns[rows] @ noun_vectors)
+        )
+        for rows in blocks(np.arange(len(gists)))
+    ]
+    return Meanings(np.vstack(of_forms), to_bytes(distinctive(words)))
 
 
-def counted_meanings(forms: Forms, vocabulary: Vocabulary, clauses: Sparse) -> NDArray[np.int8]:
+def meanings_in_context(
+    forms: Forms, phrases: Phrases, subject: str, embed: Embed, chosen: Integers
+) -> Floats:
+    """The same forms said of the thing under review, which tells what "light" or "tips" means."""
+    _, usual = np.unique(forms.of_phrase, return_index=True)
+    wordings = [
+        {
+            "subject": subject,
+            "gist": " ".join(forms.gists[form]) or "overall",
+            "phrase": phrases.texts[usual[form]].lower(),
+        }
+        for form in chosen
+    ]
+    vectors = embed([frame.format_map(wording) for frame in _FRAMES for wording in wordings])
+    framed = vectors.reshape(len(_FRAMES), len(chosen), -1)
+    views = [unit_rows(view - view.mean(axis=0)) for view in framed]
+    return np.tensordot(np.array(list(_FRAMES.values()), np.float32), views, axes=1)
+
+
+def counted_meanings(forms: Forms, vocabulary: Vocabulary, clauses: Sparse) -> Meanings:
     """A weighted sum over the gist's words, each being its spelling and the company it keeps."""
     form_terms = vocabulary.tokens(forms.gists).counts().sign()
     content = np.flatnonzero(vocabulary.among(aspect_words(list(vocabulary.spellings))))
     contexts = sparse.vstack([clauses.sign(), form_terms * _PHRASE_CONTEXT_WEIGHT**0.5]).tocsr()
-    used = np.unique(form_terms.indices)
-    word_vectors = np.hstack(
+    used = np.union1d(form_terms.indices, np.arange(vocabulary.topical))
+    is_general = np.array([not about for about in forms.gists]) & forms.placeable
+    words = np.hstack(
         [
             _company(contexts[:, used], contexts[:, content]) * _CONTEXT_SHARE**0.5,
             _spellings([vocabulary.terms[number] for number in used]) * (1 - _CONTEXT_SHARE) ** 0.5,
-        ]
+            np.zeros((len(used), 1)),  # a dimension for general praise and blame
+        ],
+        dtype=np.float32,
     )
     weights = np.log(2 + form_terms.T @ forms.counts) * (1 + 1.5 * vocabulary.among(_nouns(forms)))
-    word_vectors = (word_vectors * weights[used, None]).astype(np.float32)
-    form_terms = form_terms[:, used]
-    vectors = _by_blocks(len(forms.gists), lambda block: form_terms[block] @ word_vectors)
-    is_general = np.array([not about for about in forms.gists]) & forms.placeable
-    return np.hstack([vectors, is_general[:, None]], dtype=np.int8)
+    form_terms = (form_terms * weights.astype(np.float32)).tocsr()[:, used]
+    of_forms = np.vstack(
+        [to_bytes(form_terms[r] @ words) for r in blocks(np.arange(len(is_general)))]
+    )
+    of_forms[is_general, -1] = 1
+    words[vocabulary.among(PRAISE | BLAME)[used], -1] = _GENERALITY
+    return Meanings(of_forms, to_bytes(words[: vocabulary.topical]))
 
 
 def _nouns(forms: Forms) -> set[str]:
     distinct = {word for about in forms.gists for word in about} - _LIGHT_NOUNS
     return {word for word in distinct if tag([word])[0].startswith("NN")}
-
-
-def _by_blocks(count: int, vectors: Callable[[slice], Floats]) -> NDArray[np.int8]:
-    blocks = (slice(start, start + _BLOCK) for start in range(0, count, _BLOCK))
-    return np.vstack([to_bytes(vectors(block)) for block in blocks])
 
 
 def _company(wanted: Sparse, others: Sparse) -> Floats:

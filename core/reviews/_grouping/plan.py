@@ -7,9 +7,20 @@ from typing import Any
 import numpy as np
 
 from core._errors import InputError
-from core.reviews._arrays import NOWHERE, Flags, Floats, Integers, Sparse, dense, from_bytes
+from core.reviews._arrays import (
+    NOWHERE,
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    blocks,
+    dense,
+    from_bytes,
+    unit_rows,
+)
 from core.reviews._corpus import Keyphrase
 from core.reviews._phrases import Phrases, phrase_id
+from core.reviews._sampler import Topics
 
 MOST_SAMPLED = 1200  # the sampler's work grows with the square of this
 
@@ -61,6 +72,12 @@ class Space:
         rows = self.vectors[forms]
         return from_bytes(rows) if isinstance(rows, np.ndarray) else rows
 
+    def centres(self, weights: Sparse) -> Floats:
+        """The direction of each column's weighted sum of the forms."""
+        weights = weights.tocsr().astype(np.float32)
+        rows = blocks(np.flatnonzero(np.diff(weights.indptr)))
+        return dense(unit_rows(sum(weights[block].T @ self.of_forms(block) for block in rows)))
+
     def between(self, first: Integers, second: Integers) -> Floats:
         return dense(self.of_forms(first) @ self.of_forms(second).T)
 
@@ -75,7 +92,9 @@ class Plan:
     allowed: Flags  # (sampled, clusters)
     initial: Integers | None = None  # (chains, sampled)
 
-    def place(self, clustering: Integers, membership: Floats) -> tuple[Integers, Floats]:
+    def place(
+        self, clustering: Integers, membership: Floats, topics: Topics | None
+    ) -> tuple[Integers, Floats]:
         """Each form's cluster and confidence, from the chains' answer for the sampled ones."""
         clusters = np.full(len(self.space.tones), NOWHERE)
         confidence = np.zeros(len(clusters))

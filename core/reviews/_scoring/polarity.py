@@ -1,22 +1,27 @@
 """Whether a clause approves or disapproves: a lexicon, corrected by the corpus's pros and cons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from core.reviews._arrays import Flags, Floats, Integers, Sparse
 from core.reviews._lexicon import lexicon
-from core.reviews._opinion_words import NEGATIONS
+from core.reviews._opinion_words import FILLERS, NEGATIONS
+from core.reviews._packing import require
 from core.reviews._vocabulary import Tokens, Vocabulary
+from core.text.tagging import tag
 
+_WISHES = frozenset(["could", "should", "wish"])  # "could be better" is as bad as "not good"
 _REACH = 5  # the words that a negation covers
-_LEXICON_WEIGHT = 3.0
-_NEGATION_WEIGHT = -2.0
+_LEXICON_WEIGHT = 3.5
+_NEGATION_WEIGHT, _WISH_WEIGHT = -2.2, -1.0
 _NEGATED_PRAISE, _NEGATED_BLAME = -0.3, -1.8  # times the word's own weight
-_STIFFNESS = 1.0
+_STIFFNESS = 2.0
+_ON_BOTH_SIDES = 0.04  # the share of its examples that a noun must have on its lesser side
+_NOUN_TRUST = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +31,29 @@ class Polarity:
     negations: Flags
     weights: Floats
 
+    def __post_init__(self) -> None:
+        require(self.weights.shape == (2 * len(self.negations),), "the weights are of other words")
+
     @classmethod
-    def learn(cls, vocabulary: Vocabulary, examples: Tokens, signs: Integers) -> "Polarity":
-        negations = vocabulary.among(NEGATIONS)
-        leanings = lexicon()
+    def learn(
+        cls, vocabulary: Vocabulary, examples: Sequence[tuple[Tokens, Integers]]
+    ) -> "Polarity":
+        """`examples` are texts with their signs, of which 0 teaches nothing."""
+        negations, leanings = vocabulary.among(NEGATIONS | _WISHES), lexicon()
         plain = _LEXICON_WEIGHT * np.array([leanings.get(w, 0.0) for w in vocabulary.spellings])
         negated = plain * np.where(plain > 0, _NEGATED_PRAISE, _NEGATED_BLAME)
-        prior = np.r_[np.where(negations, _NEGATION_WEIGHT, plain), negated]
-        features = _features(examples, negations)
+        plain[negations] = _NEGATION_WEIGHT
+        plain[vocabulary.among(_WISHES)] = _WISH_WEIGHT
+        weights = np.r_[plain, negated]
+        signs = np.concatenate([signs for _, signs in examples])
         if (signs > 0).any() and (signs < 0).any():
-            prior = _fit(features[signs != 0], signs[signs != 0], prior)
-        return cls(negations, prior.astype(np.float32))
+            features = sparse.vstack([_features(texts, negations) for texts, _ in examples], "csr")
+            learnable = np.r_[~negations, ~vocabulary.among(FILLERS)]
+            fitted = _fit(features[signs != 0], signs[signs != 0], weights, learnable)
+            # That most people fault the battery must not outweigh a "great battery".
+            names_a_thing = _two_sided_nouns(vocabulary, features, signs) & (plain == 0)
+            weights = fitted * np.where(np.tile(names_a_thing, 2), _NOUN_TRUST, 1)
+        return cls(negations, weights.astype(np.float32))
 
     def log_odds(self, tokens: Tokens) -> Floats:
         """Of approval, for each text."""
@@ -47,23 +64,33 @@ def _features(tokens: Tokens, negations: Flags) -> Sparse:
     places = np.arange(len(tokens.terms))
     negates = np.r_[negations, False][tokens.terms]
     latest = np.maximum.accumulate(np.where(negates, places, -_REACH - 1))
-    negated = (
-        (places - latest <= _REACH) & (tokens.texts[latest.clip(0)] == tokens.texts) & ~negates
-    )
+    in_reach = (places - latest <= _REACH) & (tokens.texts[latest.clip(0)] == tokens.texts)
+    negated = in_reach & ~negates
     return sparse.hstack([tokens.counts(~negated), tokens.counts(negated)], format="csr").sign()
 
 
-def _fit(features: Sparse, signs: Integers, prior: Floats) -> Floats:
+def _two_sided_nouns(vocabulary: Vocabulary, features: Sparse, signs: Integers) -> Flags:
+    pros, cons = (((signs == sign) @ features).reshape(2, -1).sum(axis=0) for sign in (1, -1))
+    chosen = np.minimum(pros, cons) > _ON_BOTH_SIDES * (pros + cons)
+    chosen[chosen] = [tag([vocabulary.spellings[n]])[0][:2] == "NN" for n in np.flatnonzero(chosen)]
+    return np.asarray(chosen)
+
+
+def _fit(features: Sparse, signs: Integers, prior: Floats, learnable: Flags) -> Floats:
+    from scipy.optimize import minimize  # slow to import, and predicting does without it
+
     # Each side counts for half, so that a word is no praise for being in a corpus of mostly pros.
     balance = len(signs) / 2 / np.where(signs > 0, (signs > 0).sum(), (signs < 0).sum())
-    used = np.unique(features.indices)
-    signed = (features[:, used] * signs[:, None]).tocsr()
+    used = np.intersect1d(features.indices, np.flatnonzero(learnable))
+    signed, start = (features[:, used] * signs[:, None]).tocsr(), signs * (features @ prior)
 
     def loss(change: Floats) -> tuple[float, Floats]:
-        margins = signed @ (prior[used] + change)
+        margins = start + signed @ change
         value = _STIFFNESS * (change**2).sum() / 2 - (balance * log_expit(margins)).sum()
         return value, _STIFFNESS * change - signed.T @ (balance * expit(-margins))
 
     weights = prior.copy()
-    weights[used] += minimize(loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", tol=1e-5).x
+    if len(used):
+        found = minimize(loss, np.zeros(len(used)), jac=True, method="L-BFGS-B", tol=1e-6)
+        weights[used] += found.x
     return weights

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from core.reviews._arrays import Floats, Sparse
+from core.reviews._arrays import Floats, Integers, Sparse, dense, membership
 from core.reviews._sampler import Topics
 from core.reviews._scoring.clauses import Clauses
 
@@ -13,35 +14,43 @@ from core.reviews._scoring.clauses import Clauses
 class TopicScorer:
     topics: Topics
 
-    def support(self, clauses: Clauses, vectors: Floats | None) -> Floats:
-        return topic_tokens(self.topics, clauses) * self._share_of_a_token(clauses)[:, None]
+    def support(self, clauses: Clauses) -> Floats:
+        """(clauses, topics): what each clause adds to its review's scores."""
+        one_side = np.zeros(len(self.topics.prior), dtype=np.int8)
+        return topic_tokens(self.topics, clauses, one_side) / self._lengths(clauses)[:, None]
 
     def worth(self, clauses: Clauses, tone: int) -> Floats:
-        return np.asarray(self._share_of_a_token(clauses) * _topical(self.topics, clauses).sum(1))
+        """Each clause's support for a property of this tone, if it were one of its phrases."""
+        return np.asarray(_topical(self.topics, clauses).sum(axis=1) / self._lengths(clauses))
 
     def pool(self, clauses: Clauses, support: Floats) -> Floats:
+        """The reviews' scores."""
         return np.minimum(clauses.totals(support), 1)
 
-    def _share_of_a_token(self, clauses: Clauses) -> Floats:
+    def _lengths(self, clauses: Clauses) -> Floats:
         lengths = clauses.totals(_topical(self.topics, clauses).sum(axis=1))
-        return np.asarray(1 / np.maximum(lengths, 1)[clauses.reviews])
+        return np.asarray(np.maximum(lengths, 1)[clauses.reviews])
+
+
+def topic_tokens(topics: Topics, clauses: Clauses, sides: Integers) -> Floats:
+    """(clauses, topics): the tokens expected in each topic, given the mixture of the review.
+
+    The topics of each side share out a token among themselves and the background.
+    """
+    counts = _topical(topics, clauses).tocoo()
+    by_review = clauses.totals(counts.tocsr())
+    mixtures = np.broadcast_to(topics.prior, (by_review.shape[0], len(topics.prior)))
+    if not topics.shared:
+        mixtures = mixtures + topics.infer(by_review) * by_review.sum(axis=1)[:, None]
+    mixtures = (mixtures / mixtures.sum(axis=1, keepdims=True)).astype(np.float32)
+    by_word = np.ascontiguousarray(topics.words.T * (1 - topics.background.sum()), np.float32)
+    joint = mixtures[clauses.reviews[counts.row]] * by_word[counts.col]
+    same_side = dense(membership(sides + 1, 3))
+    totals = joint @ same_side + topics.background[counts.col, None]
+    joint /= totals[:, sides + 1]
+    entries = (counts.data, (counts.row, np.arange(counts.nnz)))
+    return np.asarray(sparse.csr_array(entries, (counts.shape[0], counts.nnz)) @ joint)
 
 
 def _topical(topics: Topics, clauses: Clauses) -> Sparse:
     return clauses.counts[:, : topics.words.shape[1]]
-
-
-def topic_tokens(topics: Topics, clauses: Clauses) -> Floats:
-    """(clauses, topics): the tokens expected in each topic, given the mixture of the review."""
-    counts = _topical(topics, clauses)
-    by_review = clauses.totals(counts)
-    mixtures = np.broadcast_to(topics.prior, (by_review.shape[0], len(topics.prior)))
-    if not topics.shared:
-        mixtures = mixtures + topics.infer(by_review) * by_review.sum(axis=1)[:, None]
-    mixtures = (mixtures / mixtures.sum(axis=1, keepdims=True)).astype(np.float32)[clauses.reviews]
-    by_word = np.ascontiguousarray(topics.words.T * (1 - topics.background.sum()), np.float32)
-    weights = counts.tocoo(copy=True)
-    weights.data /= topics.background[weights.col] + np.einsum(
-        "nk,nk->n", mixtures[weights.row], by_word[weights.col]
-    )
-    return np.asarray((weights.tocsr() @ by_word) * mixtures)
