@@ -72,9 +72,9 @@ class Chain:
             TraceRow(
                 log_joint=self.clustering.log_joint() + log_text,
                 coupling=coupling,
-                moved=np.count_nonzero(clusters != before),
-                occupied=np.count_nonzero(sizes),
-                together=sizes @ (sizes - 1) / max(1, len(clusters) * (len(clusters) - 1)),
+                moved=int(np.count_nonzero(clusters != before)),
+                occupied=int(np.count_nonzero(sizes)),
+                together=int(sizes @ (sizes - 1)) / max(1, len(clusters) * (len(clusters) - 1)),
             )
         )
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -37,7 +37,7 @@ class Diagnosis:
     verdict: Verdict
     message: str
     agreement: float | None = None
-    _mixing: tuple[Mixing, ...] = ()
+    _mixing: tuple[Mixing, ...] = field(default=(), repr=False)
 
     def to_frame(self) -> "pd.DataFrame":
         """Each quantity's rank-normalised split R-hat and bulk effective sample size."""
@@ -77,7 +77,7 @@ def _likeness(first: Integers, second: Integers) -> float:
 
 
 def _measure(name: str, draws: Floats) -> Mixing:
-    from arviz_stats.base import array_stats  # slow to import
+    from arviz_stats.base import array_stats  # type: ignore[attr-defined]  # slow to import
 
     if not np.ptp(draws):
         return Mixing(name, None, None)
@@ -107,7 +107,8 @@ def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Ver
     if r_hat > HIGHEST_R_HAT:
         return "not converged", (
             f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "
-            f"{r_hat:.2f}, and {HIGHEST_R_HAT} is enough). More sweeps may help."
+            f"{r_hat:.2f}, and {HIGHEST_R_HAT} is enough). The chains' clusters agree "
+            f"{between:.2f}, where 1 is fully. More sweeps may help."
         )
     ess, quantity = min(((m.ess, m.quantity) for m in mixing if m.ess), default=(math.inf, ""))
     if ess < LOWEST_ESS:

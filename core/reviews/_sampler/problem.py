@@ -87,7 +87,8 @@ class Problem:
     @cached_property
     def lengths(self) -> Integers:
         starts, _, counts = self.documents
-        return np.diff(np.r_[0, counts.cumsum(dtype=np.int64)][starts])
+        before: Integers = np.r_[0, counts.cumsum(dtype=np.int64)]
+        return np.asarray(np.diff(before[starts]))
 
     @cached_property
     def tokens(self) -> int:

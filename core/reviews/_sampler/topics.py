@@ -37,7 +37,7 @@ class Topics:
             raise ValueError("the texts were counted over another vocabulary")
         _, expected = self._fit(rows_of(counts))
         lengths = np.asarray(counts.sum(axis=1), dtype=float).reshape(-1, 1)
-        return np.minimum(expected / np.maximum(lengths, 1), 1.0)
+        return np.asarray(np.minimum(expected / np.maximum(lengths, 1), 1.0))
 
     def explain(self, word_ids: Integers) -> Floats:
         """For each token of one text, the probability of each topic."""

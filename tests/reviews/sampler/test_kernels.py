@@ -1,5 +1,9 @@
 """Single steps at sizes that cannot be enumerated, against their conditionals worked in numpy."""
 
+import shutil
+import subprocess
+import sys
+
 import numba
 import numpy as np
 import pytest
@@ -9,7 +13,7 @@ from scipy.special import softmax
 from core.reviews._sampler import Problem, SamplerSettings
 from core.reviews._sampler.clustering import ClusteringState
 from core.reviews._sampler.dirichlet import DirichletPrior
-from core.reviews._sampler.kernels import compiling, elementary, words
+from core.reviews._sampler.kernels import compiling, elementary
 from core.reviews._sampler.similarity import Pairs
 from core.reviews._sampler.text import TextState
 from core.reviews._sampler.workers import Workers
@@ -109,6 +113,18 @@ def test_the_marginal_move_follows_its_conditional_in_a_long_document():
     assert visits / visits.sum() == pytest.approx(exact, abs=0.025)
 
 
-def test_a_kernels_cache_is_named_after_the_source_of_all_the_kernels():
-    assert b"def bits(" in compiling._SOURCES
-    assert compiling._FINGERPRINT in words.draw_topics._cache._impl.filename_base
+def test_a_cached_kernel_is_renewed_when_a_helper_in_another_file_changes(tmp_path):
+    shutil.copy(compiling.__file__, tmp_path)
+    (tmp_path / "outer.py").write_text(
+        "from compiling import kernel\nfrom inner import value\n"
+        "@kernel\ndef answer(): return value()\n"
+        "print(answer(), len(answer.stats.cache_hits))"
+    )
+
+    def answer_and_cache_hits(value):
+        source = f"from compiling import helper\n@helper\ndef value(): return {value}"
+        (tmp_path / "inner.py").write_text(source)
+        command = [sys.executable, "-B", "-c", "import outer"]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
+
+    assert list(map(answer_and_cache_hits, (1, 1, 2))) == ["1 0", "1 1", "2 0"]

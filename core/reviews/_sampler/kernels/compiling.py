@@ -13,8 +13,12 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _FINGERPRINT = f"{zlib.crc32(_SOURCES):08x}"
 
 # Kernels allocate nothing, so they need no reference counts, which threads would contend for.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": False}
-_INLINED = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "fastmath": False}
+_INLINED: dict[str, Any] = {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "forceinline": True,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -35,5 +39,5 @@ def helper(function: Function) -> Function:
 
 def summing_helper(function: Function) -> Function:
     """A helper whose floating-point sums may be reordered, so as to use vector instructions."""
-    options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
+    options: dict[str, Any] = _OPTIONS | {"fastmath": {"reassoc", "contract"}}
     return cast(Function, numba.njit(**_INLINED, **options)(function))

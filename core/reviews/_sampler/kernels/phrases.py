@@ -114,7 +114,7 @@ def _add_word_odds(
         base = from_free + widened * from_listed
         lift = widened * (1 - epsilon) / base
         for _ in range(words.counts[entry]):
-            unchanged *= (from_free + as_is * from_listed) / base
+            unchanged *= float((from_free + as_is * from_listed) / base)
             for cluster in range(clusters):
                 gains[cluster] *= 1 + lift * (column[cluster] * mixture.scales[cluster])
             factors += 1

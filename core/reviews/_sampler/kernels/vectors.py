@@ -13,6 +13,7 @@ The topics are summed in another order than that: down each lane, and then acros
 takes one running sum within a vector however many vectors there are.
 """
 
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -23,13 +24,15 @@ from numba.extending import intrinsic
 
 LANES = 8
 
+_intrinsic: Callable[[Any], Callable[..., None]] = intrinsic  # callers omit the first argument
+
 _INTEGER = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGERS = ir.VectorType(_INTEGER, LANES)
 _PREVIOUS_LANE = [LANES, *range(LANES - 1)]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def tally_draws(
     _: Any,
     vectors: Any,
@@ -73,7 +76,7 @@ def tally_draws(
     return types.void(vectors, *arrays, types.intp, types.intp), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def prefetch(_: Any, vectors: Any, row: Any) -> Any:
     """Ask the processor for a padded row that will be wanted soon."""
 
