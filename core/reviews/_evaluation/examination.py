@@ -26,7 +26,7 @@ class Examination:
     ) -> None:
         self.phrases = phrases = Phrases.of(parts.training)
         self.warnings: list[str] = []
-        recurring = phrases.ids[: min(np.count_nonzero(phrases.counts >= min_count), MOST_SAMPLED)]
+        recurring = phrases.ids[: int((phrases.counts >= min_count).sum())][:MOST_SAMPLED]
         self.asked = recurring[:MOST_ASKED]
         if not self.asked:
             raise InputError(
@@ -43,7 +43,7 @@ class Examination:
         rows = np.arange(len(self.asked))
         covered = np.flatnonzero([name in self.gold_homes for name in self.asked])
         labels = {name for review in parts.test for name in review.gold or ()} - {NO_PROPERTY}
-        paraphrases = [(row, properties[self.asked[row]]) for row in covered]
+        paraphrases = [(row, properties[self.asked[row]]) for row in covered.tolist()]
         paraphrases = [(row, name) for row, name in paraphrases if name in labels]
         stand_ins = self._stand_ins(corpus._with((*corpus, *parts.test)), labels, paraphrases)
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from core._progress import Progress, resolve_progress
@@ -98,6 +97,7 @@ class _Run:
         if self._with_gold:
             self._cluster_baselines(self._exam.gold_homes, _GOLD)
             self._model(lead, _GOLD)
+        self._progress("Finished", self._steps, self._steps)
 
     def _cluster_baselines(self, homes: Mapping[str, str], clustering: str) -> None:
         progress = self._next_step(NAMES["cluster-classifier"], clustering)
@@ -118,11 +118,7 @@ class _Run:
         if model.sampling.ending == "stopped":
             raise _StoppedError
         development, test = (
-            model.scores(
-                [replace(review, keyphrases=(), rating=None, gold=None) for review in part],
-                threads=self._threads,
-                progress=progress,
-            ).to_numpy()
+            model.scores([review.text for review in part], progress=progress).to_numpy()
             for part in (parts.development, parts.test)
         )
         scores = ClusterScores(model, exam.asked)

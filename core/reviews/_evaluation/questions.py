@@ -28,7 +28,7 @@ class Questions:
 
     def among(self, table: Floats) -> Floats:
         """The cells that these questions concern, of a table of all reviews and phrases."""
-        return table[np.ix_(self.reviews, self.phrases)]
+        return np.asarray(table[np.ix_(self.reviews, self.phrases)])
 
 
 def on_listed_phrases(corpus: Corpus, phrases: Phrases, asked: Integers) -> Questions:
