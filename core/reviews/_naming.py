@@ -7,6 +7,7 @@ import numpy as np
 from core.reviews._arrays import Floats, Integers, dense, unit_rows
 from core.reviews._grouping.forms import gist
 from core.reviews._grouping.plan import Space
+from core.reviews._opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 from core.reviews._phrases import Phrases
 from core.reviews._vocabulary import term
 from core.text.tokens import word_tokens
@@ -15,6 +16,8 @@ GENERAL_ASPECT = "overall"
 
 _CANDIDATES = 200  # of a cluster's phrases, which come most used first
 _CENTRALITY = 5.0
+_LONGEST_ACRONYM = 4
+_COMMON = (PRAISE | BLAME | NEGATIONS | FILLERS) - {"it", "us"}
 _SHORT_LABEL = 3  # words
 _OPPOSITE = 0.5  # the cosine from which a pro and a con are about one thing
 
@@ -86,7 +89,11 @@ class Names:
 
 
 def _tidy(phrase: str) -> str:
-    """In lower case, but for words such as GPS and iPod."""
-    if phrase.isupper() and len(phrase) > len("HDMI"):
-        phrase = phrase.lower()
-    return " ".join(word.lower() if word.istitle() else word for word in phrase.split())
+    """With no opening article, and in lower case but for words such as GPS and iPod."""
+
+    def is_ordinary(word: str) -> bool:
+        shouted = word.isupper() and (len(word) > _LONGEST_ACRONYM or word.lower() in _COMMON)
+        return word.istitle() or shouted
+
+    spelled = [word.lower() if is_ordinary(word) else word for word in phrase.split()]
+    return " ".join(spelled[1:] if len(spelled) > 1 and spelled[0] == "the" else spelled)

@@ -30,6 +30,7 @@ _SMOOTHING, _SMOOTHING_NEIGHBOURS = 0.5, 20
 _PARAPHRASE = 0.5  # the cosine at which a rare form counts towards a cluster's size
 _SURELY_ALIKE = 0.46  # up to which the forms merge by meaning alone
 _COOCCURRENCE_WEIGHT = 0.5
+_GENERAL_REACH = 0.7  # "great" is a little like every pro, and must not gather them
 _PROFILE_WORDS = 2000
 _FEWEST_MENTIONS = 4  # of a cluster, in a corpus that can spare smaller ones
 _MENTIONS_FOR_EACH_REQUIRED = 100
@@ -71,13 +72,13 @@ def propose(
     clusters = groups = forms.groups[candidates]
     if not pins.only:
         weights, sides = forms.counts[candidates] ** WEIGHT_POWER, forms.sides[candidates]
-        similarity = vectors @ vectors.T
+        reach = np.where([bool(forms.gists[form]) for form in candidates], 1, _GENERAL_REACH)
+        similarity = (vectors @ vectors.T) * np.outer(reach, reach)
         heads = cut(find_merges(similarity, weights, sides, groups, _SURELY_ALIKE), len(vectors), 0)
         listings = usage.forms @ membership(np.r_[heads, NOWHERE][nearest], len(heads))
         alike = _cooccurrence(listings, usage.words)[np.ix_(heads, heads)]
-        merges = find_merges(
-            similarity + _COOCCURRENCE_WEIGHT * alike, weights, sides, groups, lowest
-        )
+        similarity += _COOCCURRENCE_WEIGHT * alike
+        merges = find_merges(similarity, weights, sides, groups, lowest)
         support = forms.counts @ membership(nearest, len(candidates))
         clusters = _select(merges, support, sides, groups, lowest, settings.clusters)
     kept = clusters != NOWHERE

@@ -15,13 +15,15 @@ from core.reviews._vocabulary import Tokens, Vocabulary
 from core.text.tagging import tag
 
 _WISHES = frozenset(["could", "should", "wish"])  # "could be better" is as bad as "not good"
+_HEDGES = frozenset(["too", "only", "bit", "little", "somewhat", "sometimes"])
+_GOOD_TO_DENY = ("beat", "complain", "complaint", "fault", "happier", "regret", "trouble")
 _REACH = 5  # the words that a negation covers
 _LEXICON_WEIGHT = 3.5
 _NEGATION_WEIGHT, _WISH_WEIGHT = -2.2, -1.0
 _NEGATED_PRAISE, _NEGATED_BLAME = -0.3, -1.8  # times the word's own weight
 _STIFFNESS = 2.0
 _ON_BOTH_SIDES = 0.04  # the share of its examples that a noun must have on its lesser side
-_NOUN_TRUST = 0.15
+_NEUTRAL_TRUST = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +44,19 @@ class Polarity:
         negations, leanings = vocabulary.among(NEGATIONS | _WISHES), lexicon()
         plain = _LEXICON_WEIGHT * np.array([leanings.get(w, 0.0) for w in vocabulary.spellings])
         negated = plain * np.where(plain > 0, _NEGATED_PRAISE, _NEGATED_BLAME)
+        negated[vocabulary.among(_GOOD_TO_DENY)] = -_NEGATED_BLAME * _LEXICON_WEIGHT
         plain[negations] = _NEGATION_WEIGHT
         plain[vocabulary.among(_WISHES)] = _WISH_WEIGHT
         weights = np.r_[plain, negated]
         signs = np.concatenate([signs for _, signs in examples])
         if (signs > 0).any() and (signs < 0).any():
             features = sparse.vstack([_features(texts, negations) for texts, _ in examples], "csr")
-            learnable = np.r_[~negations, ~vocabulary.among(FILLERS)]
+            learnable = np.r_[~negations, ~vocabulary.among(FILLERS) & (negated <= 0)]
             fitted = _fit(features[signs != 0], signs[signs != 0], weights, learnable)
             # That most people fault the battery must not outweigh a "great battery".
-            names_a_thing = _two_sided_nouns(vocabulary, features, signs) & (plain == 0)
-            weights = fitted * np.where(np.tile(names_a_thing, 2), _NOUN_TRUST, 1)
+            neutral = _two_sided_nouns(vocabulary, features, signs) & (plain == 0)
+            neutral |= vocabulary.among(FILLERS - _HEDGES - _WISHES)
+            weights = fitted * np.where(np.tile(neutral, 2), _NEUTRAL_TRUST, 1)
         return cls(negations, weights.astype(np.float32))
 
     def log_odds(self, tokens: Tokens) -> Floats:
