@@ -21,4 +21,4 @@ def precision_recall(curve: pd.DataFrame, threshold: float) -> alt.LayerChart:
     line = alt.Chart(curve).mark_line(color=ACCENT).encode(order="threshold:Q", **encoding)
     here = curve[curve["threshold"] >= threshold].nsmallest(1, "threshold")
     dot = alt.Chart(here).mark_circle(color=ACCENT, size=160, opacity=1).encode(**encoding)
-    return alt.LayerChart(layer=[line, dot], height=270)
+    return alt.LayerChart(layer=[line, dot], height=245)

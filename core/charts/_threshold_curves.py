@@ -49,4 +49,4 @@ def threshold_curves(curve: pd.DataFrame, threshold: float) -> alt.LayerChart:
         )
     )
     rule = alt.Chart(pd.DataFrame({"threshold": [threshold]})).mark_rule(color=MUTED, size=2)
-    return alt.LayerChart(layer=[lines, rule.encode(x="threshold:Q")], height=270)
+    return alt.LayerChart(layer=[lines, rule.encode(x="threshold:Q")], height=245)

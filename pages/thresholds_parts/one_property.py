@@ -7,11 +7,14 @@ import streamlit as st
 from core import charts
 from core.reviews import Tuning
 from pages.common import download_table, link_to, plain
+from pages.common.paging import ask_for_page
 from pages.thresholds_parts.draft import Draft
 from pages.thresholds_parts.tables import show_measures
 
 _CHARTS = {"By threshold": charts.threshold_curves, "Precision by recall": charts.precision_recall}
-_NEAREST_ON_EACH_SIDE = 2
+_FLIPS_A_PAGE = 6
+_NEAREST_ON_EACH_SIDE = 3
+_LONGEST_QUOTE = 130
 
 
 def show_property(tuning: Tuning, draft: Draft) -> None:
@@ -89,21 +92,18 @@ def _show_flips(
         verb = "gain" if threshold < saved else "lose"
         count = f"1 review {verb}s" if len(flips) == 1 else f"{len(flips):,} reviews {verb}"
         heading = f"**{count} the property,** against the saved {saved:.3g}."
-    verdicts = {True: "Yes", False: "No" if has_gold else ""}  # unlisted does not mean no
+    # A review that does not list the property may still have it.
+    badges = {True: ":green-badge[gold: yes]", False: ":red-badge[gold: no]"}
+    badges = badges if has_gold else {True: ":green-badge[listed]"}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(heading, width="stretch")
         download_table(flips, "flips")
-    st.dataframe(
-        flips.assign(reference=[verdicts.get(said, "") for said in flips["reference"]]),
-        hide_index=True,
-        height=min(290, 38 + 62 * len(flips)),
-        row_height=62,
-        column_order=["score", "reference", "evidence", "text"],
-        column_config={
-            "score": st.column_config.NumberColumn("Score", format="%.3g", width=62),
-            "reference": st.column_config.TextColumn("Gold" if has_gold else "Listed", width=52),
-            "evidence": st.column_config.TextColumn("Best evidence", width=190),
-            "text": st.column_config.TextColumn("Review (double-click)", width=175),
-        },
-        alt="The reviews that flip",
-    )
+    listing = st.container(gap="xsmall", key="flips")
+    page = ask_for_page(len(flips), _FLIPS_A_PAGE, f"flips_{hash(tuple(flips['review']))}")
+    for row in flips.iloc[page].itertuples():
+        quote = row.evidence or row.text
+        quote = plain(quote[:_LONGEST_QUOTE]) + "…" * (len(quote) > _LONGEST_QUOTE)
+        listing.markdown(
+            f":gray[{row.score:.3g}] &ensp;“{quote}” {badges.get(row.reference, '')}",
+            help=plain(f"Review {row.review}: {row.text}"),
+        )

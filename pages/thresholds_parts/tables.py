@@ -75,7 +75,7 @@ def _show_table(figures: pd.DataFrame, draft: Draft) -> None:
     st.dataframe(
         table,
         hide_index=True,
-        height=min(280, 40 + 30 * len(table)),
+        height=min(250, 40 + 30 * len(table)),
         row_height=30,
         placeholder="–",
         column_order=[column for column in _COLUMNS if column in table],

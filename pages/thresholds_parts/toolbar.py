@@ -10,6 +10,7 @@ from pages.common.refusals import attempt, show_refusal
 from pages.thresholds_parts.draft import Draft
 
 _OUTCOME = "tuning_outcome"
+_NEARLY_ALL = 0.75
 
 
 def show_toolbar(scored: Tuning, draft: Draft) -> Tuning:
@@ -25,7 +26,7 @@ def show_toolbar(scored: Tuning, draft: Draft) -> Tuning:
     with st.container(gap=None):  # always there, so that a message does not shift the tabs
         show_refusal()
         if outcome := st.session_state.pop(_OUTCOME, None):
-            st.caption(f":primary[:material/check: {outcome}]")
+            st.markdown(f":material/check: {outcome}")
         for warning in tuning.warnings:
             st.caption(f":orange[:material/info:] {plain(warning)}")
     return tuning
@@ -64,6 +65,12 @@ def _offer_tuning(tuning: Tuning, draft: Draft) -> None:
         if len(best) < len(draft.saved):
             outcome += f" The others have fewer than {FEWEST_POSITIVES} true cases there"
             outcome += f", or cannot reach {precision:.0%}." if precision else "."
+        tuned = tuning.figures(best).loc[list(best)]
+        if everywhere := (tuned["predicted"] > _NEARLY_ALL * tuned["reviews"]).sum():
+            outcome += (
+                f" :orange[**{everywhere} of them would be found in nearly every review.** Read "
+                "their flips, or ask for a higher precision.]"
+            )
         st.session_state[_OUTCOME] = outcome
 
     st.button("Tune all for F1", key="tune_f1", on_click=tune, args=(False,))

@@ -29,6 +29,7 @@ def shown(row):
 
 
 def test_the_slider_shows_its_flips_and_changes_nothing_until_it_is_saved(page, annotations):
+    annotations.annotator("Bob").set_thresholds({"1": 0.01})
     app, tuning, own = page(annotator="Ann"), annotations.tune(), annotations.model().thresholds
     assert figures(app) == shown(tuning.figures().loc["1"])
     assert "No review flips yet" in text_of(app)
@@ -37,7 +38,11 @@ def test_the_slider_shows_its_flips_and_changes_nothing_until_it_is_saved(page, 
     app.select_slider[0].set_value(higher).run()
     flips = tuning.flips("1", own["1"], float(higher))
     assert f"{len(flips)} reviews lose the property" in text_of(app)
-    assert app.dataframe[0].value["review"].tolist() == flips["review"].tolist()
+    quotes = [line.value for line in app.container(key="flips").markdown]
+    assert len(quotes) == min(len(flips), 6)
+    assert all(
+        evidence in quote for evidence, quote in zip(flips["evidence"], quotes, strict=False)
+    )
     assert figures(app) == shown(tuning.figures({"1": float(higher)}).loc["1"])
     assert annotations.model().thresholds == own
 
@@ -45,7 +50,7 @@ def test_the_slider_shows_its_flips_and_changes_nothing_until_it_is_saved(page, 
     assert reloaded.select_slider[0].value == higher
     labelled(reloaded.button, "Save 1 change").click().run()
     assert annotations.model().thresholds == own | {"1": float(higher)}
-    assert annotations.history()["annotator"].tolist() == ["Ann"]
+    assert annotations.history()["annotator"].tolist() == ["Ann", "Bob"]
 
 
 def test_test_figures_follow_only_what_is_saved(page, annotations):

@@ -42,6 +42,7 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
     tab = new_tab("annotate")
     sign_in(tab, "Ann", settle)
     for done, key in enumerate("ad1a", 1):
+        expect(tab.get_by_role("button", name="Approve")).to_be_enabled()
         tab.keyboard.press(key)
         expect(tab.get_by_text(f"You have checked {done}.")).to_be_visible()
         settle(tab)
@@ -88,7 +89,7 @@ def test_two_annotators_label_disagree_settle_and_tune(prepared, new_tab, settle
     for tab, name in (ann, "Ann"), (bob, "Bob"):
         sign_in(tab, name, settle)
         open_view(tab, "Label reviews")
-        expect(tab.get_by_text("You have labelled 0.")).to_be_visible()
+        expect(tab.get_by_role("button", name="Save and go on")).to_be_enabled()
         settle(tab)
     for tab, keys in (ann, "12"), (bob, "1"):
         for key in keys:
@@ -103,15 +104,15 @@ def test_two_annotators_label_disagree_settle_and_tune(prepared, new_tab, settle
     expect(ann.get_by_text("Disagreements to settle: 0")).to_be_visible()
     assert [len(r.gold) for r in annotations.gold_corpus() if r.gold is not None] == [1]
 
-    own = annotations.model().thresholds["1"]
+    annotations.annotator("Ann").set_thresholds({"1": 0.01})
     visit(bob, "Thresholds")
-    for _ in range(2):
+    for _ in range(3):
         keyed(bob, "threshold_1").get_by_role("slider").press("ArrowRight")
         settle(bob)
     expect(bob.get_by_text(re.compile("loses? the property"))).to_be_visible()
     bob.reload()
     press(bob, "Save 1 change")
     expect(bob.get_by_text("Saved, and in use on every page")).to_be_visible()
-    assert annotations.model().thresholds["1"] > own
+    assert annotations.model().thresholds["1"] > 0.01
     visit(ann, "Products")
     expect(ann.get_by_text("Includes 1 saved threshold.")).to_be_visible()
