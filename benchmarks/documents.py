@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measure import data_folder, measure, report
 from core import toc
-from core.toc._tree import NodePath, clock
+from core.toc._tree import NodePath, clock, section_number
 
 _BOOK = "books/train/openstax-philosophy.json"
 _CUE_WORDS = 8
@@ -20,7 +20,7 @@ def _sections(book: toc.Node, write: Callable[[NodePath, toc.Node], str]) -> str
 
 
 def _text(path: NodePath, node: toc.Node) -> str:
-    heading = f"{'.'.join(str(index + 1) for index in path)} {node.title}"
+    heading = f"{section_number(path)} {node.title}"
     return "\n\n".join([heading, *map(textwrap.fill, node.text.split("\n\n"))])
 
 

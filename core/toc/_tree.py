@@ -125,6 +125,10 @@ def is_code(paragraph: str) -> bool:
     return all(line.startswith(CODE_INDENT) for line in paragraph.split("\n"))
 
 
+def section_number(path: NodePath) -> str:
+    return ".".join(str(index + 1) for index in path)
+
+
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hour, minute = divmod(minutes, 60)

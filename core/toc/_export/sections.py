@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
-from core.toc._tree import Node, NodePath, is_code
+from core.toc._tree import Node, NodePath, is_code, section_number
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
@@ -19,7 +19,7 @@ def title_of(path: NodePath, node: Node) -> str:
     title = " ".join(_CONTROL.sub("", node.title).split())
     if any(map(str.isalnum, title)):
         return title
-    return f"Section {'.'.join(str(i + 1) for i in path)} {title}".rstrip() if path else "Contents"
+    return f"Section {section_number(path)} {title}".rstrip() if path else "Contents"
 
 
 def paragraphs_of(node: Node) -> list[Paragraph]:

@@ -53,7 +53,7 @@ _OPENINGS = {
     "LaTeX": re.compile(r"(?:[ \t]*(?:%.*)?\n)*\\documentclass\b"),
     "JSON": re.compile(r'\s*(?:\[\s*)?\{\s*"(?:title|text|children)"\s*:'),
 }
-_MARKDOWN_HEADING = re.compile(r"(?:\A|\n\n)#{1,6} +\S.*\n(?!#[^#])")
+_MARKDOWN_HEADING = re.compile(r"(?:\A|\n\n)#{1,6} +[^\sa-z].*\n(?!#[^#])")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|.\x08|\x00")  # colour, overstrike and padding
 _SNIFFED = 4096  # characters

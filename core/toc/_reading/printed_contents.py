@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from core.toc._reading.blocks import Block
 from core.toc._reading.numbering import find_label, title_key
+from core.toc._reading.wording import ends_sentence, is_titular
 from core.toc._tree import is_code
 
 _CONTENTS = re.compile(
@@ -18,6 +19,7 @@ _CONTENTS = re.compile(
 _PAGE = r"(?:(?:\w{1,2}-)?\d{1,4}|[ivxlc]{1,7})"
 _LEADER = re.compile(rf"(?:(?:[.·_] ?){{3}}|…)\s{{0,9}}{_PAGE}\s*$")
 _PAGE_NUMBER = re.compile(rf"[\s.·_…]{_PAGE}\s*$")
+_BARE_NUMERAL = re.compile(r"^[IVXL]+ (?=[A-Z])")
 _BULLETS = "*•-– "
 _LONGEST_ENTRY = 300  # characters, with the dots
 _LONGEST_STRAY = 100  # in a line among the entries that is none, such as the rest of a title
@@ -80,9 +82,11 @@ def _lines(blocks: Sequence[Block]) -> list[_Line]:
         for number, key in zip(numbers, keys, strict=True)
     ]
     lines = []
-    for text, key, name, foretells, number_returns in zip(
+    for text, key, name, comes_again, number_returns in zip(
         texts, keys, names, _comes_again(names), _comes_again(numbers), strict=True
     ):
+        is_sentence = ends_sentence(text, ".") and not is_titular(text) and not find_label(text)
+        foretells = comes_again and not is_sentence
         is_reworded = number_returns and bool(key) and uses[key] == 1
         fits = foretells or is_reworded or _without_page(text) != text or has_leader(text)
         lines.append(_Line(key, name, foretells, fits, 0 < len(text) <= _LONGEST_STRAY))
@@ -94,7 +98,9 @@ def _keys(texts: Sequence[str]) -> list[str]:
     whole = list(map(entry_key, texts))
     uses = Counter(whole)
     return [
-        key if uses[key] > 1 and not has_leader(text) else entry_key(_without_page(text))
+        key
+        if uses[key] > 1 and not has_leader(text)
+        else entry_key(_BARE_NUMERAL.sub("", _without_page(text)))
         for key, text in zip(whole, texts, strict=True)
     ]
 
@@ -150,12 +156,14 @@ def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
 
 def _is_list(blocks: Sequence[Block], lines: Sequence[_Line], entries: list[int]) -> bool:
     """A refrain comes again too, so with no heading over them entries need numbers or dots."""
-    sure = {
-        lines[i].key
-        for i in entries
-        if lines[i].foretells
-        and (has_leader(blocks[i].text) or find_label(blocks[i].text.lstrip(_BULLETS)))
-    }
+
+    def is_sure(index: int) -> bool:
+        label = find_label(blocks[index].text.lstrip(_BULLETS))
+        if lines[index].foretells:
+            return label is not None or has_leader(blocks[index].text)
+        return label is not None and label.is_named
+
+    sure = {lines[index].name for index in filter(is_sure, entries)}
     span = entries[-1] - entries[0] + 1 if entries else 0
     is_early = bool(entries) and 2 * entries[0] < len(blocks)
-    return is_early and len(sure) >= max(_FEWEST_UNANNOUNCED, span / 2)
+    return is_early and len(sure) >= max(_FEWEST_UNANNOUNCED, span * 2 / 3)

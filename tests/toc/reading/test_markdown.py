@@ -29,7 +29,7 @@ def test_front_matter_code_and_quotes_hold_no_sections():
 
 def test_markup_goes_and_its_words_stay():
     text = "A *bold* [link](http://x.test) to `Vec<T>` and Box<Item>. ![a](b.png)\n\n"
-        "|a|b|\n|-|-|\n|1|2|"
+    text += "|a|b|\n|-|-|\n|1|2|"
     assert read(text, ".md").text == "A bold link to Vec<T> and Box<Item>.\n\na b\n\n1 2"
 
 

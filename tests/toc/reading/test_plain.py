@@ -64,6 +64,37 @@ def test_the_printed_contents_are_neither_sections_nor_text(contents):
     assert all(node.text == f"{PROSE} {PROSE}" for path, node in document.walk() if path)
 
 
+ROMANS = {"I": "The Rain", "II": "A Long Flood", "III": "Silt", "IV": "Harvest", "V": "Drought"}
+
+
+@pytest.mark.parametrize(
+    ("opening", "entry", "heading"),
+    [
+        ("Contents\n\n", " CHAPTER {0}.     {1}\n", "CHAPTER {0}.\n{1}"),
+        ("CONTENTS\n\nCHAPTER      PAGE\n\n", "  {0}. {1}      12\n\n", "CHAPTER {0}\n\n{1}"),
+        ("CONTENTS.\n\n", "CHAPTER {0}.\n\n{1}\n\n", "CHAPTER {0}.\n\n{1}"),
+        ("Contents\n\n", " Chapter {0}\n", "Chapter {0}"),
+        ("Contents\n\n", " {0}\n", "{0}"),
+        ("Contents\n\n", " {0}   {1}\n", "{0}. {1}"),
+        ("", "Chapter {0}\n\n", "Chapter {0}"),
+        ("", "CHAPTER {0}. {1}\n", "CHAPTER {0}.\n\n{1}"),
+        ("", "Chapter {0}. {1}\n", "Chapter {0}"),
+    ],
+)
+def test_a_novels_contents_in_any_layout(opening, entry, heading):
+    contents = opening + "".join(entry.format(*chapter) for chapter in ROMANS.items())
+    chapters = book(*(heading.format(*chapter) for chapter in ROMANS.items()))
+    document = read(f"RIVERS\n\n{contents}\n\n{chapters}", ".txt")
+    assert [node.text for node in document.children] == [f"{PROSE} {PROSE}"] * len(ROMANS)
+    assert (document.title, document.text) == ("RIVERS", "RIVERS")
+
+
+def test_very_short_chapters_are_not_taken_for_contents():
+    chapters = "".join(f"Chapter {n}\n\nIt rained.\n\n" for n in range(1, 7))
+    document = read(f"Book I\n\n{chapters}Book II\n\n{chapters}", ".txt")
+    assert [len(part.children) for part in document.children] == [6, 6]
+
+
 def test_contents_end_where_short_chapters_begin():
     text = "Contents\n\n1. Rain\n2. Flood\n\n1. Rain\n\nIt fell.\n\n2. Flood\n\nIt rose."
     assert [(n.title, n.text) for n in read(text, ".txt").children] == [
@@ -91,11 +122,12 @@ def test_short_lines_are_a_guess_and_say_so():
         f"{WRAPPED}\n\n1. Buy rope\n2. Buy nails\n3. Build\n\n{WRAPPED}",
         f"{WRAPPED}\n\nChapter 3 explains why the river does this.\n\n{WRAPPED}",
         book(*["------------\n$ make all\n------------"] * 3),
+        book("# fetch the code", "# build it"),
         book("ALICE", "BOB", "ALICE", "BOB", "ALICE", "BOB"),
         "so the river\n\num carries silt\n\nand then it floods\n\nright",
         "Row on\nRow hard\nRow home\nRow now\n\nA verse.\n\nRow on\nRow hard\nRow home\nRow now",
     ],
-    ids=["list", "sentence", "listings", "speakers", "speech", "refrain"],
+    ids=["list", "sentence", "listings", "comments", "speakers", "speech", "refrain"],
 )
 def test_text_with_no_headings_is_kept_whole(text):
     document = read(text, ".txt")
