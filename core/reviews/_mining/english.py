@@ -115,8 +115,8 @@ LITTLE = _set("low lower short shorter small smaller tiny narrow minimal cheap c
 BURDENS = _set("""
     price prices pricing cost costs fee fees rate rates bill charge charges wait waits waiting line
     lines queue queues delay delays turnover stress pressure noise hours shifts workload
-    expectations curve lag latency traffic commute consumption maintenance weight bugs ads glitches
-    errors crashes hassle defects smell odor drama micromanagement
+    expectations curve lag latency commute consumption maintenance weight bugs ads glitches errors
+    crashes hassle defects smell odor drama micromanagement
 """)
 GOODS = _set("""
     quality pay wage wages salary raise raises bonus discount morale life battery speed range

@@ -1,0 +1,40 @@
+import io
+
+import openpyxl
+import pytest
+
+from core.charts._theme import CON
+from tests.pages.browser.steps import download, keyed, open_view, press, upload
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+NEW_REVIEWS = b"product;text\n=Oak;The staff were friendly.\nElm;The service was painfully slow.\n"
+
+
+def test_from_a_bar_to_its_evidence_and_on_to_a_new_files_report(prepared, new_tab, settle):
+    tab = new_tab("products")
+    page = tab.get_by_test_id("stMain")
+    con = keyed(tab, "chart_pros_and_cons").locator(f'.mark-rect path[fill="{CON}"]').first
+    label = con.get_attribute("aria-label").partition("Property: ")[2].partition(";")[0]
+    con.click(position={"x": 4, "y": 2})
+    expect(keyed(tab, "property").locator("input")).to_have_value(f"- {label}")
+
+    open_view(tab, "Find a product")
+    keyed(tab, "matches").locator("canvas").first.wait_for()
+    settle(tab)
+    box = keyed(tab, "matches").bounding_box()
+    tab.mouse.click(box["x"] + 16, box["y"] + 52, delay=100)
+    expect(page).to_contain_text("In all the reviews:")
+
+    open_view(tab, "New file")
+    upload(tab, "new.csv", NEW_REVIEWS)
+    expect(page).to_contain_text("2 reviews of 2 products")
+    expect(keyed(tab, "chart_pros_and_cons")).to_be_visible()
+    tab.reload()
+    expect(page).to_contain_text("Showing new.csv")
+    settle(tab)
+    press(tab, "Export")
+    book = openpyxl.load_workbook(io.BytesIO(download(tab, "Excel workbook")))
+    assert [cell.value for cell in book["Products"]["A"]] == ["product", "=Oak", "Elm"]
+    assert b"The service was painfully slow" in download(tab, "HTML report")
+    assert b"The staff were friendly" in download(tab, "Review by review")

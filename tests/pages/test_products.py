@@ -1,0 +1,107 @@
+import pytest
+
+from core import reviews
+from core.workspace.corpora import add_corpus, load_corpus
+from core.workspace.current import current
+from tests.pages.widgets import text_of
+
+
+@pytest.fixture
+def app(prepared, open_page, finish_jobs):
+    return finish_jobs(open_page("products"))
+
+
+@pytest.fixture
+def model(prepared):
+    return current(prepared.run).model
+
+
+@pytest.fixture
+def summary(prepared, model):
+    return model.summarize(load_corpus(prepared.corpus))
+
+
+def show(app, view):
+    app.session_state["products_view"] = view
+    app.run()
+    assert not app.exception, app.exception[0].stack_trace
+    return app
+
+
+def html_of(app):
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def share_of(row):
+    return f"**{row.share:.0%}** of the reviews ({row.reviews})"
+
+
+def test_it_opens_on_all_the_reviews_and_follows_the_product_and_the_property(app, summary):
+    assert "480 reviews of 10 products" in text_of(app)
+    assert share_of(summary.properties().iloc[0]) in text_of(app)
+    third = summary.properties("Amber Fork").iloc[2]
+    app.selectbox(key="product").set_value("Amber Fork").run()
+    app.selectbox(key="property").set_value(third.cluster).run()
+    assert share_of(third) in text_of(app)
+    assert f">{third.evidence}</mark>" in html_of(app)
+    assert "Paper Crane Cafe" not in html_of(app)
+
+
+def test_a_filter_changes_the_counts(app, prepared):
+    app.select_slider[0].set_range(1.0, 2.0).run()
+    unhappy = load_corpus(prepared.corpus).filter(ratings=(1, 2))
+    assert f"{len(unhappy)} reviews of" in text_of(app)
+
+
+def test_the_lists_can_be_left_out_and_a_saved_threshold_applies(
+    app, prepared, summary, finish_jobs
+):
+    top = summary.properties().iloc[0]
+    app.toggle(key="count_lists").set_value(False).run()
+    predicted = current(prepared.run).model.predict(load_corpus(prepared.corpus))
+    assert f"({(predicted['cluster'] == top.cluster).sum()})" in text_of(app)
+    current(prepared.run).annotations.annotator("Ann").set_thresholds({top.cluster: 1.0})
+    assert f"{top.polarity} {top.label}" not in finish_jobs(app).selectbox(key="property").options
+    assert "1 saved threshold" in text_of(app)
+
+
+def test_two_products_are_compared(app, summary):
+    table = summary.compare(summary.products()["product"][:2])
+    clear = table.loc[table["differs"] != "", "cluster"].nunique()
+    assert f"beyond chance in {clear} of" in text_of(show(app, "Compare"))
+
+
+def test_products_are_found_by_property(app, summary):
+    cluster = summary.properties()["cluster"][0]
+    show(app, "Find a product").multiselect(key="having").set_value([cluster])
+    found = show(app, "Find a product").dataframe[0].value
+    assert found.to_dict() == summary.search(cluster).to_dict()
+
+
+def test_a_pasted_review_shows_its_properties_and_coloured_words(app, model):
+    text = "The staff were friendly <b>today</b>. The $12 soup was bland and dry."
+    show(app, "Try a review").text_area[0].set_value(text)
+    app.button(key="find_properties").click()
+    show(app, "Try a review")
+    assert set(model.predict(text)["polarity"]) == {"+", "-"}
+    assert all(f"**{label}**" in text_of(app) for label in model.predict(text)["label"])
+    assert ">friendly</mark>" in html_of(app)
+    assert "<b>" not in html_of(app)
+
+
+def test_the_model_is_applied_to_a_new_file_until_the_user_goes_back(app, finish_jobs, prepared):
+    pasted = "Cons: slow service\n\nCons: slow service"
+    show(app, "New file").text_area(key="new_file_text").set_value(pasted)
+    app.button(key="new_file_use_text").click()
+    finish_jobs(show(app, "New file"))
+    assert "2 reviews, summarized" in text_of(app)
+    assert ">slow service</mark>" in html_of(app)
+    assert len(prepared.workspace.items("run")) == 1
+    assert "one product" in show(app, "Compare").info[0].value
+    assert "480 reviews" in text_of(finish_jobs(app.button(key="unapply").click().run()))
+
+
+def test_a_link_opens_the_applied_file(prepared, open_page, finish_jobs):
+    other = add_corpus(prepared.workspace, reviews.read(b"text\nRude staff.\n", name="new"))
+    app = open_page("products", corpus=prepared.corpus.id, applied_to=other.id)
+    assert "1 review, summarized" in text_of(finish_jobs(app))

@@ -1,0 +1,100 @@
+import csv
+import io
+import json
+
+import lxml.html
+import openpyxl
+import pytest
+
+from core._locations import SAMPLE_DATA
+from core.reviews import Review
+
+FORMULA = '=HYPERLINK("x") <img src=x>'
+SAMPLE = SAMPLE_DATA / "restaurants.jsonl"
+
+
+@pytest.fixture(scope="module")
+def marked_up(model, cluster_of):
+    renamed = model.with_clustering({}, {cluster_of["+friendly staff"]: "@staff <b>"})
+    text = "=1+1 the staff were <i>friendly</i>\x07 and helpful"
+    return renamed.summarize([Review("1", text, product=FORMULA), Review("2", text, product="007")])
+
+
+def test_the_csv_has_each_share_and_no_formula(marked_up):
+    rows = list(csv.DictReader(io.StringIO(marked_up.export("csv").decode("utf-8-sig"))))
+    first = next(row for row in rows if row["label"] == "'@staff <b>")
+    assert (first["product"], first["polarity"], first["share"]) == (f"'{FORMULA}", "pro", "1.0")
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
+
+
+def test_the_workbook_keeps_text_as_text(marked_up):
+    book = openpyxl.load_workbook(io.BytesIO(marked_up.export("xlsx")))
+    assert book.sheetnames == ["Products", "Properties", "All reviews", "Evidence", "Notes"]
+    assert [cell.value for cell in book["Products"]["A"]] == ["product", FORMULA, "007"]
+    assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
+
+
+def test_html_shows_markup_as_typed_and_loads_nothing(marked_up):
+    for html in (marked_up.export("html").decode(), marked_up._repr_html_()):
+        page = lxml.html.fromstring(html)
+        assert FORMULA in page.text_content()
+        assert "@staff <b>" in page.text_content()
+        assert page.xpath("//script | //link | //i | //*[@src]") == []
+        assert all(link.startswith("#") for link in page.xpath("//@href"))
+
+
+def test_a_long_report_says_what_it_leaves_out(summary, monkeypatch):
+    monkeypatch.setattr("core.reviews._summary.report._MOST_PRODUCTS", 3)
+    page = lxml.html.fromstring(summary.export("html"))
+    assert len(page.xpath("//h2[@id]")) == 3
+    assert "also hold the other 7" in page.text_content()
+
+
+def test_the_json_nests_each_products_properties_and_evidence(summary):
+    whole = json.loads(summary.export("json"))
+    assert (whole["reviews"], len(whole["products"])) == (480, 10)
+    for product in whole["products"]:
+        wanted = summary.properties(product["product"])
+        found = [(p["id"], p["reviews"], p["evidence"][0]["text"]) for p in product["properties"]]
+        assert found == list(wanted[["cluster", "reviews", "evidence"]].itertuples(index=False))
+
+
+@pytest.fixture
+def command(gistbench, model, tmp_path):
+    model.save(tmp_path / "m.model")
+    return lambda *options: gistbench(
+        "reviews", "summarize", tmp_path / "m.model", SAMPLE, *options
+    )
+
+
+def test_the_command_prints_and_saves_the_same_summary(command, summary, tmp_path):
+    shown = command("--out", tmp_path / "summary.csv")
+    assert "480 reviews of 10 products" in shown.out
+    assert (tmp_path / "summary.csv").read_bytes() == summary.export("csv")
+    assert command("--json").json == json.loads(summary.export("json"))
+
+
+def test_the_command_shows_compares_and_finds_products(command, summary, cluster_of):
+    pair = ("--product", "Amber Fork", "--product", "Paper Crane Cafe")
+    assert "95% interval" in command(*pair[:2]).out
+    assert "beyond chance" in command(*pair).out
+    assert command(*pair, "--json").json["comparison"][1]["product"] == "Paper Crane Cafe"
+    slow = cluster_of["-slow service"]
+    assert "best match" in command("--having", slow).out
+    found = command("--avoiding", slow, "--json").json["products"]
+    assert [row["product"] for row in found] == list(summary.search(avoiding=slow)["product"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--out", "summary.doc"), "summary.doc names no format"),
+        (("--having", "wings"), "no property 'wings'"),
+        (("--having", "1", "--product", "A"), "Use one"),
+    ],
+)
+def test_the_command_checks_its_options_before_the_long_part(command, options, message):
+    outcome = command(*options)
+    assert (outcome.code, outcome.out) == (2, "")
+    assert message in outcome.err
+    assert "Reading the reviews" not in outcome.err
