@@ -1,6 +1,7 @@
 """Which reviews the page shows: the run's own or another file's, filtered and summarized."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -122,7 +123,7 @@ def _summarized(
 
 
 def _offer_exports(shelf: Shelf) -> None:
-    files = {
+    files: dict[str, tuple[str, Callable[[], bytes], str]] = {
         label: (f"summary.{suffix}", partial(shelf.summary.export, suffix), explanation)
         for label, (suffix, explanation) in _EXPORTS.items()
     }

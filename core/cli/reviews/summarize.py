@@ -9,7 +9,6 @@ import typer
 from core import InputError, reviews
 from core.cli.output import JsonFlag, print_json, print_table, progress_bar, tell, warn
 from core.cli.reviews.clusters import ModelFile
-from core.cli.reviews.fitting import ThreadsOption
 from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
 
 if TYPE_CHECKING:
@@ -45,7 +44,9 @@ def summarize(
     text_only: Annotated[
         bool, typer.Option("--text-only", help="Do not count the pros and cons that authors list.")
     ] = False,
-    threads: ThreadsOption = None,
+    no_embeddings: Annotated[
+        bool, typer.Option("--no-embeddings", help="Changes nothing: only a fit uses embeddings.")
+    ] = False,
     as_json: JsonFlag = False,
     *,
     reading: Reading,
@@ -70,7 +71,6 @@ def summarize(
             model,
             reading.stream(file),
             lists=not text_only,
-            threads=threads,
             progress=progress,
             name=file.name,
         )

@@ -216,7 +216,7 @@ def _flatten(
             cells[f"{prefix}{key}"] = value
         elif isinstance(value, Mapping):
             cells |= _flatten(value, name, f"{prefix}{key}.", depth + 1)
-        elif isinstance(value, list | tuple | set) or getattr(value, "ndim", 0):
+        elif isinstance(value, list | tuple | set) or bool(getattr(value, "ndim", False)):
             items = sorted(value, key=str) if isinstance(value, set) else value
             cells[f"{prefix}{key}"] = [_scalar(item) for item in items if item is not None]
         else:

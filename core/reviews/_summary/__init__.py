@@ -21,14 +21,13 @@ def summarize(
     reviews: Reviews,
     *,
     lists: bool = True,
-    threads: int | None = None,
     progress: Progress | None = None,
     name: str | None = None,
 ) -> Summary:
     """An interrupt gives the summary of the reviews so far, with a warning."""
     tally, done, warnings = Tally(), 0, list(model.warnings)
     try:
-        for found in find(model, reviews, lists=lists, threads=threads, progress=progress):
+        for found in find(model, reviews, lists=lists, progress=progress):
             tally.add(found.batch.reviews, found.mentions(model, lists=lists))
             done += len(found.batch.reviews)
     except KeyboardInterrupt:

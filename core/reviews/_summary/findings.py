@@ -77,19 +77,18 @@ def find(
     reviews: Reviews,
     *,
     lists: bool = True,
-    threads: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Findings]:
-    homes = _Homes(model, threads)
-    for batch in model._batches(reviews, threads, progress):
+    homes = _Homes(model)
+    for batch in model._batches(reviews, progress=progress):
         yield Findings(batch, *homes.of_lists(batch.reviews, lists))
 
 
 class _Homes:
     """The cluster of each listed phrase. One that the model never saw is scored like a text."""
 
-    def __init__(self, model: "Model", threads: int | None) -> None:
-        self._model, self._threads = model, threads
+    def __init__(self, model: "Model") -> None:
+        self._model = model
         clusters, phrases = model.clusters(), model.phrases()
         self._polarities = clusters["polarity"].fillna("").to_numpy(str)
         columns = pd.Index(clusters["id"]).get_indexer(phrases["cluster"])
@@ -117,7 +116,7 @@ class _Homes:
                 new.append(Review("", "", (phrase,)))
             else:
                 self._seen[phrase] = column, _MEMBER
-        for batch in self._model._batches(new, self._threads, silent):
+        for batch in self._model._batches(new, progress=silent):
             unseen = [review.keyphrases[0] for review in batch.reviews]
             own = np.array([phrase.polarity or "" for phrase in unseen])[:, None]
             fitting = (own == self._polarities) | (own == "") | (self._polarities == "")

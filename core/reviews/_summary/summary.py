@@ -93,7 +93,7 @@ class Summary:
         low, high = wilson_interval(found, sizes[:, None])
         differs = standing_out(found, sizes)
         order = np.lexsort((high.min(axis=0) - low.max(axis=0), ~differs.any(axis=0)))
-        order = order[found.any(axis=0)[order]]
+        order = order[found.sum(axis=0)[order] > 0]
         columns, rows = np.repeat(order, len(numbers)), np.tile(range(len(numbers)), len(order))
         cells = {"product": numbers[rows], "column": columns, "reviews": found[rows, columns]}
         words = np.array(["", "more", "less"])[differs[rows, columns]]

@@ -71,7 +71,7 @@ def test_the_command_prints_and_saves_the_same_summary(command, summary, tmp_pat
     shown = command("--out", tmp_path / "summary.csv")
     assert "480 reviews of 10 products" in shown.out
     assert (tmp_path / "summary.csv").read_bytes() == summary.export("csv")
-    assert command("--json").json == json.loads(summary.export("json"))
+    assert command("--json", "--no-embeddings").json == json.loads(summary.export("json"))
 
 
 def test_the_command_shows_compares_and_finds_products(command, summary, cluster_of):

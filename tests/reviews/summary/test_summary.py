@@ -8,7 +8,6 @@ from scipy.stats import binomtest, false_discovery_control, fisher_exact
 from core import InputError, charts
 from core.reviews import Keyphrase, Review
 from core.reviews._phrases import phrase_id
-from core.reviews._summary import summarize
 from core.reviews._summary.browser import Browser, clustering_of
 from core.reviews._summary.findings import find
 from core.reviews._summary.proportions import standing_out, wilson_interval
@@ -32,7 +31,7 @@ def listing(product, size, **phrases):
 
 def test_the_text_alone_gives_the_counts_of_predict(model, corpus):
     predicted = model.predict(corpus).groupby(["product", "cluster"]).size().to_dict()
-    assert counts(summarize(model, corpus, lists=False)) == predicted
+    assert counts(model.summarize(corpus, lists=False)) == predicted
 
 
 def test_a_review_counts_once_for_what_it_says_or_lists(model, corpus, summary, cluster_of):
