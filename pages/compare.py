@@ -26,22 +26,22 @@ if not any(node.title for path, node in document.walk() if path):
     link_to("generate", "Generate contents for it")
     st.stop()
 
-with header.container(width="content", gap=None):
-    st.space(26)
-    with st.popover("", icon=":material/tune:", help="Settings"):
-        told_lengths = st.toggle(
-            "Give the methods the author's title lengths",
-            value=True,
-            key="told_lengths",
-            persist_state="session",
-            help="As in the thesis. Turn it off to let each method choose.",
-        )
-model = chosen.model or toc.load()
-title_words: TitleWords = "reference" if told_lengths else None
-setting = f"{chosen.key}, {title_words or 'own'} lengths"
-
 views = ["Side by side", "Scores", "The thesis's experiment", "Blind ranking"]
 side_by_side, scores, experiment, ranking = st.tabs(views, key="compare_view", on_change="rerun")
+as_in_thesis = bool(experiment.open or ranking.open)
+with header.container(width="content", gap=None):
+    st.space(26)
+    told_lengths = st.popover("Lengths", icon=":material/tune:").toggle(
+        "Give the methods the author's title lengths",
+        value=as_in_thesis,
+        key=f"told_lengths_{as_in_thesis}",
+        persist_state="session",
+        help="The thesis's experiments do. Otherwise each method chooses, as on Generate.",
+    )
+title_words: TitleWords = "reference" if told_lengths else None
+model = chosen.model or toc.load()
+setting = f"{chosen.key}, {title_words or 'own'} lengths"
+
 if experiment.open:
     with experiment:
         offer_experiment(opened, title_words)

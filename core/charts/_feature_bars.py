@@ -16,7 +16,7 @@ def feature_bars(features: pd.DataFrame, *, most: int = 14) -> alt.Chart:
         .mark_bar()
         .encode(
             x=alt.X(f"{column}:Q", title=column.capitalize(), axis=alt.Axis(tickCount=5)),
-            y=alt.Y("feature:N", title=None, sort=None, axis=alt.Axis(labelLimit=300)),
+            y=alt.Y("feature:N", title=None, sort="-x", axis=alt.Axis(labelLimit=300)),
             color=alt.condition(alt.datum[column] < 0, alt.value(CON), alt.value(PRO)),
             tooltip=[
                 "feature:N",

@@ -18,11 +18,11 @@ def learning_curve(curve: pd.DataFrame) -> alt.Chart | alt.ConcatChart:
 def _panel(points: pd.DataFrame, part: str, measure: str) -> alt.Chart:
     title = alt.Title(part[:1].upper() + part[1:], subtitle=measure, subtitleColor=ACCENT)
     chart: alt.Chart = (
-        alt.Chart(points[["iteration", "value"]], title=title, height=190)
+        alt.Chart(points[["iteration", "value"]], title=title, height=260)
         .mark_line(color=ACCENT, point=alt.OverlayMarkDef(color=ACCENT, size=14))
         .encode(
             x=alt.X("iteration:Q", title="Pass", axis=alt.Axis(tickCount=5, tickMinStep=1)),
-            y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)),
+            y=alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4)),
             tooltip=["iteration:Q", alt.Tooltip("value:Q", title=measure, format=".3f")],
         )
     )

@@ -26,10 +26,15 @@ Ids = NDArray[np.int32]
 LONGEST_TITLE = 30  # words
 
 _PENN_TAGS = """
-. CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH
-VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB
+. punctuation; CC conjunction; CD number; DT determiner; EX existential there; FW foreign word;
+IN preposition; JJ adjective; JJR comparative; JJS superlative; LS list marker; MD modal; NN noun;
+NNS plural noun; NNP name; NNPS plural name; PDT predeterminer; POS possessive; PRP pronoun;
+PRP$ possessive pronoun; RB adverb; RBR comparative adverb; RBS superlative adverb; RP particle;
+SYM symbol; TO to; UH interjection; VB verb; VBD past verb; VBG -ing verb; VBN past participle;
+VBP present verb; VBZ -s verb; WDT which; WP who, what; WP$ whose; WRB how, why
 """
-TAGS = tuple(_PENN_TAGS.split())
+TAG_MEANINGS = dict(entry.strip().split(" ", 1) for entry in _PENN_TAGS.split(";"))
+TAGS = tuple(TAG_MEANINGS)
 """Saved models refer to tags by their places here. "." stands for all punctuation."""
 TAG_IDS = {name: index for index, name in enumerate(TAGS)}
 

@@ -48,7 +48,8 @@ def learn_weights(
             total += weights
             seen += 1
         if iteration <= _EVERY_POINT_UNTIL or iteration % _EVERY_POINT_UNTIL == 0:
-            lesson.watch(CurvePoint(part, iteration, "targets chosen", _accuracy(books, total)))
+            share = _accuracy(books, total)
+            lesson.watch(CurvePoint(part, iteration, "share of targets chosen", share))
         lesson.progress(f"Training the {part}", iteration, iterations)
         if lesson.stop.is_set():
             break

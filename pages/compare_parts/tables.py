@@ -18,7 +18,7 @@ _COLUMNS = {
     **{name: _NUMBER(name.capitalize()) for name in ("better", "worse", "equal")},
     **{name: _NUMBER(label, format="%.3f") for name, label in _ROUGES.items()},
     **{name: _NUMBER(label, format="%.1f%%", help=tip) for name, (label, tip) in _SHARES.items()},
-    "p_value": _NUMBER("p", format="%.4f", help="Below 0.05, chance is an unlikely explanation"),
+    "p_value": _NUMBER("p", format="%.2g", help="Below 0.05, chance is an unlikely explanation"),
 }
 
 

@@ -14,7 +14,7 @@ def book(workspace):
 
 
 @pytest.fixture
-def open_view(open_page, finish_jobs):
+def open_view(workspace, open_page, finish_jobs):
     """Opens Compare, and gives it with a function that reruns it on the same view."""
 
     def open_view(view, **query):
@@ -25,6 +25,9 @@ def open_view(open_page, finish_jobs):
             app.run()
             assert not app.exception, app.exception[0].stack_trace
 
+        rerun()
+        for job in workspace.jobs.running():
+            job.wait()
         rerun()
         return app, rerun
 
@@ -39,7 +42,7 @@ def rows_of(app):
 def test_the_trees_stand_row_for_row(book, open_view):
     app, rerun = open_view("Side by side")
     rerun(labelled(app.pills, "Methods").set_value(["hd"]))
-    expected = toc.evaluate(samples.book(), model=toc.load(), method="hd").titles
+    expected = toc.evaluate(samples.book(), model=toc.load(), method="hd", title_words=None).titles
     rows = rows_of(app)
     assert len(rows) == len(expected) == 57
     for (author, generated), title in zip(rows, expected.itertuples(), strict=True):
@@ -65,9 +68,9 @@ def test_a_document_with_no_headings_is_sent_to_generate(workspace, open_page):
 
 def test_the_scores_are_the_librarys(book, open_view):
     app, _ = open_view("Scores")
-    expected = toc.evaluate(samples.book(), model=toc.load()).scores
+    expected = toc.evaluate(samples.book(), model=toc.load(), title_words=None).scores
     shown = app.dataframe[0].value
-    assert list(shown["method"]) == ["Default", "HD", "HG", "FD", "FG", "Keyword"]
+    assert list(shown["method"]) == ["Default", "HD", "FD", "HG", "FG", "Keyword"]
     assert list(shown["rouge_w"]) == list(expected["rouge_w"])
 
 

@@ -8,6 +8,7 @@ import typer
 from core import toc
 from core.cli.output import EncodingOption, JsonFlag, NoEmbeddingsFlag, progress_bar
 from core.cli.toc.exporting import Destination, DocumentFiles, FormatOption, OutOption
+from core.cli.toc.segment import DepthOption, SegmentsOption
 from core.cli.toc.title_options import ModelOption, TitleWordsOption, parse_title_words
 
 
@@ -18,19 +19,18 @@ def generate(
         str | None, typer.Option(help="default, hd, fd, hg, fg or keyword; else the model's own.")
     ] = None,
     title_words: TitleWordsOption = "auto",
-    segments: Annotated[
-        int | None, typer.Option(help="Cut the text anew into this many top-level sections.")
-    ] = None,
-    depth: Annotated[
-        int | None, typer.Option(help="Cut the text anew into at most this many levels.")
-    ] = None,
+    segments: SegmentsOption = None,
+    depth: DepthOption = None,
     format: FormatOption = None,
     out: OutOption = None,
     encoding: EncodingOption = None,
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Title every section from its text. A text with no sections is cut into some first."""
+    """Title every section from its text. A text with no sections is cut into some first.
+
+    With --segments or --depth, any text is cut anew.
+    """
     destination = Destination(files, format, out, as_json)
     words = parse_title_words(title_words)
     trained = toc.load(model) if model else None

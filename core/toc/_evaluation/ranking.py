@@ -9,7 +9,6 @@ import pandas as pd
 
 from core._statistics import SignTest, sign_test
 from core.toc._methods import METHODS
-from core.toc._rouge import rouge_words
 from core.toc._tree import NodePath
 
 REFERENCE = "reference"
@@ -30,7 +29,7 @@ class Ballot(NamedTuple):
 def ballots(titles: pd.DataFrame, methods: Sequence[str], judge: str) -> list[Ballot]:
     """The sections of `Evaluation.titles` on which the systems differ, in the judge's own order.
 
-    Capitals and punctuation would give the author away, so titles are shown without them.
+    Capitals and a closing mark would give the author away, so titles are shown without them.
     """
     written: dict[tuple[str, NodePath], dict[str, str]] = {}
     for row in titles[titles["method"].isin(methods)].itertuples():
@@ -40,7 +39,7 @@ def ballots(titles: pd.DataFrame, methods: Sequence[str], judge: str) -> list[Ba
     for (section, path), by_system in written.items():
         systems: dict[str, list[str]] = {}
         for system, title in by_system.items():
-            systems.setdefault(" ".join(rouge_words(title)), []).append(system)
+            systems.setdefault(title.lower().replace("’", "'").rstrip(".?!:"), []).append(system)
         order = random.Random(f"{judge} {section}").sample(sorted(systems), len(systems))
         if len(order) > 1:
             found.append(Ballot(section, path, {title: systems[title] for title in order}))

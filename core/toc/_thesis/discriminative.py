@@ -13,7 +13,7 @@ from core.toc._analysis import LONGEST_TITLE, Ids
 from core.toc._parts import CurvePoint, Lesson, Reason
 from core.toc._rouge import rouge_1
 from core.toc._thesis.growing import Grower, Scores
-from core.toc._thesis.selection import LOCAL_FEATURES
+from core.toc._thesis.selection import LOCAL_FEATURES, centred
 from core.toc._thesis.text import Text
 from core.toc._thesis.word_beam import CONTEXT_FEATURES, Numbers, learn_title
 
@@ -63,6 +63,12 @@ def train_discriminative(growers: Sequence[Grower], lesson: Lesson) -> Discrimin
     watched = examples[:: -(-len(examples) // _TITLES_WATCHED)]
     weights, total = np.zeros(len(LOCAL_FEATURES)), np.zeros(len(LOCAL_FEATURES))
     iterations, random = lesson.iterations or _ITERATIONS, np.random.default_rng(lesson.seed)
+
+    def watch_rouge(iteration: int, weights: Numbers) -> None:
+        rouge = float(np.mean([example.rouge(weights) for example in watched]))
+        lesson.watch(CurvePoint(_PART, iteration, "ROUGE-1 on training titles", rouge))
+
+    watch_rouge(0, weights)
     for iteration in range(1, iterations + 1):
         updates = 0
         for example in random.permutation(len(examples)):
@@ -70,13 +76,13 @@ def train_discriminative(growers: Sequence[Grower], lesson: Lesson) -> Discrimin
             total += weights
         averaged = total / (iteration * len(examples))
         if iteration <= _EVERY_POINT_UNTIL or iteration % _EVERY_POINT_UNTIL == 0:
-            rouge = float(np.mean([example.rouge(averaged) for example in watched]))
-            lesson.watch(CurvePoint(_PART, iteration, "ROUGE-1 on training titles", rouge))
-        lesson.watch(CurvePoint(_PART, iteration, "updates a title", updates / len(examples)))
+            watch_rouge(iteration, averaged)
+        lesson.watch(CurvePoint(_PART, iteration, "updates per title", updates / len(examples)))
         lesson.progress(f"Training the {_PART}", iteration, iterations)
         if lesson.stop.is_set():
             break
-    named = zip(LOCAL_FEATURES, averaged.tolist(), strict=True)
+    words = np.concatenate([each.grower.text.selection_features[each.section] for each in examples])
+    named = zip(LOCAL_FEATURES, centred(averaged, words).tolist(), strict=True)
     return Discriminative({name: weight for name, weight in named if weight})
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.toc._analysis import TAGS
-from core.toc._thesis.word_beam import CONTEXT_FEATURES
+from core.toc._analysis import TAG_MEANINGS, TAGS
+from core.toc._thesis.word_beam import CONTEXT_FEATURES, Numbers
 
 if TYPE_CHECKING:
     from core.toc._thesis.text import Text
@@ -34,7 +34,7 @@ _VALUES = {
     "share": [f"TF*IDF {low:.0%}+ of the highest" for low in (0, *_SHARES)],
     "position": _ranges("first at word", _POSITIONS),
     "sentence": _ranges("first in sentence", _SENTENCES),
-    "tag": [f"tag {name}" for name in TAGS],
+    "tag": [f"tag {name} ({meaning})" for name, meaning in TAG_MEANINGS.items()],
     "kind": list(_KINDS),
     "parent": ["not in the parent's own text", "in the parent's own text"],
     "siblings": [
@@ -84,6 +84,18 @@ def selection_features(text: "Text") -> Iterator[NDArray[np.int16]]:
             for group in _GROUPS
         ]
         yield (np.column_stack(columns) + _OFFSETS[:-1]).astype(np.int16)
+
+
+def centred(weights: Numbers, words: NDArray[np.int16]) -> Numbers:
+    """The same model, with each group's weights measured from their mean over `words`.
+
+    A word has one feature of each group, so titles of one length keep their order, and a
+    feature's sign then says whether it speaks for a word or against it.
+    """
+    shifted = weights.copy()
+    for group, (start, end) in enumerate(pairwise(_OFFSETS)):
+        shifted[start:end] -= weights[words[:, group]].sum() / max(len(words), 1)
+    return shifted
 
 
 def _neighbours(text: "Text") -> list[tuple[NDArray[Any], ...]]:

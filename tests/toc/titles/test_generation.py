@@ -54,7 +54,7 @@ def test_lengths_are_learned_by_the_kind_of_section(book):
 def test_keyword_takes_the_noun_phrase_that_sets_a_section_apart():
     document = sections(
         "This chapter is about a hash table. In this chapter a hash table is fast.",
-        "This chapter is about Dijkstra. In this chapter Dijkstra is fast.",
+        "This chapter is about Dijkstra. In this chapter, Dijkstra is fast.",
         "This chapter is the last. It ends this chapter.",
     )
     generated = titles(toc.generate(document, method="keyword").tree)

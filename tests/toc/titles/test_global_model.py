@@ -72,14 +72,19 @@ def test_targets_are_nearest_in_content_words_and_avoid_repeats_on_a_tie():
 
 
 def test_learns_to_prefer_the_best_rank_unless_it_repeats():
-    sections = analyse(Node(children=(Node(children=(Node(), Node(), Node())),))).sections
+    def lattice(weights, *firsts):
+        spares = [
+            [f"{first}{section}{rank}" for rank in range(4)] for section, first in enumerate(firsts)
+        ]
+        candidates = offered(*([first, *more] for first, more in zip(firsts, spares, strict=True)))
+        return Lattice(CHAPTER.sections, candidates, Hierarchy(weights))
 
-    def lattice(weights, chapter, first, second, third):
-        candidates = offered([chapter, "Misc"], [first, second], [first, second], [chapter, third])
-        return Lattice(sections, candidates, Hierarchy(weights))
-
-    example = lattice({}, "Hashing", "Chaining", "Probing", "Analysis"), [0, 0, 0, 1, 1]
-    weights = learn_weights([example], LESSON, "global model", 20)
-    unseen = lattice(weights, "Sorting", "Heaps", "Merging", "Bounds").search()
-    assert unseen[1] + unseen[4] == unseen[2] + unseen[3] == 1  # of each pair, one gives way
-    assert weights["local rank 1"] > weights["local rank 2"]
+    examples = [
+        (lattice({}, "Hashing", "Chaining", "Probing"), [0, 0, 0, 0]),
+        (lattice({}, "Hashing", "Chaining", "Chaining"), [0, 0, 0, 1]),
+        (lattice({}, "Hashing", "Hashing", "Probing"), [0, 0, 1, 0]),
+    ]
+    weights = learn_weights(examples, LESSON, "global model", 20)
+    assert lattice(weights, "Sorting", "Heaps", "Merging").search() == [0, 0, 0, 0]
+    assert sorted(lattice(weights, "Sorting", "Heaps", "Heaps").search()) == [0, 0, 0, 1]
+    assert sorted(lattice(weights, "Sorting", "Sorting", "Heaps").search()) == [0, 0, 0, 1]

@@ -11,7 +11,7 @@ from core.toc._analysis import analyse
 from core.toc._thesis.discriminative import Discriminative
 from core.toc._thesis.growing import Grower
 from core.toc._thesis.ngrams import BOUNDARY, count_tag_trigrams, tag_model
-from core.toc._thesis.selection import LOCAL_FEATURES
+from core.toc._thesis.selection import LOCAL_FEATURES, centred
 from core.toc._thesis.text import IS_NOMINAL, IS_NOUN, Text
 from core.toc._thesis.word_beam import BEAM_WIDTH, LOG_UNIT, learn_title
 
@@ -138,9 +138,17 @@ def test_selection_features_say_where_a_word_stands(grower):
         return {LOCAL_FEATURES[feature] for feature in text.selection_features[SECTION][slot]}
 
     assert {"TF*IDF rank 1", "first at word 1–3", "in neither sibling beside it"} < features("open")
-    assert {"tag NN", "noun & in the previous sibling", "first at word 4–8"} < features("table")
-    assert {"tag NNS", "in both siblings beside it"} < features("keys")
+    assert {"tag NN (noun)", "noun & in the previous sibling", "first at word 4–8"} < features(
+        "table"
+    )
+    assert {"tag NNS (plural noun)", "in both siblings beside it"} < features("keys")
     assert "function word & in the next sibling" in features("in")
+
+
+def test_centring_moves_every_words_score_alike(grower):
+    words, weights = grower.text.selection_features[SECTION], random_weights(0)
+    before, after = (each[words].sum(axis=1) for each in (weights, centred(weights, words)))
+    assert after == pytest.approx(before - before.mean())
 
 
 def test_tag_probabilities_add_up(grower):

@@ -25,7 +25,7 @@ def test_it_learns_what_titles_are_made_of(model):
     weights = model.weights("hd").set_index("feature")["weight"]
     assert weights["TF*IDF rank 1"] > weights["TF*IDF rank 33–64"]
     assert weights["repeated words"] < 0 < weights["word pairs found in the section"]
-    updates = model.learning_curve().query("measure == 'updates a title'")["value"]
+    updates = model.learning_curve().query("measure == 'updates per title'")["value"]
     assert updates.iloc[-1] < 0.8 * updates.iloc[0]
 
 
@@ -41,7 +41,7 @@ def test_stopping_keeps_what_was_learned(book, how):
     stop = threading.Event()
 
     def watch(point):
-        if point[:3] == ("local model", 3, "updates a title"):
+        if point[:3] == ("local model", 3, "updates per title"):
             stop.set() if how == "event" else signal.raise_signal(signal.SIGINT)
 
     stopped = toc.train(book, method="hd", watch=watch, stop=stop)
