@@ -5,15 +5,17 @@ import pandas as pd
 
 from core.charts._theme import sequential_scale
 
-_ROW_HEIGHT = 13
+_HEIGHT = 312
+_LOWEST_ROW = 13
 
 
 def similarity_heat_map(similarity: pd.DataFrame) -> alt.Chart:
     """Draw the square table of `Model.similarity()`, in its order. Clusters show as blocks."""
     order = list(similarity.index)
     pairs = similarity.rename_axis(index="phrase", columns="other").stack().rename("similarity")
+    row = max(_LOWEST_ROW, _HEIGHT // max(len(order), 8))
     return (
-        alt.Chart(pairs.reset_index(), height=alt.Step(_ROW_HEIGHT))
+        alt.Chart(pairs.reset_index(), height=alt.Step(row))
         .mark_rect()
         .encode(
             x=alt.X(

@@ -1,5 +1,6 @@
 """One quantity of a training run, sweep by sweep and chain by chain."""
 
+import math
 from typing import Any
 
 import altair as alt
@@ -19,54 +20,53 @@ PHASE_KEY = " · ".join(f"{numeral} {phase}" for phase, numeral in PHASE_NUMERAL
 
 
 def trace(
-    traces: pd.DataFrame,
-    quantity: str = "log_joint",
-    *,
-    until: int | None = None,
-    legend: bool = True,
+    traces: pd.DataFrame, quantity: str = "log_joint", *, until: int | None = None
 ) -> alt.LayerChart:
     """Draw a column of `Training.traces()` up to the sweep `until`, with the phases marked."""
     if quantity not in QUANTITIES:
         raise InputError(f"{quantity!r} is not traced. Choose one of: {', '.join(QUANTITIES)}.")
-    extent = [int(traces["sweep"].min()), int(traces["sweep"].max())] if len(traces) else [0, 1]
+    return trace_design(quantity, trace_points(traces, quantity, until), legend=True)
+
+
+def trace_points(traces: pd.DataFrame, quantity: str, until: int | None) -> pd.DataFrame:
+    """A sweep that is not shown keeps its row, without a value, so that the axis holds still."""
+    shown = traces["sweep"] <= (math.inf if until is None else until)
+    with_text = shown & (traces["phase"] != "phrases")
+    if quantity == "log_joint" and with_text.any():
+        # The first phase's log joint leaves out the text, and would flatten all the rest.
+        shown = with_text
+    return traces[["chain", "sweep", "phase"]].assign(
+        numeral=traces["phase"].map(PHASE_NUMERALS), **{quantity: traces[quantity].where(shown)}
+    )
+
+
+def trace_design(quantity: str, points: Any, *, legend: bool) -> alt.LayerChart:
+    """Nothing here depends on the values of `points`, so a live chart need only swap its data."""
     x = alt.X(
         "sweep:Q",
         title=f"Sweep, in the phases {PHASE_KEY}" if legend else None,
-        scale=alt.Scale(domain=extent, nice=False, zero=False),
+        scale=alt.Scale(nice=False, zero=False),
         axis=alt.Axis(grid=False, tickCount=4, tickMinStep=1),
     )
+    chain = alt.Color("chain:N", scale=category_scale())
     lines = (
-        alt.Chart(_points(traces, quantity, until))
-        .mark_line(strokeWidth=1.4, opacity=0.8)
+        alt.Chart()
+        .mark_line(strokeWidth=1.4, opacity=0.8, invalid="break-paths-show-domains")
         .encode(
             x=x,
             y=_y(quantity),
-            color=alt.Color(
-                "chain:N",
-                scale=category_scale(),
-                legend=alt.Legend(title="Chain") if legend else None,
-            ),
+            color=chain.title("Chain") if legend else chain.legend(None),
             detail="phase:N",
             tooltip=["chain:N", "sweep:Q", "phase:N", alt.Tooltip(f"{quantity}:Q", format=",.3~f")],
         )
     )
-    starts = traces.groupby("phase", observed=True)["sweep"].min().reset_index()
-    phases = alt.Chart(starts.assign(numeral=starts["phase"].map(PHASE_NUMERALS)))
-    borders = phases.mark_rule(color=MUTED, strokeDash=[2, 3]).encode(x=x)
-    numerals = phases.mark_text(color=MUTED, align="left", baseline="bottom", fontSize=11).encode(
-        x=x, y=alt.value(-2), text="numeral:N"
+    starts = alt.Chart().transform_aggregate(sweep="min(sweep)", groupby=["numeral"]).encode(x=x)
+    borders = starts.mark_rule(color=MUTED, strokeDash=[2, 3])
+    numerals = starts.mark_text(color=MUTED, align="left", baseline="bottom", fontSize=11).encode(
+        y=alt.value(-2), text="numeral:N"
     )
     title = alt.Title(QUANTITIES[quantity], offset=2, fontSize=13)
-    return alt.LayerChart(layer=[borders, numerals, lines], title=title, height=175)
-
-
-def _points(traces: pd.DataFrame, quantity: str, until: int | None) -> pd.DataFrame:
-    shown = traces if until is None else traces[traces["sweep"] <= until]
-    with_text = shown[shown["phase"] != "phrases"]
-    if quantity == "log_joint" and len(with_text):
-        # The first phase's log joint leaves out the text, and would flatten all the rest.
-        shown = with_text
-    return shown[["chain", "sweep", "phase", quantity]].dropna()
+    return alt.LayerChart(points, layer=[borders, numerals, lines], title=title, height=180)
 
 
 def _y(quantity: str) -> alt.Y:

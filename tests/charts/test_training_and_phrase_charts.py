@@ -32,14 +32,15 @@ def test_every_colour_stands_out_on_both_backgrounds():
 
 
 def test_a_trace_marks_the_phases_and_stops_at_the_chosen_sweep():
-    borders, _, lines = charts.trace(TRACES, "moved", until=4).layer
-    assert dict(borders.data[["numeral", "sweep"]].to_numpy()) == {"I": 1, "II": 3, "III": 4}
-    assert list(lines.data["moved"]) == [5, 2, 0, 1]
+    chart = charts.trace(TRACES, "moved", until=4)
+    assert list(chart.data["numeral"]) == ["I", "I", "II", "III", "III"]
+    assert list(chart.data["moved"].dropna()) == [5, 2, 0, 1]
+    assert [layer["mark"]["type"] for layer in chart.to_dict()["layer"]] == ["rule", "text", "line"]
 
 
 def test_the_first_phases_log_joint_is_drawn_only_on_its_own():
-    assert list(charts.trace(TRACES).layer[-1].data["sweep"]) == [3, 4, 5]
-    assert list(charts.trace(TRACES, until=2).layer[-1].data["sweep"]) == [1, 2]
+    assert list(charts.trace(TRACES).data.dropna()["sweep"]) == [3, 4, 5]
+    assert list(charts.trace(TRACES, until=2).data.dropna()["sweep"]) == [1, 2]
 
 
 def test_an_unknown_quantity_is_refused_with_the_choices():

@@ -7,6 +7,10 @@ def keyed(tab, key):
     return tab.locator(f".st-key-{key}")
 
 
+def charts(tab):
+    return tab.get_by_test_id("stVegaLiteChart")
+
+
 def press(tab, label):
     tab.get_by_role("button", name=label).first.click()
 
@@ -27,5 +31,5 @@ def upload(tab, name, content):
 
 def download(tab, label):
     with tab.expect_download() as started:
-        press(tab, label)
+        tab.get_by_test_id("stDownloadButton").get_by_role("button", name=label).first.click()
     return Path(started.value.path()).read_bytes()
