@@ -27,15 +27,20 @@ def clause_spans(text: str) -> list[tuple[int, int]]:
 
 def _add_statement(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> None:
     for pause in _PAUSE.finditer(text, start, end):
-        before = text.count(" ", start, pause.start()) + 1
-        after = text.count(" ", pause.end(), min(end, pause.end() + _LONGEST)) + 1
+        opens, closes = pause.span()
+        before = text.count(" ", start, opens) + 1
+        after = text.count(" ", closes, min(end, closes + _LONGEST)) + 1
         if min(before, after) >= _FEWEST_WORDS:
-            _add_clause(text, start, pause.start(), spans)
-            start = pause.end()
+            _add_clause(text, start, opens, spans)
+            start = closes
     _add_clause(text, start, end, spans)
 
 
 def _add_clause(text: str, start: int, end: int, spans: list[tuple[int, int]]) -> None:
+    is_plain = 0 < end - start <= _LONGEST and text[start].isalnum() and text[end - 1].isalnum()
+    if is_plain:  # as nearly all are, which spares them the search
+        spans.append((start, end))
+        return
     for piece in _PIECE.finditer(text, start, end):
         if _LETTER.search(clause := piece[0].rstrip()):
             spans.append((piece.start(), piece.start() + len(clause)))

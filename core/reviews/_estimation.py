@@ -8,9 +8,10 @@ import numpy as np
 
 from core._progress import Progress, silent
 from core.reviews._arrays import Flags, Floats, Integers, dense, membership
+from core.reviews._cautions import about_the_fit
 from core.reviews._corpus import Review
 from core.reviews._fitted import Fitted, Sampling, Scorer
-from core.reviews._grouping.default import DefaultPlan
+from core.reviews._grouping.placing import DefaultPlan
 from core.reviews._naming import Names
 from core.reviews._phrases import Phrases
 from core.reviews._prediction import Predictor
@@ -40,7 +41,7 @@ def estimate_model(
     topic_of = of_forms[plan.space.forms]
     topics, homes = by_mentions(topic_of, phrases.counts)
     labels = Names(phrases, plan.space, homes, preparation.subjects).labels()
-    pinned_names = dict(enumerate(preparation.pins.names))
+    pinned_names = dict(enumerate(preparation.pinned_names))
     properties = Properties(
         homes,
         confidence[plan.space.forms].astype(np.float32),
@@ -59,13 +60,14 @@ def estimate_model(
         diagnosis.message,
         estimate.coupling,
     )
+    cautions = about_the_fit(settings, len(topics), sampling.sweeps, sampling.coupling)
     progress("Learning to read clauses", 0, None)
     fitted = Fitted(
         settings=settings,
         sampling=sampling,
         embeddings=preparation.embeddings,
         mined=preparation.mined,
-        warnings=preparation.warnings,
+        warnings=[*preparation.warnings, *cautions],
         development_ids=[review.id for review in development],
         phrases=phrases,
         vocabulary=preparation.vocabulary,

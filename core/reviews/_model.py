@@ -131,9 +131,7 @@ class Model:
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
 
-    def _batches(
-        self, reviews: Reviews, threads: int | None = None, progress: Progress | None = None
-    ) -> Iterator[Batch]:
+    def _batches(self, reviews: Reviews, progress: Progress | None = None) -> Iterator[Batch]:
         return self._predictor.batches(reviews, resolve_progress(progress))
 
     @property

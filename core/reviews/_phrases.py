@@ -11,6 +11,7 @@ import numpy as np
 from core._errors import InputError
 from core.reviews._arrays import Integers, Sparse, count_rows
 from core.reviews._corpus import Keyphrase, Polarity, Review
+from core.reviews._packing import require
 from core.text.tokens import words
 
 if TYPE_CHECKING:
@@ -34,6 +35,10 @@ class Phrases:
     signs: Integers  # 1 for a pro, -1 for a con, 0 for a plain keyphrase
     counts: Integers  # of the reviews that list it
 
+    def __post_init__(self) -> None:
+        require(len(self.ids) == len(self.texts) == len(self.signs) == len(self.counts), "sizes")
+        require((abs(self.signs) <= 1).all() and (self.counts > 0).all(), "no such sign or count")
+
     @classmethod
     def of(cls, reviews: Iterable[Review]) -> "Phrases":
         spellings: dict[str, Counter[Keyphrase]] = defaultdict(Counter)
@@ -42,7 +47,10 @@ class Phrases:
                 if identity.lstrip("+-"):
                     spellings[identity][phrase] += 1
         ids = sorted(spellings, key=lambda name: (-spellings[name].total(), len(name), name))
-        usual = [spellings[name].most_common(1)[0][0] for name in ids]
+        usual = [
+            max(uses, key=lambda phrase: (uses[phrase], phrase.text.islower()))
+            for uses in map(spellings.__getitem__, ids)
+        ]
         return cls(
             ids,
             [phrase.text for phrase in usual],

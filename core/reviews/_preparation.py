@@ -6,36 +6,39 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+from stop_words import get_stop_words
 
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._arrays import NOWHERE, Sparse, dense, membership
+from core.reviews._arrays import NOWHERE, dense, membership
+from core.reviews._cautions import about_the_corpus
 from core.reviews._corpus import Corpus, Review
-from core.reviews._grouping.default import DefaultPlan, plan_by_meaning
-from core.reviews._grouping.forms import Forms, find_subjects
-from core.reviews._grouping.meanings import counted_meanings, embedded_meanings, meanings_in_context
-from core.reviews._grouping.plan import Pinned, Pins, Plan, Space, by_phrase_id
-from core.reviews._grouping.proposal import Usage, propose
+from core.reviews._grouping.default import plan_by_meaning
+from core.reviews._grouping.forms import find_subjects
+from core.reviews._grouping.meanings import Embed
+from core.reviews._grouping.placing import DefaultPlan
+from core.reviews._grouping.plan import Material, Pinned, Pins, Plan, by_phrase_id
 from core.reviews._grouping.thesis import plan_as_thesis
+from core.reviews._mining.terms import find_language
 from core.reviews._opinion_words import BLAME, NEGATIONS, PRAISE
 from core.reviews._phrases import Phrases
 from core.reviews._sampler import Problem, SamplerSettings
-from core.reviews._scoring.clauses import Clauses, text_of
+from core.reviews._sampler.settings import Variant
+from core.reviews._scoring.clauses import text_of
 from core.reviews._settings import Settings
 from core.reviews._vocabulary import Vocabulary
-from core.text.embeddings import find_encoder
+from core.text.embeddings import Encoder, find_encoder
+from core.text.stopwords import STOP_WORDS
 from core.text.tokens import words
 
 _FEWEST_TO_HOLD_OUT = 20
 _MOST_HELD_OUT = 1000
-_REVIEWS_FOR_SUBJECTS = 3000
-_REVIEWS_FOR_COMPANY = 10_000
 _PHRASES_AT_ONCE = 32
+_LONGEST_PHRASE = 24  # tokens
 
-_MERGE_EMBEDDED, _MERGE_COUNTED = 0.24, 0.30
+_VARIANTS: dict[str, Variant] = {"default": "dtm", "dtm": "dtm", "pca": "pca", "gtm": "gtm"}
 _HELD_COUPLING = 0.9
 _BACKGROUND = 0.6
-_SEED_STRENGTH = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class Preparation:
     phrases: Phrases
     vocabulary: Vocabulary
     subjects: Sequence[str]
-    pins: Pins
+    pinned_names: Sequence[str]
     plan: Plan
     problem: Problem
     embeddings: bool
@@ -58,11 +61,7 @@ class Preparation:
         is_default = settings.method == "default"
         holds_coupling = is_default and settings.coupling is None
         return SamplerSettings(
-            variant="pca"
-            if settings.method == "pca"
-            else "gtm"
-            if settings.method == "gtm"
-            else "dtm",
+            variant=_VARIANTS[settings.method],
             seed=settings.seed,
             chains=settings.chains,
             phrase_sweeps=settings.phrase_sweeps,
@@ -97,89 +96,76 @@ def prepare(
     progress: Progress,
 ) -> Preparation:
     """Every phrase of `corpus` is grouped, and only the text of `learning` is sampled."""
-    is_default = settings.method == "default"
-    encoder, warnings = find_encoder(settings.embeddings, progress) if is_default else (None, [])
     progress("Counting words and phrases", 0, None)
-    phrases = Phrases.of(corpus)
+    phrases, texts = Phrases.of(corpus), list(map(text_of, learning))
     pins = Pins.of(phrases, by_phrase_id(pinned), is_whole_clustering)
-    texts = list(map(text_of, learning))
+    language = find_language(texts)
+    warnings = list(about_the_corpus(corpus, learning, language, pins))
+    encoder = None
+    if settings.method == "default" and language == "english":
+        encoder, without_encoder = find_encoder(settings.embeddings, progress)
+        warnings += without_encoder
+
+    stop_words = STOP_WORDS if language == "english" else frozenset(get_stop_words(language))
     known = chain(*map(words, phrases.texts), sorted(PRAISE | BLAME | NEGATIONS))
-    vocabulary = Vocabulary.of(texts, known)
+    vocabulary = Vocabulary.of(texts, known, stop_words)
     if not (len(phrases) and vocabulary.topical):
         raise InputError(
             f"{corpus.name} has no {'words but stop words' if len(phrases) else 'phrases'} to "
             "learn from. Check which columns are read as the text, the pros and the cons."
         )
-    counts, listings = vocabulary.counts(texts)[:, : vocabulary.topical], phrases.listings(learning)
-    subjects = find_subjects(texts[:_REVIEWS_FOR_SUBJECTS]) if is_default else []
-    if is_default:
-        forms = Forms.of(phrases, pins, subjects)
-        if encoder is None:
-            clauses = Clauses.of(learning[:_REVIEWS_FOR_COMPANY], vocabulary)
-            meanings, in_context = counted_meanings(forms, vocabulary, clauses.counts), None
-        else:
-            embed = partial(
-                encoder.encode,
-                batch_size=_PHRASES_AT_ONCE,
-                threads=threads,
-                progress=progress,
-                task="Reading the phrases",
-            )
-            meanings = embedded_meanings(forms, phrases, vocabulary, embed)
-            subject = subjects[0] if subjects else "product"
-            in_context = partial(meanings_in_context, forms, phrases, subject, embed)
-        progress("Proposing clusters", 0, None)
-        space = Space(forms.of_phrase, meanings.forms, forms.tones)
-        usage = Usage(listings @ membership(space.forms, len(forms.counts)), counts)
-        lowest = _MERGE_EMBEDDED if encoder else _MERGE_COUNTED
-        proposal = propose(space, forms, usage, in_context, lowest, pins, settings)
-        terms = _topical_terms(forms, phrases, vocabulary)
-        plan: Plan = plan_by_meaning(space, forms, terms, meanings.words, proposal, settings)
+    subjects = find_subjects(texts) if language == "english" else sorted(stop_words)
+    counts = vocabulary.counts(texts)[:, : vocabulary.topical]
+    listings = phrases.listings(learning)
+    material = Material(
+        corpus.name, learning, phrases, vocabulary, subjects, pins, counts, listings
+    )
+    if settings.method == "default":
+        embed = None if encoder is None else _embedder(encoder, threads, progress)
+        plan: Plan = plan_by_meaning(material, embed, settings, progress)
     else:
-        plan = plan_as_thesis(learning, phrases, vocabulary, pins, settings)
-    problem = _problem(plan, counts, listings)
+        plan = plan_as_thesis(material, settings)
     return Preparation(
         settings,
         phrases,
         vocabulary,
         subjects,
-        pins,
+        pins.names,
         plan,
-        problem,
+        _problem(plan, material),
         embeddings=encoder is not None,
         mined=corpus.mined,
         warnings=warnings,
     )
 
 
-def _topical_terms(forms: Forms, phrases: Phrases, vocabulary: Vocabulary) -> Sparse:
-    """The words of each form's gist. General praise has none, and takes those of its phrases."""
-    is_general = np.array([not about for about in forms.gists])[forms.of_phrase]
-    rows = np.flatnonzero(is_general)
-    shares = phrases.counts[rows] / forms.counts[forms.of_phrase[rows]]
-    members = membership(forms.of_phrase[rows], len(forms.counts)) * shares[:, None]
-    general = members.T @ vocabulary.counts([phrases.texts[row] for row in rows])
-    terms = vocabulary.tokens(forms.gists).counts().sign() + general
-    return terms.tocsr()[:, : vocabulary.topical].astype(np.float32)
+def _embedder(encoder: Encoder, threads: int | None, progress: Progress) -> Embed:
+    return partial(
+        encoder.encode,
+        max_tokens=_LONGEST_PHRASE,
+        batch_size=_PHRASES_AT_ONCE,
+        threads=threads,
+        progress=progress,
+        task="Reading the phrases",
+    )
 
 
-def _problem(plan: Plan, counts: Sparse, listings: Sparse) -> Problem:
+def _problem(plan: Plan, material: Material) -> Problem:
     clusters = plan.allowed.shape[1]
-    listed = listings @ membership(plan.space.forms, len(plan.space.tones))
-    placed = seeds = None
+    listed = material.listings @ membership(plan.space.forms, len(plan.groups))
+    homes, seeds = plan.groups.copy(), None
     if isinstance(plan, DefaultPlan) and plan.initial is not None:
         homes, _ = plan.place(plan.initial[0], np.eye(clusters)[plan.initial[0]], None)
-        mentions = membership(homes, clusters) * plan.forms.counts[:, None]
-        seeds = _SEED_STRENGTH * dense(mentions.T @ plan.terms)
-        homes[plan.sampled] = NOWHERE
-        placed = listed @ membership(homes, clusters)
+        # Each topic starts from the words of its cluster's phrases.
+        seeds = dense((membership(homes, clusters) * plan.forms.counts[:, None]).T @ plan.terms)
+    homes[plan.sampled] = NOWHERE
     return Problem(
-        words=counts,
+        words=material.counts,
         phrases=listed[:, plan.sampled],
         similarity=plan.similarity,
         clusters=clusters,
         initial=plan.initial,
         allowed=plan.allowed,
         seeds=seeds,
-        placed=placed,
+        placed=listed @ membership(homes, clusters),
     )

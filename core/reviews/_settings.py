@@ -15,7 +15,7 @@ METHODS = {
 }
 PRESETS = {
     "quick": "A first look: too short to judge convergence.",
-    "standard": "Two chains, until they converge or for 300 joint sweeps.",
+    "standard": "Two chains, until they converge or for 500 joint sweeps.",
     "thorough": "Four chains, until they converge or for 5,000 joint sweeps.",
     "thesis": "The thesis's model and schedule: 5,000, 5,000 and 100,000 sweeps.",
 }
@@ -74,7 +74,7 @@ class Settings:
     seed: int = 0
     chains: int = 2
     sweeps: int | None = None
-    max_sweeps: int = 300
+    max_sweeps: int = 500
     phrase_sweeps: int = 50
     text_sweeps: int = 50
     estimate_sweeps: int = 100

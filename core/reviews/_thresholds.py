@@ -58,12 +58,6 @@ class Curve:
         right = np.where(self.precision >= precision - 1e-9, self.right, 0)
         return float(self.thresholds[right.argmax()]) if right.any() else None
 
-    def for_expected_count(self) -> float | None:
-        """Predict as many reviews as have the property. Steadier than F1 on a few positives."""
-        if not self.expected:
-            return None
-        return float(self.thresholds[np.abs(self.predicted - self.expected).argmin()])
-
 
 def best_thresholds(scores: Floats, wanted: Flags) -> Floats:
     """For each column, the threshold with the best F1, or the others' median if it has no case."""

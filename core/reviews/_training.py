@@ -18,9 +18,9 @@ from core._progress import Progress, resolve_progress
 from core.reviews._arrays import NOWHERE
 from core.reviews._corpus import Corpus
 from core.reviews._estimation import estimate_model
-from core.reviews._grouping.default import DefaultPlan
 from core.reviews._grouping.forms import Forms
-from core.reviews._grouping.plan import Pinned, Pins, Plan, Space
+from core.reviews._grouping.placing import DefaultPlan
+from core.reviews._grouping.plan import Pinned, Plan, Space
 from core.reviews._mining import with_phrases
 from core.reviews._model import Model
 from core.reviews._packing import Packer
@@ -30,7 +30,7 @@ from core.reviews._sampler import Diagnosis, Ending, Problem, Sampler
 from core.reviews._settings import Settings
 from core.reviews._vocabulary import Vocabulary
 
-__all__ = ["Training", "development_split", "fit"]
+_Parts = tuple[Corpus, Corpus, Corpus]  # all with phrases, those sampled, and those held out
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Checkpoint:
 _PACKER = Packer(
     "training checkpoint",
     1,
-    *(Checkpoint, Preparation, Settings, Phrases, Vocabulary, Pins, Problem),
+    *(Checkpoint, Preparation, Settings, Phrases, Vocabulary, Problem),
     *(Plan, DefaultPlan, Space, Forms),
 )
 
@@ -75,7 +75,8 @@ class Training:
             raise InputError(f"threads is {threads}. Choose 1 or more.")
         settings, report = settings or Settings(), resolve_progress(progress)
         self._given, self._threads = (corpus, development), threads
-        corpus, learning, _ = self._reviews(settings, report)
+        self._parts: _Parts | None = _split(corpus, development, settings, report)
+        corpus, learning, _ = self._parts
         pins, is_whole = clustering or pinned or {}, clustering is not None
         self._preparation = prepare(
             corpus, learning.reviews, settings, pins, is_whole, threads, report
@@ -130,7 +131,8 @@ class Training:
     def model(self, *, progress: Progress | None = None) -> Model:
         """The model that the sweeps so far give."""
         report = resolve_progress(progress)
-        _, learning, development = self._reviews(self.settings, report)
+        self._parts = self._parts or _split(*self._given, self.settings, report)
+        _, learning, development = self._parts
         parts = (self._preparation, self._sampler, learning.reviews, development.reviews)
         return Model(estimate_model(*parts, report))
 
@@ -161,20 +163,11 @@ class Training:
                 )
             training = cls.__new__(cls)
             training._given, training._threads = (corpus, development), threads
+            training._parts = None  # until a model is wanted, as mining takes time
             preparation = training._preparation = saved.preparation
             settings = preparation.sampler_settings()
             training._sampler = Sampler.restore(preparation.problem, settings, saved.chains)
         return training
-
-    def _reviews(self, settings: Settings, progress: Progress) -> tuple[Corpus, Corpus, Corpus]:
-        """The corpus with phrases, the part of it that is sampled, and the development reviews."""
-        corpus, development = self._given
-        if not len(corpus):
-            raise InputError(f"{corpus.name} has no reviews. Check the file and the filters.")
-        corpus = with_phrases(corpus, progress=progress)
-        if development is None:
-            return corpus, *development_split(corpus, settings)
-        return corpus, corpus, with_phrases(development) if corpus.mined else development
 
     def __repr__(self) -> str:
         return f"<Training of {self.settings.method!r} at sweep {self.sweep:,}>"
@@ -212,6 +205,17 @@ def fit(
     with suppress(KeyboardInterrupt):
         training.run(progress=report, stop=stop)
     return training.model(progress=report)
+
+
+def _split(
+    corpus: Corpus, development: Corpus | None, settings: Settings, progress: Progress
+) -> _Parts:
+    if not len(corpus):
+        raise InputError(f"{corpus.name} has no reviews. Check the file and the filters.")
+    corpus = with_phrases(corpus, progress=progress)
+    if development is None:
+        return corpus, *development_split(corpus, settings)
+    return corpus, corpus, with_phrases(development) if corpus.mined else development
 
 
 def _fingerprint(corpus: Corpus, development: Corpus | None) -> str:

@@ -41,7 +41,7 @@ def cluster_table(predictor: Predictor, phrases: pd.DataFrame) -> pd.DataFrame:
     table = totals.assign(
         id=totals.index,
         label=list(properties.labels),
-        aspect=names.aspects(),
+        aspect=names.aspects(properties.labels),
         confidence=totals["sure"] / totals["mentions"],
         top_words=predictor.top_words,
     )

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from core.reviews._arrays import NOWHERE, Flags, Floats, Integers, Sparse, count_pairs, owners
 from core.reviews._opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
+from core.reviews._packing import require
 from core.text.stopwords import STOP_WORDS
 from core.text.tokens import stem, words
 
@@ -47,7 +48,12 @@ class Vocabulary:
     topical: int
 
     @classmethod
-    def of(cls, texts: Iterable[str], other_words: Iterable[str]) -> "Vocabulary":
+    def of(
+        cls,
+        texts: Iterable[str],
+        other_words: Iterable[str],
+        stop_words: Collection[str] = STOP_WORDS,
+    ) -> "Vocabulary":
         """`other_words` get a number whether or not the texts use them."""
         in_texts = Counter(chain.from_iterable(map(words, texts)))
         others = Counter(other_words)
@@ -61,11 +67,14 @@ class Vocabulary:
             everywhere[name] += count + others[word]
         fewest = min(1 + uses.total() // _TOKENS_FOR_EACH_REQUIRED_USE, _MOST_REQUIRED_USES)
         frequent = [name for name, count in uses.most_common() if count >= fewest]
-        topical = [name for name in frequent if name not in STOP_WORDS][:_MOST_TOPICAL]
+        topical = [name for name in frequent if spellings[name] not in stop_words][:_MOST_TOPICAL]
         common = [name for name, _ in everywhere.most_common(_MOST_TERMS)]
         terms = list(dict.fromkeys(topical + common))
         counts = np.array([uses[name] for name in terms], dtype=np.int32)
         return cls(terms, [spellings[name] for name in terms], counts, len(topical))
+
+    def __post_init__(self) -> None:
+        require(self.topical <= len(self.terms) == len(self.spellings) == len(self.uses), "sizes")
 
     def __len__(self) -> int:
         return len(self.terms)

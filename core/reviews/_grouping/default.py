@@ -1,143 +1,54 @@
-"""The default method's plan: which phrases the chains decide, and where the rare ones go."""
+"""The default method's grouping, step by step: forms, their meanings, a proposal, and a plan."""
 
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.special import expit, softmax
 
-from core.reviews._arrays import (
-    NOWHERE,
-    Flags,
-    Floats,
-    Integers,
-    Sparse,
-    blocks,
-    largest,
-    membership,
-)
+from core._progress import Progress
+from core.reviews._arrays import Sparse, membership
 from core.reviews._grouping.forms import Forms
-from core.reviews._grouping.plan import Plan, Space, pin_rows
-from core.reviews._grouping.proposal import WEIGHT_POWER, Proposal
-from core.reviews._sampler import Topics
+from core.reviews._grouping.meanings import (
+    Embed,
+    counted_meanings,
+    embedded_meanings,
+    meanings_in_context,
+)
+from core.reviews._grouping.placing import DefaultPlan, plan_around
+from core.reviews._grouping.plan import Material, Space
+from core.reviews._grouping.proposal import propose
+from core.reviews._scoring.clauses import Clauses
 from core.reviews._settings import Settings
 
-_NEAREST_SHARE = 0.6  # of a form's fit to a cluster; the rest is the cosine with its centre
-_TOPIC_WEIGHT = 0.5  # of a rare form's words being in the cluster's topic
-_LEAST_FIT = 0.3
-_BACKGROUND_WEIGHT = 5.0
-_RIVAL = 0.85  # a cluster that fits this share as well as the best is open to a form
-_LINKED_NEIGHBOURS, _LINK_STRENGTH = 8, 5.0
-_SOFTNESS = 0.08
-_DOUBTFUL = 0.4
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class DefaultPlan(Plan):
-    forms: Forms
-    terms: Sparse  # (forms, topical terms)
-    words: Integers  # the first terms, as directions in the same space as the forms
-
-    def place(
-        self, clustering: Integers, membership: Floats, topics: Topics | None
-    ) -> tuple[Integers, Floats]:
-        """The forms that were not sampled join the cluster that fits them best, if any does."""
-        clusters, confidence = super().place(clustering, membership, topics)
-        judge = _Judge(self.space, self.forms, self.sampled, clustering, membership.shape[1])
-        rare = np.setdiff1d(np.flatnonzero(self.forms.placeable), self.sampled)
-        for side in np.unique(self.forms.sides[self.sampled]):
-            is_open = np.zeros(membership.shape[1], dtype=bool)
-            is_open[clustering[self.forms.sides[self.sampled] == side]] = True
-            for block in blocks(rare[self.forms.sides[rare] == side]):
-                fits = judge.fits(block)
-                if topics is not None:
-                    fits += _TOPIC_WEIGHT * _topic_shares(self.terms[block], topics, is_open)
-                good_enough = fits.max(axis=1) >= _LEAST_FIT
-                clusters[block] = np.where(good_enough, fits.argmax(axis=1), NOWHERE)
-                confidence[block] = _chances(fits).max(axis=1) * good_enough
-        self._place_general(clusters, confidence)
-        by_meaning = _chances(judge.fits(self.sampled))[np.arange(len(clustering)), clustering]
-        confidence[self.sampled] = (confidence[self.sampled] + by_meaning) / 2
-        pinned = self.forms.groups != NOWHERE
-        clusters[pinned], confidence[pinned] = self.forms.groups[pinned], 1
-        return clusters, confidence
-
-    def _place_general(self, clusters: Integers, confidence: Floats) -> None:
-        """ "A quaint hotel" is praise of the whole, unless "quaint" has a cluster."""
-        for general in (form for form in self.sampled if not self.forms.gists[form]):
-            joins = self.forms.of_the_whole & (self.forms.sides == self.forms.sides[general])
-            joins &= self.forms.placeable & (clusters == NOWHERE)
-            clusters[joins], confidence[joins] = clusters[general], _DOUBTFUL
+_MERGE_EMBEDDED, _MERGE_COUNTED = 0.24, 0.30  # the similarity down to which clusters merge
+_REVIEWS_FOR_COMPANY = 10_000
 
 
 def plan_by_meaning(
-    space: Space,
-    forms: Forms,
-    terms: Sparse,
-    words: Integers,
-    proposal: Proposal,
-    settings: Settings,
+    material: Material, embed: Embed | None, settings: Settings, progress: Progress
 ) -> DefaultPlan:
-    sampled, start = proposal.forms, proposal.clusters
-    fits = _Judge(space, forms, sampled, start, start.max() + 1).fits(sampled)
-    rivals = fits >= np.maximum(_RIVAL * fits.max(axis=1, keepdims=True), _LEAST_FIT)
-    own = start[:, None] == np.arange(fits.shape[1])
-    allowed = pin_rows(own | rivals, forms.groups[sampled])
-    # One chain starts from the proposal and the others anywhere, so that agreeing means something.
-    scatter = np.random.default_rng(settings.seed).random((settings.chains - 1, *allowed.shape))
-    initial = np.vstack([start, (scatter + allowed).argmax(axis=2)])
-    similarity = _links(proposal.vectors, forms.sides[sampled])
-    return DefaultPlan(
-        space, sampled, similarity, allowed, initial, forms=forms, terms=terms, words=words
-    )
+    phrases, vocabulary = material.phrases, material.vocabulary
+    forms = Forms.of(phrases, material.pins, material.subjects)
+    if embed is None:
+        clauses = Clauses.of(material.reviews[:_REVIEWS_FOR_COMPANY], vocabulary)
+        meanings, in_context = counted_meanings(forms, vocabulary, clauses.counts), None
+    else:
+        meanings = embedded_meanings(forms, phrases, vocabulary, embed)
+        subject = next(iter(material.subjects), "product")
+        in_context = partial(meanings_in_context, forms, phrases, subject, embed)
+    progress("Proposing clusters", 0, None)
+    space = Space(forms.of_phrase, meanings.forms, forms.tones)
+    lowest = _MERGE_COUNTED if embed is None else _MERGE_EMBEDDED
+    proposal = propose(material, space, forms, in_context, lowest, settings)
+    terms = _topical_terms(forms, material)
+    return plan_around(proposal, space, forms, terms, meanings.words, settings)
 
 
-def _links(vectors: Floats, sides: Integers) -> Floats:
-    """Similarities for the sampler, to which a half is neutral. Only near neighbours attract.
-
-    If all pairs counted, large clusters would swallow phrases and small ones collect the misfits.
-    """
-    cosines = (vectors @ vectors.T).clip(0) * (sides[:, None] == sides)
-    np.fill_diagonal(cosines, 0)
-    nearest = np.zeros(cosines.shape, dtype=bool)
-    np.put_along_axis(nearest, largest(cosines, _LINKED_NEIGHBOURS), True, axis=1)
-    pull = nearest * cosines**2
-    return np.asarray(expit(_LINK_STRENGTH * (pull + pull.T) / 2))
-
-
-def _topic_shares(terms: Sparse, topics: Topics, is_open: Flags) -> Floats:
-    """How far each form's words are those of each open topic. Decided words count most."""
-    words = topics.words * is_open[:, None]
-    shares = words / (words.sum(axis=0) + _BACKGROUND_WEIGHT * topics.background + 1e-4)
-    decidedness = shares.max(axis=0)
-    return np.asarray((terms @ (shares * decidedness).T) / (terms @ decidedness + 0.2)[:, None])
-
-
-def _chances(fits: Floats) -> Floats:
-    with_none = np.c_[fits, np.full(len(fits), _LEAST_FIT)]
-    return np.asarray(softmax(with_none / _SOFTNESS, axis=1)[:, :-1])
-
-
-class _Judge:
-    """How well forms fit clusters, by the clusters' centres and their nearest members."""
-
-    def __init__(
-        self, space: Space, forms: Forms, members: Integers, clustering: Integers, clusters: int
-    ) -> None:
-        self._space, self._sides, self._members = space, forms.sides, members
-        self._columns = [np.flatnonzero(clustering == cluster) for cluster in range(clusters)]
-        homes = np.full(len(forms.counts), NOWHERE)
-        homes[members] = clustering
-        weights = membership(homes, clusters) * forms.counts[:, None] ** WEIGHT_POWER
-        self._centres = space.centres(weights)
-
-    def fits(self, forms: Integers) -> Floats:
-        """(forms, clusters). A member is not its own nearest member, unless it is the only one."""
-        cosines = self._space.between(self._members, forms)
-        cosines[self._sides[self._members, None] != self._sides[forms]] = -np.inf
-        is_self = self._members[:, None] == forms
-        to_centres = self._centres @ self._space.of_forms(forms).T
-        nearest = [
-            np.where(is_self[rows] & (len(rows) > 1), 0, cosines[rows]).max(0, initial=-np.inf)
-            for rows in self._columns
-        ]
-        return np.asarray(_NEAREST_SHARE * np.array(nearest) + (1 - _NEAREST_SHARE) * to_centres).T
+def _topical_terms(forms: Forms, material: Material) -> Sparse:
+    """The words of each form's gist. General praise has none, and takes those of its phrases."""
+    phrases, vocabulary = material.phrases, material.vocabulary
+    rows = np.flatnonzero(forms.general[forms.of_phrase])
+    shares = phrases.counts[rows] / forms.counts[forms.of_phrase[rows]]
+    members = membership(forms.of_phrase[rows], len(forms.counts)) * shares[:, None]
+    general = members.T @ vocabulary.counts([phrases.texts[row] for row in rows])
+    terms = vocabulary.tokens(forms.gists).counts().sign() + general
+    return terms.tocsr()[:, : vocabulary.topical].astype(np.float32)

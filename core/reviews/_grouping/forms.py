@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -29,6 +30,7 @@ VAGUE = frozenset(_VAGUE.split())
 
 _SPECIFIC_ALONE = frozenset(["big", "time"])
 _LONGEST_FORM = 12  # words
+_REVIEWS_FOR_SUBJECTS = 3000
 _SUBJECT_STRENGTH = 0.003
 _OPINIONATED_SHARE = 0.15
 _INNER_AMPERSAND = re.compile(r"(?<=\b\w)&(?=\w\b)|(?<=\b\w\w)&(?=\w\b)")  # AT&T, B&B
@@ -36,6 +38,7 @@ _INNER_AMPERSAND = re.compile(r"(?<=\b\w)&(?=\w\b)|(?<=\b\w\w)&(?=\w\b)")  # AT&
 
 def find_subjects(texts: Sequence[str]) -> list[str]:
     """The nouns for the thing under review: those that many reviews put after "this"."""
+    texts = texts[:_REVIEWS_FOR_SUBJECTS]
     uses: Counter[str] = Counter()
     pointed_at: Counter[str] = Counter()
     for text in map(words, texts):
@@ -73,6 +76,11 @@ class Forms:
     groups: Integers  # the pinned group, or NOWHERE
     placeable: Flags
     of_the_whole: Flags  # the form is one word said of the thing under review
+
+    @cached_property
+    def general(self) -> Flags:
+        """The forms that judge the whole thing, such as "love it"."""
+        return np.array([not about for about in self.gists]) & self.placeable
 
     @classmethod
     def of(cls, phrases: Phrases, pins: Pins, subjects: Collection[str]) -> "Forms":

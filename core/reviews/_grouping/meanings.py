@@ -49,7 +49,7 @@ def embedded_meanings(
     columns = {noun: column for column, noun in enumerate(nouns)}
     rows = [[columns[word] for word in about if word in columns] for about in forms.gists]
     form_nouns = count_rows(rows, len(nouns))
-    general = np.flatnonzero([not about for about in forms.gists] & forms.placeable)
+    general = np.flatnonzero(forms.general)
     usual = [np.flatnonzero(forms.of_phrase == form)[:_GENERAL_PHRASES] for form in general]
     parts = [
         [" ".join(about) for about in forms.gists],
@@ -107,7 +107,6 @@ def counted_meanings(forms: Forms, vocabulary: Vocabulary, clauses: Sparse) -> M
     content = np.flatnonzero(vocabulary.among(aspect_words(list(vocabulary.spellings))))
     contexts = sparse.vstack([clauses.sign(), form_terms * _PHRASE_CONTEXT_WEIGHT**0.5]).tocsr()
     used = np.union1d(form_terms.indices, np.arange(vocabulary.topical))
-    is_general = np.array([not about for about in forms.gists]) & forms.placeable
     words = np.hstack(
         [
             _company(contexts[:, used], contexts[:, content]) * _CONTEXT_SHARE**0.5,
@@ -119,9 +118,9 @@ def counted_meanings(forms: Forms, vocabulary: Vocabulary, clauses: Sparse) -> M
     weights = np.log(2 + form_terms.T @ forms.counts) * (1 + 1.5 * vocabulary.among(_nouns(forms)))
     form_terms = (form_terms * weights.astype(np.float32)).tocsr()[:, used]
     of_forms = np.vstack(
-        [to_bytes(form_terms[r] @ words) for r in blocks(np.arange(len(is_general)))]
+        [to_bytes(form_terms[r] @ words) for r in blocks(np.arange(len(forms.gists)))]
     )
-    of_forms[is_general, -1] = 1
+    of_forms[forms.general, -1] = 1
     words[vocabulary.among(PRAISE | BLAME)[used], -1] = _GENERALITY
     return Meanings(of_forms, to_bytes(words[: vocabulary.topical]))
 

@@ -18,9 +18,11 @@ from core.reviews._arrays import (
     from_bytes,
     unit_rows,
 )
-from core.reviews._corpus import Keyphrase
+from core.reviews._corpus import Keyphrase, Review
+from core.reviews._packing import require
 from core.reviews._phrases import Phrases, phrase_id
 from core.reviews._sampler import Topics
+from core.reviews._vocabulary import Vocabulary
 
 MOST_SAMPLED = 1200  # the sampler's work grows with the square of this
 
@@ -35,6 +37,7 @@ class Pins:
     excluded: Flags  # the phrases that are to stay unplaced
     names: Sequence[str]
     only: bool  # the groups are the whole clustering
+    unknown: int  # how many of the given phrases the corpus lacks
 
     @classmethod
     def of(cls, phrases: Phrases, pinned: Mapping[str, str | None], only: bool) -> "Pins":
@@ -52,11 +55,26 @@ class Pins:
                 "The given clustering has none of the reviews' phrases. "
                 "Check that its phrases and their polarities are the corpus's."
             )
-        return cls(groups, excluded, [name for name, _ in numbers], only)
+        unknown = len(pinned.keys() - phrases.rows.keys())
+        return cls(groups, excluded, [name for name, _ in numbers], only, unknown)
 
 
 def by_phrase_id(pinned: Pinned) -> dict[str, str | None]:
     return {key if isinstance(key, str) else phrase_id(key): name for key, name in pinned.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What every method groups the phrases from."""
+
+    name: str  # of the corpus
+    reviews: Sequence[Review]  # whose text is sampled
+    phrases: Phrases
+    vocabulary: Vocabulary
+    subjects: Sequence[str]  # words that tell no phrase from another, such as "phone"
+    pins: Pins
+    counts: Sparse  # (reviews, topical terms), the most frequent terms first
+    listings: Sparse  # (reviews, phrases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +84,10 @@ class Space:
     forms: Integers  # for each phrase
     vectors: Any  # for each form: directions in bytes, or sparse rows
     tones: Integers  # for each form: 1 if it approves, -1 if it disapproves, else 0
+
+    def __post_init__(self) -> None:
+        require(0 <= self.forms.min() <= self.forms.max() < len(self.tones), "no such form")
+        require(self.vectors.shape[0] == len(self.tones), "sizes differ")
 
     def of_forms(self, forms: Integers | slice) -> Floats | Sparse:
         """Rows whose dot products are similarities."""
@@ -87,6 +109,7 @@ class Plan:
     """Cluster n is pinned group n, for as many groups as there are."""
 
     space: Space
+    groups: Integers  # for each form, its pinned cluster or NOWHERE
     sampled: Integers  # the forms that the chains move
     similarity: Floats  # between those
     allowed: Flags  # (sampled, clusters)
@@ -100,6 +123,8 @@ class Plan:
         confidence = np.zeros(len(clusters))
         clusters[self.sampled] = clustering
         confidence[self.sampled] = membership[np.arange(len(clustering)), clustering]
+        pinned = self.groups != NOWHERE
+        clusters[pinned], confidence[pinned] = self.groups[pinned], 1
         return clusters, confidence
 
 

@@ -19,8 +19,9 @@ from core.reviews._arrays import (
 )
 from core.reviews._grouping.forms import Forms
 from core.reviews._grouping.linkage import Merge, cut, find_merges
-from core.reviews._grouping.plan import MOST_SAMPLED, Pins, Space
+from core.reviews._grouping.plan import MOST_SAMPLED, Material, Space
 from core.reviews._settings import Settings
+from core.reviews._vocabulary import Vocabulary
 
 MOST_CLUSTERS = 60
 WEIGHT_POWER = 0.5  # of a form's count
@@ -28,6 +29,7 @@ WEIGHT_POWER = 0.5  # of a form's count
 _FEWEST_ON_A_SIDE = 150  # one-off forms fill up a side with fewer, as the cons often are
 _SMOOTHING, _SMOOTHING_NEIGHBOURS = 0.5, 20
 _PARAPHRASE = 0.5  # the cosine at which a rare form counts towards a cluster's size
+_STRAY = 2  # mentions
 _SURELY_ALIKE = 0.46  # up to which the forms merge by meaning alone
 _COOCCURRENCE_WEIGHT = 0.5
 _GENERAL_REACH = 0.7  # "great" is a little like every pro, and must not gather them
@@ -38,14 +40,6 @@ _SMALLEST_SHARE = 0.004  # of the mentions on a cluster's side
 
 
 @dataclass(frozen=True, eq=False)
-class Usage:
-    """What the training reviews list, and what their bodies say."""
-
-    forms: Sparse  # (reviews, forms)
-    words: Sparse  # (reviews, terms), the most frequent terms first
-
-
-@dataclass(frozen=True, eq=False)
 class Proposal:
     forms: Integers
     clusters: Integers
@@ -53,30 +47,32 @@ class Proposal:
 
 
 def propose(
+    material: Material,
     space: Space,
     forms: Forms,
-    usage: Usage,
     in_context: Callable[[Integers], Floats] | None,
     lowest: float,
-    pins: Pins,
     settings: Settings,
 ) -> Proposal:
     """Merge forms down to the similarity `lowest`, and keep the clusters that matter.
 
     `in_context` gives a second opinion on what some forms mean.
     """
-    candidates = _candidates(forms, settings.min_count)
+    candidates = _candidates(forms, settings.min_count, material.name)
     vectors, nearest = _survey(space, forms, candidates)
+    nearest = _credit_recurring(nearest, forms, candidates, material.vocabulary)
     if in_context is not None:
         vectors = unit_rows(vectors + in_context(candidates))
     clusters = groups = forms.groups[candidates]
-    if not pins.only:
+    if not material.pins.only:
         weights, sides = forms.counts[candidates] ** WEIGHT_POWER, forms.sides[candidates]
-        reach = np.where([bool(forms.gists[form]) for form in candidates], 1, _GENERAL_REACH)
+        reach = np.where(forms.general[candidates], _GENERAL_REACH, 1)
         similarity = (vectors @ vectors.T) * np.outer(reach, reach)
         heads = cut(find_merges(similarity, weights, sides, groups, _SURELY_ALIKE), len(vectors), 0)
-        listings = usage.forms @ membership(np.r_[heads, NOWHERE][nearest], len(heads))
-        alike = _cooccurrence(listings, usage.words)[np.ix_(heads, heads)]
+        listings = material.listings @ membership(
+            np.r_[heads, NOWHERE][nearest][space.forms], len(heads)
+        )
+        alike = _cooccurrence(listings, material.counts)[np.ix_(heads, heads)]
         similarity += _COOCCURRENCE_WEIGHT * alike
         merges = find_merges(similarity, weights, sides, groups, lowest)
         support = forms.counts @ membership(nearest, len(candidates))
@@ -85,13 +81,13 @@ def propose(
     return Proposal(candidates[kept], clusters[kept], vectors[kept])
 
 
-def _candidates(forms: Forms, min_count: int) -> Integers:
+def _candidates(forms: Forms, min_count: int, name: str) -> Integers:
     """The forms that may found a cluster: the most frequent, and the shortest among equals."""
     order = np.lexsort((list(map(len, forms.gists)), -forms.counts))
     order = order[forms.placeable[order]]
     if not len(order):
         raise InputError(
-            'No keyphrase names anything: all are like "the" or "none". '
+            f'No keyphrase in {name} names anything: all are like "the" or "none". '
             "Check which columns are read as pros, cons and keyphrases."
         )
     wanted = forms.counts[order] >= min_count
@@ -120,6 +116,27 @@ def _survey(space: Space, forms: Forms, candidates: Integers) -> tuple[Floats, I
     nearest[candidates] = range(len(candidates))
     around = unit_rows(np.sum([space.of_forms(column) for column in neighbours.T], axis=0))
     return unit_rows((1 - _SMOOTHING) * vectors + _SMOOTHING * around), nearest
+
+
+def _credit_recurring(
+    nearest: Integers, forms: Forms, candidates: Integers, vocabulary: Vocabulary
+) -> Integers:
+    """One "slow service on weekends" counts for "slow service", and for no cluster of weekends."""
+    recurring = np.flatnonzero(forms.counts[candidates] > _STRAY)
+    strays = np.flatnonzero(
+        forms.placeable & (forms.counts <= _STRAY) & ~np.isin(nearest, recurring)
+    )
+    inner, outer = (
+        vocabulary.tokens([forms.gists[form] for form in chosen]).counts().sign()
+        for chosen in (candidates[recurring], strays)
+    )
+    shared = (outer @ inner.T).tocoo()
+    stray, parent = strays[shared.row], recurring[shared.col]
+    holds = shared.data == inner.sum(axis=1)[shared.col]
+    holds &= forms.sides[stray] == forms.sides[candidates[parent]]
+    most_frequent = np.full(len(nearest), len(candidates))
+    np.minimum.at(most_frequent, stray[holds], parent[holds])
+    return np.where(most_frequent < len(candidates), most_frequent, nearest)
 
 
 def _cooccurrence(listings: Sparse, words: Sparse) -> Floats:

@@ -8,27 +8,21 @@ from scipy import sparse
 
 from core._errors import InputError
 from core.reviews._arrays import NOWHERE, Integers, Sparse, count_rows, unit_rows
-from core.reviews._corpus import Review
-from core.reviews._grouping.plan import MOST_SAMPLED, Pins, Plan, Space, pin_rows
-from core.reviews._phrases import Phrases
+from core.reviews._grouping.plan import MOST_SAMPLED, Material, Plan, Space, pin_rows
+from core.reviews._scoring.clauses import text_of
 from core.reviews._settings import Settings
-from core.reviews._vocabulary import Vocabulary
 from core.text.tokens import words
 
 USUAL_CLUSTERS = 20
 
 
-def plan_as_thesis(
-    reviews: Sequence[Review],
-    phrases: Phrases,
-    vocabulary: Vocabulary,
-    pins: Pins,
-    settings: Settings,
-) -> Plan:
+def plan_as_thesis(material: Material, settings: Settings) -> Plan:
     """Each phrase is its own form, and those below the frequency cut stay unplaced."""
-    sampled = _above_the_cut(phrases, pins, settings.min_count)
-    mentioned = phrases_in_texts([phrases.texts[row] for row in sampled], [r.text for r in reviews])
-    cooccurrence = (phrases.listings(reviews).T @ mentioned).tocsr()
+    phrases, vocabulary, pins = material.phrases, material.vocabulary, material.pins
+    sampled = _above_the_cut(material, settings.min_count)
+    texts = list(map(text_of, material.reviews))
+    mentioned = phrases_in_texts([phrases.texts[row] for row in sampled], texts)
+    cooccurrence = (material.listings.T @ mentioned).tocsr()
     halves = [unit_rows(vocabulary.counts(phrases.texts)), unit_rows(cooccurrence)]
     vectors = sparse.hstack(halves, format="csr") * np.float32(0.5**0.5)
     space = Space(np.arange(len(phrases)), vectors, phrases.signs)
@@ -38,19 +32,22 @@ def plan_as_thesis(
     if not pins.only:
         _share_out(cluster_signs, signs, settings.clusters or USUAL_CLUSTERS)
     allowed = pin_rows(signs[:, None] == np.array(cluster_signs), groups)
-    return Plan(space, sampled, space.between(sampled, sampled).clip(0, 1), allowed)
+    return Plan(space, pins.groups, sampled, space.between(sampled, sampled).clip(0, 1), allowed)
 
 
-def _above_the_cut(phrases: Phrases, pins: Pins, min_count: int) -> Integers:
-    pinned = pins.groups != NOWHERE
-    free = np.flatnonzero(~pinned & ~pins.excluded)
-    frequent = free[phrases.counts[free] >= min_count][:MOST_SAMPLED]
-    if not (len(frequent) or pinned.any()):
+def _above_the_cut(material: Material, min_count: int) -> Integers:
+    """The most frequent phrases, and one of each pinned group."""
+    groups = material.pins.groups
+    usable = (material.phrases.counts >= min_count) & ~material.pins.excluded
+    numbers, firsts = np.unique(groups, return_index=True)
+    sampled = np.union1d(np.flatnonzero(usable)[:MOST_SAMPLED], firsts[numbers != NOWHERE])
+    if not len(sampled):
         raise InputError(
-            f"No phrase is listed in {min_count} reviews or more, and the thesis's methods use "
-            "only those. Lower the frequency cut (--min-count 1), or use the default method."
+            f"No phrase is listed in {min_count} or more reviews of {material.name}, and the "
+            "thesis's methods use only those. Lower the frequency cut (--min-count 1), or use "
+            "the default method."
         )
-    return np.union1d(frequent, np.flatnonzero(pinned))
+    return sampled
 
 
 def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 
 import numpy as np
 
@@ -29,22 +30,28 @@ class Clauses:
     sizes: Integers  # the clauses in each review
     spans: Integers  # (clauses, 2), into the review's text
     signs: Integers  # 1 for a listed pro, -1 for a listed con, and 0 for any other clause
-    wordings: Sequence[str]
     tokens: Tokens
 
     @classmethod
     def of(cls, reviews: Sequence[Review], vocabulary: Vocabulary) -> "Clauses":
         texts = list(map(text_of, reviews))
-        found = list(map(_signed_spans, reviews))
+        found = list(map(_spans, reviews))
         wordings = [
             text[start:end]
             for text, spans in zip(texts, found, strict=True)
-            for start, end, _ in spans
+            for start, end in spans
         ]
-        table = np.array([span for spans in found for span in spans], np.int32).reshape(-1, 3)
+        spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int32)
         sizes = np.array(list(map(len, found)), dtype=np.intp)
+        signs = np.zeros(len(wordings), dtype=np.int8)
+        is_listed = np.array([not review.text.strip() for review in reviews], dtype=bool)
+        signs[is_listed.repeat(sizes)] = [
+            SIGNS[phrase.polarity]
+            for review in compress(reviews, is_listed)
+            for phrase in review.keyphrases
+        ]
         tokens = vocabulary.tokens(list(map(words, wordings)))
-        return cls(texts, sizes, table[:, :2], table[:, 2], wordings, tokens)
+        return cls(texts, sizes, spans.reshape(-1, 2), signs, tokens)
 
     @cached_property
     def reviews(self) -> Integers:
@@ -71,11 +78,11 @@ class Clauses:
         return spans
 
 
-def _signed_spans(review: Review) -> list[tuple[int, int, int]]:
+def _spans(review: Review) -> list[tuple[int, int]]:
     if review.text.strip():
-        return [(start, end, 0) for start, end in clause_spans(review.text)]
+        return clause_spans(review.text)
     spans, start = [], 0
-    for text, polarity in review.keyphrases:
-        spans.append((start, start + len(text), SIGNS[polarity]))
-        start += len(text) + len(_BETWEEN_PHRASES)
+    for phrase in review.keyphrases:
+        spans.append((start, start + len(phrase.text)))
+        start += len(phrase.text) + len(_BETWEEN_PHRASES)
     return spans

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.reviews._arrays import Flags, Floats, Integers, Sparse, dense, membership, unit_rows
-from core.reviews._grouping.default import DefaultPlan
+from core.reviews._grouping.placing import DefaultPlan
 from core.reviews._grouping.proposal import WEIGHT_POWER
 from core.reviews._sampler import Topics
 from core.reviews._scoring.clauses import Clauses
