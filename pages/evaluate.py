@@ -34,7 +34,8 @@ elif job:
 
 if saved:
     if not running:
-        corner = header.container(width="content", height="stretch", vertical_alignment="bottom")
+        corner = header.container(width="content", gap=None)
+        corner.space(26)  # level with the picker's box
         with corner.popover("Run again", icon=":material/replay:"):
             offer_evaluation(corpus, saved.request)
     best = next(iter(gold_standards(corpus).values()))

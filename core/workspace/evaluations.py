@@ -104,6 +104,8 @@ def _evaluate(item: Item, request: Request, progress: Progress, stop: threading.
         progress=progress,
         stop=stop,
     )
+    if evaluation.models.empty and item.read(_EVALUATION):
+        return  # stopped too soon to be worth more than the last one
     evaluation = replace(evaluation, warnings=(*evaluation.warnings, *warnings))
     gold = gold or Gold("Annotators' work, since undone")
     data = {"request": asdict(request), "gold": gold, "evaluation": evaluation._to_json()}

@@ -1,9 +1,11 @@
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 
 from core import InputError
+from core._progress import silent
 from core.workspace import evaluations
 from core.workspace.current import current
 from core.workspace.samples import sample_corpus
@@ -62,6 +64,14 @@ def test_a_saved_evaluation_of_version_1_opens(workspace, open_page):
     app.session_state["view"] = "Clusters and chains"
     models = app.run().dataframe[0].value.set_index("Model")
     assert models.loc["DTM with λ = 1", "λ"] == 1
+
+
+def test_a_stop_before_any_model_is_done_keeps_the_last_result(workspace):
+    corpus, stop = sample_corpus(workspace), threading.Event()
+    corpus.write("evaluation", VERSION_1.read_bytes())
+    stop.set()
+    evaluations._evaluate(corpus, evaluations.Request(["dtm"], "none"), silent, stop)
+    assert corpus.read("evaluation") == VERSION_1.read_bytes()
 
 
 def test_a_damaged_evaluation_and_a_refusal_are_explained(workspace, open_page, finish_jobs):

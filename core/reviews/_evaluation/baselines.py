@@ -1,13 +1,15 @@
 """The thesis's five baselines (section 3.3.1), and one that always says yes."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from core._progress import Progress
-from core.reviews._arrays import Floats, Integers, Sparse, dense, membership
+from core._threads import available_cores
+from core.reviews._arrays import Flags, Floats, Integers, Sparse, dense, membership
 from core.reviews._evaluation.measures import Answers
 from core.reviews._evaluation.parts import Parts
 from core.reviews._grouping.thesis import phrases_in_texts
@@ -22,8 +24,11 @@ class Baselines:
     homes the cluster baselines are the phrase baselines.
     """
 
-    def __init__(self, parts: Parts, phrases: Phrases, asked: int) -> None:
+    def __init__(
+        self, parts: Parts, phrases: Phrases, asked: int, threads: int | None = None
+    ) -> None:
         self._parts, self._phrases, self._asked = parts, phrases, asked
+        self._threads = threads or available_cores()
 
     def blind(self, chance: float) -> Answers:
         """Yes with this chance, whatever the review. It is marked in expectation."""
@@ -41,18 +46,14 @@ class Baselines:
         members, columns = self._clusters(homes)
         listed = dense(self._phrases.listings(self._parts.training) @ members) > 0
         chances = np.empty((len(self._parts.test), listed.shape[1]), dtype=np.float32)
-        for cluster, positive in enumerate(listed.T):
-            progress("Training classifiers", cluster, listed.shape[1])
-            chances[:, cluster] = self._classify(positive)
+        with ThreadPoolExecutor(self._threads) as pool:
+            # One round at a time, so that a stop does not wait for all the rest.
+            for first in range(0, listed.shape[1], self._threads):
+                progress("Training classifiers", first, listed.shape[1])
+                clusters = slice(first, first + self._threads)
+                found = pool.map(partial(_classify, *self._word_counts), listed.T[clusters])
+                chances[:, clusters] = np.transpose(list(found))
         return Answers(chances[:, columns], (chances[:, columns] > 0.5).astype(np.float32))
-
-    def _classify(self, positive: Floats) -> Floats:
-        training, test = self._word_counts
-        if positive.all() or not training.nnz:
-            return np.full(test.shape[0], positive.mean())
-        # liblinear penalises the intercept too, which a large scale all but undoes.
-        classifier = LogisticRegression(solver="liblinear", intercept_scaling=10, random_state=0)
-        return np.asarray(classifier.fit(training, positive).predict_proba(test)[:, 1])
 
     def _clusters(self, homes: Mapping[str, str]) -> tuple[Sparse, Integers]:
         """The members of the clusters that hold an asked phrase, and each asked phrase's column."""
@@ -79,3 +80,13 @@ class Baselines:
         vocabulary = Vocabulary.of(training, ())
         topical = slice(vocabulary.topical)
         return vocabulary.counts(training)[:, topical], vocabulary.counts(test)[:, topical]
+
+
+def _classify(training: Sparse, test: Sparse, positive: Flags) -> Floats:
+    if positive.all() or not training.nnz:
+        return np.full(test.shape[0], positive.mean())
+    # liblinear penalises the intercept too, which a large scale all but undoes.
+    classifier = LogisticRegression(
+        solver="liblinear", intercept_scaling=10, tol=0.01, random_state=0
+    )
+    return np.asarray(classifier.fit(training, positive).predict_proba(test)[:, 1])

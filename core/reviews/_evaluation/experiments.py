@@ -16,7 +16,7 @@ from core.reviews._evaluation.models import ClusterScores
 from core.reviews._evaluation.parts import Parts, split
 from core.reviews._evaluation.result import REFERENCES, Evaluation
 from core.reviews._settings import Settings
-from core.reviews._training import fit
+from core.reviews._training import Training
 
 _USING_CLUSTERS = ("cluster-in-text", "cluster-classifier")
 _AUTOMATIC, _GOLD = "automatic", "gold"
@@ -76,7 +76,7 @@ class _Run:
     ) -> None:
         self._parts, self._exam, self._settings, self._models = parts, exam, settings, models
         self._threads, self._progress, self._stop = threads, progress, stop or threading.Event()
-        self._baselines = Baselines(parts, exam.phrases, len(exam.asked))
+        self._baselines = Baselines(parts, exam.phrases, len(exam.asked), threads)
         self._marks: dict[tuple[str, str], dict[tuple[str, str], Marks]] = {}
         self._model_rows: list[dict[str, Any]] = []
         self._with_gold = any(table == "3.4" for table, _ in exam.tables)
@@ -107,7 +107,7 @@ class _Run:
     def _model(self, method: str, clustering: str = _AUTOMATIC) -> dict[str, str]:
         """Fit and mark a model. Gives the cluster of each of its phrases."""
         parts, exam, progress = self._parts, self._exam, self._next_step(NAMES[method], clustering)
-        model = fit(
+        training = Training(
             parts.training,
             settings_for(method, self._settings),
             clustering=exam.gold_homes if clustering == _GOLD else None,
@@ -115,8 +115,8 @@ class _Run:
             threads=self._threads,
             progress=progress,
         )
-        if model.sampling.ending == "stopped":
-            raise _StoppedError
+        training.run(progress=progress)
+        model = training.model(progress=progress)
         development, test = (
             model.scores([review.text for review in part], progress=progress).to_numpy()
             for part in (parts.development, parts.test)
@@ -130,7 +130,7 @@ class _Run:
         answers = {name: scores.answers(test, cuts) for name, cuts in thresholds.items()}
         self._record(method, answers, clustering)
 
-        self.warnings += model.warnings
+        self.warnings += training.warnings  # the model's own advice is for those who will use it
         if clustering == _AUTOMATIC:
             sampling, gold = model.sampling, exam.gold_homes
             self._model_rows.append(
