@@ -2,7 +2,7 @@ import pytest
 
 from core import reviews
 from core.workspace.current import current
-from core.workspace.runs import load_model, training_job
+from core.workspace.runs import add_model, load_model, training_job
 from tests.pages.widgets import figures, labelled, text_of
 
 
@@ -194,6 +194,28 @@ def test_a_file_is_imported_and_its_edit_disputed(tab, annotations, prepared, pr
     ann = tab("History")
     ann.tick_and_press([0], "Dispute this")
     assert annotations.disagreements()["annotators"].tolist() == ["Bob", "Ann"]
+
+
+def test_an_earlier_label_can_be_changed(tab, annotations):
+    ann, (first, second, *_) = tab("Label reviews"), annotations.properties
+    ann.app.checkbox[0].check()
+    ann.press("Save and go on")
+    [review] = labelled(ann.app.selectbox, "Change an earlier review").options
+    ann.fill(ann.app.selectbox, "Change an earlier review", review)
+    assert [box.value for box in ann.app.checkbox[:2]] == [True, False]
+    ann.app.checkbox[0].uncheck()
+    ann.app.checkbox[1].check()
+    ann.press("Save and go on")
+    assert annotations._state().gold.loc[review, [first, second]].tolist() == [False, True]
+
+
+def test_another_runs_work_is_one_click_away(tab, annotations, prepared, pros):
+    annotations.annotator("Ann").rename(pros[0], "kept")
+    second = add_model(prepared.corpus, load_model(prepared.run), "Second")
+    ann = tab("Export and refit", run=second.id)
+    ann.app.menu_button[0].click(prepared.run.name)
+    ann.run()
+    assert "kept" in set(current(second).model.clusters()["label"])
 
 
 def test_a_refit_starts_a_run_with_the_pins(tab, annotations, prepared):

@@ -119,9 +119,10 @@ class Tuning:
         )
 
     def flips(self, cluster: str, old: float, new: float) -> pd.DataFrame:
-        """The development reviews that gain or lose the property as its threshold moves."""
+        """The development reviews that gain or lose the property, the nearest to `new` first."""
         table = self._development_reviews(cluster)
         flipped = table[(table["score"] >= old) != (table["score"] >= new)]
+        flipped = flipped[::-1] if new < old else flipped
         return flipped.assign(change="gained" if new < old else "lost").reset_index(drop=True)
 
     def _development_reviews(self, cluster: str) -> pd.DataFrame:

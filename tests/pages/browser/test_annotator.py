@@ -62,11 +62,15 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
     tab.keyboard.press("Enter")
     expect(tab.get_by_text("to “$2 for $1”")).to_be_visible()
 
+    open_view(tab, "Check phrases")
+    tab.get_by_role("combobox", name="Another cluster").fill("A new one")
+    tab.get_by_role("option").filter(has_text="A new one").click()
+    expect(tab.get_by_text("off as “A new one”")).to_be_visible()
+
     server.kill()
     server.start()
     tab.reload()
-    open_view(tab, "Check phrases")
-    expect(tab.get_by_text("You have checked 4.")).to_be_visible()
+    expect(tab.get_by_text("You have checked 5.")).to_be_visible()
     open_view(tab, "Export and refit")
     gold = reviews.read_clusters(download(tab, "Clustering"), name="gold.tsv")
     assert {gold[reviews.Keyphrase(state.examples(c)[0], "+")] for c in (gone, kept)} == {

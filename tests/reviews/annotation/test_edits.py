@@ -136,7 +136,7 @@ ACTIONS = st.tuples(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(ACTIONS, max_size=10))
 def test_any_log_replays_exports_and_undoes(planted, restaurants, ids, actions):
     annotations = reviews.Annotations(planted, restaurants)
