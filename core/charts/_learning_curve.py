@@ -21,7 +21,9 @@ def _panel(points: pd.DataFrame, part: str, measure: str) -> alt.Chart:
         alt.Chart(points[["iteration", "value"]], title=title, height=260)
         .mark_line(color=ACCENT, point=alt.OverlayMarkDef(color=ACCENT, size=14))
         .encode(
-            x=alt.X("iteration:Q", title="Pass", axis=alt.Axis(tickCount=5, tickMinStep=1)),
+            x=alt.X(
+                "iteration:Q", title="Pass", axis=alt.Axis(tickCount=5, tickMinStep=1, format="d")
+            ),
             y=alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=4)),
             tooltip=["iteration:Q", alt.Tooltip("value:Q", title=measure, format=".3f")],
         )

@@ -10,14 +10,10 @@ from core._errors import InputError
 from core.toc._analysis import Section
 from core.toc._lattice import Lattice
 from core.toc._parts import Candidate, Proposal, Reason
-from core.toc._tree import Node, NodePath
+from core.toc._tree import Node, NodePath, section_number
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def section_number(path: NodePath) -> str:
-    return ".".join(str(index + 1) for index in path)
 
 
 class Contents:

@@ -40,14 +40,10 @@ def offer_experiment(opened: OpenDocument, title_words: TitleWords) -> None:
             width="stretch",
         )
         splits = st.number_input("Splits", 1, 50, 10, key="splits", width=130)
-        st.button(
-            "Run the experiment",
-            type="primary",
-            key="run_experiment",
-            disabled=job is not None and job.running,
-            on_click=opened.item.start,
-            args=(_EXPERIMENT, partial(_run_experiment, opened, title_words, splits)),
-        )
+        running = job is not None and job.running
+        if st.button("Run the experiment", type="primary", key="run_experiment", disabled=running):
+            opened.item.start(_EXPERIMENT, partial(_run_experiment, opened, title_words, splits))
+            st.rerun()
     if job is not None:
         show_progress(job)
     if saved := opened.item.values(_EXPERIMENT).get("latest"):

@@ -1,5 +1,7 @@
 """Tables of scores and of sign tests, in plain words."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -13,7 +15,7 @@ _SHARES = {
     "changed": ("Changed", "Titles for which the global model overruled the local one"),
 }
 _NUMBER = st.column_config.NumberColumn
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     **{name: name.capitalize() for name in ("method", "against", "measure")},
     **{name: _NUMBER(name.capitalize()) for name in ("better", "worse", "equal")},
     **{name: _NUMBER(label, format="%.3f") for name, label in _ROUGES.items()},

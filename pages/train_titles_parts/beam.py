@@ -6,10 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from core import charts, toc
-from core.toc._contents import section_number
 from core.toc._thesis.hierarchy import CHOICES
 from core.toc._thesis.titler import FLAT
-from core.toc._tree import NodePath
+from core.toc._tree import NodePath, section_number
 from pages.common import OpenDocument, OpenTitleModel, background, plain, show_chart, show_warnings
 from pages.common.title_methods import method_label
 
@@ -86,7 +85,7 @@ def _show_titles(reasons: pd.DataFrame, winners: Sequence[str], key: str) -> Non
 
     def label(title: str) -> str:
         badge = " :green-badge[chosen]" if title in winners else ""
-        return f"{plain(title)} :gray[{scores[title]:.1f}]{badge}"
+        return f"{plain(title)} :gray[({scores[title]:.1f})]{badge}"
 
     left, right = st.columns([2, 3], gap="medium")
     title = left.container(height=380).radio(

@@ -47,7 +47,7 @@ def test_the_beam_is_the_librarys_step_by_step(app, workspace):
     for step, titles in kept.groupby("step"):
         labelled(view(app, name).segmented_control, "After word").set_value(str(step))
         shown = view(app, name).radio[0].options
-        assert shown == [f"{row.title} :gray[{row.score:.1f}]" for row in titles.itertuples()]
+        assert shown == [f"{row.title} :gray[({row.score:.1f})]" for row in titles.itertuples()]
     labelled(app.segmented_control, "After word").set_value("Global model")
     finalists = view(app, name).radio[0]
     assert (len(finalists.options), finalists.value) == (5, contents.tree.at(path).title)
