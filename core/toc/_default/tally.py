@@ -75,8 +75,8 @@ class Tally:
 
         children = np.maximum(text.child_counts[sections], 1)
         present = np.ones(len(counts))
-        elsewhere = take(counts, parent_rows) - counts + 0.5
-        rest = text.lengths[parents] - text.lengths[sections] + 200
+        elsewhere = np.maximum(take(counts, parent_rows) - counts, 0) + 0.5
+        rest = np.maximum(text.lengths[parents] - text.lengths[sections], 0) + 200
         return {
             "count": counts,
             "density": density,

@@ -131,7 +131,7 @@ class Words:
         """Whether the text just before the section uses the stem, as in "Next we turn to heaps"."""
         text = self.text
         before = text.starts[self.sections, None] - np.arange(1, _TOKENS_OF_LEAD_IN)
-        return np.asarray((take(text.stem_ids, before) == self.stems[:, None]).any(axis=1))
+        return np.asarray((text.stem_ids[np.maximum(before, 0)] == self.stems[:, None]).any(axis=1))
 
 
 def _noun_run_of_each_token(text: Text) -> tuple[Array, Array]:
