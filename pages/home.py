@@ -41,9 +41,9 @@ with right.card("A long text into contents", icon=":material/toc:"):
         document = sample_document(workspace(), "book")
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    link_to("train", ":material/school: Teaching? Watch a model learn")
-    link_to("annotate", ":material/edit_note: Annotating? Check the clusters")
-    link_to("workspace", ":material/folder_open: Back again? Open your work")
+    link_to("train", "Teaching? Watch a model learn")
+    link_to("annotate", "Annotating? Check the clusters")
+    link_to("workspace", "Back again? Open your work")
 st.caption(
     "Both models come from S.R.K. Branavan, *High Compression Rate Text Summarization* "
     "(MIT, 2008). Your files stay on the computer that runs Gistbench."

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.text.plurals import counted
 from pages.clusters_parts.phrase_reviews import show_phrases_and_reviews
 from pages.clusters_parts.search import Found
 from pages.common import OpenRun, ask_for_page, download_table, plain
@@ -21,7 +22,7 @@ def show_boxes(run: OpenRun, found: Found) -> None:
         page = ask_for_page(len(found.clusters), _BOXES_A_PAGE, key)
         st.space("stretch")
         unplaced = found.phrases[found.phrases["cluster"].isna()]
-        label = f"{len(unplaced):,} phrases in no cluster"
+        label = f"{counted(len(unplaced), 'phrase')} in no cluster"
         if len(unplaced) and st.button(label, key="open_unplaced", type="tertiary"):
             show_phrases_and_reviews(run, "In no cluster", unplaced)
         download_table(found.clusters, "clusters", "Clusters")
@@ -34,12 +35,12 @@ def show_boxes(run: OpenRun, found: Found) -> None:
 def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame) -> None:
     with st.container(border=True, height="stretch", gap="xxsmall", key=f"box_{cluster.id}"):
         st.markdown(f"{polarity_badge(cluster.polarity)} **{plain(cluster.label)}**", wrap=False)
-        st.caption(f"{cluster.mentions:,} mentions · confidence {cluster.confidence:.2f}")
+        st.caption(f"{counted(cluster.mentions, 'mention')} · confidence {cluster.confidence:.2f}")
         for phrase in phrases.head(_PHRASES_A_BOX).itertuples():
             st.markdown(f":gray[{phrase.count:,}×] {plain(phrase.text)}", wrap=False)
         st.space("stretch")
         if cluster.top_words:
             st.caption(f"Top words: {plain(cluster.top_words)}", wrap=False)
-        label = f"{len(phrases):,} phrase{'s' * (len(phrases) != 1)}, with the reviews"
+        label = f"{counted(len(phrases), 'phrase')}, with the reviews"
         if st.button(label, key=f"open_{cluster.id}", size="small"):
             show_phrases_and_reviews(run, cluster.label, phrases, cluster.top_words)

@@ -13,8 +13,8 @@ _CLUSTERS_AT_FIRST = 6
 
 def show_heat_map(run: OpenRun, found: Found) -> None:
     names = {
-        c.id: f"{c.polarity if isinstance(c.polarity, str) else ''}{c.label} ({c.id})"
-        for c in found.clusters.itertuples()
+        c.id: f"{c.polarity} {c.label} ({c.id})".strip()
+        for c in found.clusters.fillna({"polarity": ""}).itertuples()
     }
     figure = st.container()
     chosen = st.multiselect(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from core.text.plurals import counted
 from pages.common import OpenRun
 
 _POLARITIES = {"+": "Pros", "-": "Cons"}
@@ -26,7 +27,7 @@ class Found(NamedTuple):
 def search_clusters(run: OpenRun) -> Found:
     clusters, phrases = run.model.clusters(), run.model.phrases()
     placed = phrases.loc[phrases["cluster"].notna(), "count"].sum() / max(phrases["count"].sum(), 1)
-    summary = f"{len(clusters)} clusters hold {placed:.0%} of all mentions"
+    summary = f"{counted(len(clusters), 'cluster')}, with {placed:.0%} of all mentions"
     with st.container(horizontal=True, vertical_alignment="center"):
         query = st.text_input(
             "Search",

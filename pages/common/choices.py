@@ -34,6 +34,8 @@ def chosen_id(kind: Kind) -> str | None:
 
 def adopt_choices_from_url() -> None:
     """A reload empties the session, so the pickers keep their choices in the URL too."""
-    for kind in get_args(Kind):
-        if chosen_id(kind) is None and (item := workspace().find(st.query_params.get(kind))):
+    unchosen = [kind for kind in get_args(Kind) if chosen_id(kind) is None]
+    # A corpus comes after a run, as the URL may still name a run of the corpus before it.
+    for kind in reversed(unchosen):
+        if item := workspace().find(st.query_params.get(kind)):
             choose(item)

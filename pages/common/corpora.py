@@ -17,6 +17,13 @@ from pages.common.files import GivenFile, ask_for_file
 from pages.common.messages import show_error, showing_errors
 from pages.common.picker import pick
 
+_EXAMPLE = {
+    "product": ["Amber Fork", "Taco Orbit"],
+    "text": ["The soup was superb, but we waited an hour.", "Huge plates for very little money."],
+    "pros": ["great food", "big portions; cheap"],
+    "cons": ["slow service", ""],
+}
+
 
 @dataclass(frozen=True)
 class OpenCorpus:
@@ -41,8 +48,14 @@ def pick_corpus(header: DeltaGenerator) -> OpenCorpus:
 def offer_corpora() -> Item | None:
     """The sample, or a file of the user's: saved, on the one run in which it is given."""
     with st.card("Start with some reviews"):
-        wants_sample = st.button("Use the sample restaurants", key="sample_reviews", type="primary")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            wants_sample = st.button(
+                "Use the sample restaurants", key="sample_reviews", type="primary"
+            )
+            st.caption("Synthetic reviews of ten invented restaurants. Or bring your own:")
         item = ask_for_corpus("corpus")
+        st.caption("One review a row, like this. Only the text is needed, and any column names do.")
+        st.table(_EXAMPLE, border="horizontal")
     return sample_corpus(workspace()) if wants_sample else item
 
 

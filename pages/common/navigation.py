@@ -85,7 +85,9 @@ def go_to(page: str) -> None:
 
 def link_to(page: str, label: str) -> None:
     if _script(page).exists():
-        st.page_link(_script(page), label=label)
+        st.page_link(
+            _script(page), label=label, icon=":material/arrow_forward:", icon_position="right"
+        )
 
 
 def _script(page: str) -> Path:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.text.plurals import counted
 from core.workspace import Item, runs
 from pages.common import choose, go_to
 from pages.common.progress import progress_bar
@@ -46,8 +47,9 @@ def _offer_slow_motion(run: Item) -> None:
 
 def _show_finished(run: Item) -> None:
     details = run.details
-    sweeps = f" after {details['sweep']:,} sweeps" if "sweep" in details else ""
-    st.markdown(f"Finished: **{details['clusters']} clusters**{sweeps}.", width="stretch")
+    sweeps = f" after {counted(details['sweep'], 'sweep')}" if "sweep" in details else ""
+    clusters = counted(details["clusters"], "cluster")
+    st.markdown(f"Finished: **{clusters}**{sweeps}.", width="stretch")
     if sweeps:
         with st.popover("Run longer"), st.form("longer", border=False):
             more = st.number_input("More sweeps", 1, 100_000, 200, 100, key="more_sweeps")

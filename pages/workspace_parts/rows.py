@@ -4,6 +4,7 @@ import re
 
 import streamlit as st
 
+from core.text.plurals import counted
 from core.workspace import Item
 from core.workspace.current import current
 from core.workspace.items import LONGEST_NAME, MODEL
@@ -35,12 +36,12 @@ def show_item(item: Item) -> None:
 def _describe(item: Item) -> str:
     details = item.details
     if item.kind == "corpus":
-        return f"{details['reviews']:,} reviews"
+        return counted(details["reviews"], "review")
     if item.kind == "document":
-        return f"{details['words']:,} words"
+        return counted(details["words"], "word")
     if item.kind == "title_model":
         return "title model: " + plain(", ".join(details["methods"]))
-    return f"{details['clusters']} clusters" if "clusters" in details else run_status(item)
+    return counted(details["clusters"], "cluster") if "clusters" in details else run_status(item)
 
 
 def _offer_download(item: Item) -> None:

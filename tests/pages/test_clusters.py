@@ -1,7 +1,8 @@
 import pytest
 
-from core.workspace.corpora import load_corpus
-from core.workspace.runs import load_model
+from core import reviews
+from core.workspace.corpora import add_corpus, load_corpus
+from core.workspace.runs import load_model, start_run, training_job
 from pages.common import plain
 from tests.pages.widgets import text_of
 
@@ -59,3 +60,17 @@ def test_a_phrase_opens_the_reviews_that_list_it(open_page, prepared, model):
         if phrase.text.lower() in [listed.text.lower() for listed in review.keyphrases]
     ]
     assert [text.value for text in app.text] == listing[:5]
+
+
+@pytest.mark.parametrize("method", ["default", "dtm"])
+def test_every_view_shows_a_model_of_one_phrase(open_page, workspace, method):
+    content = b"text,keyphrases\n" + b"".join(b"Soup number %d.,soup\n" % n for n in range(5))
+    corpus = add_corpus(workspace, reviews.read(content, name="soup.csv"))
+    run = start_run(corpus, reviews.Settings.preset("quick", method=method, clusters=20))
+    training_job(run).wait()
+    assert "Finished: **1 cluster**" in text_of(open_page("train"))
+    app = open_page("clusters")
+    assert "5×] soup" in text_of(app.container(key="box_1"))
+    for view in ("Similarity", "Map"):
+        app.session_state["clusters_view"] = view
+        assert len(app.run().get("vega_lite_chart")) == 1

@@ -137,3 +137,10 @@ def test_a_link_chooses_the_corpus_and_a_stale_one_falls_back(open_page, cafes, 
     add_corpus(workspace, load_corpus(cafes).filter(products="Oak"))
     assert figures(open_page("corpus", corpus=cafes.id))["Reviews"] == "3"
     assert figures(open_page("corpus", corpus="deleted"))["Reviews"] == "1"
+
+
+def test_a_link_to_a_corpus_outweighs_a_run_of_another(open_page, cafes, workspace):
+    other = add_corpus(workspace, load_corpus(cafes).filter(products="Oak"))
+    run = workspace.add("run", "run", parent=cafes)
+    assert figures(open_page("corpus", run=run.id))["Reviews"] == "3"
+    assert figures(open_page("corpus", corpus=other.id, run=run.id))["Reviews"] == "1"

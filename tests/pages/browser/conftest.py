@@ -79,7 +79,7 @@ def settle():
             tab.wait_for_timeout(200)
             tab.wait_for_selector(
                 '[data-testid="stApp"][data-test-script-state="notRunning"]'
-                '[data-test-connection-state="CONNECTED"] h1'
+                '[data-test-connection-state="CONNECTED"] :is(h1, .stException)'
             )
         assert tab.get_by_test_id("stException").all_inner_texts() == []
 
