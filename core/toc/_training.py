@@ -70,6 +70,8 @@ def as_books(books: Node | Iterable[Node]) -> list[Node]:
     listed = [books] if isinstance(books, Node) else list(books)
     if not listed:
         raise InputError("No book was given. Give at least one that has headings.")
+    if not all(isinstance(book, Node) for book in listed):
+        raise TypeError("A book is a Node. Open a file with `toc.read` first.")
     return listed
 
 

@@ -72,6 +72,11 @@ def test_bad_input_is_named(books, options, message):
         toc.train(books, method="hd", **options)
 
 
+def test_a_path_is_no_book():
+    with pytest.raises(TypeError, match=r"toc\.read"):
+        toc.train("book.md")
+
+
 def test_a_saved_model_writes_the_same_titles(book, model, tmp_path):
     model.save(tmp_path / "titles.model")
     loaded = toc.load(tmp_path / "titles.model")
