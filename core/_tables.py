@@ -1,5 +1,6 @@
-"""Tables as files in which a spreadsheet finds no formula."""
+"""Tables as plain values, and as files in which a spreadsheet finds no formula."""
 
+import codecs
 import io
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +11,15 @@ from core._errors import InputError
 from core.text.escaping import escape_formula
 
 _MOST_SHEET_ROWS = 2**20 - 1
+_ROWS_AT_ONCE = 20_000  # as Python objects, which take many times a table's memory
 _WIDEST_COLUMN = 70  # characters
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows as JSON can hold them: rounded, and with None for what is missing."""
+    names, rounded = list(frame.columns), frame.round(4)
+    columns = [rounded[name].to_numpy(object, na_value=None).tolist() for name in names]
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -20,9 +29,12 @@ def to_csv(frame: pd.DataFrame) -> bytes:
         return escape_formula(cell) if isinstance(cell, str) else cell
 
     table = frame.reset_index() if any(frame.index.names) else frame
-    table = table.astype(object).map(as_text).rename(columns=as_text)
-    # Excel reads UTF-8 only when the file starts with a byte-order mark.
-    return str(table.to_csv(index=False)).encode("utf-8-sig")
+    packed = io.BytesIO()
+    packed.write(codecs.BOM_UTF8)  # without which Excel does not read UTF-8
+    for start in range(0, max(len(table), 1), _ROWS_AT_ONCE):
+        part = table.iloc[start : start + _ROWS_AT_ONCE].astype(object).map(as_text)
+        packed.write(part.rename(columns=as_text).to_csv(index=False, header=not start).encode())
+    return packed.getvalue()
 
 
 def to_xlsx(sheets: Mapping[str, pd.DataFrame], *, percentages: tuple[str, ...] = ()) -> bytes:

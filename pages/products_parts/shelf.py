@@ -58,6 +58,12 @@ def open_shelf(run: OpenRun) -> Shelf:
             help="A review also counts where its author listed the property as a pro or a con. "
             "Turn this off to see only what the model finds in the text.",
         )
+        if model.mined:
+            st.badge(
+                "Mined phrases",
+                color="gray",
+                help="The authors listed no pros or cons, so phrases were mined from the text.",
+            )
         if item != run.corpus_item:
             st.badge(f"Showing {plain(item.name)}", color="violet")
             st.button("Back", key="unapply", type="tertiary", on_click=apply_to, args=(run, None))

@@ -3,6 +3,7 @@ import pytest
 from core import reviews
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.current import current
+from core.workspace.runs import start_run
 from tests.pages.widgets import text_of
 
 
@@ -79,7 +80,7 @@ def test_products_are_found_by_property(app, summary):
 
 
 def test_a_pasted_review_shows_its_properties_and_coloured_words(app, model):
-    text = "The staff were friendly <b>today</b>. The $12 soup was bland and dry."
+    text = "The staff were friendly. <b>Today</b> it cost $12. The service was painfully slow."
     show(app, "Try a review").text_area[0].set_value(text)
     app.button(key="find_properties").click()
     show(app, "Try a review")
@@ -105,3 +106,25 @@ def test_a_link_opens_the_applied_file(prepared, open_page, finish_jobs):
     other = add_corpus(prepared.workspace, reviews.read(b"text\nRude staff.\n", name="new"))
     app = open_page("products", corpus=prepared.corpus.id, applied_to=other.id)
     assert "1 review, summarized" in text_of(finish_jobs(app))
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (
+            "product,text,keywords\nA,We study graphs.,graphs\nB,On sorting graphs.,graphs\n",
+            "graphs",
+        ),
+        ("product,text\nA,The staff were rude.\nB,Rude staff. Great soup.\n", "Mined phrases"),
+        ("product,pros\nA,cheap\nB,cheap\n", "cheap"),
+    ],
+    ids=["no polarity", "no lists", "no text"],
+)
+def test_every_view_copes_with_a_tiny_odd_corpus(workspace, open_page, finish_jobs, content, said):
+    corpus = add_corpus(workspace, reviews.read(content.encode()))
+    start_run(corpus, reviews.Settings.preset("quick", chains=1))
+    app = finish_jobs(open_page("products"))
+    assert "2 reviews of 2 products" in text_of(app)
+    assert said in text_of(app) + html_of(app)
+    for view in ("Compare", "Find a product", "Try a review"):
+        assert not show(app, view).error

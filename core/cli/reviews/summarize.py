@@ -91,9 +91,9 @@ def summarize(
 
 
 def _print_rows(name: str, table: "pd.DataFrame") -> None:
-    from core.reviews._summary.exports import records
+    from core._tables import records
 
-    print_json({name: list(records(table))})
+    print_json({name: records(table)})
 
 
 def _show_overview(summary: "Summary") -> None:

@@ -1,13 +1,13 @@
 """A summary as HTML that loads nothing and runs nothing."""
 
-from collections.abc import Iterator
 from functools import cache
 from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from jinja2 import Environment, Template
+
+from core.reviews._summary.tally import EVERYTHING
 
 if TYPE_CHECKING:
     from core.reviews._summary.summary import Summary
@@ -15,20 +15,21 @@ if TYPE_CHECKING:
 _MOST_PRODUCTS = 200
 _MOST_PRODUCTS_IN_A_NOTEBOOK = 10
 _PROPERTIES_A_SIDE = 8
-_SIDES = {"+": "Pros", "-": "Cons", "": "Keyphrases"}
+_SIDES = {"+": "Pros", "-": "Cons", None: "Keyphrases"}
 
 
 def web_page(summary: "Summary") -> str:
     products = summary.products()
-    shown = products.head(_MOST_PRODUCTS if len(products) > 1 else 0)
+    shown = list(summary._each_product(_MOST_PRODUCTS if len(products) > 1 else 0))
     only = products["product"].iloc[0] if len(products) == 1 else None
     return _template().render(
         name=summary._name,
         headline=summary._headline,
         warnings=summary.warnings,
-        everything=_sides(summary.properties(), summary.evidence()),
+        everything=summary._nested(summary._pooled)[EVERYTHING],
+        sides_of=_sides,
         only=only,
-        products=list(_products(summary, shown)),
+        products=shown,
         columns=summary._sides,
         left_out=len(products) - len(shown) if only is None else 0,
     )
@@ -46,19 +47,10 @@ def notebook_view(summary: "Summary") -> str:
     )
 
 
-def _products(summary: "Summary", shown: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    for product in shown.astype(object).where(shown.notna(), None).to_dict("records"):
-        name = product["product"]
-        yield product | {"sides": _sides(summary.properties(name), summary.evidence(name))}
-
-
-def _sides(shares: pd.DataFrame, evidence: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    quotes: dict[str, list[str]] = {}
-    for cluster, quote in zip(evidence["cluster"], evidence["evidence"], strict=True):
-        quotes.setdefault(cluster, []).append(quote)
-    sides: dict[str, list[dict[str, Any]]] = {side: [] for side in _SIDES.values()}
-    for row in shares.fillna({"polarity": ""}).to_dict("records"):
-        sides[_SIDES[row["polarity"]]].append(row | {"quotes": quotes.get(row["cluster"], [])})
+def _sides(properties: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    sides = {
+        side: [p for p in properties if p["polarity"] == sign] for sign, side in _SIDES.items()
+    }
     return {side: rows[:_PROPERTIES_A_SIDE] for side, rows in sides.items() if rows}
 
 

@@ -1,15 +1,17 @@
 """What the reviews of each product say."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from core._errors import InputError
 from core._files import FilePath, write_file
+from core._tables import records
 from core.reviews._arrays import NOWHERE, Integers
 from core.reviews._summary import exports, report
 from core.reviews._summary.proportions import standing_out, wilson_interval
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 _NAMED = 3  # pros and cons beside each product
 _MOST_SUGGESTED = 5
+_PRODUCTS_AT_ONCE = 1000
 _SIDES = {"+": "pros", "-": "cons", "": "keyphrases"}
 
 
@@ -39,7 +42,7 @@ class Summary:
             columns={"id": "cluster"}
         )
         self._products, self._quotes = _tally.products(), _tally.quotes()
-        self._counts = self._quotes[self._quotes["reviews"] > 0]
+        self._counts = self._quotes[["product", "column", "reviews"]].query("reviews > 0")
         self._reviews = int(self._products["reviews"].sum())
         totals = np.bincount(self._counts["column"], self._counts["reviews"], len(self._clusters))
         self._overall = totals / self._reviews
@@ -56,16 +59,15 @@ class Summary:
 
     def products(self) -> pd.DataFrame:
         """Most reviewed first, with the mean rating and the commonest pros and cons."""
-        return self._product_table.copy()
+        return self._product_table.reset_index(drop=True)
 
     def properties(self, product: str | None = None) -> pd.DataFrame:
         """The properties found, the commonest first, each with its best evidence."""
-        quotes = self._quotes_of(product)
-        return self._shares(quotes[quotes["reviews"] > 0])
+        return self._shares(self._quotes_of(product))
 
     def to_frame(self) -> pd.DataFrame:
         """`properties` for every product in turn."""
-        return self._shares(self._counts)
+        return self._shares(self._quotes)
 
     def aspects(self, product: str | None = None) -> pd.DataFrame:
         """Opposite properties side by side: the shares that praise and that blame each aspect."""
@@ -164,7 +166,7 @@ class Summary:
             for product, column in zip(best["product"], best["column"], strict=True):
                 named[product].append(labels[column])
             table[side] = ["; ".join(names) for names in named]
-        return table.sort_values("reviews", ascending=False, kind="stable", ignore_index=True)
+        return table.sort_values("reviews", ascending=False, kind="stable")
 
     @cached_property
     def _pooled(self) -> pd.DataFrame:
@@ -174,6 +176,33 @@ class Summary:
         if product is None:
             return self._pooled
         return self._quotes[self._quotes["product"] == self._product_number(product)]
+
+    def _nested(self, quotes: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+        """Each product's properties as plain values, each with a list of its evidence."""
+        evidence = defaultdict(list)
+        for row in records(self._evidence(quotes)):
+            quote = {
+                "review": row["review"],
+                "text": row["evidence"],
+                "start": row["start"],
+                "end": row["end"],
+            }
+            evidence[row["product"], row["cluster"]].append(quote)
+        properties = defaultdict(list)
+        for row in records(self._shares(quotes)):
+            product, cluster = row.pop("product"), row.pop("cluster")
+            properties[product].append(
+                {"id": cluster, **row, "evidence": evidence[product, cluster]}
+            )
+        return properties
+
+    def _each_product(self, most: int | None = None) -> Iterator[dict[str, Any]]:
+        """The rows of `products`, each with its nested `properties`, a few at a time."""
+        table = self._product_table.iloc[:most]
+        for start in range(0, len(table), _PRODUCTS_AT_ONCE):
+            some = table.iloc[start : start + _PRODUCTS_AT_ONCE]
+            nested = self._nested(self._quotes[self._quotes["product"].isin(some.index)])
+            yield from (row | {"properties": nested[row["product"]]} for row in records(some))
 
     def _found(self, numbers: Integers, columns: list[int] | None = None) -> Integers:
         """(products, properties): how many reviews have each."""
@@ -206,12 +235,12 @@ class Summary:
             reviews=found, share=found / sizes, low=low, high=high, overall=overall
         )
 
-    def _shares(self, counts: pd.DataFrame) -> pd.DataFrame:
-        counts = self._in_order(counts)
+    def _shares(self, quotes: pd.DataFrame) -> pd.DataFrame:
+        counts = self._in_order(quotes[quotes["reviews"] > 0])
         return self._described(counts).assign(evidence=counts["evidence"].array)
 
     def _evidence(self, quotes: pd.DataFrame) -> pd.DataFrame:
-        quotes = self._in_order(quotes).reset_index(drop=True)
+        quotes = self._in_order(quotes)
         quotes = quotes[quotes["evidence"] != ""].reset_index(drop=True)
         start = quotes["start"].astype("Int64").where(quotes["start"] != NOWHERE)
         return self._named(quotes).assign(

@@ -13,7 +13,8 @@ EVERYTHING = "All reviews"
 UNNAMED = "(no product)"
 QUOTES = 3  # kept for each property of each product
 
-_FEWEST_ROWS_TO_MERGE = 100_000
+_MOST_ROWS_WAITING = 300_000
+_PRODUCTS_A_SHARD = 4000
 
 
 @dataclass(slots=True)
@@ -30,18 +31,17 @@ class Tally:
     def __init__(self) -> None:
         self.words = 0
         self._products: dict[str | None, _Product] = {}
-        self._parts: list[pd.DataFrame] = []
+        self._waiting: list[pd.DataFrame] = []
+        self._shards: dict[int, pd.DataFrame] = {}  # so that a merge never copies every quote
 
     def add(self, reviews: Sequence[Review], mentions: pd.DataFrame) -> None:
         """`mentions` is as `Findings.mentions` gives it for these reviews."""
         numbers = np.array(list(map(self._count, reviews)), dtype=np.int32)
         rows = mentions["row"].to_numpy()
-        self._parts.append(
-            mentions.drop(columns="row").assign(product=numbers[rows], reviews=np.int32(1))
-        )
-        merged, *waiting = map(len, self._parts)
-        if sum(waiting) > max(merged // 2, _FEWEST_ROWS_TO_MERGE):
-            self.quotes()
+        owned = mentions.drop(columns="row").assign(product=numbers[rows], reviews=np.int32(1))
+        self._waiting.append(owned)
+        if sum(map(len, self._waiting)) > _MOST_ROWS_WAITING:
+            self._merge()
 
     def products(self) -> pd.DataFrame:
         """Indexed by the numbers that `quotes` uses."""
@@ -54,9 +54,15 @@ class Tally:
 
     def quotes(self) -> pd.DataFrame:
         """The best evidence of each product and property, whose first row holds its count."""
-        self._parts = [pd.concat(self._parts, ignore_index=True)]
-        self._parts = [best_quotes(self._parts[0])]
-        return self._parts[0]
+        if self._waiting:
+            self._merge()
+        return pd.concat(self._shards.values(), ignore_index=True)
+
+    def _merge(self) -> None:
+        new, self._waiting = pd.concat(self._waiting, ignore_index=True), []
+        for shard in range(1 + len(self._products) // _PRODUCTS_A_SHARD):
+            rows = new[new["product"] // _PRODUCTS_A_SHARD == shard]
+            self._shards[shard] = best_quotes(pd.concat([self._shards.get(shard), rows]))
 
     def _count(self, review: Review) -> int:
         product = self._products.get(review.product)

@@ -27,6 +27,12 @@ def test_the_csv_has_each_share_and_no_formula(marked_up):
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
 
 
+def test_a_long_csv_has_one_header(summary, monkeypatch):
+    whole = summary.export("csv")
+    monkeypatch.setattr("core._tables._ROWS_AT_ONCE", 50)
+    assert summary.export("csv") == whole
+
+
 def test_the_workbook_keeps_text_as_text(marked_up):
     book = openpyxl.load_workbook(io.BytesIO(marked_up.export("xlsx")))
     assert book.sheetnames == ["Products", "Properties", "All reviews", "Evidence", "Notes"]

@@ -63,7 +63,8 @@ def test_shares_follow_the_planted_truth(summary, corpus, cluster_of):
 
 def test_small_batches_and_a_stream_give_the_same_summary(model, corpus, summary, monkeypatch):
     monkeypatch.setattr("core.reviews._prediction._CHARACTERS_A_BATCH", 20_000)
-    monkeypatch.setattr("core.reviews._summary.tally._FEWEST_ROWS_TO_MERGE", 1)
+    monkeypatch.setattr("core.reviews._summary.tally._MOST_ROWS_WAITING", 1)
+    monkeypatch.setattr("core.reviews._summary.tally._PRODUCTS_A_SHARD", 5)
     streamed = model.summarize(iter(corpus))
     pd.testing.assert_frame_equal(streamed.to_frame(), summary.to_frame())
     pd.testing.assert_frame_equal(streamed.evidence(), summary.evidence())
