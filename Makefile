@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test check notebook
+.PHONY: run test check notebook results
 
 run: $(VENV)/.has-run
 	$(BIN)/streamlit run app.py
@@ -17,6 +17,13 @@ check: $(VENV)/.has-test $(VENV)/.has-check
 
 notebook: $(VENV)/.has-notebook
 	$(BIN)/jupyter lab notebooks
+
+BENCHMARKS := review_quality review_fit review_summaries sampler title_quality titles title_training \
+	segmentation documents
+
+results: $(VENV)/.has-benchmark
+	$(if $(DATA),,$(error Name the data folder: make results DATA=FOLDER))
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name "$(DATA)"; done
 
 $(VENV)/.has-run: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gistbench needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
