@@ -54,3 +54,4 @@ def _subject(title: str) -> frozenset[str]:
     return frozenset(stem(word) for word in words(title) if word not in STOP_WORDS) or frozenset(
         [title]
     )
+LOCAL_SCORE = "local score"

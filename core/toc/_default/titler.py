@@ -110,3 +110,4 @@ def _candidates(pool: Pool, judge: Network, lengths: Sequence[int | None]) -> li
             Candidate(titles[row], float(scores[row]), partial(explain, rivals, row))
         )
     return found
+AVERAGE_CANDIDATE = "the section's average candidate"

@@ -1,0 +1,50 @@
+"""A document in, a table of contents out, to read, correct and export."""
+
+import streamlit as st
+
+from pages.common import how_it_works, pick_document, pick_title_model, show_warnings, start_page
+from pages.generate_parts.desk import open_desk
+from pages.generate_parts.outline import pick_section
+from pages.generate_parts.section import show_section
+from pages.generate_parts.toolbar import show_toolbar
+
+header = start_page(__file__)
+opened = pick_document(header)
+desk = open_desk(opened, pick_title_model(header))
+if desk is not None:
+    show_toolbar(desk, opened)
+    outline, section = st.columns([5, 6], gap="medium")
+    with outline:
+        path = pick_section(desk)
+    with section:
+        show_section(desk, path)
+    show_warnings(desk.contents.warnings)
+
+how_it_works(
+    r"""
+    A document keeps its own sections. One that has none is cut where its words and their meaning
+    change most. The author's headings are never read: each title comes from the text below it.
+
+    1. **Words.** Each word $w$ of a section gets a chance $p_w$ of being in the title, from where
+       and how often it occurs there, and how little the neighbouring sections use it.
+    2. **Candidates.** Phrases that hold likely words are quoted, put in the plural, or joined with
+       "and" and "of". A small network $f$ judges how like a title each candidate $z$ is:
+
+       $$
+       s(z) = f(z) + 0.8 \log \frac{2 \sum_{w \in z} p_w}{|z| + 3.3}
+       $$
+
+       The fraction is the share of words that $z$ should have in common with an author's title.
+    3. **The whole tree.** A search picks one candidate for each section, so that no title repeats
+       its parent or a sibling. Pinned titles stay, and the others are chosen around them.
+    """,
+    """
+    from core import samples, toc
+
+    contents = toc.generate(samples.lecture(), segments=6, depth=1)
+    contents.alternatives((1,))  # the second section's
+    contents.explain((1,))
+    contents = contents.pin((1,), "Why food browns")
+    toc.export(contents, "youtube", out="chapters.txt")
+    """,
+)

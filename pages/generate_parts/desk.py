@@ -1,0 +1,97 @@
+"""The open document's sections, titles and edits."""
+
+from collections.abc import Callable
+from functools import partial
+from threading import Event
+from typing import NamedTuple
+
+import streamlit as st
+
+from core import InputError, toc
+from core._progress import Progress
+from core.toc._tree import NodePath
+from core.workspace.jobs import Work
+from core.workspace.outlines import Outline, Pins
+from pages.common import OpenDocument, OpenTitleModel, background, show_progress
+from pages.common.messages import show_error
+
+_DIVIDING = "divide"
+_SECONDS_BEFORE_A_BAR = 0.5
+
+
+class Desk(NamedTuple):
+    outline: Outline
+    contents: toc.Contents
+
+
+def open_desk(opened: OpenDocument, chosen: OpenTitleModel) -> Desk | None:
+    """None, with a progress bar or a message, until the titles are ready."""
+    item = opened.item
+    if refusal := st.session_state.pop("refused_edit", None):
+        show_error(refusal)
+    if job := item.job(_DIVIDING):
+        if job.running or st.session_state.pop("dividing", False):
+            show_progress(job)
+        if job.running:
+            st.session_state["dividing"] = True
+            return None
+    outline = Outline.of(item)
+    if not outline.tree.children:
+        background(item, "first sections", _stoppable(partial(outline.divide, None, None)))
+        outline = Outline.of(item)
+        if not outline.tree.children:
+            return None
+    name, model = ("generate", outline.shape, chosen.key), chosen.model
+    work = _stoppable(lambda progress: toc.generate(outline.tree, model=model, progress=progress))
+    contents = background(item, name, work)
+    if contents is None:
+        return None
+    return Desk(
+        outline,
+        _with_pins(contents, repr((item.id, name, sorted(outline.pins.items()))), outline.pins),
+    )
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _with_pins(_contents: toc.Contents, key: str, _pins: Pins) -> toc.Contents:
+    return (
+        toc.Contents(
+            _contents.tree,
+            _contents.method,
+            _contents._sections,
+            _contents._proposal,
+            _pins,
+            _contents.warnings,
+        )
+        if _pins
+        else _contents
+    )
+
+
+def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:
+    """For a widget's callback, whose messages would otherwise stand above the page's title."""
+    try:
+        change()
+    except InputError as error:
+        st.session_state["refused_edit"] = str(error)
+    else:
+        if then_open is not None:
+            st.session_state["open_section"] = then_open
+
+
+def divide(outline: Outline, segments: int, depth: int) -> None:
+    st.session_state["dividing"] = True
+    work = _stoppable(partial(outline.divide, segments, depth))
+    outline.item.start(_DIVIDING, work).wait(_SECONDS_BEFORE_A_BAR)
+
+
+def _stoppable(task: Callable[[Progress], object]) -> Work:
+    def work(progress: Progress, stop: Event) -> object:
+        def report(what: str, done: int, total: int | None) -> None:
+            if stop.is_set():
+                raise InputError("This was stopped before the end.")
+            progress(what, done, total)
+
+        return task(report)
+
+    return work
