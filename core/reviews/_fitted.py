@@ -62,6 +62,9 @@ class Fitted:
         require(all(part.shape == (len(self.phrases),) for part in by_phrase), "sizes differ")
         require(NOWHERE <= self.topic_of.min() <= self.topic_of.max() < topics, "no such topic")
         require(words == self.vocabulary.topical, "the topics are of other words")
+        if isinstance(self.scorer, ClauseScorer):
+            by_term = (self.scorer.specificity, self.scorer.polarity.negations)
+            require(all(len(part) == len(self.vocabulary) for part in by_term), "sizes differ")
 
     def to_bytes(self) -> bytes:
         return _PACKER.pack(self)

@@ -6,6 +6,7 @@ from functools import cache
 
 from core.reviews._mining.english import BAD, FAILING, GOOD
 from core.reviews._opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
+from core.text.tagging import tag
 
 _PLAIN_JUDGEMENT = 0.8
 _FAINTEST = 0.2
@@ -31,6 +32,10 @@ def _lexicon() -> dict[str, float]:
     }
     praise = dict.fromkeys(sorted(PRAISE | GOOD), _PLAIN_JUDGEMENT)
     return clear | praise | dict.fromkeys(sorted(BLAME | BAD | FAILING), -_PLAIN_JUDGEMENT)
+
+
+def is_noun(word: str) -> bool:
+    return tag([word.lower()])[0].startswith("NN")
 
 
 def tone(words: Sequence[str]) -> int:

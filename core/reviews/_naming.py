@@ -8,9 +8,9 @@ import numpy as np
 from core.reviews._arrays import Floats, Integers, dense, unit_rows
 from core.reviews._grouping.forms import gist
 from core.reviews._grouping.plan import Space
+from core.reviews._lexicon import is_noun
 from core.reviews._opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 from core.reviews._phrases import Phrases
-from core.text.tagging import tag
 from core.text.tokens import word_tokens
 
 _GENERAL_ASPECT = "overall"
@@ -65,8 +65,8 @@ class Names:
         shares = {name: (ours[name] * theirs[name]) ** 0.5 for name in ours if name in theirs}
 
         def merit(name: str) -> float:
-            is_noun = tag([name.split()[-1].lower()])[0].startswith("NN")
-            return float(shares[name] * len(name.split()) ** 2 * (_NOUN_MERIT if is_noun else 1))
+            parts = name.split()
+            return float(shares[name] * len(parts) ** 2 * _NOUN_MERIT ** is_noun(parts[-1]))
 
         often = [name for name in shares if shares[name] >= _OFTEN]
         return [max(often, key=merit)] if often else []

@@ -1,5 +1,7 @@
 """English words that judge a thing without saying what it is, or what about it is judged."""
 
+import re
+
 from core.text.stopwords import STOP_WORDS
 
 _PRAISE = """
@@ -34,6 +36,15 @@ NEGATIONS = frozenset(_NEGATIONS.split())
 FILLERS = (STOP_WORDS | frozenset(_DEGREE.split())) - NEGATIONS
 
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS
+_EMPHATIC_DENIAL = re.compile(
+    r"[Cc](?:ould|an)(?:n?['’]?t| ?not) (?:say enough"
+    r"|(?:be|have been|(?:ask|have asked) for) (?:an?y? )?(?=more|better|nicer|\w+ier))"
+)
+
+
+def without_emphatic_denial(text: str) -> str:
+    """In "could not have been more helpful", nothing is denied."""
+    return _EMPHATIC_DENIAL.sub("", text)
 
 
 def aspect_words(words: list[str]) -> list[str]:

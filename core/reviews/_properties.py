@@ -11,6 +11,8 @@ from core.reviews._arrays import NOWHERE, Floats, Integers, dense, membership
 from core.reviews._packing import require
 from core.reviews._phrases import Phrases
 
+_ABOVE_ZERO = 1e-9  # so that no property is found without evidence
+
 
 @dataclass(frozen=True, eq=False)
 class Properties:
@@ -37,7 +39,7 @@ class Properties:
         for cluster, value in changes.items():
             if not (isinstance(value, Real) and 0 <= float(value) <= 1):
                 raise InputError(f"The threshold of {cluster!r} is {value!r}. Choose 0 to 1.")
-            thresholds[_place_of(cluster, self.ids)] = value
+            thresholds[_place_of(cluster, self.ids)] = max(value, _ABOVE_ZERO)
         return replace(self, thresholds=thresholds)
 
     def with_moves(self, moves: Mapping[str, str | None], phrases: Phrases) -> "Properties":

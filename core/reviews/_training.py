@@ -120,7 +120,7 @@ class Training:
     def clusters_at(self, sweep: int | None = None, chain: int = 1) -> pd.DataFrame:
         """The sampled phrases, with a chain's clusters at the last kept sweep up to `sweep`."""
         sweeps, clusterings = self._sampler.history(chain)
-        kept = -1 if sweep is None else max(0, np.searchsorted(sweeps, sweep, "right") - 1)
+        kept = -1 if sweep is None else max(0, int(np.searchsorted(sweeps, sweep, "right")) - 1)
         plan = self._preparation.plan
         of_forms = np.full(len(plan.space.tones), NOWHERE)
         of_forms[plan.sampled] = clusterings[kept]

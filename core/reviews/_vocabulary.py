@@ -87,7 +87,7 @@ class Vocabulary:
     def specificity(self) -> Floats:
         """How much each term says of a text's subject: most if rare, least if it only judges."""
         rarity = np.log((2 + self.uses.sum()) / (1 + self.uses))
-        return np.where(self.among(_UNSTEMMED), rarity / 5, rarity).astype(np.float32)
+        return np.asarray(np.where(self.among(_UNSTEMMED), rarity / 5, rarity), dtype=np.float32)
 
     def tokens(self, texts: Sequence[Sequence[str]]) -> Tokens:
         """From texts that are split into lower-case words."""

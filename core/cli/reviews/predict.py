@@ -56,7 +56,7 @@ def _print_tables(model: "Model", predictions: Iterable["Prediction"]) -> None:
     table = model.clusters().fillna({"polarity": "·"})
     names = dict(zip(table["id"], table["polarity"] + " " + table["label"], strict=True))
 
-    def rows(found: "Prediction") -> list[tuple[object, ...]]:
+    def rows(found: "Prediction") -> Iterable[Iterable[object]]:
         return [
             (found.review.id, names[cluster], found.scores[cluster], clause.text)
             for cluster, clause in found.evidence.items()

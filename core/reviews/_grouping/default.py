@@ -19,7 +19,6 @@ from core.reviews._grouping.proposal import propose
 from core.reviews._scoring.clauses import Clauses
 from core.reviews._settings import Settings
 
-_MERGE_EMBEDDED, _MERGE_COUNTED = 0.24, 0.30  # the similarity down to which clusters merge
 _REVIEWS_FOR_COMPANY = 10_000
 
 
@@ -37,8 +36,7 @@ def plan_by_meaning(
         in_context = partial(meanings_in_context, forms, phrases, subject, embed)
     progress("Proposing clusters", 0, None)
     space = Space(forms.of_phrase, meanings.forms, forms.tones)
-    lowest = _MERGE_COUNTED if embed is None else _MERGE_EMBEDDED
-    proposal = propose(material, space, forms, in_context, lowest, settings)
+    proposal = propose(material, space, forms, in_context, settings)
     terms = _topical_terms(forms, material)
     return plan_around(proposal, space, forms, terms, meanings.words, settings)
 
@@ -49,6 +47,6 @@ def _topical_terms(forms: Forms, material: Material) -> Sparse:
     rows = np.flatnonzero(forms.general[forms.of_phrase])
     shares = phrases.counts[rows] / forms.counts[forms.of_phrase[rows]]
     members = membership(forms.of_phrase[rows], len(forms.counts)) * shares[:, None]
-    general = members.T @ vocabulary.counts([phrases.texts[row] for row in rows])
+    general = members.T @ vocabulary.counts([phrases.texts[row] for row in rows.tolist()])
     terms = vocabulary.tokens(forms.gists).counts().sign() + general
     return terms.tocsr()[:, : vocabulary.topical].astype(np.float32)

@@ -80,7 +80,7 @@ class Forms:
     @cached_property
     def general(self) -> Flags:
         """The forms that judge the whole thing, such as "love it"."""
-        return np.array([not about for about in self.gists]) & self.placeable
+        return np.where(self.placeable, [not about for about in self.gists], False)
 
     @classmethod
     def of(cls, phrases: Phrases, pins: Pins, subjects: Collection[str]) -> "Forms":
@@ -99,7 +99,7 @@ class Forms:
         return cls(
             of_phrase,
             [gists[row] for row in first],
-            np.bincount(of_phrase, phrases.counts),
+            np.bincount(of_phrase, phrases.counts).astype(float),
             tones[first],
             sides[first],
             pins.groups[first],
@@ -123,7 +123,7 @@ def _tones(phrases: Phrases) -> Integers:
     """Plain keyphrases can be opinions, and then "good food" must not join "bad food"."""
     tones = phrases.signs.copy()
     plain = np.flatnonzero(tones == 0)
-    wordings = [words(phrases.texts[row]) for row in plain]
+    wordings = [words(phrases.texts[row]) for row in plain.tolist()]
     judges = [not (PRAISE.isdisjoint(text) and BLAME.isdisjoint(text)) for text in wordings]
     if len(plain) and np.average(judges, weights=phrases.counts[plain]) > _OPINIONATED_SHARE:
         tones[plain] = list(map(tone, wordings))

@@ -32,7 +32,7 @@ def find_merges(
 
     scores[np.ix_(pinned, pinned)] = -np.inf
     for group in np.unique(groups[pinned]):
-        first, *others = np.flatnonzero(groups == group)
+        first, *others = np.flatnonzero(groups == group).tolist()
         for other in others:
             merge(np.inf, first, other)
 

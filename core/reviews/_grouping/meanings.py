@@ -9,10 +9,10 @@ from scipy import sparse
 
 from core.reviews._arrays import Floats, Integers, Sparse, blocks, count_rows, to_bytes, unit_rows
 from core.reviews._grouping.forms import VAGUE, Forms
+from core.reviews._lexicon import is_noun
 from core.reviews._opinion_words import BLAME, PRAISE, aspect_words
 from core.reviews._phrases import Phrases
 from core.reviews._vocabulary import Vocabulary
-from core.text.tagging import tag
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -30,6 +30,7 @@ _MOST_WORDS = 5000
 _CONTEXT_DIMENSIONS = 64
 _SPELLING_DIMENSIONS = 192
 _CONTEXT_SHARE = 0.5
+_USES_TO_TRUST = 3
 _GENERALITY = 3.0
 _PHRASE_CONTEXT_WEIGHT = 2  # a phrase says more of a word's aspect than a clause does
 
@@ -127,7 +128,7 @@ def counted_meanings(forms: Forms, vocabulary: Vocabulary, clauses: Sparse) -> M
 
 def _nouns(forms: Forms) -> set[str]:
     distinct = {word for about in forms.gists for word in about} - _LIGHT_NOUNS
-    return {word for word in distinct if tag([word])[0].startswith("NN")}
+    return set(filter(is_noun, distinct))
 
 
 def _company(wanted: Sparse, others: Sparse) -> Floats:
@@ -143,7 +144,8 @@ def _company(wanted: Sparse, others: Sparse) -> Floats:
     together.data = np.maximum(0, np.log(together.data / expected)) * trust
     left, sizes, _ = randomized_svd(together.tocsr(), _CONTEXT_DIMENSIONS, n_iter=3, random_state=0)
     vectors = unit_rows(left * np.sqrt(sizes))
-    return np.asarray(unit_rows(vectors - vectors.mean(axis=0)))
+    uses = wanted.sum(axis=0)[:, None]  # a word that is seen once or twice is known by its spelling
+    return np.asarray(unit_rows(vectors - vectors.mean(axis=0)) * uses / (uses + _USES_TO_TRUST))
 
 
 def _spellings(terms: Sequence[str]) -> Floats:

@@ -25,8 +25,9 @@ _NEAREST_SHARE = 0.6  # of a form's fit to a cluster; the rest is the cosine wit
 _TOPIC_WEIGHT = 0.5  # of a rare form's words being in the cluster's topic
 _LEAST_FIT = 0.3
 _BACKGROUND_WEIGHT = 5.0
-_RIVAL = 0.85  # a cluster that fits this share as well as the best is open to a form
-_LINKED_NEIGHBOURS, _LINK_STRENGTH = 8, 5.0
+_RIVAL = 0.9  # a cluster that fits this share as well as the best is open to a form
+_MOST_TO_MOVE = 8  # mentions. A form with more shapes its own topic, and could never leave it
+_LINKED_NEIGHBOURS, _LINK_STRENGTH = 8, 2.0
 _SOFTNESS = 0.08
 _DOUBTFUL = 0.4
 
@@ -79,6 +80,7 @@ def plan_around(
     sampled, start = proposal.forms, proposal.clusters
     fits = _Judge(space, forms, sampled, start, start.max() + 1).fits(sampled)
     rivals = fits >= np.maximum(_RIVAL * fits.max(axis=1, keepdims=True), _LEAST_FIT)
+    rivals &= forms.counts[sampled, None] <= _MOST_TO_MOVE
     own = start[:, None] == np.arange(fits.shape[1])
     allowed = pin_rows(own | rivals, forms.groups[sampled])
     # One chain starts from the proposal and the others anywhere, so that agreeing means something.

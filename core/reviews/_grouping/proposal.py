@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,10 +30,12 @@ WEIGHT_POWER = 0.5  # of a form's count
 _FEWEST_ON_A_SIDE = 150  # one-off forms fill up a side with fewer, as the cons often are
 _SMOOTHING, _SMOOTHING_NEIGHBOURS = 0.5, 20
 _PARAPHRASE = 0.5  # the cosine at which a rare form counts towards a cluster's size
-_STRAY = 2  # mentions
+_STRAY = 3  # mentions
+_ALIKE = 0.24  # the similarity down to which clusters merge
 _SURELY_ALIKE = 0.46  # up to which the forms merge by meaning alone
 _COOCCURRENCE_WEIGHT = 0.5
 _GENERAL_REACH = 0.7  # "great" is a little like every pro, and must not gather them
+_REVIEWS_TO_TRUST = 2
 _PROFILE_WORDS = 2000
 _FEWEST_MENTIONS = 4  # of a cluster, in a corpus that can spare smaller ones
 _MENTIONS_FOR_EACH_REQUIRED = 100
@@ -51,10 +54,9 @@ def propose(
     space: Space,
     forms: Forms,
     in_context: Callable[[Integers], Floats] | None,
-    lowest: float,
     settings: Settings,
 ) -> Proposal:
-    """Merge forms down to the similarity `lowest`, and keep the clusters that matter.
+    """Merge forms while they are alike, and keep the clusters that matter.
 
     `in_context` gives a second opinion on what some forms mean.
     """
@@ -74,16 +76,16 @@ def propose(
         )
         alike = _cooccurrence(listings, material.counts)[np.ix_(heads, heads)]
         similarity += _COOCCURRENCE_WEIGHT * alike
-        merges = find_merges(similarity, weights, sides, groups, lowest)
+        merges = find_merges(similarity, weights, sides, groups, _ALIKE)
         support = forms.counts @ membership(nearest, len(candidates))
-        clusters = _select(merges, support, sides, groups, lowest, settings.clusters)
+        clusters = _select(merges, support, sides, groups, settings.clusters)
     kept = clusters != NOWHERE
     return Proposal(candidates[kept], clusters[kept], vectors[kept])
 
 
 def _candidates(forms: Forms, min_count: int, name: str) -> Integers:
     """The forms that may found a cluster: the most frequent, and the shortest among equals."""
-    order = np.lexsort((list(map(len, forms.gists)), -forms.counts))
+    order = np.lexsort((np.array(list(map(len, forms.gists))), -forms.counts))
     order = order[forms.placeable[order]]
     if not len(order):
         raise InputError(
@@ -101,8 +103,8 @@ def _candidates(forms: Forms, min_count: int, name: str) -> Integers:
 def _survey(space: Space, forms: Forms, candidates: Integers) -> tuple[Floats, Integers]:
     """Each candidate's vector, drawn towards its neighbours, and each form's nearest candidate."""
     vectors, nearest = space.of_forms(candidates), np.full(len(forms.counts), NOWHERE)
-    closeness = np.zeros((len(candidates), 0), dtype=np.float32)
-    neighbours = np.zeros(closeness.shape, dtype=np.intp)
+    closeness: Any = np.zeros((len(candidates), 0), dtype=np.float32)
+    neighbours: Any = np.zeros(closeness.shape, dtype=np.intp)
     count = min(_SMOOTHING_NEIGHBOURS, 1 + len(forms.counts) // 100)
     for block in blocks(np.flatnonzero(forms.placeable)):
         cosines = vectors @ space.of_forms(block).T
@@ -127,7 +129,7 @@ def _credit_recurring(
         forms.placeable & (forms.counts <= _STRAY) & ~np.isin(nearest, recurring)
     )
     inner, outer = (
-        vocabulary.tokens([forms.gists[form] for form in chosen]).counts().sign()
+        vocabulary.tokens([forms.gists[form] for form in chosen.tolist()]).counts().sign()
         for chosen in (candidates[recurring], strays)
     )
     shared = (outer @ inner.T).tocoo()
@@ -144,6 +146,8 @@ def _cooccurrence(listings: Sparse, words: Sparse) -> Floats:
     seen = dense(listings.sign().T @ words[:, :_PROFILE_WORDS].sign())
     expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1)
     surprise = unit_rows((seen - expected) / np.sqrt(expected + 2))
+    reviews = listings.sign().sum(axis=0)[:, None]
+    surprise *= np.sqrt(reviews / (reviews + _REVIEWS_TO_TRUST))
     return np.asarray(surprise @ surprise.T)
 
 
@@ -152,7 +156,6 @@ def _select(
     support: Floats,
     sides: Integers,
     groups: Integers,
-    lowest: float,
     wanted: int | None,
 ) -> Integers:
     """Each candidate's cluster. Those of clusters too small to keep are in none."""
@@ -160,7 +163,7 @@ def _select(
     side_totals = (sides[:, None] == sides) @ support
     fewest = min(1 + support.sum() // _MENTIONS_FOR_EACH_REQUIRED, _FEWEST_MENTIONS)
     required = np.maximum(fewest, _SMALLEST_SHARE * side_totals)
-    for level in np.arange(lowest, 1, 0.05):  # finer only if more clusters are asked for
+    for level in np.arange(_ALIKE, 1, 0.05):  # finer only if more clusters are asked for
         heads = cut(merges, len(support), level)
         sizes = np.bincount(heads, support, len(heads))
         ranked = np.argsort(-sizes / np.sqrt(1 + side_totals), kind="stable")

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
+from typing import Any
 
 import numpy as np
 
 from core.reviews._arrays import Floats, Integers, Sparse, membership, owners
 from core.reviews._clauses import clause_spans
 from core.reviews._corpus import Review
+from core.reviews._opinion_words import without_emphatic_denial
 from core.reviews._phrases import SIGNS
 from core.reviews._vocabulary import Tokens, Vocabulary
 from core.text.tokens import words
@@ -50,7 +52,7 @@ class Clauses:
             for review in compress(reviews, is_listed)
             for phrase in review.keyphrases
         ]
-        tokens = vocabulary.tokens(list(map(words, wordings)))
+        tokens = vocabulary.tokens([words(without_emphatic_denial(text)) for text in wordings])
         return cls(texts, sizes, spans.reshape(-1, 2), signs, tokens)
 
     @cached_property
@@ -63,8 +65,8 @@ class Clauses:
         """(clauses, terms)."""
         return self.tokens.counts()
 
-    def totals(self, values: Floats | Sparse) -> Floats | Sparse:
-        """The sum of each review's rows."""
+    def totals(self, values: Any) -> Any:
+        """The sum of each review's rows of a dense or sparse matrix."""
         return membership(self.reviews, len(self.texts)).T.tocsr() @ values
 
     def best_spans(self, support: Floats) -> Integers:

@@ -69,4 +69,4 @@ def _habits(terms: Sparse, listed: Flags) -> Floats:
         residual -= step * image
         before, error = error, (residual**2).sum(axis=0) + 1e-12
         direction = residual + error / before * direction
-    return (weights / usual).astype(np.float32)
+    return np.asarray(weights / usual, dtype=np.float32)

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_expit
 
 from core.reviews._arrays import Flags, Floats, Integers, Sparse
-from core.reviews._lexicon import lexicon
+from core.reviews._lexicon import is_noun, lexicon
 from core.reviews._opinion_words import FILLERS, NEGATIONS
 from core.reviews._packing import require
 from core.reviews._vocabulary import Tokens, Vocabulary
-from core.text.tagging import tag
 
 _WISHES = frozenset(["could", "should", "wish"])  # "could be better" is as bad as "not good"
 _HEDGES = frozenset(["too", "only", "bit", "little", "somewhat", "sometimes"])
@@ -51,7 +51,7 @@ class Polarity:
         signs = np.concatenate([signs for _, signs in examples])
         if (signs > 0).any() and (signs < 0).any():
             features = sparse.vstack([_features(texts, negations) for texts, _ in examples], "csr")
-            learnable = np.r_[~negations, ~vocabulary.among(FILLERS) & (negated <= 0)]
+            learnable = np.r_[~negations, ~vocabulary.among(FILLERS) & (negated == 0)]
             fitted = _fit(features[signs != 0], signs[signs != 0], weights, learnable)
             # That most people fault the battery must not outweigh a "great battery".
             neutral = _two_sided_nouns(vocabulary, features, signs) & (plain == 0)
@@ -76,7 +76,7 @@ def _features(tokens: Tokens, negations: Flags) -> Sparse:
 def _two_sided_nouns(vocabulary: Vocabulary, features: Sparse, signs: Integers) -> Flags:
     pros, cons = (((signs == sign) @ features).reshape(2, -1).sum(axis=0) for sign in (1, -1))
     chosen = np.minimum(pros, cons) > _ON_BOTH_SIDES * (pros + cons)
-    chosen[chosen] = [tag([vocabulary.spellings[n]])[0][:2] == "NN" for n in np.flatnonzero(chosen)]
+    chosen[chosen] = list(map(is_noun, compress(vocabulary.spellings, chosen)))
     return np.asarray(chosen)
 
 

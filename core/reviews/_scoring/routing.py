@@ -16,7 +16,7 @@ from core.reviews._vocabulary import Vocabulary
 
 _SHARPNESS = 20.0
 _HEAD_START = 0.2  # of the largest piece, which so keeps the clauses that match no phrase
-_NEARLY_THE_PHRASE = 0.6  # the cosine from which a clause supports a phrase that had no cluster
+_NEARLY_THE_PHRASE = 0.7  # as a cosine
 
 
 class Routing:
@@ -46,14 +46,17 @@ class Routing:
         if not (divided or self._adopters):
             return routed
         clauses = self._vectors(terms)
+        matched = [(to, self._likeness(clauses, NOWHERE, to)) for to in self._adopters]
         for source, targets in divided.items():
             likeness = np.column_stack([self._likeness(clauses, source, to) for to in targets])
+            matched += zip(targets[1:].tolist(), likeness.T[1:], strict=True)
             likeness[:, 0] += _HEAD_START
             shares = softmax(_SHARPNESS * likeness, axis=1)[:, targets != NOWHERE]
             routed[:, targets[targets != NOWHERE]] += support[:, [source]] * shares
-        for target in self._adopters:
-            matches = self._likeness(clauses, NOWHERE, target) >= _NEARLY_THE_PHRASE
-            routed[:, target] = np.maximum(routed[:, target], matches * worth(target))
+        # A moved phrase is found where it is said, even if the scorer never knew its words.
+        for target, cosines in (match for match in matched if match[0] != NOWHERE):
+            is_said = cosines >= _NEARLY_THE_PHRASE
+            routed[:, target] = np.maximum(routed[:, target], is_said * worth(target))
         return routed
 
     def _likeness(self, clauses: Sparse, source: int, target: int) -> Floats:

@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core import InputError, reviews
+
+METHODS = ["default", "dtm", "pca", "gtm"]
+
+
+def changed(corpus, **changes):
+    return reviews.Corpus(tuple(replace(review, **changes) for review in corpus))
+
+
+def found(model, text):
+    table = model.predict(text)
+    return set(table["polarity"].fillna("") + table["label"])
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_five_reviews_with_twenty_clusters(corpus, quick, method):
+    five = reviews.Corpus(corpus.reviews[:5])
+    model = reviews.fit(five, quick, method=method, clusters=20, min_count=1)
+    assert model.scores(five).stack().between(0, 1).all()
+    assert any("only 5 reviews" in warning for warning in model.warnings)
+    assert any("of the 20 clusters" in warning for warning in model.warnings)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_one_phrase(corpus_of, quick, method):
+    model = reviews.fit(
+        corpus_of(*[("The soup was hot and good.", "+hot soup")] * 3), quick, method=method
+    )
+    assert found(model, "The soup was hot and good.") == {"+hot soup"}
+    assert len(model.phrase_map()) == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "method", "message"),
+    [
+        ([], "default", "tiny.csv has no reviews"),
+        ([("the and of", "+soup")] * 3, "default", "tiny.csv has no words but stop words"),
+        ([("Hot soup.", "+the", "-!!!")] * 3, "default", "No keyphrase in tiny.csv names anything"),
+        ([("  ",)] * 3, "default", "tiny.csv lists no pros"),
+        ([("Hot soup.", "+hot soup")], "dtm", "--min-count 1"),
+    ],
+)
+def test_what_cannot_be_fitted_says_why(corpus_of, rows, method, message):
+    with pytest.raises(InputError, match=message):
+        reviews.fit(corpus_of(*rows), method=method)
+
+
+def test_reviews_with_no_lists_are_mined_and_say_so(corpus, quick):
+    model = reviews.fit(changed(corpus, keyphrases=()), quick)
+    assert model.mined
+    assert any("mined" in warning for warning in model.warnings)
+    assert {name[0] for name in found(model, "The waiter was rude.")} == {"-"}
+
+
+def test_lists_with_no_body(corpus, quick):
+    model = reviews.fit(changed(corpus, text=""), quick)
+    assert any("No review has a body" in warning for warning in model.warnings)
+    assert "-small portions" in found(model, "The portions were too small.")
+
+
+def test_pros_alone_still_know_a_complaint_from_praise(corpus, quick):
+    pros = [
+        replace(r, keyphrases=tuple(p for p in r.keyphrases if p.polarity == "+")) for r in corpus
+    ]
+    model = reviews.fit(reviews.Corpus(tuple(pros)), quick)
+    assert "+great food" in found(model, "The food was great.")
+    assert "+great food" not in found(model, "The food was not great.")
+
+
+def test_keyphrases_with_no_polarity(corpus_of, quick):
+    rows = [
+        ("We rank web pages for each search query.", "web search"),
+        ("We mine frequent subgraphs of a large graph.", "graph mining"),
+    ]
+    model = reviews.fit(corpus_of(*rows * 10), quick)
+    assert found(model, "Subgraphs of a graph are not easy to mine.") == {"graph mining"}
+
+
+@pytest.mark.parametrize(
+    ("language", "rows"),
+    [
+        (
+            "German",
+            [
+                ("Der Akku ist sehr gut und hält.", "+guter akku"),
+                ("Das ist mir zu teuer.", "-teuer"),
+            ],
+        ),
+        (
+            "Russian",
+            [("У него очень яркий экран.", "+яркий экран"), ("Но он очень дорогой.", "-дорогой")],
+        ),
+        ("Chinese", [("我的电池很耐用。", "+电池耐用"), ("他们的快递太慢了。", "-快递慢")]),
+    ],
+)
+def test_other_languages_work_on_words_and_say_so(corpus_of, quick, language, rows):
+    model = reviews.fit(corpus_of(*rows * 15), quick)
+    assert language in model.warnings[0]
+    for text, phrase in rows:
+        assert found(model, text) == {phrase}
+
+
+scraps = st.lists(st.sampled_from(["soup", "not", "good", "the", "7", ".", "é", "😀"]), max_size=5)
+phrases = st.tuples(st.sampled_from("+- "), scraps.map(" ".join)).map("".join)
+rows = st.builds(
+    lambda text, listed: (" ".join(text), *listed), scraps, st.lists(phrases, max_size=3)
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(rows, max_size=5), st.sampled_from(METHODS))
+def test_any_scraps_give_a_model_or_a_message(corpus_of, rows, method):
+    corpus = corpus_of(*rows)
+    try:
+        model = reviews.fit(
+            corpus, method=method, min_count=1, phrase_sweeps=2, text_sweeps=2, sweeps=2
+        )
+    except InputError:
+        return
+    assert model.scores(corpus).stack().between(0, 1).all()
+    assert model.clusters().drop(columns="polarity").notna().all(axis=None)
