@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.charts._theme import MUTED, POLARITY_NAMES, polarity_scale
 
-_ROW_HEIGHT = 27
+_ROW_HEIGHT = 24
 
 
 def pros_and_cons(properties: pd.DataFrame, *, most: int = 12) -> alt.LayerChart:
@@ -46,7 +46,7 @@ def pros_and_cons(properties: pd.DataFrame, *, most: int = 12) -> alt.LayerChart
 
     shown = [kind for kind in ("Con", "Pro", "Keyphrase") if kind in set(table["kind"])]
     legend = alt.Legend(orient="top", title=None, values=shown, offset=4)
-    bars = base.mark_bar(size=19, cursor="pointer").encode(
+    bars = base.mark_bar(size=17, cursor="pointer").encode(
         x=x("share_at"), color=alt.Color("kind:N", scale=polarity_scale(), legend=legend)
     )
     layers = [

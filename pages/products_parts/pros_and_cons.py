@@ -8,6 +8,7 @@ import streamlit as st
 
 from core import charts
 from core.reviews._corpus import Review
+from core.text.plurals import counted
 from pages.common import show_chart
 from pages.common.paging import ask_for_page
 from pages.products_parts.marking import Mark, marked
@@ -15,7 +16,7 @@ from pages.products_parts.shelf import Shelf
 
 PRODUCT = "product"
 
-_ASPECTS_AT_FIRST = 12
+_ASPECTS_AT_FIRST = 11
 _FEW_REVIEWS = 10
 _REVIEWS_A_PAGE = 4
 _CONTEXT = 70  # characters on each side of the evidence
@@ -39,7 +40,7 @@ def _ask_for_product(shelf: Shelf) -> str | None:
     if len(products) == 1:
         return None
     names = {
-        p.product: f"{p.product} ({p.reviews:,} review{'s' * (p.reviews != 1)}"
+        p.product: f"{p.product} ({counted(p.reviews, 'review')}"
         + (")" if pd.isna(p.rating) else f", rated {p.rating:.1f})")
         for p in products.itertuples()
     }

@@ -16,6 +16,7 @@ from core.reviews._arrays import NOWHERE, Integers
 from core.reviews._summary import exports, report
 from core.reviews._summary.proportions import standing_out, wilson_interval
 from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes, word_count
+from core.text.plurals import counted
 
 if TYPE_CHECKING:
     from core.reviews._model import Model
@@ -138,7 +139,7 @@ class Summary:
         count = len(self._products)
         of_products = f" of {count:,} products" if count > 1 else ""
         return (
-            f"{self._reviews:,} review{'s' * (self._reviews != 1)}{of_products}, "
+            f"{counted(self._reviews, 'review')}{of_products}, "
             f"summarized in {self.compression_rate:.2%} of their words."
         )
 
