@@ -116,7 +116,8 @@ def _survey(space: Space, forms: Forms, candidates: Integers) -> tuple[Floats, I
         best = largest(closeness, count)
         closeness, neighbours = (np.take_along_axis(a, best, 1) for a in (closeness, neighbours))
     nearest[candidates] = range(len(candidates))
-    around = unit_rows(np.sum([space.of_forms(column) for column in neighbours.T], axis=0))
+    pulls = zip(closeness.T.clip(0), neighbours.T, strict=True)
+    around = unit_rows(sum(pull[:, None] * space.of_forms(rows) for pull, rows in pulls))
     return unit_rows((1 - _SMOOTHING) * vectors + _SMOOTHING * around), nearest
 
 
