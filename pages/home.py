@@ -18,7 +18,7 @@ with left.card("Reviews into pros and cons", icon=":material/thumbs_up_down:"):
         "finds each in the reviews, and shows what every product is praised and blamed for."
     )
     st.markdown(
-        ":small[:gray[“won't last a day” · “drains fast” · “poor battery life”]]  \n"
+        ":small[:gray[For instance: “won't last a day” · “drains fast” · “poor battery life”]]  \n"
         ":material/subdirectory_arrow_right: :orange-badge[− short battery life]"
     )
     wants_sample = st.button("Summarize the sample reviews", key="try_reviews", type="primary")
@@ -32,7 +32,7 @@ with right.card("A long text into contents", icon=":material/toc:"):
         "and writes titles for them that are informative and do not repeat each other."
     )
     st.markdown(
-        ":small[:gray[“…so when two keys land in the same slot, we chain them…”]]  \n"
+        ":small[:gray[For instance: “…when two keys share a slot, we chain them…”]]  \n"
         ":material/subdirectory_arrow_right: :blue-badge[2.1 Collisions and chaining]"
     )
     wants_sample = st.button("Outline the sample book", key="try_contents", type="primary")

@@ -14,7 +14,7 @@ def similarity_heat_map(similarity: pd.DataFrame) -> alt.Chart:
     order = list(similarity.index)
     pairs = similarity.rename_axis(index="phrase", columns="other").stack().rename("similarity")
     row = max(_LOWEST_ROW, _HEIGHT // max(len(order), 8))
-    return (
+    chart: alt.Chart = (
         alt.Chart(pairs.reset_index(), height=alt.Step(row))
         .mark_rect()
         .encode(
@@ -36,3 +36,4 @@ def similarity_heat_map(similarity: pd.DataFrame) -> alt.Chart:
             tooltip=["phrase:N", "other:N", alt.Tooltip("similarity:Q", format=".2f")],
         )
     )
+    return chart

@@ -66,7 +66,7 @@ def trace_design(quantity: str, points: Any, *, legend: bool) -> alt.LayerChart:
         y=alt.value(-2), text="numeral:N"
     )
     title = alt.Title(QUANTITIES[quantity], offset=2, fontSize=13)
-    return alt.LayerChart(points, layer=[borders, numerals, lines], title=title, height=180)
+    return alt.LayerChart(data=points, layer=[borders, numerals, lines], title=title, height=180)
 
 
 def _y(quantity: str) -> alt.Y:

@@ -214,5 +214,9 @@ def _sample(
 
 
 def _describe(model: "reviews.Model") -> dict[str, Any]:
-    verdict = model.sampling.verdict
-    return {"state": "finished", "clusters": len(model.clusters()), "verdict": verdict}
+    return {
+        "state": "finished",
+        "clusters": len(model.clusters()),
+        "verdict": model.sampling.verdict,
+        "ending": model.sampling.ending,
+    }

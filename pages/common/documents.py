@@ -116,8 +116,9 @@ def _offer_documents(added: Callable[[Item], None]) -> None:
     item = None
     with st.container(horizontal=True):
         for sample, (name, _) in SAMPLE_DOCUMENTS.items():
-            kind = "primary" if sample == "book" else "secondary"
-            if st.button(name, key=f"sample_{sample}", type=kind):
+            if st.button(
+                name, key=f"sample_{sample}", type="primary" if sample == "book" else "secondary"
+            ):
                 item = sample_document(workspace(), sample)
     if item := item or ask_for_document("document"):
         added(item)

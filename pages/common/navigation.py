@@ -84,10 +84,7 @@ def go_to(page: str) -> None:
 
 
 def link_to(page: str, label: str) -> None:
-    if _script(page).exists():
-        st.page_link(
-            _script(page), label=label, icon=":material/arrow_forward:", icon_position="right"
-        )
+    st.page_link(_script(page), label=label, icon=":material/arrow_forward:", icon_position="right")
 
 
 def _script(page: str) -> Path:
@@ -97,10 +94,9 @@ def _script(page: str) -> Path:
 def _set_up_navigation() -> "st.Page":
     sections: dict[str, list[st.Page]] = {}
     for name, entry in PAGES.items():
-        if _script(name).exists():
-            icon = f":material/{entry.icon}:"
-            page = st.Page(_script(name), title=entry.title, icon=icon, default=name == "home")
-            sections.setdefault(entry.section, []).append(page)
+        icon = f":material/{entry.icon}:"
+        page = st.Page(_script(name), title=entry.title, icon=icon, default=name == "home")
+        sections.setdefault(entry.section, []).append(page)
     # The tab's icon is set first, or the browser would fetch the page's own icon from Google.
     st.set_page_config(page_icon=_MARK, layout="wide")
     chosen = st.navigation(sections, expanded=True)

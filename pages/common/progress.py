@@ -28,7 +28,11 @@ def background(item: Item, name: Hashable, work: Work) -> Any:
     elif job.stopped:
         st.caption("This was stopped before the end.")
     if job.error or job.stopped:
-        st.button("Try again", key=f"again_{id(job)}", on_click=item.start, args=(name, work))
+
+        def try_again() -> None:
+            item.start(name, work)
+
+        st.button("Try again", key=f"again_{id(job)}", on_click=try_again)
     return job.result
 
 

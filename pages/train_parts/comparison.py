@@ -82,7 +82,7 @@ def _show_matches(run: Item, other: Item) -> None:
             "match": "Nearest in the other run",
             "overlap": st.column_config.ProgressColumn(
                 "Overlap",
-                format="percent",
+                format="%.2f",
                 min_value=0,
                 max_value=1,
                 help="The mentions that both hold, over those that either holds",

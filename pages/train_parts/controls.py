@@ -9,6 +9,11 @@ from pages.common.progress import progress_bar
 from pages.common.runs import explain_halt
 
 SLOW_MOTION = "Ten sweeps a second at most, to watch. The model comes out the same."
+_ENDINGS = {
+    "converged": "It ended when the chains converged.",
+    "budget": "It used all the sweeps that it was given.",
+    "stopped": "It was stopped early.",
+}
 
 
 def show_controls(run: Item) -> None:
@@ -49,7 +54,7 @@ def _show_finished(run: Item) -> None:
     details = run.details
     sweeps = f" after {counted(details['sweep'], 'sweep')}" if "sweep" in details else ""
     clusters = counted(details["clusters"], "cluster")
-    st.markdown(f"Finished: **{clusters}**{sweeps}.", width="stretch")
+    st.markdown(f"Finished: **{clusters}**{sweeps}. {_ENDINGS[details['ending']]}", width="stretch")
     if sweeps:
         with st.popover("Run longer"), st.form("longer", border=False):
             more = st.number_input("More sweeps", 1, 100_000, 200, 100, key="more_sweeps")

@@ -38,7 +38,7 @@ def test_a_run_is_trained_with_the_chosen_settings(form, workspace, finish_jobs)
     assert (run.name, app.query_params["run"]) == ("$1 try", run.id)
     assert runs.run_settings(run) == reviews.Settings.preset("quick", method="gtm", clusters=7)
     clusters, sweeps = len(runs.load_model(run).clusters()), runs.load_training(run).sweep
-    assert f"**{clusters} clusters** after {sweeps} sweeps" in text_of(app)
+    assert f"**{clusters} clusters** after {sweeps} sweeps. It used all" in text_of(app)
     assert len(app.get("vega_lite_chart")) == 4
 
 
