@@ -24,13 +24,13 @@ from core.reviews._grouping.plan import MOST_SAMPLED, Material, Space
 from core.reviews._settings import Settings
 from core.reviews._vocabulary import Vocabulary
 
-MOST_CLUSTERS = 60
+_MOST_CLUSTERS = 60
 WEIGHT_POWER = 0.5  # of a form's count
 
 _FEWEST_ON_A_SIDE = 150  # one-off forms fill up a side with fewer, as the cons often are
 _SMOOTHING, _SMOOTHING_NEIGHBOURS = 0.5, 20
 _PARAPHRASE = 0.5  # the cosine at which a rare form counts towards a cluster's size
-_STRAY = 3  # mentions
+_STRAY = 3  # mentions, up to which a form may be only a case of another
 _ALIKE = 0.24  # the similarity down to which clusters merge
 _SURELY_ALIKE = 0.46  # up to which the forms merge by meaning alone
 _COOCCURRENCE_WEIGHT = 0.5
@@ -71,9 +71,8 @@ def propose(
         reach = np.where(forms.general[candidates], _GENERAL_REACH, 1)
         similarity = (vectors @ vectors.T) * np.outer(reach, reach)
         heads = cut(find_merges(similarity, weights, sides, groups, _SURELY_ALIKE), len(vectors), 0)
-        listings = material.listings @ membership(
-            np.r_[heads, NOWHERE][nearest][space.forms], len(heads)
-        )
+        head_of_phrase = np.r_[heads, NOWHERE][nearest][space.forms]
+        listings = material.listings @ membership(head_of_phrase, len(heads))
         alike = _cooccurrence(listings, material.counts)[np.ix_(heads, heads)]
         similarity += _COOCCURRENCE_WEIGHT * alike
         merges = find_merges(similarity, weights, sides, groups, _ALIKE)
@@ -172,7 +171,7 @@ def _select(
         if len(found) >= (wanted or 0):
             break
     pinned = [heads[groups == group][0] for group in range(groups.max() + 1)]
-    kept = list(dict.fromkeys(pinned + found))[: max(wanted or MOST_CLUSTERS, len(pinned))]
+    kept = list(dict.fromkeys(pinned + found))[: max(wanted or _MOST_CLUSTERS, len(pinned))]
     numbers = np.full(len(heads), NOWHERE)
     numbers[kept] = range(len(kept))
     return numbers[heads]

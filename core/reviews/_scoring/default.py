@@ -16,6 +16,7 @@ _TOKEN_WORTH = 2.0
 _MEANING_SLOPE, _MEANING_OFFSET = 12.0, 3.5
 _CAUTION = 1.15  # divides the polarity's log odds
 _NEUTRAL_MARGIN = 0.6
+_PLAIN_MENTION = 0.8  # the agreement of any clause with a property that has no polarity
 _HABIT_WEIGHT, _HABIT_RANGE = 1.0, (-1.0, 1.5)
 _SUREST = 0.999
 
@@ -65,7 +66,7 @@ class ClauseScorer:
         sides = expit(np.column_stack([leaning, -leaning]) - _NEUTRAL_MARGIN)
         listed = clauses.signs != 0
         sides[listed] = clauses.signs[listed, None] == [1, -1]
-        return np.column_stack([np.ones(len(sides)), sides]).astype(np.float32)
+        return np.column_stack([np.full(len(sides), _PLAIN_MENTION), sides]).astype(np.float32)
 
 
 def about(topics: Topics, tones: Integers, clauses: Clauses) -> Floats:

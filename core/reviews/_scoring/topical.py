@@ -25,7 +25,7 @@ class TopicScorer:
 
     def pool(self, clauses: Clauses, support: Floats) -> Floats:
         """The reviews' scores."""
-        return np.minimum(clauses.totals(support), 1)
+        return np.asarray(np.minimum(clauses.totals(support), 1))
 
     def _lengths(self, clauses: Clauses) -> Floats:
         lengths = clauses.totals(_topical(self.topics, clauses).sum(axis=1))
