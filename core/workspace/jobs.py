@@ -56,7 +56,9 @@ class Job:
         except MemoryError:
             self.error = "The server ran out of memory. Try a smaller input."
         except Exception as error:
-            _log.exception("A background job failed")
+            # Ctrl-C closes the thread pools under a job. That is no fault, and its run can resume.
+            if not str(error).startswith("cannot schedule new futures after"):
+                _log.exception("A background job failed")
             self.error = f"Gistbench failed with {type(error).__name__}. The server's log has more."
         finally:
             self._ended.set()

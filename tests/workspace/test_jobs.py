@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -61,3 +62,11 @@ def test_old_results_are_let_go_but_never_a_running_job():
     assert jobs.find("item", 99) is not None
     assert jobs.running() == [running]
     running.stop()
+
+
+def test_a_job_that_the_servers_end_cuts_off_logs_no_traceback(caplog):
+    pool = ThreadPoolExecutor()
+    pool.shutdown()
+    job = Job(lambda progress, stop: pool.submit(print))
+    assert job.wait(60)
+    assert (bool(job.error), caplog.text) == (True, "")

@@ -1,0 +1,41 @@
+"""A workspace as the first release saved it. Later releases must still open this very file."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from core.workspace import Workspace, runs
+from core.workspace.corpora import load_corpus
+from core.workspace.current import current
+from core.workspace.outlines import Outline
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("version-1.zip"), tmp_path)
+    return Workspace(tmp_path)
+
+
+def test_its_reviews_model_edits_and_thresholds_are_read(workspace):
+    [corpus], [_, finished] = workspace.items("corpus"), workspace.items("run")
+    assert (corpus.name, len(load_corpus(corpus))) == ("restaurants.jsonl", 40)
+    assert list(runs.load_model(finished).clusters()["id"]) == ["1", "2", "3", "4"]
+    edited = current(finished).model
+    assert list(edited.clusters()["id"]) == ["1", "3", "4"]
+    assert (edited.clusters()["label"][0], edited.thresholds["3"]) == ("merged", 0.25)
+
+
+def test_its_paused_run_goes_on_to_the_end(workspace):
+    paused, _ = workspace.items("run")
+    assert runs.run_status(paused) == "paused"
+    runs.resume(paused)
+    runs.training_job(paused).wait()
+    assert (runs.run_status(paused), runs.load_training(paused).sweep) == ("finished", 30)
+
+
+def test_its_document_keeps_its_pins_and_values(workspace):
+    [document] = workspace.items("document")
+    outline = Outline.of(document)
+    assert (outline.tree.at((0,)).title, outline.pins) == ("Early Bicycles", {(0,): "Pinned"})
+    assert dict(document.values("notes")) == {"key": [1]}
