@@ -20,6 +20,11 @@ def test_words_survive_in_every_script(text, expected):
     assert words(text) == expected
 
 
+@given(st.text("aZ9' _-."))
+def test_the_shortcut_for_ascii_finds_the_same_words(text):
+    assert [*words(text), "é"] == words(f"{text} é")
+
+
 def test_tokens_part_clitics_and_keep_names_and_numbers():
     tokens = [token.text for token in tokenize("C++ doesn't cost $1,200.50 worst-case.")]
     assert tokens == ["C++", "does", "n't", "cost", "$", "1,200.50", "worst-case", "."]
