@@ -13,6 +13,7 @@ _INDENT_PIXELS = 18
 _STYLE = """
 .st-key-outline [role="radiogroup"] { gap: 0; }
 .st-key-outline [role="radiogroup"] label { padding-block: 2px; }
+.st-key-outline .stMarkdownColoredText { margin-inline: 0.3em; font-size: 0.9em; }
 """
 
 

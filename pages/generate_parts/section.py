@@ -7,14 +7,14 @@ import streamlit as st
 
 from core import charts
 from core.toc import _boundaries as boundaries
-from core.toc._default.harmony import LOCAL_SCORE
+from core.toc._default.harmony import LOCAL_SCORE, subject_of
 from core.toc._default.titler import AVERAGE_CANDIDATE
 from core.toc._export.sections import paragraphs_of
 from core.toc._tree import Node, NodePath, place_label, section_number
 from pages.common import ask_for_page, plain, show_chart
 from pages.generate_parts.desk import Desk, edit
 
-_MOST_ALTERNATIVES = 6
+_MOST_ALTERNATIVES = 5
 _PARAGRAPHS_A_PAGE = 40
 _VIEW_HEIGHT = 240
 
@@ -63,16 +63,19 @@ def _offer_titles(desk: Desk, path: NodePath) -> None:
             on_click=lambda: pin(None if is_pinned else st.session_state[typed]),
         )
     heading = " ".join(outline.tree.at(path).title.split())
-    offered = [
-        t for t in desk.contents.alternatives(path)["title"] if t not in (node.title, heading)
-    ]
-    options = [heading] * (heading not in ("", node.title)) + offered[:_MOST_ALTERNATIVES]
+    unlike = {subject_of(node.title): node.title, subject_of(heading): heading}
+    known = len(unlike)
+    for title in desk.contents.alternatives(path)["title"]:
+        unlike.setdefault(subject_of(title), title)  # an article or a plural is quickly typed
+    offered = list(unlike.values())[known:][:_MOST_ALTERNATIVES]
+    options = [heading] * (heading not in ("", node.title)) + offered
     if options:
         st.pills(
-            "Alternatives, best first",
+            "Alternatives",
             options,
             format_func=lambda title: plain(f"Author's: {title}" if title == heading else title),
             key="alternative",
+            wrap=True,
             on_change=lambda: pin(st.session_state["alternative"]),
         )
 
@@ -86,7 +89,7 @@ def _show_text(node: Node, key: str) -> None:
             if is_code:
                 body.code("\n\n".join(paragraph.text for paragraph in run), language=None)
             else:
-                body.markdown("\n\n".join(plain(paragraph.text) for paragraph in run))
+                body.text("\n\n".join(" ".join(paragraph.text.split()) for paragraph in run))
         if not paragraphs:
             body.caption("This section has no text.")
 
@@ -109,7 +112,7 @@ def _offer_boundaries(desk: Desk, path: NodePath) -> None:
             "The section starts at this sentence. Choose an earlier or a later one.",
             list(openings),
             format_func=lambda shift: (
-                f"{f'{shift:+}' if shift else 'Now'}: {shorten(openings[shift], 120)}"
+                f"{f'{shift:+}' if shift else 'As it is'}: {shorten(openings[shift], 120)}"
             ),
             key="start",
             on_change=move,

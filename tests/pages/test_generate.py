@@ -44,11 +44,10 @@ def test_the_outline_is_the_librarys_and_a_click_opens_a_section(opened):
 
     outline(app).set_value("2.2.1").run()
     assert title(app).value == expected.tree.at((1, 1, 0)).title
-    assert " ".join(samples.book().at((1, 1, 0)).text.split()[:3]) in text_of(app)
-    others = [
-        t for t in expected.alternatives((1, 1, 0))["title"] if t not in ("Steel", title(app).value)
-    ]
-    assert app.pills(key="alternative").options[-6:] == others[:6]
+    assert " ".join(samples.book().at((1, 1, 0)).text.split()[:3]) in app.text[0].value
+    offered = [text for text in app.pills(key="alternative").options if "Author" not in text]
+    ranked = list(expected.alternatives((1, 1, 0))["title"])
+    assert offered == [text for text in ranked if text in offered] != []
 
 
 def test_a_lecture_is_divided_and_shows_its_times(opened):

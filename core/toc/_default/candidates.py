@@ -9,16 +9,18 @@ import numpy as np
 from core.toc._analysis import title_words_of
 from core.toc._default import grammar
 from core.toc._default.conventions import Suggestion
+from core.toc._default.forms import Chances
 from core.toc._default.phrases import Phrase, Phrases, word_counts
 from core.toc._default.text import Array
-from core.toc._default.words import Words
 
 USUAL_TITLE_WORDS = 3.3
 
 _QUOTED = 24
 _VARIED = 12
 _PAIRED = 5
+_FEWEST = 4  # with fewer, a title may be unable to avoid its relatives'
 _OF_WANTED_LENGTH = 10
+_SHARE_OF_PLURALS = 0.25
 _SHARE_BEFORE_OF = 0.25  # of a noun such as "structure", which asks "of what?"
 
 
@@ -31,32 +33,32 @@ class Draft(NamedTuple):
     row: int = -1
     second_row: int = -1
     inflected: bool = False
-    suggestion: Suggestion | None = None
+    convention: float = 0.0  # its chance as a title such as "Introduction"
 
 
 class Composer:
-    def __init__(self, words: Words, phrases: Phrases, chances: Array) -> None:
-        """`chances` has, for each row of `words`, the chance that the title holds that stem."""
-        self._text = text = words.text
-        self._phrases = phrases
+    def __init__(self, phrases: Phrases, chances: Chances) -> None:
+        self._text = text = phrases.text
+        self._phrases, self._words = phrases, chances.words
         self._the, self._and, self._of, self._comma = text.phrase_of("the and of ,")
         self._articles = {self._the, *text.phrase_of("a an")}
         self._stem_of_word = text.stem_of_word().tolist()
         self._singulars, self._plurals = text.commonest_words("N"), text.commonest_words("S")
         nouns = text.is_of(grammar.NOUNS)
         before_of = np.bincount(text.word_ids, nouns & np.roll(text.is_of("O"), -1))
-        self._asks_of = before_of > _SHARE_BEFORE_OF * np.bincount(text.word_ids)
+        self._uses = np.bincount(text.word_ids)
+        self._asks_of = before_of > _SHARE_BEFORE_OF * self._uses
 
         tally, sizes = phrases.tally, word_counts(text)
-        stem_of_word, expected = text.stem_of_word(), np.zeros(len(tally.items))
+        expected = np.zeros(len(tally.items))
         for column in phrases.word_ids.T:
             rows = np.flatnonzero(column[tally.items])
             word_ids = column[tally.items[rows]]
-            found = words.look_up(chances, tally.sections[rows], stem_of_word[word_ids])
-            expected[rows] += found * sizes[word_ids]
+            expected[rows] += chances.of_words(tally.sections[rows], word_ids) * sizes[word_ids]
         lengths = sizes[phrases.word_ids].sum(axis=1)[tally.items]
         soundness = 1 + 0.3 * (phrases.whole > 0) + 0.2 * (tally.counts > 1)
         self._promise = soundness * expected / (lengths + USUAL_TITLE_WORDS)
+        self._promise[~phrases.is_sound[tally.items]] -= 1
 
     def drafts(self, lengths: Sequence[int | None], suggested: Iterable[Suggestion]) -> list[Draft]:
         """The candidates of all the sections below the root, in the sections' order."""
@@ -71,17 +73,27 @@ class Composer:
             found = [*quoted, *self._varied(quoted[:_VARIED]), *self._composed(quoted)]
             if length := lengths[section]:
                 found += self._of_length(section, rows, length)
+            if len(found) < _FEWEST:
+                found += self._lone_words(section)
             for draft in found:
                 drafts.setdefault((section, draft.words), draft)
         for each in (each for each in suggested if each.section in wanted):
             words = self._text.phrase_of(each.title)
             draft = drafts.get((each.section, words), Draft(each.section, words, "conventional"))
-            drafts[each.section, words] = draft._replace(suggestion=each)
+            drafts[each.section, words] = draft._replace(convention=each.chance)
         return sorted(drafts.values(), key=lambda draft: draft.section)
 
     def _quoted(self, section: int, row: int) -> Draft:
         phrase = self._phrases.tally.items[row]
         return Draft(section, self._phrases.phrases[phrase], self._phrases.kinds[phrase], row)
+
+    def _lone_words(self, section: int) -> list[Draft]:
+        words = self._words
+        rows = words.rows[slice(*np.searchsorted(words.sections, [section, section + 1]))]
+        tokens = self._text.starts[section] + words.tally.offsets[rows]
+        return [
+            Draft(section, (word,), "lone word") for word in self._text.word_ids[tokens].tolist()
+        ]
 
     def _varied(self, quoted: list[Draft]) -> Iterator[Draft]:
         for draft in quoted:
@@ -90,8 +102,8 @@ class Composer:
                 yield draft._replace(words=(self._the, *draft.words))
 
     def _composed(self, quoted: list[Draft]) -> Iterator[Draft]:
-        nouns = [draft for draft in quoted if self._is_whole_noun(draft)]
-        for pair in combinations(nouns[:_PAIRED], 2):
+        nouns = self._distinct_nouns(quoted)
+        for pair in combinations(map(self._without_article, nouns[:_PAIRED]), 2):
             yield from self._joined_by_and(*pair)
         for aspect in [draft for draft in nouns if self._asks_of[draft.words[-1]]][:2]:
             for topic in nouns[:3]:
@@ -102,7 +114,7 @@ class Composer:
         quoted = [self._quoted(section, row) for row in rows[: 8 * _QUOTED].tolist()]
         sizes = {draft.row: len(title_words_of(self._text.spell(draft.words))) for draft in quoted}
         found = [draft for draft in quoted if sizes[draft.row] == length][:_OF_WANTED_LENGTH]
-        nouns = [draft for draft in quoted if self._is_whole_noun(draft)]
+        nouns = self._distinct_nouns(quoted)
         for first in range(min(len(nouns), _OF_WANTED_LENGTH)):
             items: list[Draft] = []
             room, used = length - 1, set[int]()  # one word is "and"
@@ -114,8 +126,13 @@ class Composer:
                 found.append(self._listed(items))
         return found
 
-    def _is_whole_noun(self, draft: Draft) -> bool:
-        return draft.kind == "noun" and self._phrases.whole[draft.row] > 0
+    def _distinct_nouns(self, quoted: list[Draft]) -> list[Draft]:
+        """The whole noun phrases, each in its likeliest form only."""
+        phrases, found = self._phrases, dict[int, Draft]()
+        for draft in quoted:
+            if draft.kind == "noun" and phrases.whole[draft.row] > 0:
+                found.setdefault(phrases.families[phrases.tally.items[draft.row]], draft)
+        return list(found.values())
 
     def _stems(self, words: Phrase) -> set[int]:
         return {self._stem_of_word[word] for word in words}
@@ -132,6 +149,14 @@ class Composer:
                 yield draft._replace(words=(*bare, plural), inflected=True)
         elif last == plural and draft.kind == "noun":
             yield draft._replace(words=(*rest, singular), inflected=True)
+
+    def _without_article(self, draft: Draft) -> Draft:
+        """A noun that is counted needs its plural: "users and hubs", not "user and hub"."""
+        other = next(self._in_other_number(draft), draft)
+        last, changed = draft.words[-1], other.words[-1]
+        is_plural = changed == self._plurals.get(self._stem_of_word[last])
+        is_usual = is_plural and self._uses[changed] >= _SHARE_OF_PLURALS * self._uses[last]
+        return other if is_usual else draft
 
     def _are_one_noun(self, singular: int, plural: int) -> bool:
         one, many = self._text.words[singular], self._text.words[plural]
@@ -156,6 +181,7 @@ class Composer:
     def _joined_by_of(self, aspect: Draft, topic: Draft) -> Iterator[Draft]:
         if self._stems(aspect.words) & self._stems(topic.words) or self._asks_of[topic.words[-1]]:
             return
-        article = (self._the,) if self._phrases.after_the[topic.row] >= 0.5 else ()
-        words = (*aspect.words, self._of, *article, *topic.words)
+        is_definite = self._phrases.after_the[topic.row] >= 0.5
+        rest = (self._the, *topic.words) if is_definite else self._without_article(topic).words
+        words = (*aspect.words, self._of, *rest)
         yield Draft(topic.section, words, "composed with of", topic.row, aspect.row)

@@ -17,14 +17,14 @@ _SHARE_NOT_QUOTED = 0.35  # a title that the opening usually holds is a subject
 _LONGEST = 3  # words
 _OPENING_TOKENS = 40
 _PSEUDO_COUNT = 2
-_OFFERED = 2
+_LEAST_CHANCE = 0.03
+_LEAST_CUE = 3.0  # its place alone never makes a section an introduction
 
 
 class Suggestion(NamedTuple):
     section: int
     title: str
-    share: float  # of the titles at such a place among siblings, in the training books
-    cue: float  # how much the section's opening reads like those that had this title
+    chance: float
 
 
 def conventional_titles(books: Sequence[Book]) -> list[str]:
@@ -60,7 +60,7 @@ def teach(priors: Priors, text: Text, titles: Sequence[str], conventional: Seque
 
 
 def suggestions(text: Text, priors: Priors) -> Iterator[Suggestion]:
-    """The likeliest few for each section that has text."""
+    """By naive Bayes, from each section's place among its siblings and its opening words."""
     conventional = priors.keys("conventional title")
     openings, places = _openings(text), _places(text)
     by_place = {p: priors.frequencies(f"title that comes {p}", conventional) for p in set(places)}
@@ -74,11 +74,14 @@ def suggestions(text: Text, priors: Priors) -> Iterator[Suggestion]:
             usual * priors.total(f"opening of {title}") + _PSEUDO_COUNT
         )
         cues[:, index] = np.log(lifts)[columns].sum(axis=1)
-    likeliest = np.argsort(-np.log(shares + 1e-9) - cues / 2, kind="stable")[:, :_OFFERED]
-    for section in np.flatnonzero(openings.any(axis=1)).tolist():
-        for index in likeliest[section].tolist():
-            if share := shares[section, index]:
-                yield Suggestion(section, conventional[index], share, cues[section, index])
+    # What a whole document shares with such sections, as all speech does with "Q&A", says nothing.
+    cues -= np.maximum(np.median(cues, axis=0), 0)
+    # Halved, because the words of one opening are far from independent witnesses.
+    odds = shares * np.exp(cues / 2)
+    chances = odds / (odds.sum(axis=1, keepdims=True) + 1 - shares.sum(axis=1, keepdims=True))
+    likely = (chances >= _LEAST_CHANCE) & (cues >= _LEAST_CUE)
+    for section, index in np.argwhere(likely).tolist():
+        yield Suggestion(section, conventional[index], chances[section, index])
 
 
 def _plain(title: str) -> str:
@@ -87,9 +90,14 @@ def _plain(title: str) -> str:
 
 def _places(text: Text) -> list[str]:
     first, last = text.previous < 0, text.next < 0
-    opens_document = first & (text.parents == 0)
-    names = ["first of all", "between", "first", "last"]
-    return list(np.select([opens_document, first == last, first, last], names, "").tolist())
+    is_outermost = (text.parents == 0) & (text.child_counts == 0)
+    places = {
+        "between": first == last,
+        "first of all": first & is_outermost,
+        "last of all": last & is_outermost,
+        "first": first,
+    }
+    return list(np.select(list(places.values()), list(places), "last").tolist())
 
 
 def _openings(text: Text) -> Array:

@@ -7,13 +7,15 @@ import numpy as np
 from core.text.stopwords import STOP_WORDS
 from core.toc._default import grammar
 from core.toc._default.candidates import USUAL_TITLE_WORDS, Draft
+from core.toc._default.forms import Chances
 from core.toc._default.phrases import Phrases, padded, word_counts
 from core.toc._default.priors import Priors
-from core.toc._default.tally import Columns, Tally, highest, ranks, section_features, take
+from core.toc._default.tally import Columns, highest, ranks, section_features, take
 from core.toc._default.text import Array
-from core.toc._default.words import Words
 
-KINDS = (
+EXPECTED_OVERLAP = "expected overlap with the title"
+
+_KINDS = (
     "noun",
     "of",
     "and",
@@ -24,7 +26,6 @@ KINDS = (
     "conventional",
 )
 _FUNCTION_WORD_CHANCES = {"the": 0.25, "of": 0.22, "and": 0.2}
-_CLASSES = {"a plural": "S", "a name": "PL", "an adjective": "J", "a gerund": "G", "a verb": "VZD"}
 _OF_SECOND_PHRASE = (
     "count",
     "first position",
@@ -34,18 +35,19 @@ _OF_SECOND_PHRASE = (
 
 
 def title_features(
-    drafts: Sequence[Draft], words: Words, phrases: Phrases, chances: Array, priors: Priors
+    drafts: Sequence[Draft], phrases: Phrases, chances: Chances, priors: Priors
 ) -> Columns:
-    text = words.text
+    text = phrases.text
     sections = np.array([draft.section for draft in drafts])
     word_ids = padded([draft.words for draft in drafts])
     kinds = np.array([draft.kind for draft in drafts])
-    columns = {f"form: {kind}": kinds == kind for kind in KINDS}
+    columns = {f"form: {kind}": kinds == kind for kind in _KINDS}
     columns["form: opens with “the”"] = word_ids[:, 0] == text.word_id("the")
     columns["form: number changed"] = np.array([draft.inflected for draft in drafts])
-    customs = np.array([d.suggestion[2:] if d.suggestion else (0, 0) for d in drafts])
-    columns["a usual title at this place"], columns["opens as such sections do"] = customs.T
-    columns |= _word_features(sections, word_ids, words, chances, priors)
+    usual = np.array([draft.convention for draft in drafts])
+    columns["chance as a conventional title"] = usual
+    columns |= _word_features(sections, word_ids, usual, chances, priors)
+    columns[EXPECTED_OVERLAP][kinds == "lone word"] = 0  # a last resort
 
     parts = np.array([(draft.row, draft.second_row) for draft in drafts])
     rows = np.unique(parts[parts >= 0])
@@ -54,13 +56,36 @@ def title_features(
         columns[f"phrase: {name}"] = take(values, first, -1)
         if name in _OF_SECOND_PHRASE:
             columns[f"second phrase: {name}"] = take(values, second, -1)
+    columns |= _pairing(drafts, phrases)
     return columns | section_features(text, sections)
 
 
+def _pairing(drafts: Sequence[Draft], phrases: Phrases) -> Columns:
+    """Whether the two halves of a composed title belong together."""
+    text, items = phrases.text, phrases.tally.items
+    stem_of_word = text.stem_of_word().tolist()
+    kinds = np.zeros(len(text.words), dtype=int)
+    kinds[text.word_ids] = text.is_of("S") + 2 * text.is_of("P") + 3 * text.is_of("G")
+    joined = {
+        (stem_of_word[word], stem_of_word[phrase[-1]])
+        for phrase, kind in zip(phrases.phrases, phrases.kinds, strict=True)
+        if kind in ("and", "of")
+        for word in phrase[:-1]
+    }
+    alike, met = np.zeros((2, len(drafts)))
+    for place, draft in enumerate(drafts):
+        if draft.second_row >= 0:
+            one, other = (phrases.phrases[items[row]] for row in (draft.row, draft.second_row))
+            alike[place] = (kinds[one[-1]] == kinds[other[-1]]) + (len(one) == len(other)) / 2 - 1
+            heads = stem_of_word[one[-1]], stem_of_word[other[-1]]
+            met[place] = (heads in joined or heads[::-1] in joined) - 0.5
+    return {"halves are alike": alike, "halves are joined in the text": met}
+
+
 def _word_features(
-    sections: Array, word_ids: Array, words: Words, chances: Array, priors: Priors
+    sections: Array, word_ids: Array, usual: Array, likely: Chances, priors: Priors
 ) -> Columns:
-    text = words.text
+    words, chances, text = likely.words, likely.of_stems, likely.words.text
     stems, sizes = text.stem_of_word()[word_ids], word_counts(text)[word_ids]
     content = (sizes > 0) & ~np.array([word in STOP_WORDS for word in text.words])[word_ids]
     content[:, 0] |= ~content.any(axis=1)
@@ -77,18 +102,18 @@ def _word_features(
         return np.asarray(np.where(content, values, np.inf).min(axis=1))
 
     chance = chances_in(sections)
-    here, anywhere = _shares_of_forms(sections, word_ids, stems, words)
+    here = likely.form_share(sections[:, None], word_ids)
     function = np.array([_FUNCTION_WORD_CHANCES.get(word, 0) for word in text.words])[word_ids]
     repeated = np.triu(stems[:, :, None] == stems[:, None, :], 1).any(axis=1) & (sizes > 0)
     length = sizes.sum(axis=1)
-    matches = ((chance * (0.4 + 0.6 * here) + function) * sizes * ~repeated).sum(axis=1)
+    matches = ((chance * here + function) * sizes * ~repeated).sum(axis=1)
     mass = np.bincount(words.sections, chances, len(text.starts))[sections]
-    overlap = 2 * matches / (length + USUAL_TITLE_WORDS)
+    overlap = usual + (1 - usual) * 2 * matches / (length + USUAL_TITLE_WORDS)
     best_word = np.zeros(len(text.starts))
     np.maximum.at(best_word, words.sections, chances)
     uses = np.bincount(text.word_ids, minlength=len(text.words)) + 1e-3
     classes = {}
-    for name, letters in _CLASSES.items():
+    for name, letters in grammar.CLASS_NAMES.items():
         shares = (np.bincount(text.word_ids, text.is_of(letters), len(uses)) / uses)[word_ids]
         classes[f"first word is {name}"] = shares[each, first]
         classes[f"last word is {name}"] = shares[each, last]
@@ -108,7 +133,7 @@ def _word_features(
         "words": length,
         "content words": content.sum(axis=1),
         "repeats a word": repeated.any(axis=1),
-        "expected overlap with the title": overlap,
+        EXPECTED_OVERLAP: overlap,
         "expected overlap, against the best": overlap - highest(sections, overlap),
         "expected overlap, rank": ranks(sections, overlap),
         "share of the likely words": (chance * ~repeated).sum(axis=1) / (mass + 0.01),
@@ -121,9 +146,8 @@ def _word_features(
         "words' chance in the parent's title": mean(chances_in(text.parents[sections])),
         "words' chance in the previous title": mean(chances_in(text.previous[sections])),
         "words' chance in the next title": mean(chances_in(text.next[sections])),
-        "last word's form, share in the section": here[each, last],
-        "last word's form, share in the document": anywhere[each, last],
-        "rarest form, share in the section": lowest(here),
+        "chance of the last word's form": here[each, last],
+        "chance of the least likely form": lowest(here),
         "last word ends other books' titles": priors.lifts("last word", text.words)[
             word_ids[each, last]
         ],
@@ -132,19 +156,3 @@ def _word_features(
         ],
         "section: likely words": mass,
     }
-
-
-def _shares_of_forms(
-    sections: Array, word_ids: Array, stems: Array, words: Words
-) -> tuple[Array, Array]:
-    """The share of its stem's uses that each word has, in the section and in the document."""
-    text = words.text
-    positions = np.flatnonzero(text.is_of(grammar.CONTENT))
-    forms = Tally(text, positions, text.word_ids[positions])
-
-    def share(where: Array, prior: Array | float) -> Array:
-        uses = take(words.tally.counts, words.tally.rows(where[:, None], stems))
-        return (take(forms.counts, forms.rows(where[:, None], word_ids)) + prior) / (uses + 1)
-
-    anywhere = share(np.zeros_like(sections), 0.5)
-    return share(sections, anywhere), anywhere

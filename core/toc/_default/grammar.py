@@ -1,7 +1,7 @@
 """Word classes, one letter each, so that a phrase is a match of a regular expression.
 
 N noun          S plural noun   P proper noun   L label: the B of "B cell", the 8 of "BIP 8"
-J adjective     G gerund        D participle    V verb      Z verb in -s    9 number
+J adjective     G gerund        D participle    V verb      Z verb in -s    9 number    Y year
 T the           A a, an         W other determiner          K possessive 's
 O of            U to            I other preposition         C and, versus
 M what comes before a verb: a modal or a subject pronoun    B be, have
@@ -19,6 +19,14 @@ from core.text.stopwords import STOP_WORDS
 
 NOUNS = "NSP"
 CONTENT = "NSPLJGDVZ"
+CLASS_NAMES = {
+    "a singular noun": "N",
+    "a plural": "S",
+    "a name": "PL",
+    "an adjective": "J",
+    "a gerund": "G",
+    "a verb": "VZD",
+}
 LONGEST_NOUN_PHRASE = 4
 LONGEST_PHRASE = 7
 
@@ -51,7 +59,8 @@ _CLASS_OF_TAG = {
     **dict.fromkeys(["VB", "VBP"], "V"),
     **{"NNS": "S", "VBG": "G", "VBZ": "Z", "CD": "9", ".": "."},
 }
-_LABEL = re.compile(r"[A-Z]|(1\d|20)\d\ds?")
+_LABEL = re.compile(r"[A-Z]")
+_YEAR = re.compile(r"(1\d|20)\d\ds?")
 _SYMBOL = re.compile(r"[a-zα-ω]\d*|\w_\w{1,2}|.{40,}")
 
 # The tagger gives a word the same tag everywhere. Each rule mends a class from its neighbours.
@@ -60,7 +69,8 @@ _CORRECTIONS = [
     for pattern, name in [
         (r"(?<![NSP])K", "B"),
         (r"K(?![NSPJGD])", "B"),
-        (r"(?<=P)9", "L"),
+        (r"(?<=P)9|(?<=[TAP])Y", "L"),
+        (r"(?<=PO)Y", "P"),
         (r"(?<=[TAJOIK])V", "N"),
         (r"(?<=[TJOIK])Z", "S"),
         (r"(?<=[NP])V(?=[BOZ])", "N"),
@@ -75,7 +85,9 @@ _HABITS = [("V", "N", 0.2, "NPLDGW,.C"), ("Z", "S", 0.3, "NPDGWV,.C"), ("S", "Z"
 
 _NOUN_RUN = re.compile(r"[NSPLJGDK]*[NSPLG]")
 _NOUN_PHRASE = re.compile(
-    r"""(?: (?: [JDG]?[JD]* [NPL]* (?:[NSP]K)? J* | S(?=[NS]) ) [NPL]* [NSP] L? | J*[NP]*[NP]G | J+G )""",
+    r"""(?: [JDG]?[JD]* [NPL]* (?:[NSP]K)? J* | S(?=[NS]) ) [NPL]* [NSP] L?
+    | J* [NP]+ G  # hash table probing
+    | J+ G""",
     re.VERBOSE,
 )
 _LINK = re.compile(r"[OIUC][TA]?")
@@ -104,6 +116,8 @@ def word_class(form: str, word: str, tag: str) -> str:
         return "X"
     if _LABEL.fullmatch(form):
         return "L"
+    if _YEAR.fullmatch(form):
+        return "Y"
     if _SYMBOL.fullmatch(form):
         return "X"
     if not any(character.isalpha() for character in word):
@@ -150,6 +164,8 @@ def _noun_phrases(classes: str, start: int, end: int) -> Iterator[Span]:
     for first in range(start, end):
         # In "uses sorted arrays" and "by sorting arrays" the noun phrase starts after the verb.
         whole_start = first == start or (first == start + 1 and classes[start] in "GD")
+        if classes[first] == "D" and classes[first - 1] in "BMXNSP":
+            continue  # a verb, as in "we generated boxes"
         for last in range(first + 1, min(first + LONGEST_NOUN_PHRASE, end) + 1):
             lone_gerund = classes[first:last] == "G" and classes[first - 1] in "TOIK"
             if lone_gerund or _NOUN_PHRASE.fullmatch(classes, first, last):

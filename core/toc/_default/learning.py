@@ -15,7 +15,6 @@ Loss = Callable[[Array, Array, Array], tuple[float, Array]]
 _SECTIONS_A_STEP = 32
 _FEWEST_STEPS_A_PASS = 16
 _RATE = 4e-3
-_DECAY = 3.0
 _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
@@ -39,9 +38,14 @@ def against_rivals(scores: Array, targets: Array, starts: Array) -> tuple[float,
 
 
 def fit(
-    network: Network, examples: Examples, loss: Loss, passes: int, random: np.random.Generator
+    network: Network,
+    examples: Examples,
+    loss: Loss,
+    passes: int,
+    decay: float,
+    random: np.random.Generator,
 ) -> Iterator[float]:
-    """Change `network` in place, and yield the loss for a section after each pass."""
+    """Change `network` in place, and yield the mean loss after each pass."""
     parameters = [*network.weights, *network.biases]
     means, squares = ([np.zeros_like(values) for values in parameters] for _ in range(2))
     count = len(examples.sizes)
@@ -71,7 +75,7 @@ def fit(
                 square += 1e-12
                 values -= rate * unbiased * mean / np.sqrt(square)
             for weights in network.weights:
-                weights *= 1 - rate * _DECAY
+                weights *= 1 - rate * decay
         yield total / count
 
 

@@ -1,6 +1,7 @@
 """Features from embeddings: how near a title is in meaning to its section and to the others."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -19,12 +20,7 @@ _ROWS_AT_ONCE = 4096
 def meaning_features(
     text: Text, sections: Array, titles: Sequence[str], encoder: Encoder, progress: Progress
 ) -> Columns:
-    openings = encoder.encode(
-        _openings(text),
-        max_tokens=_OPENING_TOKENS,
-        progress=progress,
-        task="Embedding the sections",
-    )
+    openings = _embedded_openings(text, encoder, progress)
     vectors = encoder.encode(
         [title.lower().removeprefix("the ") for title in titles],
         max_tokens=_TITLE_TOKENS,
@@ -60,14 +56,27 @@ def meaning_features(
     return columns
 
 
-def _openings(text: Text) -> list[str]:
+def _embedded_openings(text: Text, encoder: Encoder, progress: Progress) -> Array:
     analysis = text.analysis
-    return [
-        analysis.quote(part.start, min(part.end, part.start + _OPENING_TOKENS))
-        if part.end > part.start
-        else ""
-        for part in analysis.sections
+    ends = (min(part.end, part.start + _OPENING_TOKENS) for part in analysis.sections)
+    openings = [
+        analysis.quote(part.start, end) if end > part.start else ""
+        for part, end in zip(analysis.sections, ends, strict=True)
     ]
+    known = _remembered(encoder)[0]
+    new = [opening for opening in openings if opening not in known]
+    vectors = encoder.encode(
+        new, max_tokens=_OPENING_TOKENS, progress=progress, task="Embedding the sections"
+    )
+    known = known | dict(zip(new, vectors, strict=True))
+    _remembered(encoder)[0] = {opening: known[opening] for opening in openings}
+    return np.array([known[opening] for opening in openings])
+
+
+@cache
+def _remembered(encoder: Encoder) -> list[dict[str, Array]]:
+    """The last document's openings, since a user who moves a boundary changes only one or two."""
+    return [{}]
 
 
 def _unit(vectors: Array) -> Array:

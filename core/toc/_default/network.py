@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from core._errors import InputError
 from core.toc._default.tally import Columns
 from core.toc._default.text import Array
 
@@ -25,6 +26,7 @@ class Scale:
 
     @classmethod
     def fitted(cls, names: Sequence[str], matrix: Array) -> "Scale":
+        matrix = matrix if len(matrix) else np.zeros((1, len(names)), dtype=np.float32)
         sample = np.sort(matrix[:: len(matrix) // _MOST_SAMPLES + 1].T)
         knots = sample[:, (_QUANTILES * sample.shape[1]).astype(int)]
         levels = np.empty_like(knots)
@@ -116,4 +118,9 @@ class Network:
 
 def as_matrix(columns: Columns, names: Sequence[str]) -> Array:
     """One column for each name, laid out so that a whole column is quick to read."""
+    if unknown := [name for name in names if name not in columns]:
+        raise InputError(
+            f"The title model asks for the feature {unknown[0]!r}, which this Gistbench lacks. "
+            "Upgrade Gistbench, or train the model again."
+        )
     return np.array([columns[name] for name in names], dtype=np.float32).T

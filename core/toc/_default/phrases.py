@@ -12,6 +12,23 @@ from core.toc._default.text import Array, Text
 
 Phrase = tuple[int, ...]  # word ids
 
+# Stems of verbs that name no activity, so that "Containing the files" is no title.
+_STATES = {
+    "contain",
+    "includ",
+    "involv",
+    "follow",
+    "requir",
+    "mean",
+    "need",
+    "want",
+    "say",
+    "know",
+    "seem",
+    "becom",
+}
+_SHARE_OF_ENDINGS = 0.5
+
 
 class Phrases:
     """Phrases that differ only in their endings or articles are one family, and count together."""
@@ -31,7 +48,7 @@ class Phrases:
         for start, end, kind, whole_start, whole_end in grammar.phrase_spans(text.classes):
             phrase = tuple(word_ids[start:end])
             if kind == "verb":
-                if stem_ids[start] not in self._gerunds:
+                if stem_ids[start] not in self._gerunds or text.stems[stem_ids[start]] in _STATES:
                     continue
                 article = (text.word_id("the"),) if text.classes[start + 1] == "W" else phrase[1:2]
                 phrase = (self._gerunds[stem_ids[start]], *article, *phrase[2:])
@@ -50,6 +67,21 @@ class Phrases:
         self.family_tally = Tally(text, self._starts, self.families[ids])
         self.after_the = self.tally.share(text.is_of("T")[self._starts - 1])
         self.whole = self.tally.share(self._whole_starts & self._whole_ends)
+        self.is_sound = self._soundness(ids, stems)
+
+    def _soundness(self, ids: Array, stems: Array) -> Array:
+        """Whether each phrase names its last word only once, and ends as a noun phrase can."""
+        text = self.text
+        last_words = np.array([phrase[-1] for phrase in self.phrases], dtype=int)
+        endings = np.bincount(
+            text.word_ids[np.unique(self._ends[self._whole_ends > 0]) - 1],
+            minlength=len(text.words),
+        )
+        uses = np.bincount(text.word_ids, minlength=len(text.words))
+        ends_well = np.bincount(ids, self._whole_ends) > 0
+        ends_well |= endings[last_words] >= _SHARE_OF_ENDINGS * uses[last_words]
+        heads = (stems == text.stem_of_word()[last_words, None]).sum(axis=1)
+        return np.asarray(ends_well & (heads == 1))
 
     def features(self, rows: Array) -> Columns:
         """Of the given rows of the tally."""

@@ -11,12 +11,12 @@ from core.text.embeddings import Encoder
 from core.toc._default.candidates import Composer, Draft
 from core.toc._default.conventions import suggestions
 from core.toc._default.evidence import title_features
+from core.toc._default.forms import Chances
 from core.toc._default.meaning import meaning_features
 from core.toc._default.phrases import Phrases
 from core.toc._default.priors import Priors
 from core.toc._default.tally import Columns, ranks
 from core.toc._default.text import Array, Text, sentence_case
-from core.toc._default.words import Words
 
 FINALISTS = 12
 
@@ -31,15 +31,12 @@ class Pool:
     columns: Columns
 
     @classmethod
-    def composed(
-        cls, words: Words, chances: Array, priors: Priors, lengths: Sequence[int | None]
-    ) -> "Pool":
-        """`chances` has, for each row of `words`, the chance that the title holds that stem."""
-        text = words.text
+    def composed(cls, chances: Chances, priors: Priors, lengths: Sequence[int | None]) -> "Pool":
+        text = chances.words.text
         phrases = Phrases(text, priors)
-        drafts = Composer(words, phrases, chances).drafts(lengths, suggestions(text, priors))
+        drafts = Composer(phrases, chances).drafts(lengths, suggestions(text, priors))
         sections = np.array([draft.section for draft in drafts], dtype=int)
-        columns = title_features(drafts, words, phrases, chances, priors) if drafts else {}
+        columns = title_features(drafts, phrases, chances, priors) if drafts else {}
         return cls(text, drafts, sections, columns)
 
     def titles(self) -> list[str]:

@@ -20,7 +20,7 @@ class Tally:
         sections = np.repeat(np.arange(len(low)), high - low)
         self._occurrences = np.concatenate(list(map(np.arange, low, high)))
         self._keys, first, self._rows, self.counts = np.unique(
-            _key(sections, items[self._occurrences]),
+            pair_keys(sections, items[self._occurrences]),
             return_index=True,
             return_inverse=True,
             return_counts=True,
@@ -32,11 +32,7 @@ class Tally:
 
     def rows(self, sections: Array, items: Array) -> Array:
         """The row of each pair, or -1, which `take` reads as absent."""
-        keys = _key(sections, items)
-        rows = np.searchsorted(self._keys, keys)
-        return np.where(
-            take(self._keys, np.where(rows < len(self._keys), rows, -1), -1) == keys, rows, -1
-        )
+        return rows_of(self._keys, pair_keys(sections, items))
 
     def total(self, weights: Array) -> Array:
         """The sum over each row of a weight for each occurrence."""
@@ -77,13 +73,15 @@ class Tally:
         present = np.ones(len(counts))
         elsewhere = np.maximum(take(counts, parent_rows) - counts, 0) + 0.5
         rest = np.maximum(text.lengths[parents] - text.lengths[sections], 0) + 200
-        return {
+        return self._spread() | {
             "count": counts,
+            "count in the first few words": self.early_counts(8),
             "density": density,
             "count near the start": early,
             "count in the first few paragraphs": self.early_counts(5 * _OPENING_TOKENS),
             "count before the first subsection": own,
             "first position": self.offsets,
+            "first position, rank": ranks(sections, -self.offsets),
             "first position, as a share": self.offsets / text.lengths[sections],
             "contrast with the siblings": counts * np.log(density * rest / elsewhere),
             "share of the parent's uses": counts / np.maximum(take(counts, parent_rows), 1),
@@ -98,6 +96,25 @@ class Tally:
             "share of subsections that use it": over_children(present) / children,
             "count near the subsections' starts": over_children(np.minimum(early, 1)) / children,
         }
+
+    def _spread(self) -> Columns:
+        text, rows, size = self.text, self._rows, len(self.counts)
+        positions, sections = self._positions[self._occurrences], self.sections[rows]
+        places = self._distances / text.lengths[sections]
+        last = np.zeros(size)
+        np.maximum.at(last, rows, places)
+        columns = {"last position": last, "mean position": np.bincount(rows, places) / self.counts}
+        for name, starts in {
+            "sentence": text.sentence_starts,
+            "paragraph": text.paragraph_starts,
+        }.items():
+            units = np.searchsorted(starts, positions, "right") - 1
+            first, end = np.searchsorted(starts, [text.starts, text.ends])
+            holding = np.bincount(np.unique(pair_keys(rows, units)) >> _ITEM_BITS, minlength=size)
+            columns[f"share of {name}s"] = holding / (end - first + 1)[self.sections]
+            columns[f"count in the first {name}"] = np.bincount(rows, units == first[sections])
+            columns[f"count in the last {name}"] = np.bincount(rows, units == end[sections] - 1)
+        return columns
 
 
 def take(values: Array, rows: Array, absent: float = 0) -> Array:
@@ -146,5 +163,10 @@ def section_features(text: Text, sections: Array) -> Columns:
     return {name: values[sections] for name, values in columns.items()}
 
 
-def _key(sections: Array, items: Array) -> Array:
+def pair_keys(sections: Array, items: Array) -> Array:
     return (sections.astype(np.int64) << _ITEM_BITS) + items
+
+
+def rows_of(sorted_keys: Array, keys: Array) -> Array:
+    rows = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(take(sorted_keys, rows, -1) == keys, rows, -1)

@@ -1,8 +1,9 @@
-"""The document as the default method reads it: a class for each token, and a spelling for each word."""
+"""The document as the default method reads it: tokens with classes, and words with spellings."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from core.text.tagging import tag
 from core.text.tokens import stem
-from core.toc._analysis import TAGS, Analysis, normal_form
+from core.toc._analysis import TAGS, Analysis, normal_form, tag_id
 from core.toc._default import grammar
 
 Array = NDArray[Any]
@@ -19,9 +21,10 @@ Array = NDArray[Any]
 GAP = "."  # word 0, which stands between sentences and pads rows of words
 # What the tokenizer cuts up, but a title takes whole or not at all.
 _COMPOUND = re.compile(
-    r"(?P<unusable>^ {4}.*|\[[\w ]{1,12}\]|https?://\S+|\band/or\b|\b[ei]\.[ge]\.|\b[A-Za-z]+n '[t]\b"
+    r"(?P<unusable>^ {4}.*|\[[\w ]{1,12}\]|https?://\S+|\band/or\b|\b[ei]\.[ge]\."
     r"|\b(?:Listing|Figure|Table|Chapter|Section|Exercise|Equation)s? \d[\w-]*"
     r"|\b(?:kind|sort) of\b|\b(?:a|little) bit\b|\b(?:all right|of course|in fact|in order)\b"
+    r"|\bright(?=\?| (?:um|uh|so|okay)\b)"
     r"|\b[Ff]or (?:example|instance)\b|^[A-Z][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?:(?= [A-Z]))"
     r"|\b(?:[A-Z]\.){2,}|(?<![\w-])[^\W\d][\w-]{0,30}(?:(?:[./&]|::)[^\W\d][\w-]{0,30})+",
     re.MULTILINE,
@@ -29,14 +32,16 @@ _COMPOUND = re.compile(
 _NO_SPACE = regex.compile(r" (?='s\b|,)|(?<=[\p{Han}\p{Hiragana}]) | (?=[\p{Han}\p{Hiragana}])")
 _ORDINARY_WORD = regex.compile(r"\p{Ll}[\p{Ll}\p{M}'-]*(?: |,|$)")
 _FEWEST_ENGLISH_FUNCTION_WORDS = 0.12
+_SHORTEST_NOTICE, _FEWEST_NOTICES, _LARGEST_SHARE_OF_NOTICES = 8, 4, 0.25
+_SHARE_IN_CAPITALS = 0.7
 _SHARE_OF_A_FUNCTION_WORD = 0.004
 
 
 class Text:
-    """Tokens `starts[s]:ends[s]` are all the text below section `s`. A `GAP` opens each sentence."""
+    """Tokens `starts[s]:ends[s]` are all the text below section `s`. A `GAP` opens a sentence."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+        self.analysis = analysis = _lowered(analysis) if _is_all_capitals(analysis) else analysis
         self.words, self.stems = [GAP], [GAP]
         self._word_ids, self._stem_ids, self._stem_of_word = {GAP: 0}, {GAP: 0}, [0]
 
@@ -44,6 +49,7 @@ class Text:
         sentence_starts = np.searchsorted(kept, analysis.sentence_starts[:-1])
         word_of_form = np.array([self.word_id(normal_form(form)) for form in forms], dtype=int)
         classes = _classes(forms, form_ids, tag_ids)
+        classes[_is_boilerplate(form_ids, sentence_starts)] = b"X"
         capitals = np.array([form[0].isupper() for form in forms], dtype=bool)[form_ids]
         capitals[sentence_starts[sentence_starts < len(kept)]] = False
         self._spellings = _spellings(forms, form_ids, sentence_starts, classes)
@@ -88,8 +94,7 @@ class Text:
         return self._word_ids[word]
 
     def phrase_of(self, title: str) -> tuple[int, ...]:
-        for word in title.split():
-            self._spellings.setdefault(word.lower(), word)
+        self.respell(word for word in title.split() if word.isupper())
         return tuple(map(self.word_id, title.lower().split()))
 
     def stem_of_word(self) -> Array:
@@ -108,6 +113,9 @@ class Text:
         counts = Counter(self.word_ids[self.is_of(classes)].tolist())
         return {self._stem_of_word[word]: word for word, _ in reversed(counts.most_common())}
 
+    def respell(self, names: Iterable[str]) -> None:
+        self._spellings |= {name.lower(): name for name in names}
+
     def spell(self, word_ids: Sequence[int]) -> str:
         """The words with the capitals that the document gives them."""
         words = (self.words[word] for word in word_ids)
@@ -119,19 +127,35 @@ def sentence_case(title: str) -> str:
     return title[0].upper() + title[1:] if _ORDINARY_WORD.match(title) else title
 
 
+def _is_all_capitals(analysis: Analysis) -> bool:
+    """As broadcast captions are."""
+    capitals = np.array([len(form) > 1 and form.isupper() for form in analysis.forms], dtype=bool)
+    return bool(capitals[analysis.form_ids].sum() > _SHARE_IN_CAPITALS * analysis.is_word.sum())
+
+
+def _lowered(analysis: Analysis) -> Analysis:
+    forms = tuple(form.lower() for form in analysis.forms)
+    tag_ids = np.array([tag_id(name) for name in tag(forms)], dtype=np.uint8)
+    text = re.sub("[A-Z]+", lambda run: run[0].lower(), analysis.text)  # keeps every offset
+    return replace(analysis, text=text, forms=forms, tag_ids=tag_ids[analysis.form_ids])
+
+
 def _with_compounds_whole(analysis: Analysis) -> tuple[list[str], Array, Array, Array]:
     """The forms, and the form, tag and old place of each token, with `I/O` or `[ref]` as one."""
-    forms = {form: index for index, form in enumerate(analysis.forms)}
+    forms = list(analysis.forms)
+    compounds: dict[str, int] = {}
     form_ids, tag_ids = analysis.form_ids.copy(), analysis.tag_ids.copy()
     keep = np.ones(len(form_ids), dtype=bool)
     token_starts = analysis.spans[:, 0].astype(np.int64)
     for match in _COMPOUND.finditer(analysis.text):
         first, end = np.searchsorted(token_starts, match.span())
         if first < end:
-            form_ids[first] = forms.setdefault("…" if match["unusable"] else match[0], len(forms))
+            form_ids[first] = compounds.setdefault(
+                "…" if match["unusable"] else match[0], len(forms) + len(compounds)
+            )
             tag_ids[first] = TAGS.index("NN")
             keep[first + 1 : end] = False
-    return list(forms), form_ids[keep], tag_ids[keep], np.flatnonzero(keep)
+    return [*forms, *compounds], form_ids[keep], tag_ids[keep], np.flatnonzero(keep)
 
 
 def _classes(forms: list[str], form_ids: Array, tag_ids: Array) -> Array:
@@ -150,6 +174,17 @@ def _classes(forms: list[str], form_ids: Array, tag_ids: Array) -> Array:
     return classes[inverse]
 
 
+def _is_boilerplate(form_ids: Array, sentence_starts: Array) -> Array:
+    """Whether each token is in a notice that recurs word for word, unless most of them are."""
+    sentences = np.split(form_ids, sentence_starts)
+    uses = Counter(sentence.tobytes() for sentence in sentences)
+    recurs = [
+        len(s) >= _SHORTEST_NOTICE and uses[s.tobytes()] >= _FEWEST_NOTICES for s in sentences
+    ]
+    marks = np.repeat(recurs, [len(sentence) for sentence in sentences])
+    return np.asarray(marks & (marks.sum() < _LARGEST_SHARE_OF_NOTICES * len(marks)))
+
+
 def _spellings(
     forms: list[str], form_ids: Array, sentence_starts: Array, classes: Array
 ) -> dict[str, str]:
@@ -162,5 +197,7 @@ def _spellings(
     for index in np.argsort(votes, kind="stable").tolist():
         form, word = forms[index].replace("’", "'"), normal_form(forms[index])
         only_opens_sentences = votes[index] < 1 and index not in names and form[1:].islower()
-        spellings[word] = word if only_opens_sentences or word == "a" else form
+        spellings[word] = word if only_opens_sentences else form
+        if len(word) == 1 and word.isascii():  # a title holds a lone letter only as a label
+            spellings[word] = word if word == "a" else word.upper()
     return spellings

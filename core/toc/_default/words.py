@@ -9,6 +9,7 @@ from core.toc._default.text import Array, Text
 
 _SHORTLIST = 40
 _TOKENS_OF_LEAD_IN = 40
+_GAP_IN_A_BURST, _LONGEST_GAP = 150, 5000  # tokens
 
 
 class Words:
@@ -18,7 +19,7 @@ class Words:
         self.text = text
         self._positions = np.flatnonzero(text.is_of(grammar.CONTENT))
         self.tally = tally = Tally(text, self._positions, text.stem_ids[self._positions])
-        self._run_starts, self._run_ends = _noun_run_of_each_token(text)
+        self.run_starts, self._run_ends = _noun_run_of_each_token(text)
 
         own_texts = np.bincount(
             tally.items[text.child_counts[tally.sections] == 0], minlength=len(text.stems)
@@ -52,11 +53,14 @@ class Words:
     def teach(self, priors: Priors, in_title: Array, wanted: Array) -> None:
         """Count the `wanted` sections' words, and those around them, given the rows `in_title`."""
         text, rows = self.text, wanted[self.sections]
-        owners = np.repeat(np.arange(len(wanted)), text.own_ends - text.starts)[self._positions]
-        used = text.stem_ids[self._positions[wanted[owners]]]
+        # One more token than the sections hold closes the text.
+        is_wanted = np.append(np.repeat(wanted, text.own_ends - text.starts), False)
+        used = text.stem_ids[is_wanted & text.is_of(grammar.CONTENT)]
         priors.observe("text", (text.stems[stem] for stem in used.tolist()))
-        gerunds = (text.words[word] for word in text.word_ids[text.is_of("G")].tolist())
+        gerunds = (text.words[word] for word in text.word_ids[is_wanted & text.is_of("G")].tolist())
         priors.observe("gerund", (word for word in gerunds if word.endswith("ing")))
+        named = text.word_ids[text.capitals & is_wanted].tolist()
+        priors.observe("name", (text.spell([word]) for word in named))
         priors.observe("stem", (text.stems[stem] for stem in self.stems[rows]), in_title[rows])
         first = self.tally.first[self.rows[rows]]
         for table, neighbours in self._neighbours().items():
@@ -75,7 +79,14 @@ class Words:
         frequency = priors.frequencies("text", text.stems)[self.stems]
         surprise = np.log(1 + columns["density"] / (frequency + 2e-5))
         sentences = np.searchsorted(text.sentence_starts, self._positions[tally.first[rows]])
-        columns |= {
+        prominence = self.promise / highest(self.sections, self.promise)
+        below, beside = self.among_relatives(prominence)
+        columns |= self._history() | {
+            "prominence in a subsection": below,
+            "prominence in a sibling": beside,
+            "prominence in the parent": self.look_up(
+                prominence, text.parents[self.sections], self.stems
+            ),
             "first sentence": sentences
             - np.searchsorted(text.sentence_starts, text.starts)[self.sections],
             "announced just before": self._announcements(),
@@ -96,10 +107,26 @@ class Words:
         columns["prominence, rank"] = ranks(self.sections, self.promise)
         return columns | section_features(text, self.sections)
 
+    def _history(self) -> Columns:
+        """How the document has used the stem before the section."""
+        tally, stems = self.tally, self.text.stem_ids[self._positions]
+        order = np.argsort(stems, kind="stable")
+        earlier, gaps = np.empty((2, len(stems)))
+        earlier[order] = np.arange(len(stems)) - np.searchsorted(stems[order], stems[order])
+        gaps[order] = np.diff(self._positions[order], prepend=0)
+        gaps = np.where(earlier > 0, np.minimum(gaps, _LONGEST_GAP), _LONGEST_GAP)
+        columns = {
+            "share of its uses that come earlier": earlier[tally.first]
+            / tally.in_document(tally.counts),
+            "distance from its last use": gaps[tally.first],
+            "comes in bursts": tally.in_document(tally.share(gaps < _GAP_IN_A_BURST)),
+        }
+        return {name: values[self.rows] for name, values in columns.items()}
+
     def _neighbours(self) -> Columns:
         """The words around each occurrence's noun phrase, such as "called" and "is"."""
         text = self.text
-        before = self._run_starts[self._positions] - 1
+        before = self.run_starts[self._positions] - 1
         before -= text.is_of("TA")[before]
         return {
             "word before": text.word_ids[before],
@@ -111,7 +138,7 @@ class Words:
         text = self.text
         tokens = np.arange(len(text.word_ids))
         sentence = text.sentence_starts[np.searchsorted(text.sentence_starts, tokens, "right") - 1]
-        opens_sentence = self._run_starts - sentence <= 2
+        opens_sentence = self.run_starts - sentence <= 2
         after = np.minimum(self._run_ends, len(tokens) - 1)
         return {
             "as a noun": text.is_of(grammar.NOUNS),
@@ -121,8 +148,11 @@ class Words:
             "as a verb": text.is_of("VZD"),
             "with a capital": text.capitals,
             "ends its noun phrase": self._run_ends == tokens + 1,
-            "length of its noun phrase": self._run_ends - self._run_starts,
+            "length of its noun phrase": self._run_ends - self.run_starts,
             "opens a sentence": opens_sentence,
+            "after “the”": text.is_of("T")[self.run_starts - 1],
+            "after “a”": text.is_of("A")[self.run_starts - 1],
+            "before “of”": text.is_of("O")[after],
             "is being defined": opens_sentence & text.is_of("B")[after],
             "in a paragraph's first sentence": np.isin(sentence, text.paragraph_starts),
         }

@@ -1,0 +1,180 @@
+"""The shipped default model, as a reader meets it."""
+
+import re
+from statistics import fmean
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core import samples, toc
+from core.text.stopwords import STOP_WORDS
+from core.text.tokens import words
+from core.toc import Node
+from core.toc._analysis import title_words_of
+from core.toc._lattice import title_key
+from core.toc._model import _SHIPPED
+from core.toc._rouge import rouge_1
+
+
+@pytest.fixture(scope="module")
+def contents():
+    return toc.generate(samples.book())
+
+
+def titles_of(*texts, **options):
+    document = Node(children=tuple(Node(text=text) for text in texts))
+    return [section.title for section in toc.generate(document, **options).tree.children]
+
+
+def mean_rouge(contents, book):
+    return fmean(rouge_1(contents.tree.at(p).title, node.title) for p, node in book.walk() if p)
+
+
+def assert_no_repeats(tree):
+    for path, node in tree.walk():
+        family = [title_key(each.title) for each in [node] * bool(path) + list(node.children)]
+        assert len(set(family)) == len(family), family
+
+
+def test_it_beats_the_keyword_baseline_and_says_that_embeddings_are_off(contents):
+    book = samples.book()
+    assert (
+        mean_rouge(contents, book) > mean_rouge(toc.generate(book, method="keyword"), book) + 0.05
+    )
+    assert "words alone" in " ".join(contents.warnings)
+
+
+def test_embeddings_are_used_where_they_are_available(encoder):
+    chapter = samples.book().children[1]
+    contents = toc.generate(chapter)
+    assert contents.warnings == ()
+    assert contents.explain((0,))["feature"].str.startswith("meaning").any()
+    assert mean_rouge(contents, chapter) > 0.4
+
+
+def test_the_headings_are_never_read(contents):
+    book = samples.book()
+    misleading = book.with_titles({path: "Zebra stripes" for path, _ in book.walk() if path})
+    assert toc.generate(misleading).tree == contents.tree
+
+
+def test_titles_vary_in_length_repeat_no_relative_and_never_dangle(contents):
+    assert_no_repeats(contents.tree)
+    frame = contents.to_frame()
+    assert {1, 2, 3} <= {len(title.split()) for title in frame["title"]}
+    offered = [title for path in frame["path"] for title in contents.alternatives(path)["title"]]
+    assert [title for title in offered if words(title)[-1] in STOP_WORDS] == []
+
+
+def test_a_chapter_is_named_for_what_its_sections_share():
+    kinds = {"Rim": "rubber pads", "Disc": "steel rotors", "Drum": "curved shoes"}
+    sections = tuple(
+        Node(text=f"{kind} brakes use {part}. Many riders like {kind.lower()} brakes. " * 2)
+        for kind, part in kinds.items()
+    )
+    other = Node(text="Saddles carry the rider. Wide saddles suit upright riders.")
+    chapter = toc.generate(Node(children=(Node(children=sections), other))).tree.children[0]
+    assert chapter.title == "Brakes"
+    for section, (kind, part) in zip(chapter.children, kinds.items(), strict=True):
+        assert kind in section.title or part in section.title
+
+
+def test_names_keep_their_capitals():
+    assert titles_of(
+        "Hash tables store keys in buckets. We like hash tables.",
+        "NP-complete problems are hard. We know many NP-complete problems.",
+        "Next comes Dijkstra's algorithm. We run Dijkstra's algorithm with a heap.",
+        "Cells make mRNA molecules. Ribosomes read mRNA molecules.",
+    ) == ["Hash tables", "NP-complete problems", "Dijkstra's algorithm", "mRNA molecules"]
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_speech_gets_titles_with_capitals_and_no_fillers(case):
+    heard = [
+        "um so you know dna replication is uh basically how a cell um copies stuff and uh okay so "
+        "dna replication kind of starts when um you guys the strands come apart yeah",
+        "okay so um the next thing is uh solar panels right um solar panels basically turn light "
+        "into um stuff like power and uh you know solar panels are sort of cheap okay",
+    ]
+    document = Node(children=tuple(Node(text=case(text)) for text in heard))
+    contents = toc.generate(document)
+    assert [each.title for each in contents.tree.children] == ["DNA replication", "Solar panels"]
+    offered = " ".join(
+        [*contents.alternatives((0,))["title"], *contents.alternatives((1,))["title"]]
+    )
+    assert not re.search(r"(?i)\b(um|uh|okay|yeah|basically|stuff|guys|thing|kind|sort)\b", offered)
+
+
+def test_an_introduction_needs_more_than_coming_first():
+    later = "Solar panels turn light into power. Solar panels are cheap."
+    greeting = (
+        "Hi everyone, thanks for coming. My name is Ada and today I am going to talk about my "
+        "work. I'll give you a quick overview of this talk, so welcome."
+    )
+    assert titles_of(greeting, later, later)[0] in ("Introduction", "Intro")
+    assert "turbines" in titles_of("Wind turbines are tall. We build wind turbines.", later)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        (
+            "Ein Vulkan ist ein Berg, aus dem Lava austritt. Jeder Vulkan hat einen Schlot.",
+            "Vulkan",
+        ),
+        ("Вулкан — это гора, из которой вытекает лава. Вулкан растёт над очагом.", "Вулкан"),
+        ("火山是喷出岩浆的山。火山在地壳的裂缝上形成。", "火山"),
+        ("The soup is hot.", "soup"),
+        ("It rains.", "rains"),
+    ],
+)
+def test_other_languages_and_single_sentences_get_an_answer(text, subject):
+    assert subject.lower() in titles_of(text)[0].lower()
+
+
+def test_a_notice_that_opens_every_section_is_in_no_title():
+    notice = "Please read the rewritten tutorial document, as this tutorial document is old. "
+    texts = [notice + section.full_text() for section in samples.book().children[:5]]
+    assert "tutorial" not in " ".join(titles_of(*texts)).lower()
+
+
+def test_siblings_with_the_same_text_still_differ():
+    assert len(set(titles_of(*["Cats purr."] * 20))) == 20
+
+
+@pytest.mark.parametrize("length", [1, 3, 8])
+def test_a_length_can_be_asked_for(length):
+    titles = toc.generate(samples.book().children[1], title_words=length).to_frame()["title"]
+    assert {len(title_words_of(title)) for title in titles} == {length}
+
+
+def test_the_reasons_add_up_to_each_score(contents):
+    for title, score, _ in contents.alternatives((1, 0)).itertuples(index=False):
+        reasons = contents.explain((1, 0), title).query("part == 'local'")
+        assert len(reasons) > 20
+        assert reasons["contribution"].sum() == pytest.approx(score, abs=1e-3)
+
+
+PIECES = ["the", "of", "and", "Oak", "trees", "tree", "'s", "is", "sorting", "1850", "B", "é", "山"]
+PIECES += [".", ",", "\n\n", "\n\n    x = 1\n\n", "[math]", "I/O", "um"]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=9).map(" ".join), max_size=3))
+def test_any_scraps_of_text_get_titles(texts):
+    assert all(title.strip() for title in titles_of("It is", *texts))
+
+
+def test_the_shipped_model_is_small_and_holds_no_passage():
+    assert (_SHIPPED / "default.model").stat().st_size <= 2_400_000
+    priors = toc.load()._titlers["default"].priors
+    assert max(len(key.split()) for table in priors.trials for key in priors.keys(table)) <= 3
+
+
+def test_titles_of_a_real_book(real_data):
+    book = toc.read(real_data / "books" / "train" / "openstax-philosophy.json")
+    book = Node(children=book.children[:4])
+    contents = toc.generate(book)
+    assert mean_rouge(contents, book) > 0.28
+    assert_no_repeats(contents.tree)
