@@ -22,7 +22,7 @@ from core.reviews._sampler import Topics
 from core.reviews._settings import Settings
 
 _NEAREST_SHARE = 0.6  # of a form's fit to a cluster; the rest is the cosine with its centre
-_TOPIC_WEIGHT = 0.5  # of a rare form's words being in the cluster's topic
+_TOPIC_WEIGHT = 1.0  # of a rare form's words being in the cluster's topic
 _LEAST_FIT = 0.3
 _BACKGROUND_WEIGHT = 5.0
 _RIVAL = 0.9  # a cluster that fits this share as well as the best is open to a form

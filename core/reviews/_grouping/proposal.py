@@ -31,7 +31,7 @@ _FEWEST_ON_A_SIDE = 150  # one-off forms fill up a side with fewer, as the cons 
 _SMOOTHING, _SMOOTHING_NEIGHBOURS = 0.5, 20
 _PARAPHRASE = 0.5  # the cosine at which a rare form counts towards a cluster's size
 _STRAY = 3  # mentions, up to which a form may be only a case of another
-_ALIKE = 0.24  # the similarity down to which clusters merge
+_ALIKE = 0.26  # the similarity down to which clusters merge
 _SURELY_ALIKE = 0.46  # up to which the forms merge by meaning alone
 _COOCCURRENCE_WEIGHT = 0.5
 _GENERAL_REACH = 0.7  # "great" is a little like every pro, and must not gather them
@@ -62,7 +62,7 @@ def propose(
     """
     candidates = _candidates(forms, settings.min_count, material.name)
     vectors, nearest = _survey(space, forms, candidates)
-    nearest = _credit_recurring(nearest, forms, candidates, material.vocabulary)
+    nearest = _without_special_cases(nearest, forms, candidates, material.vocabulary)
     if in_context is not None:
         vectors = unit_rows(vectors + in_context(candidates))
     clusters = groups = forms.groups[candidates]
@@ -120,10 +120,10 @@ def _survey(space: Space, forms: Forms, candidates: Integers) -> tuple[Floats, I
     return unit_rows((1 - _SMOOTHING) * vectors + _SMOOTHING * around), nearest
 
 
-def _credit_recurring(
+def _without_special_cases(
     nearest: Integers, forms: Forms, candidates: Integers, vocabulary: Vocabulary
 ) -> Integers:
-    """One "slow service on weekends" counts for "slow service", and for no cluster of weekends."""
+    """Where "slow service" recurs, "slow service on weekends" founds no cluster of weekends."""
     recurring = np.flatnonzero(forms.counts[candidates] > _STRAY)
     strays = np.flatnonzero(
         forms.placeable & (forms.counts <= _STRAY) & ~np.isin(nearest, recurring)
@@ -136,9 +136,7 @@ def _credit_recurring(
     stray, parent = strays[shared.row], recurring[shared.col]
     holds = shared.data == inner.sum(axis=1)[shared.col]
     holds &= forms.sides[stray] == forms.sides[candidates[parent]]
-    most_frequent = np.full(len(nearest), len(candidates))
-    np.minimum.at(most_frequent, stray[holds], parent[holds])
-    return np.where(most_frequent < len(candidates), most_frequent, nearest)
+    return np.where(np.isin(np.arange(len(nearest)), stray[holds]), NOWHERE, nearest)
 
 
 def _cooccurrence(listings: Sparse, words: Sparse) -> Floats:
