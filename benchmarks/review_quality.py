@@ -56,14 +56,12 @@ def off_the_shelf(training: reviews.Corpus, texts: list[str]) -> Outcome:
         raise SystemExit(warnings[0])
     phrases = Phrases.of(training)
     vectors = encoder.encode(phrases.texts)
-    groups = np.zeros(len(phrases), dtype=int)
-    signs = np.unique(phrases.signs)
-    each = PEERS_CLUSTERS // len(signs)
-    for number, sign in enumerate(signs):
+    groups, recurring = np.full(len(phrases), -1), phrases.counts > 1
+    for sign in np.unique(phrases.signs):
         rows = phrases.signs == sign
-        recurring = rows & (phrases.counts > 1)
-        means = KMeans(each, n_init=10, random_state=0).fit(vectors[recurring])
-        groups[rows] = number * each + means.predict(vectors[rows])
+        clusters = max(1, round(PEERS_CLUSTERS * rows[recurring].mean()))
+        means = KMeans(clusters, n_init=10, random_state=0).fit(vectors[rows & recurring])
+        groups[rows] = groups.max() + 1 + means.predict(vectors[rows])
 
     listed = dense(phrases.listings(training) @ membership(groups, groups.max() + 1)) > 0
     vectorizer = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)

@@ -41,7 +41,8 @@ def offer_evaluation(corpus: Item, last: Request | None) -> None:
             seed = st.number_input(
                 "Seed", 0, value=last.seed, help="Draws the split and the chains.", width=140
             )
-        file = st.file_uploader("Or gold clusters from a file of polarity, phrase and property")
+        with st.expander("Gold clusters from a file"):
+            file = st.file_uploader("A table with the columns polarity, phrase and property")
         if not st.form_submit_button("Run the experiments", type="primary"):
             return
     with showing_errors():
