@@ -75,8 +75,11 @@ def test_a_demonstration_from_the_replay_to_the_reset(prepared, new_tab, server)
     assert f"started on 127.0.0.1:{server.port}" in server.log.read_text()
     model = runs.load_model(prepared.run)
     tab = new_tab("train")
-    replay = tab.get_by_role("slider", name="Replay")
-    replay.press("Home")
+    fit = charts(tab).first
+    expect(fit).to_contain_text("log joint")
+    at_the_end = fit.text_content()
+    tab.get_by_role("slider", name="Replay").press("Home")
+    expect(fit).not_to_have_text(at_the_end)  # the first phase has a scale of its own
     press(tab, "See the clusters")
     expect(keyed(tab, "box_1")).to_contain_text(model.clusters()["label"][0])
 
