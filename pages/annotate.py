@@ -11,7 +11,7 @@ from pages.annotate_parts.labelling import label_reviews
 from pages.annotate_parts.phrases import check_phrases
 from pages.annotate_parts.sharing import share
 from pages.annotate_parts.status import show_status
-from pages.common import how_it_works, pick_run, start_page
+from pages.common import how_it_works, open_tab, pick_run, start_page
 from pages.common.annotator import ask_name
 from pages.common.refusals import show_refusal
 
@@ -44,11 +44,8 @@ with status:
 with st.container():  # always there, so that a refusal does not shift the tabs
     show_refusal()
 
-tabs = st.tabs(list(TASKS), key="task", on_change="rerun", bind="query-params")
-for tab, draw in zip(tabs, TASKS.values(), strict=True):
-    if tab.open:
-        with tab:
-            draw(desk)
+with open_tab(TASKS, "task", bind="query-params") as task:
+    TASKS[task](desk)
 
 how_it_works(
     r"""

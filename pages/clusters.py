@@ -5,7 +5,7 @@ import streamlit as st
 from pages.clusters_parts.boxes import show_boxes
 from pages.clusters_parts.figures import show_heat_map, show_map
 from pages.clusters_parts.search import search_clusters
-from pages.common import how_it_works, pick_run, plain, show_warnings, start_page
+from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
 
 header = start_page(__file__)
 run = pick_run(header)
@@ -16,12 +16,8 @@ if found.clusters.empty and found.phrases.empty:
     st.info("No phrase or cluster matches that. Try a shorter word.")
 else:
     views = {"Boxes": show_boxes, "Similarity": show_heat_map, "Map": show_map}
-    for tab, show in zip(
-        st.tabs(list(views), key="clusters_view", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                show(run, found)
+    with open_tab(views, "clusters_view") as view:
+        views[view](run, found)
 if note := run.current.note:
     st.caption(plain(note))
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.common import how_it_works, pick_run, plain, show_warnings, start_page
+from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
 from pages.products_parts.applying import follow_new_file, show_new_file, show_one_review
 from pages.products_parts.choosing import VIEW, show_comparison, show_search
 from pages.products_parts.pros_and_cons import show_pros_and_cons
@@ -20,12 +20,8 @@ views = {
     "Try a review": show_one_review,
     "New file": show_new_file,
 }
-for tab, show in zip(
-    st.tabs(list(views), key=VIEW, on_change="rerun"), views.values(), strict=True
-):
-    if tab.open:
-        with tab:
-            show(shelf)
+with open_tab(views, VIEW) as view:
+    views[view](shelf)
 
 is_new = shelf.browser.corpus.name != run.corpus.name
 show_warnings([*shelf.summary.warnings, *(shelf.browser.corpus.warnings if is_new else ())])

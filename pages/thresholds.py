@@ -1,8 +1,6 @@
 """Choose each property's threshold, by hand or automatically, with the test figures kept apart."""
 
-import streamlit as st
-
-from pages.common import background, how_it_works, pick_run, start_page
+from pages.common import background, how_it_works, open_tab, pick_run, start_page
 from pages.common.annotator import ask_name
 from pages.thresholds_parts.draft import Draft
 from pages.thresholds_parts.one_property import show_property
@@ -28,11 +26,8 @@ scored = background(
 if scored:
     draft = Draft(run.item, current, name)
     tuning = show_toolbar(scored, draft)
-    tabs = st.tabs(list(VIEWS), key="view", on_change="rerun", bind="query-params")
-    for tab, draw in zip(tabs, VIEWS.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw(tuning, draft)
+    with open_tab(VIEWS, "view", bind="query-params") as view:
+        VIEWS[view](tuning, draft)
 
 how_it_works(
     r"""

@@ -27,8 +27,3 @@ def category_scale() -> alt.Scale:
 
 def sequential_scale(domain: tuple[float, float] | None = None) -> alt.Scale:
     return alt.Scale(scheme="viridis", domain=list(domain) if domain else alt.Undefined)
-
-
-def diverging_scale() -> alt.Scale:
-    """Orange below zero, blue above."""
-    return alt.Scale(range=[CON, "#c9ced6", PRO], domainMid=0, interpolate="lab")

@@ -83,7 +83,7 @@ class Corpus:
         ]
         frame = pd.DataFrame(rows, columns=own).astype({"rating": float})
         kept = pd.DataFrame([dict(review.fields) for review in self], index=frame.index)
-        return frame.join(kept, rsuffix=" (kept)")
+        return frame.join(kept.rename(columns={name: f"{name} (kept)" for name in own}))
 
     def statistics(self) -> "pd.DataFrame":
         """The thesis's Table 3.1 and a few more counts, as one row."""

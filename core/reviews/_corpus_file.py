@@ -52,7 +52,7 @@ def _pack(review: Review) -> dict[str, Any]:
 
 
 def _unpack(record: dict[str, Any]) -> Review:
-    typed = {
+    typed: dict[str, Any] = {
         "keyphrases": tuple(Keyphrase(*phrase) for phrase in record["keyphrases"]),
         "gold": None if record["gold"] is None else tuple(record["gold"]),
         "date": record["date"] and datetime.date.fromisoformat(record["date"]),

@@ -11,6 +11,7 @@ from core import reviews
 from core.reviews._annotation.annotations import Annotations
 from core.reviews._annotation.log import Entry
 from core.reviews._annotation.state import State
+from core.text.plurals import counted
 from core.workspace.corpora import load_corpus
 from core.workspace.items import Item
 from core.workspace.runs import load_model, run_settings, start_run
@@ -29,11 +30,6 @@ class Current:
     @property
     def model(self) -> "reviews.Model":
         return self.annotations._model_at(self.state)
-
-    @property
-    def scores_version(self) -> str:
-        """Changes with the clusters, and so with the scores."""
-        return _version(self.state.changes)
 
     @property
     def version(self) -> str:
@@ -59,9 +55,9 @@ class Current:
         parts = []
         if edits := self.state.edits:
             names = ", ".join(dict.fromkeys(entry.annotator for entry in edits))
-            parts.append(f"{_counted(len(edits), 'edit')} by {names}")
+            parts.append(f"{counted(len(edits), 'edit')} by {names}")
         if thresholds := self.state.thresholds:
-            parts.append(_counted(len(thresholds), "saved threshold"))
+            parts.append(counted(len(thresholds), "saved threshold"))
         return f"Includes {' and '.join(parts)}." if parts else ""
 
 
@@ -124,7 +120,3 @@ class _StoredLog:
 
 def _version(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

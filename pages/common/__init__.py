@@ -17,6 +17,7 @@ from pages.common.navigation import go_to, link_to, start_page
 from pages.common.paging import ask_for_page
 from pages.common.progress import background, show_progress
 from pages.common.runs import OpenRun, pick_run
+from pages.common.tabs import open_tab
 
 __all__ = [
     "GivenFile",
@@ -33,6 +34,7 @@ __all__ = [
     "go_to",
     "how_it_works",
     "link_to",
+    "open_tab",
     "pick_corpus",
     "pick_document",
     "pick_documents",

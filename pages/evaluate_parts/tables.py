@@ -8,7 +8,7 @@ import streamlit as st
 from core import charts, reviews
 from core.reviews._evaluation.methods import NAMES
 from core.reviews._evaluation.result import REFERENCES, Table
-from pages.common import download_table, plain
+from pages.common import download_table, open_tab, plain
 
 _ROW_HEIGHT = 28
 _VIEWS = {"3.2": "Phrases (3.2)", "3.3": "Paraphrases (3.3)", "3.4": "Gold clusters (3.4)"}
@@ -28,14 +28,12 @@ def show_tables(evaluation: "reviews.Evaluation") -> None:
     tables = list(evaluation._tables())
     numbers = list(dict.fromkeys(table.number for table in tables))
     views = [_VIEWS[number] for number in numbers] + [_MODELS_VIEW] * bool(len(evaluation.models))
-    for tab, view in zip(st.tabs(views, key="view", on_change="rerun"), views, strict=True):
-        if tab.open:
-            with tab:
-                if view == _MODELS_VIEW:
-                    _show_models(evaluation)
-                else:
-                    chosen = {t.reference: t for t in tables if _VIEWS[t.number] == view}
-                    _show_table(evaluation.scores, chosen)
+    with open_tab(views, "view") as view:
+        if view == _MODELS_VIEW:
+            _show_models(evaluation)
+        else:
+            chosen = {table.reference: table for table in tables if _VIEWS[table.number] == view}
+            _show_table(evaluation.scores, chosen)
 
 
 def _show_table(scores: pd.DataFrame, tables: dict[str, Table]) -> None:

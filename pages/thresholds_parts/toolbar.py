@@ -5,6 +5,7 @@ import streamlit as st
 from core.reviews import Tuning
 from core.reviews._thresholds import LISTED_SHARE
 from core.reviews._tuning.tuning import FEWEST_POSITIVES
+from core.text.plurals import counted
 from pages.common import link_to, plain
 from pages.common.refusals import attempt, show_refusal
 from pages.thresholds_parts.draft import Draft
@@ -84,5 +85,5 @@ def _offer_saving(draft: Draft) -> None:
         st.caption(":material/check: Saved, and in use on every page", width="content")
         return
     st.button("Discard", key="discard", on_click=draft.discard, type="tertiary")
-    label = f"Save {count} change{'s' * (count > 1)}"
+    label = f"Save {counted(count, 'change')}"
     st.button(label, key="save", on_click=attempt, args=(draft.save,), type="primary")

@@ -52,7 +52,7 @@ class Reading:
         return reviews.stream(file, **self._arguments())
 
     def _arguments(self) -> dict[str, Any]:
-        arguments = dict(vars(self), columns={})
+        arguments: dict[str, Any] = dict(vars(self), columns={})
         for choice in arguments.pop("column") or []:
             role, equals, header = choice.partition("=")
             if not equals:

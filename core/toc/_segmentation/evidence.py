@@ -58,7 +58,7 @@ class Content:
     @property
     def weights(self) -> Floats:
         """How much each unit says. "Okay." says little, however far off its vector lies."""
-        return np.sqrt(np.bincount(self.unit_of_stem, minlength=len(self)) + 0.1).astype(float)
+        return np.asarray(np.sqrt(np.bincount(self.unit_of_stem, minlength=len(self)) + 0.1))
 
     def meanings(self) -> NDArray[np.float32] | None:
         """The weighted embeddings, less what all the text has in common."""
