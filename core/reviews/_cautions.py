@@ -35,7 +35,7 @@ def about_the_fit(settings: Settings, clusters: int, sweeps: int, coupling: floa
     if settings.clusters is not None and clusters < settings.clusters:
         yield f"The phrases fill {clusters} of the {settings.clusters} clusters asked for."
     if not sweeps:
-        yield "Sampling ended before it reached the text, so predictions are poor. Run it longer."
+        yield "Sampling ended before it reached the text, so the topics are unlearned. Run it on."
     elif settings.coupling is None and coupling < _PARTED:
         yield (
             f"λ fell to {coupling:.3f}, so the topics have parted from the clusters and "
