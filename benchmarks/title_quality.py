@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
 
-from core.toc._default.rebuild import as_captions, read_books, read_talks
-
 from benchmarks.measure import data_folder, report
 from benchmarks.titles import yake_titles
 from core import toc
 from core.toc import Node
+from core.toc._default.rebuild import as_captions, read_books, read_talks
 from core.toc._methods import METHODS
 from core.toc._rouge import is_full_match, rouge_1, rouge_words
 
@@ -72,7 +71,7 @@ def main() -> None:
 
     talks = read_talks(data / "transcripts" / "talks-test.jsonl")
     rows = [
-        {"Method": name, "Text": text} | quality(documents, methods[name])
+        {"Method": name, "Text": text, **quality(documents, methods[name])}
         for text, documents in {
             "as transcribed": talks,
             "unpunctuated": [*map(as_captions, talks)],

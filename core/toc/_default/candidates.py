@@ -80,7 +80,8 @@ class Composer:
         for each in (each for each in suggested if each.section in wanted):
             words = self._text.phrase_of(each.title)
             draft = drafts.get((each.section, words), Draft(each.section, words, "conventional"))
-            drafts[each.section, words] = draft._replace(convention=each.chance)
+            if each.is_usual or draft.kind != "conventional":
+                drafts[each.section, words] = draft._replace(convention=each.chance)
         return sorted(drafts.values(), key=lambda draft: draft.section)
 
     def _quoted(self, section: int, row: int) -> Draft:
@@ -173,7 +174,7 @@ class Composer:
 
     def _joined_by_and(self, *pair: Draft) -> Iterator[Draft]:
         first, second = self._in_reading_order(pair)
-        if min(len(first.words), len(second.words)) > 1 and first.words[-1] == second.words[-1]:
+        if len(first.words) == len(second.words) > 1 and first.words[-1] == second.words[-1]:
             first = first._replace(words=first.words[:-1])  # "active and passive immunity"
         if not self._stems(first.words) & self._stems(second.words):
             yield self._listed([first, second])

@@ -18,6 +18,7 @@ _LONGEST = 3  # words
 _OPENING_TOKENS = 40
 _PSEUDO_COUNT = 2
 _LEAST_CHANCE = 0.03
+_USUAL_SHARE = 0.1  # rarer titles were mostly wrong on held-out books, unless the text held them
 _LEAST_CUE = 3.0  # its place alone never makes a section an introduction
 
 
@@ -25,6 +26,7 @@ class Suggestion(NamedTuple):
     section: int
     title: str
     chance: float
+    is_usual: bool  # at such a place, so that it may stand though the section never says it
 
 
 def conventional_titles(books: Sequence[Book]) -> list[str]:
@@ -81,7 +83,8 @@ def suggestions(text: Text, priors: Priors) -> Iterator[Suggestion]:
     chances = odds / (odds.sum(axis=1, keepdims=True) + 1 - shares.sum(axis=1, keepdims=True))
     likely = (chances >= _LEAST_CHANCE) & (cues >= _LEAST_CUE)
     for section, index in np.argwhere(likely).tolist():
-        yield Suggestion(section, conventional[index], chances[section, index])
+        is_usual = shares[section, index] >= _USUAL_SHARE
+        yield Suggestion(section, conventional[index], chances[section, index], is_usual)
 
 
 def _plain(title: str) -> str:

@@ -85,7 +85,7 @@ _HABITS = [("V", "N", 0.2, "NPLDGW,.C"), ("Z", "S", 0.3, "NPDGWV,.C"), ("S", "Z"
 
 _NOUN_RUN = re.compile(r"[NSPLJGDK]*[NSPLG]")
 _NOUN_PHRASE = re.compile(
-    r"""(?: [JDG]?[JD]* [NPL]* (?:[NSP]K)? J* | S(?=[NS]) ) [NPL]* [NSP] L?
+    r"""(?: [JDG]?[JD]* [NPL]* (?:[NSP]K)? J* | S(?=N) ) [NPL]* [NSP] L?
     | J* [NP]+ G  # hash table probing
     | J+ G""",
     re.VERBOSE,

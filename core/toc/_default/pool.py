@@ -46,7 +46,9 @@ class Pool:
     def finalists(self, scores: Array) -> "Pool":
         rows = np.flatnonzero(ranks(self.sections, scores) < FINALISTS)
         columns = {name: values[rows] for name, values in self.columns.items()}
-        return Pool(self.text, [self.drafts[row] for row in rows], self.sections[rows], columns)
+        return Pool(
+            self.text, [self.drafts[row] for row in rows.tolist()], self.sections[rows], columns
+        )
 
     def with_meaning(self, encoder: Encoder, progress: Progress) -> "Pool":
         meaning = meaning_features(self.text, self.sections, self.titles(), encoder, progress)

@@ -44,9 +44,8 @@ class Priors:
         """How many times likelier than usual each key's trials are hits; 1 for an unknown key."""
         trials, hits = self.trials.get(table, Counter()), self.hits.get(table, Counter())
         usual = (hits.total() + 1) / (trials.total() + 1)
-        return (_look_up(hits, keys) / usual + _PSEUDO_TRIALS) / (
-            _look_up(trials, keys) + _PSEUDO_TRIALS
-        )
+        as_usual = _look_up(hits, keys) / usual + _PSEUDO_TRIALS
+        return np.asarray(as_usual / (_look_up(trials, keys) + _PSEUDO_TRIALS))
 
     @classmethod
     def merged(cls, parts: Iterable["Priors"]) -> "Priors":

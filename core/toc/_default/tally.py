@@ -103,7 +103,10 @@ class Tally:
         places = self._distances / text.lengths[sections]
         last = np.zeros(size)
         np.maximum.at(last, rows, places)
-        columns = {"last position": last, "mean position": np.bincount(rows, places) / self.counts}
+        columns: Columns = {
+            "last position": last,
+            "mean position": np.bincount(rows, places) / self.counts,
+        }
         for name, starts in {
             "sentence": text.sentence_starts,
             "paragraph": text.paragraph_starts,
@@ -164,7 +167,7 @@ def section_features(text: Text, sections: Array) -> Columns:
 
 
 def pair_keys(sections: Array, items: Array) -> Array:
-    return (sections.astype(np.int64) << _ITEM_BITS) + items
+    return np.asarray((sections.astype(np.int64) << _ITEM_BITS) + items)
 
 
 def rows_of(sorted_keys: Array, keys: Array) -> Array:

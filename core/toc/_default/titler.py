@@ -158,5 +158,5 @@ def _number_twins(found: list[list[Candidate]], sections: Sequence[Section]) -> 
             for number, own in enumerate(lists[1:], 2):
                 if len(own) <= 2 * len(lists):
                     score = own[-1].score - 1
-                    reasons = partial(list, [Reason("numbered, as a last resort", 1.0, score)])
+                    reasons = [Reason("numbered, as a last resort", 1.0, score)].copy
                     own[FINALISTS - 1 :] = [Candidate(f"{title} ({number})", score, reasons)]
