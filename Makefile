@@ -19,7 +19,7 @@ notebook: $(VENV)/.has-notebook
 	$(BIN)/jupyter lab notebooks
 
 BENCHMARKS := review_quality review_fit review_summaries sampler title_quality titles title_training \
-	segmentation documents
+	segmentation documents experiments
 
 results: $(VENV)/.has-benchmark
 	$(if $(DATA),,$(error Name the data folder: make results DATA=FOLDER))

@@ -40,10 +40,10 @@ def train(source: Path, model_file: Path) -> tuple[list[str], list[list[str]]]:
     return [review.text for review in corpus], listed
 
 
-def with_gistbench(model_file: Path, site: Path, lists: bool) -> int:
+def with_gistbench(model_file: Path, site: Path) -> int:
     from core import reviews
 
-    summary = reviews.load(model_file).summarize(reviews.stream(site), lists=lists)
+    summary = reviews.load(model_file).summarize(reviews.stream(site))
     return len(summary.to_frame())
 
 
@@ -84,8 +84,7 @@ def main() -> None:
         write_site(source, site, options.reviews)
         peer = fit_peer(*train(source, model_file))
         runs = {
-            "Gistbench": measure(with_gistbench, model_file, site, True),
-            "Gistbench, text only": measure(with_gistbench, model_file, site, False),
+            "Gistbench": measure(with_gistbench, model_file, site),
             "TF-IDF and logistic regression, no evidence": measure(with_scikit_learn, peer, site),
         }
     rows = [

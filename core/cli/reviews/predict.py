@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from core import reviews
 from core.cli.output import JsonFlag, print_table, progress_bar
@@ -13,6 +15,10 @@ from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
 if TYPE_CHECKING:
     from core.reviews import Model, Prediction
 
+IdleNoEmbeddingsFlag = Annotated[
+    bool, typer.Option("--no-embeddings", help="Changes nothing: only a fit uses embeddings.")
+]
+
 _REVIEWS_A_TABLE = 200
 
 
@@ -20,6 +26,7 @@ _REVIEWS_A_TABLE = 200
 def predict(
     model_file: ModelFile,
     file: ReviewFile,
+    no_embeddings: IdleNoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
     reading: Reading,

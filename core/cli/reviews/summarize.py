@@ -9,6 +9,7 @@ import typer
 from core import InputError, reviews
 from core.cli.output import JsonFlag, print_json, print_table, progress_bar, tell, warn
 from core.cli.reviews.clusters import ModelFile
+from core.cli.reviews.predict import IdleNoEmbeddingsFlag
 from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
 
 if TYPE_CHECKING:
@@ -44,9 +45,7 @@ def summarize(
     text_only: Annotated[
         bool, typer.Option("--text-only", help="Do not count the pros and cons that authors list.")
     ] = False,
-    no_embeddings: Annotated[
-        bool, typer.Option("--no-embeddings", help="Changes nothing: only a fit uses embeddings.")
-    ] = False,
+    no_embeddings: IdleNoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
     reading: Reading,
