@@ -46,14 +46,14 @@ def test_each_version_changes_with_what_it_stands_for(run):
     def changed_by(action):
         before = current(run)
         action()
-        names = "scores_version", "version", "gold_version"
+        names = "version", "gold_version"
         return [getattr(before, name) != getattr(current(run), name) for name in names]
 
     assert current(run).note == ""
-    assert changed_by(lambda: ann.approve("+great food")) == [False, False, False]
-    assert changed_by(lambda: ann.set_thresholds({"1": 0.9})) == [False, True, False]
-    assert changed_by(lambda: ann.label("synthetic-001", {"1": True})) == [False, False, True]
-    assert changed_by(lambda: ann.discard("+good value")) == [True, True, True]
+    assert changed_by(lambda: ann.approve("+great food")) == [False, False]
+    assert changed_by(lambda: ann.set_thresholds({"1": 0.9})) == [True, False]
+    assert changed_by(lambda: ann.label("synthetic-001", {"1": True})) == [False, True]
+    assert changed_by(lambda: ann.discard("+good value")) == [True, True]
     assert current(run).note == "Includes 2 edits by Ann and 1 saved threshold."
 
 
