@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from core.reviews._corpus import Corpus, Review
 from core.reviews._grouping.plan import Pins
 from core.reviews._settings import Settings
+from core.text.plurals import counted
 
 _FEW_REVIEWS = 50
 _PARTED = 0.1  # the λ below which the topics no longer follow the clusters
@@ -22,7 +23,7 @@ def about_the_corpus(
         )
     if len(corpus) < _FEW_REVIEWS:
         yield (
-            f"{corpus.name} has only {len(corpus)} review{'s' * (len(corpus) > 1)}, so the "
+            f"{corpus.name} has only {counted(len(corpus), 'review')}, so the "
             "clusters and thresholds are rough. A few hundred give much better ones."
         )
     if not any(review.text.strip() for review in learning):

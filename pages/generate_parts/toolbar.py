@@ -5,6 +5,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from core import toc
+from core.text.plurals import counted
 from core.toc._export import FORMATS, formats_for
 from pages.common import OpenDocument, plain, showing_errors
 from pages.generate_parts.desk import Desk, divide, edit
@@ -28,7 +29,7 @@ def show_toolbar(desk: Desk, opened: OpenDocument) -> None:
             args=(outline.undo,),
         )
         st.caption(
-            f"{count:,} section{'s' * (count != 1)}, {len(outline.pins):,} pinned. "
+            f"{counted(count, 'section')}, {len(outline.pins):,} pinned. "
             "Click a title to read and edit it. Edits are saved as you go.",
             width="stretch",
         )
