@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from pages.annotate_parts.agreement import show_agreement
-from pages.annotate_parts.clusters import edit_clusters
-from pages.annotate_parts.desk import Desk
-from pages.annotate_parts.history import show_history
-from pages.annotate_parts.intruder import find_intruders
-from pages.annotate_parts.labelling import label_reviews
-from pages.annotate_parts.phrases import check_phrases
-from pages.annotate_parts.sharing import share
-from pages.annotate_parts.status import show_status
 from pages.common import how_it_works, open_tab, pick_run, start_page
 from pages.common.annotator import ask_name
 from pages.common.refusals import show_refusal
+from pages.parts.annotate.agreement import show_agreement
+from pages.parts.annotate.clusters import edit_clusters
+from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.history import show_history
+from pages.parts.annotate.intruder import find_intruders
+from pages.parts.annotate.labelling import label_reviews
+from pages.parts.annotate.phrases import check_phrases
+from pages.parts.annotate.sharing import share
+from pages.parts.annotate.status import show_status
 
 TASKS = {
     "Check phrases": check_phrases,

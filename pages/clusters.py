@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from pages.clusters_parts.boxes import show_boxes
-from pages.clusters_parts.figures import show_heat_map, show_map
-from pages.clusters_parts.search import search_clusters
 from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
+from pages.parts.clusters.boxes import show_boxes
+from pages.parts.clusters.figures import show_heat_map, show_map
+from pages.parts.clusters.search import search_clusters
 
 header = start_page(__file__)
 run = pick_run(header)

@@ -5,7 +5,7 @@ import streamlit as st
 from core.workspace.samples import sample_corpus
 from pages.common import choose, how_it_works, pick_corpus, show_warnings, start_page, workspace
 from pages.common.corpora import ask_for_corpus
-from pages.corpus_parts.views import show_columns, show_reviews
+from pages.parts.corpus.views import show_columns, show_reviews
 
 header = start_page(__file__)
 opened = pick_corpus(header)

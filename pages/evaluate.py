@@ -12,8 +12,8 @@ from pages.common import (
     showing_errors,
     start_page,
 )
-from pages.evaluate_parts.request import offer_evaluation
-from pages.evaluate_parts.tables import show_tables
+from pages.parts.evaluate.request import offer_evaluation
+from pages.parts.evaluate.tables import show_tables
 
 header = start_page(__file__)
 corpus = pick_corpus(header).item

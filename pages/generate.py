@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.common import how_it_works, pick_document, pick_title_model, show_warnings, start_page
-from pages.generate_parts.desk import open_desk
-from pages.generate_parts.outline import pick_section
-from pages.generate_parts.section import show_section
-from pages.generate_parts.toolbar import show_toolbar
+from pages.parts.generate.desk import open_desk
+from pages.parts.generate.outline import pick_section
+from pages.parts.generate.section import show_section
+from pages.parts.generate.toolbar import show_toolbar
 
 header = start_page(__file__)
 opened = pick_document(header)

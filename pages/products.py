@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
-from pages.products_parts.applying import follow_new_file, show_new_file, show_one_review
-from pages.products_parts.choosing import VIEW, show_comparison, show_search
-from pages.products_parts.pros_and_cons import show_pros_and_cons
-from pages.products_parts.shelf import open_shelf
+from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
+from pages.parts.products.choosing import VIEW, show_comparison, show_search
+from pages.parts.products.pros_and_cons import show_pros_and_cons
+from pages.parts.products.shelf import open_shelf
 
 header = start_page(__file__)
 run = pick_run(header)

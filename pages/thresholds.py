@@ -2,10 +2,10 @@
 
 from pages.common import background, how_it_works, open_tab, pick_run, start_page
 from pages.common.annotator import ask_name
-from pages.thresholds_parts.draft import Draft
-from pages.thresholds_parts.one_property import show_property
-from pages.thresholds_parts.tables import show_development_figures, show_test_figures
-from pages.thresholds_parts.toolbar import show_toolbar
+from pages.parts.thresholds.draft import Draft
+from pages.parts.thresholds.one_property import show_property
+from pages.parts.thresholds.tables import show_development_figures, show_test_figures
+from pages.parts.thresholds.toolbar import show_toolbar
 
 VIEWS = {
     "One property": show_property,

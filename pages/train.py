@@ -4,9 +4,9 @@ import streamlit as st
 
 from pages.common import choose, how_it_works, pick_corpus, start_page
 from pages.common.runs import pick_any_run
-from pages.train_parts.comparison import compare_runs
-from pages.train_parts.new_run import offer_new_run
-from pages.train_parts.watching import show_run
+from pages.parts.train.comparison import compare_runs
+from pages.parts.train.new_run import offer_new_run
+from pages.parts.train.watching import show_run
 
 header = start_page(__file__)
 corpus = pick_corpus(header).item

@@ -4,9 +4,9 @@ import streamlit as st
 
 from core import toc
 from pages.common import how_it_works, pick_document, pick_title_model, start_page
-from pages.train_titles_parts.beam import step_through_beam
-from pages.train_titles_parts.training import adopt_finished_model, offer_training
-from pages.train_titles_parts.weights import show_weights
+from pages.parts.train_titles.beam import step_through_beam
+from pages.parts.train_titles.training import adopt_finished_model, offer_training
+from pages.parts.train_titles.weights import show_weights
 
 header = start_page(__file__)
 adopt_finished_model()

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from pages.common import plain, start_page, workspace
-from pages.workspace_parts.removal import offer_reset
-from pages.workspace_parts.rows import show_item
-from pages.workspace_parts.uploads import offer_model_upload
+from pages.parts.workspace.removal import offer_reset
+from pages.parts.workspace.rows import show_item
+from pages.parts.workspace.uploads import offer_model_upload
 
 header = start_page(__file__)
 with header:

@@ -6,7 +6,7 @@ from core import reviews
 from core.workspace import runs
 from core.workspace.samples import sample_corpus
 from pages.common import plain
-from pages.train_parts.new_run import NUMBERS
+from pages.parts.train.new_run import NUMBERS
 from tests.pages.widgets import labelled, text_of
 
 

@@ -1,0 +1,98 @@
+"""How fine the sections are, undo, and export."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from core import toc
+from core.text.plurals import counted
+from core.toc._export import FORMATS, formats_for
+from pages.common import OpenDocument, plain, showing_errors
+from pages.parts.generate.desk import Desk, divide, edit
+
+_MOST_LEVELS = 4
+
+
+def show_toolbar(desk: Desk, opened: OpenDocument) -> None:
+    outline = desk.outline
+    count = sum(1 for _ in outline.tree.walk()) - 1
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("Sections", icon=":material/tune:", key="sections"):
+            _offer_sections(desk, opened)
+        st.button(
+            "Undo",
+            key="undo",
+            icon=":material/undo:",
+            help=plain(f"Undo {outline.last_edit}") if outline.last_edit else None,
+            disabled=outline.last_edit is None,
+            on_click=edit,
+            args=(outline.undo,),
+        )
+        st.caption(
+            f"{counted(count, 'section')}, {len(outline.pins):,} pinned. "
+            "Click a title to read and edit it. Edits are saved as you go.",
+            width="stretch",
+        )
+        export = st.popover(
+            "Export", icon=":material/download:", type="primary", key="export", on_change="rerun"
+        )
+    if export.open:
+        with export:
+            _offer_export(desk, opened)
+
+
+def _offer_sections(desk: Desk, opened: OpenDocument) -> None:
+    outline, tree = desk.outline, desk.outline.tree
+    count, levels = (f"{name}_{outline.item.id}_{outline.shape}" for name in ("count", "levels"))
+    depth = min(max(len(path) for path, _ in tree.walk()), _MOST_LEVELS)
+    with st.form("divide", border=False):
+        st.number_input("Sections at the top level", 1, value=len(tree.children), key=count)
+        st.segmented_control(
+            "Levels", range(1, _MOST_LEVELS + 1), default=depth, required=True, key=levels
+        )
+        st.form_submit_button(
+            "Divide the text anew",
+            key="divide_anew",
+            help="A pin stays if a section still starts there. Undo brings back the rest.",
+            on_click=lambda: divide(outline, st.session_state[count], st.session_state[levels]),
+        )
+    st.button(
+        "Use the document's own sections" if opened.document.children else "Use the first sections",
+        key="restore",
+        type="tertiary",
+        disabled=outline.is_as_first_divided,
+        on_click=edit,
+        args=(outline.restore,),
+    )
+    headings = {
+        path: node.title
+        for path, node in tree.walk()
+        if path and node.title and path not in outline.pins
+    }
+    if headings:
+        st.button(
+            "Keep the author's headings",
+            key="keep_headings",
+            type="tertiary",
+            help="Pins them, wherever you have pinned no title of your own.",
+            on_click=edit,
+            args=(lambda: outline.pin(headings, "keeping the headings"),),
+        )
+
+
+def _offer_export(desk: Desk, opened: OpenDocument) -> None:
+    name = st.radio(
+        "Format",
+        formats_for(desk.contents.tree),
+        format_func=lambda name: FORMATS[name].label,
+        key="export_format",
+    )
+    with showing_errors():
+        st.download_button(
+            "Download",
+            toc.export(desk.contents, name, source=opened.source if name == "pdf" else None),
+            f"{PurePath(opened.filename).stem} contents{FORMATS[name].suffix}",
+            FORMATS[name].media_type,
+            key="download_contents",
+            on_click="ignore",
+        )

@@ -1,0 +1,91 @@
+"""The model on text that it has not seen: one pasted review, or a whole file."""
+
+import streamlit as st
+
+from core.workspace import Item
+from pages.common import plain, workspace
+from pages.common.corpora import ask_for_corpus
+from pages.common.polarity import polarity_badge
+from pages.parts.products.choosing import VIEW
+from pages.parts.products.marking import Mark, marked
+from pages.parts.products.shelf import Shelf, apply_to
+
+_LONGEST_TRIED = 20_000  # characters
+_LONGEST_EXAMPLE = 400
+
+
+def show_one_review(shelf: Shelf) -> None:
+    model, names = shelf.run.model, shelf.names
+    left, right = st.columns([11, 9], gap="medium")
+    with left.form("one_review", border=False):
+        text = st.text_area(
+            "Paste a review",
+            _example(shelf),
+            height=150,
+            max_chars=_LONGEST_TRIED,
+            key=f"tried_{shelf.run.corpus_item.id}",
+            persist_state="session",
+        )
+        st.form_submit_button("Find its properties", key="find_properties", type="primary")
+    if not text.strip():
+        right.info("Paste or type a review.")
+        return
+    polarities = model.clusters().set_index("id")["polarity"]
+    marks = [
+        Mark(word.start, word.end, polarities[word.cluster], word.weight, names[word.cluster])
+        for word in model.explain(text).dropna(subset="cluster").itertuples()
+    ]
+    left.html(f'<div style="white-space:pre-wrap;line-height:1.7">{marked(text, marks)}</div>')
+    if marks:
+        left.caption(
+            "Blue words speak for a pro, and orange ones for a con. Point at one to see which."
+        )
+    found = model.predict(text)
+    if found.empty:
+        right.info("No property is sure enough. The Thresholds page sets how sure each must be.")
+    for row in found.itertuples():
+        right.markdown(
+            f"{polarity_badge(row.polarity)} **{plain(row.label)}** :gray[· score {row.score:.2f}]"
+            + (f"  \n:small[:gray[“{plain(row.evidence)}”]]" if row.evidence else "")
+        )
+
+
+def _example(shelf: Shelf) -> str:
+    """A short review that says several things plainly."""
+    mentions, reviews = shelf.browser.mentions, shelf.browser.corpus.reviews
+    merits = mentions[mentions["start"] >= 0].groupby("row")["merit"].agg(["mean", "size"])
+    rows = merits[merits["size"] > 2].sort_values("mean", ascending=False).index
+    texts = (reviews[row].text for row in rows)
+    return next((text for text in texts if len(text) < _LONGEST_EXAMPLE), "")
+
+
+def show_new_file(shelf: Shelf) -> None:
+    def switch_to(item: Item | None) -> None:
+        apply_to(shelf.run, item)
+        st.session_state["open_first_view"] = True
+
+    st.markdown(
+        "Summarize other reviews with the properties that this model learned. "
+        "They need only their text, and nothing is trained again."
+    )
+    if item := ask_for_corpus("new_file"):
+        switch_to(item)
+        st.rerun()
+    others = {c.id: c for c in workspace().items("corpus") if c.id != shelf.run.corpus_item.id}
+    if others:
+        st.selectbox(
+            "Or reviews that are already in the workspace",
+            list(others),
+            index=None,
+            format_func=lambda corpus: others[corpus].name,
+            placeholder="Choose a corpus",
+            key="saved_corpus",
+            on_change=lambda: switch_to(others.get(st.session_state["saved_corpus"])),
+            width=400,
+        )
+
+
+def follow_new_file() -> None:
+    """Call it before the tabs are drawn: a file that was just given opens on its summary."""
+    if st.session_state.pop("open_first_view", False):
+        st.session_state[VIEW] = "Pros and cons"

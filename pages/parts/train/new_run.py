@@ -1,0 +1,120 @@
+"""The form that starts a run: a preset, and every setting behind it."""
+
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from core import reviews
+from core.reviews._settings import METHODS, PRESETS
+from core.workspace import Item
+from core.workspace.items import LONGEST_NAME
+from core.workspace.runs import start_run
+from pages.common import showing_errors
+from pages.parts.train.controls import SLOW_MOTION
+
+
+class Number(NamedTuple):
+    """`unset` says what an empty box means, where it may be empty."""
+
+    label: str
+    help: str
+    step: float = 1
+    unset: str | None = None
+
+
+NUMBERS = {
+    "clusters": Number("Most clusters", "K, the most properties there can be", unset="Automatic"),
+    "chains": Number("Chains", "Independent starts. It takes two to judge convergence."),
+    "seed": Number("Seed", "The same reviews, settings and seed give the same model."),
+    "min_count": Number(
+        "Fewest uses of a phrase", "Rarer phrases are not sampled, and are placed afterwards."
+    ),
+    "phrase_sweeps": Number("Phrase sweeps", "The first phase: phrases, by similarity alone", 10),
+    "text_sweeps": Number("Text sweeps", "The second phase: topics, with the clusters held", 10),
+    "sweeps": Number("Joint sweeps", "The third phase: everything", 100, "Until converged"),
+    "max_sweeps": Number("Most joint sweeps", "Where to give up waiting for convergence", 100),
+    "estimate_sweeps": Number("Sweeps averaged", "The model comes from the last of them.", 10),
+    "coupling": Number(
+        "Hold λ at",
+        "The share of words that follow the listed phrases. Left empty, the thesis's methods "
+        "sample it, and the default holds it high.",
+        0.05,
+        "Automatic",
+    ),
+    "document_topic_prior": Number("Topic prior φ₀", "Lower gives a review fewer topics.", 0.01),
+    "topic_word_prior": Number("Word prior θ₀", "Lower gives a topic fewer words.", 0.01),
+    "development_share": Number("Share held out", "These reviews tune the thresholds.", 0.05),
+}
+_METHOD_NAMES = {
+    "default": "Gistbench's default",
+    "dtm": "Thesis: document topics",
+    "pca": "Thesis: PCA",
+    "gtm": "Thesis: global topics",
+}
+
+
+def offer_new_run(corpus: Item) -> Item | None:
+    """The new run, on the one run of the page in which it is started."""
+    preset = st.radio(
+        "How long to train",
+        list(PRESETS),
+        list(PRESETS).index("standard"),
+        format_func=str.capitalize,
+        captions=list(PRESETS.values()),
+        key="preset",
+    )
+    usual = reviews.Settings.preset(preset)
+    with st.form("new_run", border=False, enter_to_submit=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            method = _ask_for_method(usual.method, f"{preset}_method")
+            name = st.text_input(
+                "Name", max_chars=LONGEST_NAME, placeholder="Optional", key="run_name", width=200
+            )
+            slow = st.checkbox("Slow motion", key="slow", help=SLOW_MOTION)
+            wanted = st.form_submit_button("Train", key="train", type="primary", width=120)
+        message = st.container()
+        with st.expander("All settings", icon=":material/tune:"):
+            changes = _ask_for_settings(usual, preset)
+    if wanted:
+        with message, showing_errors():
+            settings = reviews.Settings.preset(preset, method=method, **changes)
+            return start_run(corpus, settings, name.strip(), slow=slow)
+    return None
+
+
+def _ask_for_method(usual: str, key: str) -> str:
+    return st.selectbox(
+        "Method",
+        list(METHODS),
+        list(METHODS).index(usual),
+        format_func=_METHOD_NAMES.__getitem__,
+        help="\n".join(f"- `{method}`: {what}" for method, what in METHODS.items()),
+        key=key,
+        width=240,
+    )
+
+
+def _ask_for_settings(usual: "reviews.Settings", preset: str) -> dict[str, Any]:
+    """Each preset has widgets of its own, so that choosing one shows its values."""
+    changes: dict[str, Any] = {}
+    with st.grid(4, min_column_width=170, vertical_alignment="bottom"):
+        for name, number in NUMBERS.items():
+            key = f"{preset}_{name}"
+            # Only a box that starts empty can be emptied, so its value comes through the state.
+            st.session_state.setdefault(key, getattr(usual, name))
+            changes[name] = st.number_input(
+                number.label,
+                value=None if number.unset else "min",
+                step=number.step,
+                format="%g" if isinstance(number.step, float) else "%d",
+                placeholder=number.unset,
+                help=number.help,
+                key=key,
+            )
+        changes["embeddings"] = st.checkbox(
+            "Use embeddings",
+            usual.embeddings,
+            help="Lets the default method compare phrases by meaning. It downloads 23 MB, once.",
+            key=f"{preset}_embeddings",
+        )
+    return changes

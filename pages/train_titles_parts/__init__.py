@@ -1,1 +1,0 @@
-"""The views of the Train and explain page."""
