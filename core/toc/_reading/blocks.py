@@ -9,6 +9,16 @@ from core.toc._tree import CODE_INDENT
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
+@dataclass(frozen=True)
+class File:
+    """What a reader is given: a binary format's `content`, or else the decoded `text`."""
+
+    name: str
+    headings: bool = True
+    content: bytes = b""
+    text: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Block:
     """A paragraph, or with a `level` a heading. Levels are only compared: lower is higher up.

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from core.toc._reading.blocks import Block, Draft
+from core.toc._reading.blocks import Block, Draft, File
+from core.toc._reading.formats import plain
 from core.toc._reading.outline import build_tree
-from core.toc._reading.plain import read_plain
 from core.toc._tree import Node
 
 _TITLE = "The Python Language Reference"
@@ -31,7 +31,8 @@ def read_python_reference() -> Node:
     for chapter, names in _CHAPTERS.items():
         text = "\n\n".join(topics.get(name, "") for name in names.split())
         blocks.append(Block(chapter, level=-1))
-        for block in read_plain(_GRAMMAR_EXAMPLE_OR_TABLE.sub("", text), _TITLE).blocks:
+        file = File(_TITLE, text=_GRAMMAR_EXAMPLE_OR_TABLE.sub("", text))
+        for block in plain.read(file).blocks:
             # The help marks code with quotation marks and emphasis with asterisks.
             words = re.sub(r'"|\*(?=\w)|(?<=\w)\*(?!")', "", block.text)
             if words != chapter:

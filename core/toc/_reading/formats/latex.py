@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pylatexenc.latex2text import LatexNodes2Text
 
-from core.toc._reading.blocks import Block, Draft, code_block, one_line, unopened
+from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, unopened
 
 _LEVELS = (
     *("part", "chapter", "section", "subsection", "subsubsection"),
@@ -54,7 +54,8 @@ _SIGNS = {"LaTeX": "LaTeX", "TeX": "TeX", "textless": "<", "textgreater": ">", "
 logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # it remarks on odd macros
 
 
-def read_latex(text: str, name: str) -> Draft:
+def read(file: File) -> Draft:
+    text, name = file.text, file.name
     listings: list[str] = []
     source = _expanded(_LITERAL.sub(lambda match: _literal(match, listings), text))
     converter = LatexNodes2Text()

@@ -7,10 +7,20 @@ from dataclasses import replace
 from typing import Protocol
 
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.numbered_headings import numbered_levels
-from core.toc._reading.numbering import CHAPTER, Label, find_label, is_split_label, title_key
-from core.toc._reading.printed_contents import entry_key, has_leader, without_printed_contents
-from core.toc._reading.wording import ends_sentence, is_titular, is_usual_title
+from core.toc._reading.headings.numbered import numbered_levels
+from core.toc._reading.headings.numbering import (
+    CHAPTER,
+    Label,
+    find_label,
+    is_split_label,
+    title_key,
+)
+from core.toc._reading.headings.printed_contents import (
+    entry_key,
+    has_leader,
+    without_printed_contents,
+)
+from core.toc._reading.headings.wording import ends_sentence, is_titular, is_usual_title
 from core.toc._tree import is_code
 
 _LONGEST_HEADING = 200  # characters

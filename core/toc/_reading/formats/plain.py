@@ -6,12 +6,12 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from core.toc._reading.blocks import Block, Draft, one_line
-from core.toc._reading.inference import with_inferred_headings
-from core.toc._reading.numbering import find_label
-from core.toc._reading.printed_contents import has_leader
-from core.toc._reading.underlines import is_rule, underlined_levels
-from core.toc._reading.wording import ends_sentence, is_usual_title
+from core.toc._reading.blocks import Block, Draft, File, one_line
+from core.toc._reading.headings.inference import with_inferred_headings
+from core.toc._reading.headings.numbering import find_label
+from core.toc._reading.headings.printed_contents import has_leader
+from core.toc._reading.headings.underlines import is_rule, underlined_levels
+from core.toc._reading.headings.wording import ends_sentence, is_usual_title
 
 _BULLET = re.compile(r"\s*[-*•+]\s")
 _GUTENBERG_START = re.compile(r"^\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}", re.M)
@@ -21,7 +21,11 @@ _WRAP_WIDTHS = range(30, 133)
 _FULL_LINE = 0.8  # of the width, counting the word that did not fit
 
 
-def read_verbatim(text: str) -> Draft:
+def read(file: File) -> Draft:
+    return _with_headings(file.text, file.name) if file.headings else _verbatim(file.text)
+
+
+def _verbatim(text: str) -> Draft:
     """All of the text as one block, so that a place in it is a place in the file."""
     unwrapped = "\n".join(map(" ".join, _grouped(text.split("\n"), ())))
     # Indentation would mark prose as code, so it moves to the end of the line before.
@@ -29,7 +33,7 @@ def read_verbatim(text: str) -> Draft:
     return Draft([Block(flush.strip(), position=len(text) - len(text.lstrip()))])
 
 
-def read_plain(text: str, name: str) -> Draft:
+def _with_headings(text: str, name: str) -> Draft:
     title, warnings = "", []
     if start := _GUTENBERG_START.search(text):
         field = re.search(r"^Title: *(.+)", text[: start.start()], re.M)
@@ -42,7 +46,7 @@ def read_plain(text: str, name: str) -> Draft:
     inferred = with_inferred_headings(draft, name, marks_are_sure=False)
     headings = [i for i, block in enumerate(inferred.blocks) if block.level is not None]
     if len(headings) < 2 and headings != [0]:  # one heading is a title, or else an accident
-        return replace(draft, blocks=read_verbatim(text).blocks)
+        return replace(draft, blocks=_verbatim(text).blocks)
     return replace(inferred, title=inferred.title or _opening_title(inferred.blocks))
 
 

@@ -7,8 +7,8 @@ from lxml import etree
 from lxml.html import defs
 
 from core._errors import InputError
-from core.toc._reading.blocks import Block, Draft, code_block, one_line, word_set
-from core.toc._reading.zipped_xml import Element
+from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, word_set
+from core.toc._reading.formats.zipped_xml import Element
 
 _BLOCKS = word_set(
     """address article aside blockquote body caption center dd details dir div dl dt fieldset
@@ -42,7 +42,8 @@ _ALL_LINKS = 0.85  # of the text
 _PERMALINK_SIGNS = "¶§#🔗 "
 
 
-def read_html(text: str, name: str) -> Draft:
+def read(file: File) -> Draft:
+    text, name = file.text, file.name
     page = parse_html(text, name)
     content = main_content(page)
     hide_lists_of_links(content)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from core.toc._reading.pdf_lines import Line
+from core.toc._reading.formats.pdf.lines import Line
 
 _NUMBER = re.compile(r"\d+|\b[ivxlc]+\b")
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?0(?: ?(?:of|/) ?0)?\W*")

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.toc._reading.printed_contents import is_contents_title
-from core.toc._reading.wording import is_titular
+from core.toc._reading.headings.printed_contents import is_contents_title
+from core.toc._reading.headings.wording import is_titular
 
 _RULE = re.compile(r"([=\-*~^+#_.─═])\1{2,}")
 _LONGEST_TITLE = 120  # characters

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from core._errors import InputError
-from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.inference import body_prominence, title_above
-from core.toc._reading.numbering import find_label, is_split_label, spelled_out_in
-from core.toc._reading.pdf_lines import Bookmark, Line, Pdf, extract
-from core.toc._reading.pdf_margins import without_margins
-from core.toc._reading.printed_contents import has_leader
-from core.toc._reading.wording import ends_sentence
+from core.toc._reading.blocks import Block, Draft, File
+from core.toc._reading.formats.pdf.lines import Bookmark, Line, Pdf, extract
+from core.toc._reading.formats.pdf.margins import without_margins
+from core.toc._reading.headings.inference import body_prominence, title_above
+from core.toc._reading.headings.numbering import find_label, is_split_label, spelled_out_in
+from core.toc._reading.headings.printed_contents import has_leader
+from core.toc._reading.headings.wording import ends_sentence
 
 _NO_TITLE = re.compile(
     r"(?:page|slide|scan|image)?[ _]?\d*|_\w+|OLE_LINK\d+|.*\.(?:pdf|tiff?|jpe?g|docx?)", re.I
@@ -23,8 +23,9 @@ _WORD = re.compile(r"[\w-]+")
 _HEADING_LINES = 4
 
 
-def read_pdf(content: bytes, name: str, headings: bool) -> Draft:
-    pdf = extract(content, name)
+def read(file: File) -> Draft:
+    name, headings = file.name, file.headings
+    pdf = extract(file.content, name)
     body = body_prominence([line for lines in pdf.pages for line in lines])
     pages = without_margins(pdf.pages, body)
     warnings = _check_text(pdf, pages, name)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from core.toc._reading.blocks import Block, Draft, code_block, one_line
-from core.toc._reading.html import ELEMENTS, fragment_blocks
+from core.toc._reading.blocks import Block, Draft, File, code_block, one_line
+from core.toc._reading.formats.html import ELEMENTS, fragment_blocks
 
 _FRONT_MATTER = re.compile(
     r"\s*(?:---[ \t]*\n(?=(?:#.*\n|\n)*[\w\"'-][^\n:]{0,40}:\s)|\+\+\+[ \t]*\n)"
@@ -18,7 +18,8 @@ _HEADING_ATTRIBUTES = re.compile(r"\{:? ?(?:[#.][^{}]*|-)\}$")
 _TAG_NAME = re.compile(r"</?([A-Za-z][A-Za-z0-9]*)[\s/>]")
 
 
-def read_markdown(text: str, name: str) -> Draft:
+def read(file: File) -> Draft:
+    text, name = file.text, file.name
     title = ""
     if front := _FRONT_MATTER.match(text):
         field = _TITLE_FIELD.search(front["fields"])

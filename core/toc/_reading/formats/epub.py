@@ -11,14 +11,13 @@ from zipfile import ZipFile
 
 from core._errors import InputError
 from core.text.decoding import decode
-from core.toc._reading.blocks import Block, Draft, one_line
-from core.toc._reading.charset import declared_encoding
-from core.toc._reading.html import element_blocks, hide_lists_of_links, parse_html
-from core.toc._reading.numbering import find_label, spelled_out_in
-from core.toc._reading.zipped_xml import Element, attribute, read_part
+from core.toc._reading.blocks import Block, Draft, File, one_line
+from core.toc._reading.formats.charset import declared_encoding
+from core.toc._reading.formats.html import element_blocks, hide_lists_of_links, parse_html
+from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, unzipped
+from core.toc._reading.headings.numbering import find_label, spelled_out_in
 
-CONTAINER = "META-INF/container.xml"
-
+_CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 _LICENCE = re.compile(r"project gutenberg\W* licen[cs]e", re.IGNORECASE)  # its text is left out too
 _UNLISTED = 1000  # added to the level of a heading that the list of contents omits
@@ -30,8 +29,13 @@ class _Entry(NamedTuple):
     heading: Block
 
 
-def read_epub(archive: ZipFile, name: str, headings: bool) -> Draft:
-    path = attribute(read_part(archive, CONTAINER).find(".//{*}rootfile"), "full-path")
+def read(file: File) -> Draft:
+    with unzipped(file) as archive:
+        return _book(archive, file.name, file.headings)
+
+
+def _book(archive: ZipFile, name: str, headings: bool) -> Draft:
+    path = attribute(read_part(archive, _CONTAINER).find(".//{*}rootfile"), "full-path")
     package = read_part(archive, path)
     items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
     spine = [items.get(ref.get("idref")) for ref in package.iterfind("{*}spine/{*}itemref")]

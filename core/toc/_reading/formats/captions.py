@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from core._errors import InputError
-from core.toc._reading.blocks import Block, Draft, one_line
-from core.toc._reading.wording import ends_sentence
+from core.toc._reading.blocks import Block, Draft, File, one_line
+from core.toc._reading.headings.wording import ends_sentence
 
 _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,6})?"
-TIMING = re.compile(rf"^[ \t]*({_TIME})[ \t]*--?>[ \t]*({_TIME})(?:[ \t].*)?$", re.MULTILINE)
+_TIMING = re.compile(rf"^[ \t]*({_TIME})[ \t]*--?>[ \t]*({_TIME})(?:[ \t].*)?$", re.MULTILINE)
 _BROKEN_TIMING = re.compile(r"^[ \t]*\d+:[^\n]{0,20}-->.*", re.MULTILINE)
 _COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)(?=\s)(?:.|\n(?!\n))*")
 _CUE_NUMBER = re.compile(r"\n[ \t]*\d+\s*\Z")
@@ -37,9 +37,10 @@ class _Cue(NamedTuple):
         return [word for line in self.lines for word in line]
 
 
-def read_captions(text: str, name: str) -> Draft:
+def read(file: File) -> Draft:
+    text, name = file.text, file.name
     for line in _BROKEN_TIMING.finditer(text):
-        if not TIMING.match(line[0]):
+        if not _TIMING.match(line[0]):
             number = text.count("\n", 0, line.start()) + 1
             raise InputError(
                 f"Line {number} of {name} has times that cannot be read. "
@@ -56,7 +57,7 @@ def read_captions(text: str, name: str) -> Draft:
 
 def _cues(text: str) -> Iterator[_Cue]:
     is_webvtt = text.lstrip().startswith("WEBVTT")
-    timings = list(TIMING.finditer(text))
+    timings = list(_TIMING.finditer(text))
     for timing, after in zip(timings, [*timings[1:], None], strict=False):
         body = text[timing.end() : after.start() if after else None]
         # A number is the next cue's, unless it is all that this cue says.

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from core.toc._reading.blocks import Block
-from core.toc._reading.numbering import Label
+from core.toc._reading.headings.numbering import Label
 
 Numbers = tuple[int, ...]
 Labels = Mapping[int, Label]

@@ -10,7 +10,7 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
 from core._limits import LARGEST_FILE
-from core.toc._reading.blocks import Block, Draft, code_block, one_line, unopened, word_set
+from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, unopened, word_set
 
 _CODE = word_set("code code-block sourcecode doctest testcode productionlist ipython math")
 _NOT_TEXT = word_set(
@@ -23,7 +23,8 @@ _ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.+?)(?:\s+<[^<>]*>)?`", re.DOTALL)
 _INCLUDE = re.compile(r"^ *\.\. include:: *(\S+)", re.MULTILINE)
 
 
-def read_rst(text: str, name: str) -> Draft:
+def read(file: File) -> Draft:
+    text, name = file.text, file.name
     return Draft(list(_blocks(_parse(text), 0)), warnings=unopened(_INCLUDE.findall(text), name))
 
 

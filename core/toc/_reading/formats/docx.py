@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from core.toc._reading.blocks import Block, Draft, code_block, one_line, prominence
-from core.toc._reading.zipped_xml import Element, attribute, read_part
+from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, prominence
+from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, unzipped
 
 _HEADING_STYLE = re.compile(r"heading ?([1-9])")
 _CONTENTS_STYLE = re.compile(r"(?:toc|contents) ?(?:\d|heading)|table of figures")
@@ -27,7 +27,12 @@ class _Look(NamedTuple):
     bold: bool = False
 
 
-def read_docx(archive: ZipFile) -> Draft:
+def read(file: File) -> Draft:
+    with unzipped(file) as archive:
+        return _document(archive)
+
+
+def _document(archive: ZipFile) -> Draft:
     relations = read_part(archive, "_rels/.rels")
     targets = {r.get("Type", "").rpartition("/")[2]: r.get("Target", "") for r in relations}
     document = read_part(archive, targets["officeDocument"].lstrip("/"))

@@ -1,0 +1,69 @@
+"""The formats of documents. To add one, write a module with `read(file)` and give it a row here."""
+
+import re
+from importlib import import_module
+from typing import NamedTuple
+
+from core.toc._reading.blocks import Draft, File
+from core.toc._tree import Node
+
+
+class Format(NamedTuple):
+    """A binary format is known by its `signature`, and a zip also by a `member` that starts so.
+
+    Text whose suffix says nothing is known by its `opening`. Headings are `inferred` where the
+    reader finds none.
+    """
+
+    name: str
+    module: str
+    suffixes: tuple[str, ...]
+    signature: bytes = b""
+    member: str = ""
+    opening: str = ""
+    inferred: bool = True
+
+    def opens(self, text: str) -> bool:
+        return bool(self.opening and re.match(self.opening, text))
+
+    def read(self, file: File) -> Draft | Node:
+        # Imported only now, as the readers' libraries are slow to load.
+        found: Draft | Node = import_module(f"{__name__}.{self.module}").read(file)
+        return found
+
+
+ZIP = b"PK\x03\x04"
+
+MARKDOWN = Format("Markdown", "markdown", (".md", ".markdown", ".mdx", ".qmd", ".rmd"))
+PLAIN = Format("text", "plain", (".txt", ".text"), inferred=False)
+PDF = Format("PDF", "pdf", (".pdf",), signature=b"%PDF-")
+HTML = Format(
+    "HTML",
+    "html",
+    (".html", ".htm", ".xhtml"),
+    opening=r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)?<(?:!doctype html|html)\b",
+)
+FORMATS = (
+    MARKDOWN,
+    PLAIN,
+    Format(
+        "subtitles",
+        "captions",
+        (".srt", ".vtt"),
+        opening=r"\s*(?:WEBVTT\b|(?:.*\n){0,2}[ \t]*\d+:[\d:.,]+[ \t]*--?>[ \t]*\d+:\d)",
+        inferred=False,
+    ),
+    HTML,
+    Format("EPUB", "epub", (".epub",), signature=ZIP, member="META-INF/container.xml"),
+    Format("DOCX", "docx", (".docx",), signature=ZIP, member="word/"),
+    PDF,
+    Format("reStructuredText", "rst", (".rst", ".rest", ".rst.txt")),  # the last is Sphinx's
+    Format(
+        "LaTeX",
+        "latex",
+        (".tex", ".latex", ".ltx"),
+        opening=r"(?:[ \t]*(?:%.*)?\n)*\\documentclass\b",
+    ),
+    Format("JSON", "json", (".json",), opening=r'\s*(?:\[\s*)?\{\s*"(?:title|text|children)"\s*:'),
+)
+SUFFIXES = tuple(s for format in FORMATS for s in format.suffixes if s.count(".") == 1)

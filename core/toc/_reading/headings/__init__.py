@@ -1,0 +1,1 @@
+"""Finding the headings that a format does not mark."""
