@@ -6,8 +6,7 @@ from typing import Any
 
 from core.reviews._corpus import Corpus
 from core.reviews._corpus_file import corpus_from_bytes, corpus_to_bytes
-from core.workspace.items import SOURCE, Item
-from core.workspace.store import Workspace
+from core.workspace.items import SOURCE, Item, Workspace
 
 _CORPUS = "corpus"
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from core.toc._node_json import dump_node, load_node
 from core.toc._tree import Node
-from core.workspace.items import SOURCE, Item
-from core.workspace.store import Workspace
+from core.workspace.items import SOURCE, Item, Workspace
 
 _DOCUMENT = "document.json"
 

@@ -1,25 +1,28 @@
-"""A saved corpus, run, document or title model, with its files, records and jobs."""
+"""A workspace and its items: corpora, runs, documents and title models."""
 
 import json
+import secrets
+import shutil
 from collections.abc import Hashable, Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from core._errors import InputError
-from core._files import write_file
+from core._files import FilePath, write_file
 from core.workspace.jobs import Job, Work
-
-if TYPE_CHECKING:
-    from core.workspace.store import Workspace
+from core.workspace.store import Store, make_folder
 
 Kind = Literal["corpus", "run", "document", "title_model"]
 
 LONGEST_NAME = 120
 SOURCE = "source"  # the file that a corpus or a document was read from, byte for byte
 MODEL = "model"  # the model of a run or a title model, as `save` writes it
+
+_SELECT_ITEMS = "SELECT id, kind, name, parent, created, details FROM items"
 
 
 class Record(NamedTuple):
@@ -130,6 +133,88 @@ class Item:
             self.workspace.get(self.id)  # says so if another tab has deleted it
             self._execute("UPDATE items SET revision = revision + 1 WHERE id = ?")
             yield
+
+
+class Workspace:
+    """Saves everything as it is made. Threads may share one, and processes may share a folder."""
+
+    def __init__(self, folder: FilePath) -> None:
+        store = Store(folder)
+        self.folder, self.database, self.jobs = store.folder, store.database, store.jobs
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Read, check and write as one step. Keep it short: everyone else waits."""
+        return self.database.transaction()
+
+    def add(
+        self,
+        kind: Kind,
+        name: str,
+        *,
+        parent: Item | None = None,
+        details: Mapping[str, Any] | None = None,
+        files: Mapping[str, bytes] | None = None,
+    ) -> Item:
+        """The files are written before the item is listed, so a crash leaves no half of one."""
+        parent_id = parent.id if parent else None
+        # The letter keeps the id from reading as a number in a URL or a spreadsheet.
+        item = Item(self, kind[0] + secrets.token_hex(6), kind, name, parent_id, now(), {})
+        make_folder(item.folder)
+        try:
+            for filename, content in (files or {}).items():
+                item.write(filename, content)
+            with self.transaction():
+                if parent:
+                    self.get(parent.id)  # says so if another tab has deleted it
+                self.database.execute(
+                    "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, 0)",
+                    *(item.id, kind, self.free_name(kind, name, parent_id), parent_id),
+                    *(item.created, json.dumps(dict(details or {}))),
+                )
+        except BaseException:
+            shutil.rmtree(item.folder, ignore_errors=True)
+            raise
+        return self.get(item.id)
+
+    def items(self, kind: Kind, parent: Item | str | None = None) -> list[Item]:
+        """Newest first. With a corpus as `parent`, only its runs."""
+        parent_id = parent.id if isinstance(parent, Item) else parent
+        rows = self.database.execute(
+            f"{_SELECT_ITEMS} WHERE kind = ?1 AND (?2 IS NULL OR parent = ?2) ORDER BY rowid DESC",
+            *(kind, parent_id),
+        )
+        return [self._item(*row) for row in rows]
+
+    def find(self, item_id: str | None) -> Item | None:
+        rows = self.database.execute(f"{_SELECT_ITEMS} WHERE id = ?", item_id)
+        return self._item(*rows[0]) if rows else None
+
+    def get(self, item_id: str | None) -> Item:
+        if (item := self.find(item_id)) is None:
+            raise InputError("That was deleted, perhaps in another tab. Choose another.")
+        return item
+
+    def free_name(self, kind: Kind, name: str, parent: str | None, besides: str = "") -> str:
+        """`name` on one line, with a number after it if a neighbour has it already."""
+        name = " ".join(name.split())[:LONGEST_NAME]
+        if not name:
+            raise InputError("A name cannot be empty. Type one.")
+        taken = {item.name for item in self.items(kind, parent) if item.id != besides}
+        if name not in taken:
+            return name
+        return next(free for number in count(2) if (free := f"{name} ({number})") not in taken)
+
+    def delete(self, item: Item) -> None:
+        with self.transaction():
+            deleted = [item, *self.items("run", item)]
+            self.database.execute("DELETE FROM items WHERE id = ?", item.id)
+        for each in deleted:
+            self.jobs.abandon(each.id)
+            shutil.rmtree(each.folder, ignore_errors=True)
+
+    def _item(self, *row: Any) -> Item:
+        item_id, kind, name, parent, created, details = row
+        return Item(self, item_id, kind, name, parent, created, json.loads(details))
 
 
 class _KeyedValues(MutableMapping[str, Any]):

@@ -8,8 +8,7 @@ from core import samples
 from core.toc._tree import Node
 from core.workspace.corpora import add_corpus
 from core.workspace.documents import add_document
-from core.workspace.items import Item, Kind
-from core.workspace.store import Workspace
+from core.workspace.items import Item, Kind, Workspace
 
 
 class SampleDocument(NamedTuple):

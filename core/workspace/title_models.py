@@ -3,8 +3,7 @@
 from functools import lru_cache
 
 from core import toc
-from core.workspace.items import MODEL, Item
-from core.workspace.store import Workspace
+from core.workspace.items import MODEL, Item, Workspace
 
 
 def add_title_model(workspace: Workspace, model: "toc.TitleModel", name: str) -> Item:
