@@ -4,9 +4,9 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -52,9 +52,37 @@ class Archive:
         return packed.getvalue()
 
 
+Migration = Callable[[Archive], Archive]
+"""Given an archive of one version, it returns the data and arrays of the next."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of saved file. Each migration raises its version by one, so none can be missing."""
+
+    kind: str
+    migrations: tuple[Migration, ...] = ()
+
+    @property
+    def version(self) -> int:
+        return 1 + len(self.migrations)
+
+    def pack(self, data: dict[str, Any], arrays: Mapping[str, NDArray[Any]] | None = None) -> bytes:
+        return Archive(self.kind, self.version, data, arrays or {}).to_bytes()
+
+    @contextmanager
+    def open(self, source: Source, name: str | None = None) -> Iterator[Archive]:
+        """The file, migrated. Build the object inside the block: a slip there is damage too."""
+        with unpacking(source, self.kind, self.version, name) as archive:
+            if archive.version < 1:
+                raise ValueError("versions start at 1")
+            for migrate in self.migrations[archive.version - 1 :]:
+                archive = replace(migrate(archive), version=archive.version + 1)
+            yield archive
+
+
 @contextmanager
 def unpacking(source: Source, kind: str, newest: int, name: str | None = None) -> Iterator[Archive]:
-    """Open an archive of `kind`. Build the object inside the block: a slip there is damage too."""
     name = name_of(source, name)
     content = read_source(source, name, LARGEST_UNPACKED)
     try:

@@ -1,8 +1,15 @@
-"""How long calls report their progress."""
+"""How long calls report their progress, and how they stop.
 
+One `threading.Event` asks a call to stop, whether a button or Ctrl-C sets it. A call that can keep
+what it has done looks at the event. Any other ends in `StoppedError`, at its next report.
+"""
+
+import signal
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from html import escape
 from typing import Any
 
@@ -23,6 +30,42 @@ def resolve_progress(progress: Progress | None) -> Progress:
     ipython = sys.modules.get("IPython")
     in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
     return _NotebookBar() if in_notebook else silent
+
+
+class StoppedError(Exception):
+    """The work was asked to stop. That is no fault of the input or of the program."""
+
+
+def stoppable(progress: Progress, stop: threading.Event) -> Progress:
+    """`progress`, which raises `StoppedError` once `stop` is set."""
+
+    def report(task: str, done: int, total: int | None) -> None:
+        if stop.is_set():
+            raise StoppedError
+        progress(task, done, total)
+
+    return report
+
+
+@contextmanager
+def stop_on_interrupt(stop: threading.Event | None = None) -> Iterator[threading.Event]:
+    """In the block, the first Ctrl-C sets `stop`, or a new event. A second interrupts as usual."""
+    event = stop or threading.Event()
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield event
+        return
+
+    def ask_to_stop(*details: Any) -> None:
+        if event.is_set():
+            usual(*details)
+        event.set()
+
+    signal.signal(signal.SIGINT, ask_to_stop)
+    try:
+        yield event
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 class _NotebookBar:

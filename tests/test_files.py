@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError, _files
-from core._archive import Archive, unpacking
+from core._archive import Archive, Format, unpacking
 
 MODEL = Archive("toy model", 1, {"name": "é"}, {"weights": np.arange(5.0)})
 
@@ -68,3 +69,14 @@ def test_a_pickled_array_is_not_loaded():
         archive.writestr("extra.npy", array.getvalue())
     with pytest.raises(InputError, match="damaged"):
         opened(content.getvalue())
+
+
+def test_an_old_file_goes_through_each_later_migration():
+    def adding(step):
+        return lambda old: replace(old, data={"steps": [*old.data["steps"], step]})
+
+    migrations = (adding("to 2"), adding("to 3"))
+    for known, expected in enumerate([["to 2", "to 3"], ["to 3"], []]):
+        saved = Format("toy model", migrations[:known]).pack({"steps": []})
+        with Format("toy model", migrations).open(saved) as archive:
+            assert (archive.version, archive.data["steps"]) == (3, expected)

@@ -6,11 +6,12 @@ import sys
 import typer
 
 from core import InputError
+from core._progress import StoppedError
 from core.cli import reviews, toc
 from core.cli.output import show_logged_warnings, tell
 from core.cli.workbench import open_workbench
 
-_BAD_INPUT = 2
+_BAD_INPUT, _INTERRUPTED = 2, 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.callback(invoke_without_command=True)(open_workbench)
@@ -28,3 +29,5 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         tell(f"Error: {error}")
         sys.exit(_BAD_INPUT)
+    except StoppedError:
+        sys.exit(_INTERRUPTED)

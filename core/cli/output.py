@@ -16,6 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from core._progress import Progress
+from core._remedies import Remedy, reword
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,8 +38,12 @@ def plain(value: object) -> Text:
     return Text(_CONTROL_CHARACTERS.sub("\ufffd", str(value)))
 
 
+def with_flags(message: str) -> str:
+    return reword(message, Remedy.as_flag)
+
+
 def tell(message: str) -> None:
-    print(plain(message).plain, file=sys.stderr)
+    print(plain(with_flags(message)).plain, file=sys.stderr)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -66,6 +71,8 @@ def show_logged_warnings() -> Iterator[None]:
 
 
 def print_json(value: Any) -> None:
+    if isinstance(value, dict) and "warnings" in value:
+        value = value | {"warnings": [with_flags(warning) for warning in value["warnings"]]}
     print(json.dumps(value, ensure_ascii=False, allow_nan=False))
 
 

@@ -8,7 +8,9 @@ from typing import BinaryIO, NamedTuple
 
 from core._errors import InputError
 from core._limits import MEGABYTE
+from core._remedies import Remedy
 
+_ENCODING = Remedy("encoding")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's mark, which it starts with
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -99,7 +101,7 @@ def find_encoding(file: BinaryIO, name: str, encoding: str | None = None) -> Enc
         raise InputError(f"{codec!r} is no known encoding. Try utf-8 or cp1252.") from error
     except UnicodeError as error:
         raise InputError(
-            f"{name} is not {codec} text, or is cut short. Name its encoding (--encoding)."
+            f"{name} is not {codec} text, or is cut short. Name its encoding {_ENCODING}."
         ) from error
     return Encoding(codec)
 
@@ -142,7 +144,7 @@ def _guess(file: BinaryIO, name: str) -> Encoding:
         how = "a mix of UTF-8 and cp1252" if valid else codec
     else:
         codec = how = _other_script(sample, name)
-    advice = "If letters look wrong, name its encoding (--encoding)."
+    advice = f"If letters look wrong, name its encoding {_ENCODING}."
     return Encoding(codec, (f"{name} is not UTF-8, and was read as {how}. {advice}",))
 
 
@@ -172,6 +174,6 @@ def _other_script(sample: bytes, name: str) -> str:
     if best is None:
         raise InputError(
             f"{name} is neither UTF-8 nor Western text. "
-            "Name its encoding (--encoding), such as cp1251 or shift_jis, or save it as UTF-8."
+            f"Name its encoding {_ENCODING}, such as cp1251 or shift_jis, or save it as UTF-8."
         )
     return best.encoding

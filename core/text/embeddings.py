@@ -16,15 +16,21 @@ from numpy.typing import NDArray
 from core._errors import InputError
 from core._progress import Progress, silent
 from core._threads import available_cores
+from core.text.hub import DownloadError, HubModel
 
 MODEL_NAME = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 SETTING = "GISTBENCH_EMBEDDINGS"  # "off", or a folder that holds the model's two files
 
-# Saved models hold vectors from these very weights.
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _TOKENIZER, _NETWORK = "tokenizer.json", "onnx/model_quantized.onnx"
-_SECONDS_TO_REACH_HUB = 3
+# Saved models hold vectors from these very weights.
+_MODEL = HubModel(
+    MODEL_NAME,
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    (_TOKENIZER, _NETWORK),
+    purpose="embedding model",
+    megabytes=23,
+)
 _LONGEST_TOKEN = 24  # characters; text past this many for each token is cut before tokenizing
 
 _log = logging.getLogger(__name__)
@@ -107,11 +113,11 @@ def find_encoder(wanted: bool, progress: Progress = silent) -> tuple[Encoder | N
     if not wanted or setting.lower() == "off":
         reason = "Embeddings are turned off"
     else:
-        with _loading:
-            folder = Path(setting) if setting else _downloaded() or _download(progress)
-            if folder is not None:
-                return _open(folder), []
-        reason = f"The embedding model {MODEL_NAME} could not be downloaded"
+        try:
+            with _loading:
+                return _open(Path(setting) if setting else _MODEL.folder(progress)), []
+        except DownloadError as error:
+            reason = str(error)
     warning = f"{reason}, so Gistbench works on words alone."
     _log.warning(warning)
     return None, [warning]
@@ -126,56 +132,3 @@ def _open(folder: Path) -> Encoder:
             f"{folder} does not hold a whole {_TOKENIZER} and {_NETWORK} of {MODEL_NAME}. "
             f"Put them there, or set {SETTING}=off."
         ) from error
-
-
-def _downloaded() -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    tokenizer, network = (
-        try_to_load_from_cache(MODEL_NAME, name, revision=_REVISION)
-        for name in (_TOKENIZER, _NETWORK)
-    )
-    whole = isinstance(network, str)
-    return Path(tokenizer).parent if isinstance(tokenizer, str) and whole else None
-
-
-def _download(progress: Progress) -> Path | None:
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(total=options.get("total"), disable=True)
-
-        def update(self, n: float | None = 1) -> None:
-            self.n += int(n or 0)
-            progress("Downloading the embedding model (23 MB, once)", self.n, self.total)
-
-    if not _hub_answers():
-        return None
-    try:
-        for name in (_TOKENIZER, _NETWORK):
-            hf_hub_download(MODEL_NAME, name, revision=_REVISION, tqdm_class=Bar)
-    except Exception as error:  # the hub's HTTP client has its own family of errors
-        _log.info("The download failed: %s", error)
-    return _downloaded()
-
-
-def _hub_answers() -> bool:
-    """Ask once, on a thread: neither the client's retries nor a silent DNS may hold us up."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
-
-    answered = threading.Event()
-
-    def ask() -> None:
-        try:
-            url = hf_hub_url(MODEL_NAME, _TOKENIZER, revision=_REVISION)
-            get_hf_file_metadata(url, timeout=_SECONDS_TO_REACH_HUB)
-            answered.set()
-        except Exception as error:
-            _log.info("The hub did not answer: %s", error)
-
-    asking = threading.Thread(target=ask, daemon=True)
-    asking.start()
-    asking.join(_SECONDS_TO_REACH_HUB)
-    return answered.is_set()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from core._errors import InputError
-from core._progress import Progress
+from core._progress import Progress, StoppedError
 
 Work = Callable[[Progress, threading.Event], Any]
 """Called with a progress callback and a stop signal. What it returns is the job's result."""
@@ -51,6 +51,8 @@ class Job:
     def _run(self, work: Work) -> None:
         try:
             self.result = work(self._report, self._stop)
+        except StoppedError:
+            pass
         except InputError as error:
             self.error = str(error)
         except MemoryError:

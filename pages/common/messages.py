@@ -7,6 +7,7 @@ import streamlit as st
 
 from core import InputError
 from core.text.escaping import escape_markdown
+from pages.common.controls import with_controls
 
 _MOST_WARNINGS_SHOWN_OPEN = 2
 
@@ -17,7 +18,7 @@ def plain(text: object) -> str:
 
 
 def show_error(message: object) -> None:
-    st.error(plain(message), icon=":material/error:")
+    st.error(plain(with_controls(str(message))), icon=":material/error:")
 
 
 @contextmanager
@@ -30,7 +31,7 @@ def showing_errors() -> Iterator[None]:
 
 
 def show_warnings(warnings: Iterable[str]) -> None:
-    lines = [plain(warning) for warning in dict.fromkeys(warnings)]
+    lines = [plain(with_controls(warning)) for warning in dict.fromkeys(warnings)]
     if len(lines) > _MOST_WARNINGS_SHOWN_OPEN:
         with st.expander(f"{len(lines)} things to know", icon=":material/warning:"):
             st.warning("\n\n".join(lines))

@@ -32,7 +32,7 @@ def test_an_older_encoding_is_guessed_aloud(text, codec):
     found, [warning] = decode(text.encode(codec), "f")
     assert found == text
     assert f"read as {codec}" in warning
-    assert "--encoding" in warning
+    assert "(encoding=...)" in warning
 
 
 def test_files_that_were_joined_or_garbled_are_mended():

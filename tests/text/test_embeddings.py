@@ -17,10 +17,10 @@ def test_vectors_do_not_depend_on_the_threads(encoder):
     assert np.array_equal(one, two)
 
 
-def test_offline_the_warning_is_logged_at_once(monkeypatch, caplog):
+def test_offline_the_warning_is_logged_at_once(monkeypatch, caplog, tmp_path):
     monkeypatch.delenv(embeddings.SETTING)
-    monkeypatch.setattr(embeddings, "_downloaded", lambda: None)
-    monkeypatch.setattr(embeddings, "_hub_answers", lambda: False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     found, warnings = embeddings.find_encoder(True)
     assert found is None
     assert "could not be downloaded" in warnings[0]
