@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measure import data_folder, measure, report
 from core import toc
-from core.toc._tree import NodePath, clock, section_number
+from core.toc._document.tree import NodePath, clock, section_number
 
 _BOOK = "books/train/openstax-philosophy.json"
 _CUE_WORDS = 8

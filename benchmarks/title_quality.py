@@ -6,10 +6,10 @@ from functools import partial
 from statistics import fmean
 
 from benchmarks.measure import data_folder, report
+from benchmarks.rebuild_title_model import as_captions, read_books, read_talks
 from benchmarks.titles import yake_titles
 from core import toc
 from core.toc import Node
-from core.toc._default.rebuild import as_captions, read_books, read_talks
 from core.toc._methods import METHODS
 from core.toc._rouge import is_full_match, rouge_1, rouge_words
 

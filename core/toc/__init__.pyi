@@ -1,4 +1,5 @@
 from ._contents import Contents as Contents
+from ._document.tree import Node as Node
 from ._evaluation import Evaluation as Evaluation
 from ._evaluation import evaluate as evaluate
 from ._export import export as export
@@ -8,4 +9,3 @@ from ._model import load as load
 from ._reading import read as read
 from ._segmentation import segment as segment
 from ._training import train as train
-from ._tree import Node as Node

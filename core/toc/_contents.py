@@ -7,10 +7,11 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from core._errors import InputError
-from core.toc._analysis import Section
-from core.toc._lattice import Lattice
-from core.toc._parts import Candidate, Proposal, Reason
-from core.toc._tree import Node, NodePath, section_number
+from core.toc._document.analysis import Section
+from core.toc._document.tree import Node, NodePath, section_number
+from core.toc._methods.base import Proposal
+from core.toc._search.lattice import Lattice
+from core.toc._search.scoring import Candidate, Reason
 
 if TYPE_CHECKING:
     import pandas as pd

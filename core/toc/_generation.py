@@ -7,12 +7,12 @@ from typing import Literal
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core.text.embeddings import find_encoder
-from core.toc._analysis import LONGEST_TITLE, analyse, title_length
 from core.toc._contents import Contents
-from core.toc._language import language_warnings
+from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
+from core.toc._document.language import language_warnings
+from core.toc._document.tree import Node, NodePath
 from core.toc._methods import uses_embeddings
 from core.toc._model import TitleModel, find_titler
-from core.toc._tree import Node, NodePath
 
 TitleWords = int | Literal["reference"] | None
 

@@ -12,7 +12,8 @@ from core._archive import Archive, unpacking
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
 from core.toc._methods import FAMILIES, METHODS, family, family_of
-from core.toc._parts import CurvePoint, Titler
+from core.toc._methods.base import Titler
+from core.toc._training_task import CurvePoint
 
 if TYPE_CHECKING:
     import pandas as pd

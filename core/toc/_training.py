@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core.text.embeddings import find_encoder
-from core.toc._analysis import analyse
-from core.toc._language import language_warnings
+from core.toc._document.analysis import analyse
+from core.toc._document.language import language_warnings
+from core.toc._document.tree import Node
 from core.toc._methods import family, family_of, uses_embeddings
 from core.toc._model import TitleModel
-from core.toc._parts import Book, CurvePoint, Lesson
 from core.toc._rouge import rouge_words
-from core.toc._tree import Node
+from core.toc._training_task import Book, CurvePoint, TrainingTask
 
 _FEW_TITLES = 100
 
@@ -40,10 +40,10 @@ def train(
     methods = as_methods(method)
     check_settings(seed, iterations=iterations)
     encoder, warnings = None, list[str]()
-    studied = study(as_books(books), progress)
+    analysed = analyse_books(as_books(books), progress)
     if any(map(uses_embeddings, methods)):
         encoder, warnings = find_encoder(embeddings, progress)
-    warnings += _doubts(studied)
+    warnings += _training_warnings(analysed)
     curve: list[CurvePoint] = []
 
     def record(point: CurvePoint) -> None:
@@ -52,17 +52,19 @@ def train(
             watch(point)
 
     with interrupt_sets(stop):
-        model = teach(Lesson(studied, methods, seed, encoder, iterations, progress, record, stop))
+        model = train_titlers(
+            TrainingTask(analysed, methods, seed, encoder, iterations, progress, record, stop)
+        )
     if stop.is_set():
         warnings.append("Training was stopped early. The model holds what it had learned by then.")
     return TitleModel(model._titlers, curve, warnings)
 
 
-def teach(lesson: Lesson) -> TitleModel:
+def train_titlers(task: TrainingTask) -> TitleModel:
     titlers = {}
-    for name in dict.fromkeys(map(family_of, lesson.methods)):
-        own = tuple(method for method in lesson.methods if family_of(method) == name)
-        titlers[name] = family(name).train(lesson._replace(methods=own))
+    for name in dict.fromkeys(map(family_of, task.methods)):
+        own = tuple(method for method in task.methods if family_of(method) == name)
+        titlers[name] = family(name).train(task._replace(methods=own))
     return TitleModel(titlers)
 
 
@@ -90,9 +92,9 @@ def check_settings(seed: int, **counts: int | None) -> None:
             raise InputError(f"The number of {name} is {count}. Choose 1 or more.")
 
 
-def study(books: list[Node], progress: Progress) -> list[Book]:
+def analyse_books(books: list[Node], progress: Progress) -> list[Book]:
     """Analyse each book. Only a heading with words in it and words below it is kept as a title."""
-    studied = []
+    analysed = []
     for done, book in enumerate(books):
         progress("Reading the books", done, len(books))
         analysis = analyse(book)
@@ -107,18 +109,18 @@ def study(books: list[Node], progress: Progress) -> list[Book]:
                 f"{book.title or f'Book {done + 1}'} has no headings with text below them. "
                 "Choose a document with titled sections; `gistbench toc outline` shows them."
             )
-        studied.append(Book(analysis, titles))
-    return studied
+        analysed.append(Book(analysis, titles))
+    return analysed
 
 
-def _doubts(books: list[Book]) -> list[str]:
-    doubts = [warning for book in books for warning in language_warnings(book.analysis)][:1]
+def _training_warnings(books: list[Book]) -> list[str]:
+    warnings = [warning for book in books for warning in language_warnings(book.analysis)][:1]
     titles = sum(bool(title) for book in books for title in book.titles)
     if titles < _FEW_TITLES:
-        doubts.append(
+        warnings.append(
             f"There are few titles to learn from ({titles}), so the shipped model may do better."
         )
-    return doubts
+    return warnings
 
 
 @contextmanager

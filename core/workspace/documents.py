@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-from core.toc._node_json import dump_node, load_node
-from core.toc._tree import Node
+from core.toc._document.node_json import dump_node, load_node
+from core.toc._document.tree import Node
 from core.workspace.items import SOURCE, Item, Workspace
 
 _DOCUMENT = "document.json"

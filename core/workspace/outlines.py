@@ -9,9 +9,9 @@ from typing import Any
 
 from core._errors import InputError
 from core._progress import Progress
-from core.toc._node_json import dump_node, load_node
+from core.toc._document.node_json import dump_node, load_node
+from core.toc._document.tree import Node, NodePath
 from core.toc._segmentation import segment
-from core.toc._tree import Node, NodePath
 from core.workspace.documents import load_document
 from core.workspace.items import Item
 

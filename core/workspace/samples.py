@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from core import samples
-from core.toc._tree import Node
+from core.toc._document.tree import Node
 from core.workspace.corpora import add_corpus
 from core.workspace.documents import add_document
 from core.workspace.items import Item, Kind, Workspace

@@ -4,7 +4,7 @@ import pytest
 
 from core import samples, toc
 from core.toc import Node
-from core.toc._tree import place_label
+from core.toc._document.tree import place_label
 from core.workspace.documents import add_document
 from core.workspace.outlines import Outline
 from core.workspace.samples import sample_document

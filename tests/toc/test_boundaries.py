@@ -1,7 +1,12 @@
 import pytest
 
 from core import InputError, samples, toc
-from core.toc._boundaries import boundary_choices, merge_with_previous, move_boundary, split_section
+from core.toc._segmentation.editing import (
+    boundary_choices,
+    merge_with_previous,
+    move_boundary,
+    split_section,
+)
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import pytest
 
 from core import InputError
 from core.toc import Node
-from core.toc._node_json import dump_node, load_node
-from core.toc._tree import Anchor, excerpt, flattened
+from core.toc._document.node_json import dump_node, load_node
+from core.toc._document.tree import Anchor, excerpt, flattened
 
 INNER = Node("Gauges", "one two", page=2, _anchors=(Anchor(0, 2), Anchor(4, 3)))
 BOOK = Node("Book", "Opening.", (Node("Rain", "", (INNER,), page=1),), warnings=("Mind.",))

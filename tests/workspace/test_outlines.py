@@ -5,7 +5,7 @@ import pytest
 from core import InputError, samples
 from core._progress import silent
 from core.toc import Node
-from core.toc._boundaries import merge_with_previous
+from core.toc._segmentation.editing import merge_with_previous
 from core.workspace import Workspace
 from core.workspace.documents import add_document
 from core.workspace.outlines import Outline

@@ -28,7 +28,7 @@ def print_tree(root: "Node", as_json: bool) -> None:
 
 
 def _label(node: "Node") -> "Text":
-    from core.toc._tree import place_label
+    from core.toc._document.tree import place_label
 
     words = node.full_text().split()
     title = node.title or " ".join([*words[:_OPENING_WORDS], "…"])

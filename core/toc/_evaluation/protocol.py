@@ -10,19 +10,26 @@ from core._errors import InputError
 from core._progress import Progress, resolve_progress, silent
 from core._threads import available_cores
 from core.text.embeddings import find_encoder
-from core.toc._analysis import title_length
 from core.toc._contents import Contents
+from core.toc._document.analysis import title_length
+from core.toc._document.language import language_warnings
+from core.toc._document.tree import Node
 from core.toc._evaluation.splits import Split, random_splits, trees_of
 from core.toc._evaluation.tables import Evaluation, corpus_statistics
 from core.toc._generation import TitleWords, check_title_words
-from core.toc._language import language_warnings
-from core.toc._lattice import title_key
 from core.toc._methods import THESIS_METHODS, uses_embeddings
 from core.toc._model import TitleModel, find_titler
-from core.toc._parts import Book, Lesson
 from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w
-from core.toc._training import as_books, as_methods, check_settings, interrupt_sets, study, teach
-from core.toc._tree import Node
+from core.toc._search.lattice import title_key
+from core.toc._training import (
+    analyse_books,
+    as_books,
+    as_methods,
+    check_settings,
+    interrupt_sets,
+    train_titlers,
+)
+from core.toc._training_task import Book, TrainingTask
 
 Rows = list[dict[str, Any]]
 
@@ -58,31 +65,33 @@ def evaluate(
             "A model that is given is not trained. Give the books to test it on alone."
         )
     documents = as_books(books if test is None else test)
-    studied = study(documents, progress)
+    analysed = analyse_books(documents, progress)
     if model is not None:
-        splits, protocol = [Split([], studied)], "a model that was trained before"
+        splits, protocol = [Split([], analysed)], "a model that was trained before"
     elif test is not None:
-        splits = [Split(study(as_books(books), progress), studied)]
+        splits = [Split(analyse_books(as_books(books), progress), analysed)]
         protocol = "trained on other books"
     else:
-        splits = list(random_splits(studied, randomizations, seed))
+        splits = list(random_splits(analysed, randomizations, seed))
         protocol = "trained on 80% of the chapters and tested on the rest"
     encoder, warnings = None, list[str]()
     if any(map(uses_embeddings, methods)):
         encoder, warnings = find_encoder(embeddings, progress)
-    warnings += [warning for book in studied for warning in language_warnings(book.analysis)]
+    warnings += [warning for book in analysed for warning in language_warnings(book.analysis)]
 
     def run(split: Split, report: Progress) -> Rows:
-        taught = [book for book in split.train if any(book.titles)]
-        lesson = Lesson(taught, methods, seed, encoder, iterations, report, lambda _: None, stop)
-        trained = model or teach(lesson)
+        titled = [book for book in split.train if any(book.titles)]
+        task = TrainingTask(
+            titled, methods, seed, encoder, iterations, report, lambda _: None, stop
+        )
+        trained = model or train_titlers(task)
         rows: Rows = []
         for name in methods:
             if model is not None and rows and stop.is_set():
                 break
             for number, (document, book) in enumerate(zip(documents, split.test, strict=True), 1):
                 if any(book.titles):
-                    contents = _generate(document, book, trained, name, title_words, lesson)
+                    contents = _generate(document, book, trained, name, title_words, task)
                     warnings.extend(contents.warnings)
                     about = {"method": name, "book": number}
                     rows += [about | row for row in _score_titles(book, contents)]
@@ -93,7 +102,7 @@ def evaluate(
     if stop.is_set():
         warnings.append("The evaluation was stopped early. The tables hold what was done by then.")
     rows = [{"randomization": n, **row} for n, found in enumerate(results, 1) for row in found]
-    return Evaluation(rows, corpus_statistics(studied), protocol, warnings)
+    return Evaluation(rows, corpus_statistics(analysed), protocol, warnings)
 
 
 def _run_all(
@@ -130,7 +139,7 @@ def _generate(
     model: TitleModel,
     method: str,
     title_words: TitleWords,
-    lesson: Lesson,
+    task: TrainingTask,
 ) -> Contents:
     if method == "keyword" and title_words == "reference":
         title_words = None  # the thesis tells only the other methods the lengths
@@ -139,7 +148,7 @@ def _generate(
         for title in book.titles
     ]
     titler = find_titler(model, method)
-    proposal = titler.propose(book.analysis, method, lengths, lesson.encoder, lesson.progress)
+    proposal = titler.propose(book.analysis, method, lengths, task.encoder, task.progress)
     return Contents(document, method, book.analysis.sections, proposal, {})
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from core._statistics import SignTest, sign_test
+from core.toc._document.tree import NodePath
 from core.toc._methods import METHODS
-from core.toc._tree import NodePath
 
 REFERENCE = "reference"
 

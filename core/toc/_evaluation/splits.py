@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core._errors import InputError
-from core.toc._parts import Book
+from core.toc._training_task import Book
 
 _TEST_SHARE = 0.2
 

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from core._statistics import SignTest, sign_test
-from core.toc._analysis import title_length
+from core.toc._document.analysis import title_length
 from core.toc._evaluation.splits import trees_of
-from core.toc._lattice import title_key
-from core.toc._parts import Book
+from core.toc._search.lattice import title_key
+from core.toc._training_task import Book
 
 ROUGES = ["rouge_1", "rouge_l", "rouge_w"]
 

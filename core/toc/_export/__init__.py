@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
+from core.toc._document.tree import Node
 from core.toc._export import chapters, markdown
-from core.toc._tree import Node
 
 if TYPE_CHECKING:
     from core.toc._contents import Contents

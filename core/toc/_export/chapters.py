@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from core._errors import InputError
+from core.toc._document.tree import Node, clock
 from core.toc._export.sections import title_of
-from core.toc._tree import Node, clock
 
 # YouTube's rules. It ignores the whole list if one is broken.
 _FEWEST_CHAPTERS = 3

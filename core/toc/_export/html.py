@@ -4,8 +4,8 @@ from importlib.resources import files
 
 from jinja2 import Environment
 
+from core.toc._document.tree import Node, place_label
 from core.toc._export.sections import paragraphs_of, title_of
-from core.toc._tree import Node, place_label
 
 
 def reader_page(document: Node) -> str:

@@ -6,8 +6,8 @@ from collections import Counter
 import regex
 
 from core.text.escaping import escape_markdown
+from core.toc._document.tree import Node, NodePath, place_label
 from core.toc._export.sections import Paragraph, paragraphs_of, title_of
-from core.toc._tree import Node, NodePath, place_label
 
 _DEEPEST_HEADING = 6
 _NOT_IN_ANCHORS = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")

@@ -9,8 +9,8 @@ from pypdf.generic import IndirectObject
 
 from core._errors import InputError
 from core._files import Source, name_of, read_source
+from core.toc._document.tree import Node, NodePath
 from core.toc._export.sections import title_of
-from core.toc._tree import Node, NodePath
 
 logging.getLogger("pypdf").addHandler(logging.NullHandler())  # it remarks on each flaw it mends
 

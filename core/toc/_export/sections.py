@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 from typing import NamedTuple
 
-from core.toc._tree import Node, NodePath, is_code, section_number
+from core.toc._document.tree import Node, NodePath, is_code, section_number
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 

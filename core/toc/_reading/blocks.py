@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from textwrap import dedent
 
-from core.toc._tree import CODE_INDENT
+from core.toc._document.tree import CODE_INDENT
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ud800-\udfff]")
 

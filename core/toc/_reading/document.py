@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from core._errors import InputError
 from core.text.decoding import decode
-from core.toc._node_json import too_deep
+from core.toc._document.node_json import too_deep
+from core.toc._document.tree import Node
 from core.toc._reading.blocks import File
 from core.toc._reading.formats import FORMATS, HTML, MARKDOWN, PDF, PLAIN, ZIP, Format
 from core.toc._reading.formats.charset import declared_encoding
 from core.toc._reading.headings.inference import with_inferred_headings
 from core.toc._reading.outline import build_tree
-from core.toc._tree import Node
 
 _REMEDY = "Save it as DOCX, PDF, HTML, Markdown or plain text."
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".xls")

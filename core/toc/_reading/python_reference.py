@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
+from core.toc._document.tree import Node
 from core.toc._reading.blocks import Block, Draft, File
 from core.toc._reading.formats import plain
 from core.toc._reading.outline import build_tree
-from core.toc._tree import Node
 
 _TITLE = "The Python Language Reference"
 # Many topics repeat parts of others. These do not overlap, and they follow the reference's order.

@@ -7,11 +7,11 @@ from pathlib import Path, PurePath
 from core._errors import InputError
 from core._files import read_source
 from core._limits import DEEPEST_TREE, LARGEST_UNPACKED, MEGABYTE
-from core.toc._node_json import too_deep
+from core.toc._document.node_json import too_deep
+from core.toc._document.tree import Node, flattened
 from core.toc._reading.document import read_document
 from core.toc._reading.file_order import in_reading_order
 from core.toc._reading.formats import SUFFIXES
-from core.toc._tree import Node, flattened
 
 Named = tuple[str, bytes]
 

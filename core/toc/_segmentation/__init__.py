@@ -11,12 +11,12 @@ from core._errors import InputError
 from core._limits import DEEPEST_TREE
 from core._progress import Progress, resolve_progress
 from core.text.embeddings import find_encoder
+from core.toc._document.tree import Node, excerpt, flattened
 from core.toc._segmentation.evidence import Content, Floats
 from core.toc._segmentation.gap_model import shipped_model
 from core.toc._segmentation.layout import layout_log_odds
 from core.toc._segmentation.search import find_cuts
 from core.toc._segmentation.units import Units, split_units
-from core.toc._tree import Node, excerpt, flattened
 
 _SHORTEST_MEAN_SECTION, _SHORTEST_MEAN_SUBSECTION = 250, 450  # words
 _LONGEST_UNDIVIDED = 1500

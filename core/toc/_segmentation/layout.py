@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from core.toc._document.tree import Anchor
 from core.toc._segmentation.evidence import Floats
 from core.toc._segmentation.units import Units
-from core.toc._tree import Anchor
 
 _LONGEST_PARAGRAPH = 400  # words; a longer one is a speaker's turn, which may change topic
 _LONGEST_HEADING = 10

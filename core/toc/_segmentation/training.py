@@ -18,12 +18,12 @@ from sklearn.neural_network import MLPClassifier
 from core._errors import InputError
 from core._files import write_file
 from core.text.embeddings import Encoder, find_encoder
+from core.toc._document.tree import Node
 from core.toc._reading import read
 from core.toc._segmentation import gap_model
 from core.toc._segmentation.evidence import Content, Floats, cues
 from core.toc._segmentation.gap_model import GapModel, Network
 from core.toc._segmentation.units import Units, split_units
-from core.toc._tree import Node
 
 _FEWEST_TEXTS_WITH_CUE = 20  # so that no passage can be read back
 _FOLDS = _NETWORKS = 3

@@ -11,7 +11,7 @@ from core._progress import Progress, silent
 from core.text.embeddings import Encoder
 from core.text.sentences import sentence_spans
 from core.text.tokens import word_tokens, words
-from core.toc._tree import Anchor
+from core.toc._document.tree import Anchor
 
 _LONGEST_SENTENCE = 70  # words; anything longer is taken for speech with no punctuation
 _RUN = 16  # words in one piece of such speech

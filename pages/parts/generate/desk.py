@@ -9,7 +9,7 @@ import streamlit as st
 
 from core import InputError, toc
 from core._progress import Progress
-from core.toc._tree import NodePath
+from core.toc._document.tree import NodePath
 from core.workspace.jobs import Work
 from core.workspace.outlines import Outline, Pins
 from pages.common import OpenDocument, OpenTitleModel, background, show_progress

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.toc._tree import NodePath, place_label, section_number
+from core.toc._document.tree import NodePath, place_label, section_number
 from pages.common import ask_for_page, plain
 from pages.parts.generate.desk import Desk
 

@@ -6,11 +6,11 @@ from textwrap import shorten
 import streamlit as st
 
 from core import charts
-from core.toc import _boundaries as boundaries
-from core.toc._default.harmony import LOCAL_SCORE, subject_of
-from core.toc._default.titler import AVERAGE_CANDIDATE
+from core.toc._document.tree import Node, NodePath, place_label, section_number
 from core.toc._export.sections import paragraphs_of
-from core.toc._tree import Node, NodePath, place_label, section_number
+from core.toc._methods.default.relations import LOCAL_SCORE, subject_of
+from core.toc._methods.default.titler import AVERAGE_CANDIDATE
+from core.toc._segmentation import editing as boundaries
 from pages.common import ask_for_page, plain, show_chart
 from pages.parts.generate.desk import Desk, edit
 

@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from core import charts, toc
-from core.toc._thesis.hierarchy import CHOICES
-from core.toc._thesis.titler import FLAT
-from core.toc._tree import NodePath, section_number
+from core.toc._document.tree import NodePath, section_number
+from core.toc._methods.thesis.hierarchy import CHOICES
+from core.toc._methods.thesis.titler import FLAT
 from pages.common import OpenDocument, OpenTitleModel, background, plain, show_chart, show_warnings
 from pages.common.title_methods import method_label
 

@@ -12,7 +12,7 @@ import streamlit as st
 from core import charts, toc
 from core._progress import Progress
 from core.toc._methods import METHODS
-from core.toc._parts import CurvePoint
+from core.toc._training_task import CurvePoint
 from core.workspace import Item, Job
 from core.workspace.title_models import add_title_model
 from pages.common import (

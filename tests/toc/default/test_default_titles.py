@@ -11,10 +11,10 @@ from core import samples, toc
 from core.text.stopwords import STOP_WORDS
 from core.text.tokens import words
 from core.toc import Node
-from core.toc._analysis import title_words_of
-from core.toc._lattice import title_key
+from core.toc._document.analysis import title_words_of
 from core.toc._model import _SHIPPED
 from core.toc._rouge import rouge_1
+from core.toc._search.lattice import title_key
 
 
 @pytest.fixture(scope="module")

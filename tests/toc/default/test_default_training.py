@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 from core import InputError, samples, toc
 from core._progress import silent
 from core.toc import Node
-from core.toc._default.learning import _gradients, against_rivals, each_alone
-from core.toc._default.network import Network, Scale
-from core.toc._default.specimens import prepare
-from core.toc._parts import Lesson
-from core.toc._training import study
+from core.toc._methods.default.training.books import prepare
+from core.toc._network.fitting import _gradients, logistic_loss, softmax_loss
+from core.toc._network.model import Network, Scale
+from core.toc._training import analyse_books
+from core.toc._training_task import TrainingTask
 
 VERSION_1 = Path(__file__).with_name("version-1.model")
 SUBJECTS = """
@@ -53,7 +53,9 @@ def test_a_model_is_the_same_on_any_threads_and_after_saving():
 def test_no_section_is_judged_by_priors_that_know_its_title():
     names = ("Alpha", "Beta", "Gamma")
     sections = tuple(Node(name, "Some plain words.") for name in names for _ in range(4))
-    lesson = Lesson(study([Node(children=sections)], silent), (), 0, None, None, silent, None, None)
+    lesson = TrainingTask(
+        analyse_books([Node(children=sections)], silent), (), 0, None, None, silent, None, None
+    )
     whole, pieces = prepare(lesson)
     assert whole.keys("last word") == ["alpha", "beta", "gamma"]
     for piece, name in zip(pieces, names, strict=True):
@@ -99,7 +101,7 @@ def network():
     return replace(small, weights=[each.astype(float) for each in small.weights], biases=biases)
 
 
-@pytest.mark.parametrize("loss", [each_alone, against_rivals])
+@pytest.mark.parametrize("loss", [logistic_loss, softmax_loss])
 def test_gradients_match_finite_differences(network, loss):
     random = np.random.default_rng(1)
     inputs, targets, starts = random.normal(size=(7, 3)), random.random(7), np.array([0, 3])

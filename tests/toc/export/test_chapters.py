@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from core import InputError, toc
 from core.toc import Node
-from core.toc._tree import excerpt
+from core.toc._document.tree import excerpt
 from tests.toc.documents import read, subtitles
 
 

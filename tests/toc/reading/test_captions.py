@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError
-from core.toc._tree import excerpt
+from core.toc._document.tree import excerpt
 from tests.toc.documents import read, subtitles
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core import InputError, samples, toc
 from core.toc import Node
-from core.toc._analysis import title_length
+from core.toc._document.analysis import title_length
 from core.toc._methods import THESIS_METHODS
 
 every_method = pytest.mark.parametrize("method", THESIS_METHODS)

@@ -6,15 +6,16 @@ import pytest
 
 from core._progress import silent
 from core.toc import Node
-from core.toc._analysis import analyse
-from core.toc._global_training import learn_weights
-from core.toc._lattice import Lattice
-from core.toc._parts import REPEATS_PARENT, REPEATS_SIBLING, Book, Candidate, Lesson
-from core.toc._thesis.hierarchy import Hierarchy, nearest_candidates
+from core.toc._document.analysis import analyse
+from core.toc._methods.thesis.hierarchy import Hierarchy, nearest_candidates
+from core.toc._search.lattice import Lattice
+from core.toc._search.perceptron import learn_weights
+from core.toc._search.scoring import REPEATS_PARENT, REPEATS_SIBLING, Candidate
+from core.toc._training_task import Book, TrainingTask
 
 CHAPTER = analyse(Node(children=(Node(children=(Node(), Node())),)))
 TITLES = ["Hash tables", "Hash function", "Address table", "Open addressing", "Hash table"]
-LESSON = Lesson([], (), 0, None, None, silent, lambda point: None, threading.Event())
+LESSON = TrainingTask([], (), 0, None, None, silent, lambda point: None, threading.Event())
 
 
 def offered(*sections):

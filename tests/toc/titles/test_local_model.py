@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from core.toc import Node
-from core.toc._analysis import analyse
-from core.toc._thesis.discriminative import Discriminative
-from core.toc._thesis.growing import Grower
-from core.toc._thesis.ngrams import BOUNDARY, count_tag_trigrams, tag_model
-from core.toc._thesis.selection import LOCAL_FEATURES, centred
-from core.toc._thesis.text import IS_NOMINAL, IS_NOUN, Text
-from core.toc._thesis.word_beam import BEAM_WIDTH, LOG_UNIT, learn_title
+from core.toc._document.analysis import analyse
+from core.toc._methods.thesis.discriminative import Discriminative
+from core.toc._methods.thesis.growing import WordSearch
+from core.toc._methods.thesis.ngrams import BOUNDARY, count_tag_trigrams, tag_model
+from core.toc._methods.thesis.selection import LOCAL_FEATURES, centred, selection_features
+from core.toc._methods.thesis.text import IS_NOMINAL, IS_NOUN, Text
+from core.toc._methods.thesis.word_beam import BEAM_WIDTH, LOG_UNIT, learn_title
 
 SECTIONS = [
     "a hash table stores keys. the hash table uses a good hash function",
@@ -41,7 +41,7 @@ def grower():
     text = Text(analyse(Node(children=tuple(Node(text=section) for section in SECTIONS))))
     titles = ["hash table", "linear probing", "keys in order"]
     counts = count_tag_trigrams(text.tags[text.encode(title)].tolist() for title in titles)
-    return Grower(text, tag_model(counts))
+    return WordSearch(text, tag_model(counts))
 
 
 def witten_bell(ngram):
@@ -75,7 +75,7 @@ def phi(grower, title, length):
         len(title) - len(set(title)),
     ]
     slots = np.searchsorted(text.segments[SECTION].words, ids)
-    np.add.at(features, text.selection_features[SECTION][slots].ravel(), 1)
+    np.add.at(features, selection_features(text)[SECTION][slots].ravel(), 1)
     return features
 
 
@@ -118,7 +118,7 @@ def test_training_follows_figure_4_2(grower, title, seed):
 
 def teach(grower, title, weights):
     text = grower.text
-    features = text.selection_features[SECTION]
+    features = selection_features(text)[SECTION]
     return learn_title(
         grower.language, text.segments[SECTION], features, text.encode(title), weights
     )
@@ -135,7 +135,7 @@ def test_selection_features_say_where_a_word_stands(grower):
 
     def features(word):
         slot = np.searchsorted(text.segments[SECTION].words, text.ids[word])
-        return {LOCAL_FEATURES[feature] for feature in text.selection_features[SECTION][slot]}
+        return {LOCAL_FEATURES[feature] for feature in selection_features(text)[SECTION][slot]}
 
     assert {"TF*IDF rank 1", "first at word 1–3", "in neither sibling beside it"} < features("open")
     assert {"tag NN (noun)", "noun & in the previous sibling", "first at word 4–8"} < features(
@@ -146,7 +146,7 @@ def test_selection_features_say_where_a_word_stands(grower):
 
 
 def test_centring_moves_every_words_score_alike(grower):
-    words, weights = grower.text.selection_features[SECTION], random_weights(0)
+    words, weights = selection_features(grower.text)[SECTION], random_weights(0)
     before, after = (each[words].sum(axis=1) for each in (weights, centred(weights, words)))
     assert after == pytest.approx(before - before.mean())
 

@@ -4,8 +4,8 @@ import re
 from importlib import import_module
 from typing import NamedTuple
 
+from core.toc._document.tree import Node
 from core.toc._reading.blocks import Draft, File
-from core.toc._tree import Node
 
 
 class Format(NamedTuple):

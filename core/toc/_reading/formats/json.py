@@ -1,8 +1,8 @@
 """The node JSON."""
 
-from core.toc._node_json import parse_nodes
+from core.toc._document.node_json import parse_nodes
+from core.toc._document.tree import Node, flattened
 from core.toc._reading.blocks import File
-from core.toc._tree import Node, flattened
 
 
 def read(file: File) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block, Draft
 from core.toc._reading.headings.numbered import numbered_levels
 from core.toc._reading.headings.numbering import (
@@ -21,7 +22,6 @@ from core.toc._reading.headings.printed_contents import (
     without_printed_contents,
 )
 from core.toc._reading.headings.wording import ends_sentence, is_titular, is_usual_title
-from core.toc._tree import is_code
 
 _LONGEST_HEADING = 200  # characters
 _SHORTEST_PROSE = 80

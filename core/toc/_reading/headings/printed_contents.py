@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block
 from core.toc._reading.headings.numbering import find_label, title_key
 from core.toc._reading.headings.wording import ends_sentence, is_titular
-from core.toc._tree import is_code
 
 _CONTENTS = re.compile(
     r"(?:(?:brief|detailed|short) )?(?:table of )?contents?(?: at a glance)?|toc"

@@ -1,0 +1,1 @@
+"""A document as a tree of sections, and as tagged tokens."""

@@ -1,0 +1,1 @@
+"""From likely words to candidate titles."""

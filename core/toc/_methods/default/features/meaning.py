@@ -1,0 +1,84 @@
+"""Features from embeddings: how near a title is in meaning to its section and to the others."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from core._progress import Progress
+from core.text.embeddings import Encoder
+from core.toc._methods.default.text.tally import highest, ranks
+from core.toc._methods.default.text.tokens import Text
+from core.toc._network.model import Array, Columns
+
+# The encoder's time goes by the token, and a section's opening says most about its title.
+_OPENING_TOKENS = 96
+_TITLE_TOKENS = 16
+_TITLES_A_BATCH = 64
+_ROWS_AT_ONCE = 4096
+
+
+def meaning_features(
+    text: Text, sections: Array, titles: Sequence[str], encoder: Encoder, progress: Progress
+) -> Columns:
+    openings = _embedded_openings(text, encoder, progress)
+    vectors = encoder.encode(
+        [title.lower().removeprefix("the ") for title in titles],
+        max_tokens=_TITLE_TOKENS,
+        batch_size=_TITLES_A_BATCH,
+        progress=progress,
+        task="Embedding the titles",
+    )
+    wholes, below, rivals = openings.copy(), np.zeros_like(openings), np.zeros_like(openings)
+    for section in range(len(openings) - 1, 0, -1):
+        wholes[section] = _unit(openings[section] + below[section])
+        below[text.parents[section]] += wholes[section]
+    wholes[0] = _unit(below[0])
+    np.add.at(rivals, sections, vectors)
+
+    def near(targets: Array) -> Array:
+        blocks = (slice(row, row + _ROWS_AT_ONCE) for row in range(0, len(titles), _ROWS_AT_ONCE))
+        return np.concatenate([(vectors[b] * targets[sections[b]]).sum(axis=1) for b in blocks])
+
+    nearness = {
+        "the opening": near(openings),
+        "the whole section": near(wholes),
+        "the other candidates": near(_unit(rivals)),
+        "the siblings": near(_unit(below[text.parents] - wholes)),
+        "the parent": near(wholes[text.parents]),
+    }
+    columns = {}
+    for name, values in nearness.items():
+        columns[f"meaning: near {name}"] = values
+        columns[f"meaning: near {name}, against the best"] = values - highest(sections, values)
+    columns["meaning: near the whole section, rank"] = ranks(
+        sections, nearness["the whole section"]
+    )
+    return columns
+
+
+def _embedded_openings(text: Text, encoder: Encoder, progress: Progress) -> Array:
+    analysis = text.analysis
+    ends = (min(part.end, part.start + _OPENING_TOKENS) for part in analysis.sections)
+    openings = [
+        analysis.quote(part.start, end) if end > part.start else ""
+        for part, end in zip(analysis.sections, ends, strict=True)
+    ]
+    known = _remembered(encoder)[0]
+    new = [opening for opening in openings if opening not in known]
+    vectors = encoder.encode(
+        new, max_tokens=_OPENING_TOKENS, progress=progress, task="Embedding the sections"
+    )
+    known = known | dict(zip(new, vectors, strict=True))
+    _remembered(encoder)[0] = {opening: known[opening] for opening in openings}
+    return np.array([known[opening] for opening in openings])
+
+
+@cache
+def _remembered(encoder: Encoder) -> list[dict[str, Array]]:
+    """The last document's openings, since a user who moves a boundary changes only one or two."""
+    return [{}]
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6))

@@ -1,0 +1,1 @@
+"""The document as the default method reads and counts it."""

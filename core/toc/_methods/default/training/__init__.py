@@ -1,0 +1,1 @@
+"""Learning the priors and the networks from books."""

@@ -1,0 +1,1 @@
+"""The small network that scores titles and section boundaries."""

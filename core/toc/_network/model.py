@@ -1,0 +1,128 @@
+"""A small neural network over named features, whose every score splits into one share for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from core._errors import InputError
+
+Array = NDArray[Any]
+Columns = dict[str, Array]
+
+_QUANTILES = ndtr(np.linspace(-3.2, 3.2, 33))
+_MOST_SAMPLES = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Maps each feature to a bell curve, so that no count, however large, can swamp the rest."""
+
+    names: tuple[str, ...]
+    knots: Array  # (features, quantiles): values of each feature
+    levels: Array  # what each knot becomes
+
+    @classmethod
+    def fitted(cls, names: Sequence[str], matrix: Array) -> "Scale":
+        matrix = matrix if len(matrix) else np.zeros((1, len(names)), dtype=np.float32)
+        sample = np.sort(matrix[:: len(matrix) // _MOST_SAMPLES + 1].T)
+        knots = sample[:, (_QUANTILES * sample.shape[1]).astype(int)]
+        levels = np.empty_like(knots)
+        for feature, values in enumerate(sample):
+            below, up_to = (np.searchsorted(values, knots[feature], s) for s in ("left", "right"))
+            level = ndtri((below + up_to) / (2 * len(values)))
+            mapped = np.interp(values, knots[feature], level)
+            levels[feature] = (level - mapped.mean()) / max(mapped.std(), 0.5)
+        return cls(tuple(names), knots, levels)
+
+    def __call__(self, matrix: Array) -> Array:
+        scaled = np.empty(matrix.shape, dtype=np.float32)
+        for feature, (knots, levels) in enumerate(zip(self.knots, self.levels, strict=True)):
+            scaled[:, feature] = np.interp(matrix[:, feature], knots, levels)
+        return scaled
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers of rectified linear units, ending in one score. Its inputs are `scale`'s outputs."""
+
+    scale: Scale
+    weights: Sequence[Array]
+    biases: Sequence[Array]
+
+    def score(self, columns: Columns) -> Array:
+        return self.layers(self.scale(as_matrix(columns, self.scale.names)))[-1][:, 0]
+
+    def layers(self, inputs: Array) -> list[Array]:
+        """The inputs, then each layer's outputs."""
+        outputs = [inputs]
+        for depth, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True), 1):
+            sums = outputs[-1] @ weights + biases
+            outputs.append(sums if depth == len(self.weights) else np.maximum(sums, 0, out=sums))
+        return outputs
+
+    def contributions(self, inputs: Array, reference: Array) -> tuple[float, Array]:
+        """The score of `reference`, and what each feature adds on the way to that of `inputs`.
+
+        This is DeepLIFT's rescale rule (Shrikumar et al. 2017), so the shares add up exactly.
+        """
+        outputs = self.layers(np.array([inputs, reference], dtype=float))
+        slopes = self.weights[-1][:, 0].astype(float)
+        for depth in range(len(self.weights) - 2, -1, -1):
+            before = (outputs[depth][0] - outputs[depth][1]) @ self.weights[depth]
+            after = outputs[depth + 1][0] - outputs[depth + 1][1]
+            passed = np.divide(after, before, out=np.zeros_like(after), where=before != 0)
+            slopes = self.weights[depth] @ (slopes * passed)
+        return float(outputs[-1][1, 0]), slopes * (outputs[0][0] - outputs[0][1])
+
+    def slopes(self) -> dict[str, float]:
+        """What one standard deviation of each feature adds to the average input's score."""
+        steps = np.eye(len(self.scale.names)) / 2
+        rises = self.layers(steps)[-1] - self.layers(-steps)[-1]
+        return dict(zip(self.scale.names, rises[:, 0].tolist(), strict=True))
+
+    def pack(self, prefix: str) -> tuple[dict[str, Any], dict[str, Array]]:
+        arrays = {f"{prefix}/knots": self.scale.knots, f"{prefix}/levels": self.scale.levels}
+        for depth, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            arrays |= {f"{prefix}/weights-{depth}": weights, f"{prefix}/biases-{depth}": biases}
+        return {"features": list(self.scale.names), "layers": len(self.weights)}, arrays
+
+    @classmethod
+    def unpack(cls, prefix: str, data: dict[str, Any], arrays: Mapping[str, Array]) -> "Network":
+        def read(name: str) -> Array:
+            values = arrays[f"{prefix}/{name}"].astype(np.float32)
+            if not np.isfinite(values).all():
+                raise ValueError("a parameter is not a number")
+            return values
+
+        depths = range(data["layers"])
+        network = cls(
+            Scale(tuple(data["features"]), read("knots"), read("levels")),
+            [read(f"weights-{depth}") for depth in depths],
+            [read(f"biases-{depth}") for depth in depths],
+        )
+        network.score(dict.fromkeys(data["features"], np.zeros(1)))  # raises if the shapes clash
+        return network
+
+    @classmethod
+    def untrained(
+        cls, scale: Scale, widths: Sequence[int], random: np.random.Generator
+    ) -> "Network":
+        shapes = list(pairwise([len(scale.names), *widths, 1]))
+        weights = [random.normal(0, (0.5 / shape[0]) ** 0.5, shape) for shape in shapes]
+        biases = [np.zeros(width, dtype=np.float32) for _, width in shapes]
+        return cls(scale, [layer.astype(np.float32) for layer in weights], biases)
+
+
+def as_matrix(columns: Columns, names: Sequence[str]) -> Array:
+    """One column for each name, laid out so that a whole column is quick to read."""
+    if unknown := [name for name in names if name not in columns]:
+        raise InputError(
+            f"The title model asks for the feature {unknown[0]!r}, which this Gistbench lacks. "
+            "Upgrade Gistbench, or train the model again."
+        )
+    return np.array([columns[name] for name in names], dtype=np.float32).T

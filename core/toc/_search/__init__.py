@@ -1,0 +1,1 @@
+"""The global step: one title for each section, chosen over the whole tree."""
