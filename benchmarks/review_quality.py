@@ -21,11 +21,11 @@ from sklearn.metrics import f1_score
 
 from benchmarks.measure import data_folder, report
 from core import reviews
-from core.reviews._arrays import dense, membership
+from core.reviews._data.arrays import dense, membership
+from core.reviews._data.phrases import Phrases, phrase_id
 from core.reviews._evaluation.gold import listed_properties, properties_by_id, rand_indices
 from core.reviews._evaluation.measures import areas_under_roc
 from core.reviews._evaluation.models import homes_of
-from core.reviews._phrases import Phrases, phrase_id
 from core.text.embeddings import find_encoder
 
 FEWEST_POSITIVES = 10  # test reviews; a rarer property's figures are mostly noise

@@ -30,7 +30,7 @@ def write_site(source: Path, site: Path, size: int) -> None:
 def train(source: Path, model_file: Path) -> tuple[list[str], list[list[str]]]:
     """Saves a model, and gives the peer the same reviews with the clusters that they list."""
     from core import reviews
-    from core.reviews._phrases import phrase_id
+    from core.reviews._data.phrases import phrase_id
 
     corpus = reviews.Corpus(tuple(islice(reviews.stream(source), _TRAINING_REVIEWS)))
     model = reviews.fit(corpus, reviews.Settings.preset("quick", embeddings=False))

@@ -15,8 +15,8 @@ from scipy import sparse
 from benchmarks.measure import data_folder, report
 from core import reviews
 from core._progress import silent
-from core.reviews._arrays import Floats, Sparse
-from core.reviews._preparation import Preparation, prepare
+from core.reviews._data.arrays import Floats, Sparse
+from core.reviews._methods.word_topics.preparation import Preparation, prepare
 from core.reviews._sampler import Sampler, Topics
 from core.text.stopwords import STOP_WORDS
 from core.text.tokens import words

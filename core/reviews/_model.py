@@ -10,11 +10,11 @@ import pandas as pd
 
 from core._files import FilePath, Source, write_file
 from core._progress import Progress, resolve_progress
-from core.reviews import _views
-from core.reviews._arrays import Floats
-from core.reviews._fitted import Fitted, Sampling, read_fitted
-from core.reviews._prediction import Batch, Prediction, Predictor, Reviews
-from core.reviews._settings import Settings
+from core.reviews._data.arrays import Floats
+from core.reviews._methods.settings import Settings
+from core.reviews._prediction import views
+from core.reviews._prediction.fitted import Fitted, Sampling, read_fitted
+from core.reviews._prediction.predictor import Batch, Prediction, Predictor, Reviews
 
 if TYPE_CHECKING:
     from core.reviews._summary import Summary
@@ -68,16 +68,16 @@ class Model:
 
     def similarity(self, phrase_ids: Iterable[str]) -> pd.DataFrame:
         """How alike each pair of these phrases is, from 0 to 1."""
-        return _views.similarity_table(self._fitted, phrase_ids)
+        return views.similarity_table(self._fitted, phrase_ids)
 
     def phrase_map(self, *, most: int = 400) -> pd.DataFrame:
         """The most used placed phrases, with an `x` and a `y` that put similar ones together."""
-        return _views.map_table(self._fitted, self._phrases, most)
+        return views.map_table(self._fitted, self._phrases, most)
 
     def predict(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A row for each property found in each review, with the clause that is its evidence."""
         found = self.stream(reviews, progress=progress)
-        return _views.prediction_table(found, self._clusters)
+        return views.prediction_table(found, self._clusters)
 
     def stream(self, reviews: Reviews, *, progress: Progress | None = None) -> Iterator[Prediction]:
         """A prediction for each review in turn, in constant memory."""
@@ -96,7 +96,7 @@ class Model:
 
     def explain(self, text: str) -> pd.DataFrame:
         """Each word of `text` with its place, the property that it speaks for, and how strongly."""
-        return _views.word_table(self._predictor, text)
+        return views.word_table(self._predictor, text)
 
     def summarize(
         self, reviews: Reviews, *, lists: bool = True, progress: Progress | None = None
@@ -144,17 +144,17 @@ class Model:
 
     @cached_property
     def _phrases(self) -> pd.DataFrame:
-        return _views.phrase_table(self._fitted)
+        return views.phrase_table(self._fitted)
 
     @cached_property
     def _clusters(self) -> pd.DataFrame:
-        return _views.cluster_table(self._predictor, self._phrases)
+        return views.cluster_table(self._predictor, self._phrases)
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._thresholds)} properties, method {self.settings.method!r}>"
 
     def _repr_html_(self) -> str:
-        return _views.model_html(self._fitted, self._clusters, self._phrases)
+        return views.model_html(self._fitted, self._clusters, self._phrases)
 
 
 def load(source: Source, *, name: str | None = None) -> Model:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.reviews._arrays import Flags, Floats
+from core.reviews._data.arrays import Flags, Floats
 
 LISTED_SHARE = 2 / 3
 """The share of the properties in a review that its author is taken to list."""

@@ -11,41 +11,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from core._archive import unpacking
+from core._archive import Format, saved
 from core._errors import InputError
 from core._files import FilePath, Source, name_of, write_file
 from core._progress import Progress, resolve_progress
-from core.reviews._arrays import NOWHERE
-from core.reviews._corpus import Corpus
-from core.reviews._estimation import estimate_model
-from core.reviews._grouping.forms import Forms
-from core.reviews._grouping.placing import DefaultPlan
-from core.reviews._grouping.plan import Pinned, Plan, Space
+from core.reviews._data.arrays import NOWHERE
+from core.reviews._data.corpus import Corpus
+from core.reviews._methods.settings import Settings
+from core.reviews._methods.word_topics.estimation import estimate_model
+from core.reviews._methods.word_topics.plan import Pinned
+from core.reviews._methods.word_topics.preparation import Preparation, development_split, prepare
 from core.reviews._mining import with_phrases
 from core.reviews._model import Model
-from core.reviews._packing import Packer
-from core.reviews._phrases import Phrases
-from core.reviews._preparation import Preparation, development_split, prepare
-from core.reviews._sampler import Diagnosis, Ending, Problem, Sampler
-from core.reviews._settings import Settings
-from core.reviews._vocabulary import Vocabulary
+from core.reviews._sampler import Diagnosis, Ending, Sampler
 
+_FORMAT = Format("training checkpoint")
 _Parts = tuple[Corpus, Corpus, Corpus]  # all with phrases, those sampled, and those held out
 
 
+@saved("Checkpoint")
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     fingerprint: str
     preparation: Preparation
     chains: Mapping[str, NDArray[Any]]
-
-
-_PACKER = Packer(
-    "training checkpoint",
-    1,
-    *(Checkpoint, Preparation, Settings, Phrases, Vocabulary, Problem),
-    *(Plan, DefaultPlan, Space, Forms),
-)
 
 
 class Training:
@@ -138,7 +127,8 @@ class Training:
 
     def to_bytes(self) -> bytes:
         chains = self._sampler.state()
-        return _PACKER.pack(Checkpoint(_fingerprint(*self._given), self._preparation, chains))
+        checkpoint = Checkpoint(_fingerprint(*self._given), self._preparation, chains)
+        return _FORMAT.pack_record(checkpoint)
 
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
@@ -154,9 +144,9 @@ class Training:
         threads: int | None = None,
     ) -> "Training":
         """A saved training, given its reviews again. It goes on exactly as it would have."""
-        with unpacking(source, _PACKER.kind, _PACKER.version, name) as archive:
-            saved = _PACKER.unpack(archive, Checkpoint)
-            if saved.fingerprint != _fingerprint(corpus, development):
+        with _FORMAT.open(source, name) as archive:
+            checkpoint = archive.record(Checkpoint)
+            if checkpoint.fingerprint != _fingerprint(corpus, development):
                 raise InputError(
                     f"{name_of(source, name)} was trained on other reviews than {corpus.name}. "
                     "Give the same reviews, or start a new training."
@@ -164,9 +154,9 @@ class Training:
             training = cls.__new__(cls)
             training._given, training._threads = (corpus, development), threads
             training._parts = None  # until a model is wanted, as mining takes time
-            preparation = training._preparation = saved.preparation
+            preparation = training._preparation = checkpoint.preparation
             settings = preparation.sampler_settings()
-            training._sampler = Sampler.restore(preparation.problem, settings, saved.chains)
+            training._sampler = Sampler.restore(preparation.problem, settings, checkpoint.chains)
         return training
 
     def __repr__(self) -> str:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from core.reviews._corpus import Corpus
-from core.reviews._corpus_file import corpus_from_bytes, corpus_to_bytes
+from core.reviews._data.corpus import Corpus
+from core.reviews._data.corpus_file import corpus_from_bytes, corpus_to_bytes
 from core.workspace.items import SOURCE, Item, Workspace
 
 _CORPUS = "corpus"

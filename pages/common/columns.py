@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core import InputError, reviews
-from core.reviews._corpus import Corpus
+from core.reviews._data.corpus import Corpus
 from core.reviews._reading import ROLES, preview
 from pages.common.files import GivenFile
 

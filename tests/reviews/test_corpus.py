@@ -7,7 +7,7 @@ import pytest
 
 from core import InputError, reviews, samples
 from core._locations import SAMPLE_DATA
-from core.reviews._corpus_file import corpus_from_bytes, corpus_to_bytes
+from core.reviews._data.corpus_file import corpus_from_bytes, corpus_to_bytes
 
 CAFES = b"""id,product,rating,date,city,text,pros,cons
 a,Oak,5,2024-01-05,Bath,Good <b>soup</b> here,"fast, cheap",

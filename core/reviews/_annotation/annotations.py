@@ -15,7 +15,7 @@ from core.reviews._annotation.disagreements import disagreements
 from core.reviews._annotation.labels import complete_part
 from core.reviews._annotation.log import Log, MemoryLog
 from core.reviews._annotation.state import State
-from core.reviews._corpus import Corpus, Keyphrase
+from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
 

@@ -5,7 +5,7 @@ import io
 import json
 
 from core.reviews._annotation.state import State
-from core.reviews._corpus import Corpus
+from core.reviews._data.corpus import Corpus
 from core.text.escaping import escape_formula
 
 

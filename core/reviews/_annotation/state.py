@@ -10,7 +10,7 @@ from core.reviews._annotation import labels
 from core.reviews._annotation.ballot import Answers, Ballot, answers_in, ballot_on, latest
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.log import Entry, in_force
-from core.reviews._corpus import Review
+from core.reviews._data.corpus import Review
 
 CLUSTER_KINDS = ("phrase", "cluster", "name")
 

@@ -9,12 +9,12 @@ from sklearn.linear_model import LogisticRegression
 
 from core._progress import Progress
 from core._threads import available_cores
-from core.reviews._arrays import Flags, Floats, Integers, Sparse, dense, membership
+from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, membership
+from core.reviews._data.phrases import Phrases
 from core.reviews._evaluation.measures import Answers
 from core.reviews._evaluation.parts import Parts
-from core.reviews._grouping.thesis import phrases_in_texts
-from core.reviews._phrases import Phrases
-from core.reviews._vocabulary import Vocabulary
+from core.reviews._methods.thesis import phrases_in_texts
+from core.reviews._methods.word_topics.vocabulary import Vocabulary
 
 
 class Baselines:

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from core._errors import InputError
-from core.reviews._corpus import Corpus, Keyphrase
+from core.reviews._data.corpus import Corpus, Keyphrase
+from core.reviews._data.phrases import Phrases
 from core.reviews._evaluation import questions
 from core.reviews._evaluation.gold import NO_PROPERTY, properties_by_id
 from core.reviews._evaluation.parts import Parts
 from core.reviews._evaluation.questions import Questions
-from core.reviews._grouping.plan import MOST_SAMPLED
-from core.reviews._phrases import Phrases
+from core.reviews._methods.word_topics.plan import MOST_SAMPLED
 
 MOST_ASKED = 300  # each has a classifier of its own
 

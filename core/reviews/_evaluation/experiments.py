@@ -6,7 +6,7 @@ from typing import Any
 
 from core._progress import Progress, resolve_progress
 from core._statistics import sign_test
-from core.reviews._corpus import Corpus, Keyphrase
+from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._evaluation.baselines import Baselines
 from core.reviews._evaluation.examination import Examination
 from core.reviews._evaluation.gold import rand_indices
@@ -15,7 +15,7 @@ from core.reviews._evaluation.methods import BASELINES, NAMES, choose_models, se
 from core.reviews._evaluation.models import ClusterScores
 from core.reviews._evaluation.parts import Parts, split
 from core.reviews._evaluation.result import REFERENCES, Evaluation
-from core.reviews._settings import Settings
+from core.reviews._methods.settings import Settings
 from core.reviews._training import Training
 
 _USING_CLUSTERS = ("cluster-in-text", "cluster-classifier")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sklearn.metrics import adjusted_rand_score, rand_score
 
-from core.reviews._corpus import Keyphrase
-from core.reviews._phrases import phrase_id
+from core.reviews._data.corpus import Keyphrase
+from core.reviews._data.phrases import phrase_id
 
 NO_PROPERTY = "other"  # what a gold clustering calls its leftovers
 

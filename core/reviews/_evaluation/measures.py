@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from core.reviews._arrays import Flags, Floats
+from core.reviews._data.arrays import Flags, Floats
 from core.reviews._evaluation.questions import Questions
 
 # The sign test compares groups of reviews. On single reviews a method that says yes a little less

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from core._errors import InputError
-from core.reviews._settings import Settings
+from core.reviews._methods.settings import Settings
 
 BASELINES = {
     "always-yes": "Always yes",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.reviews._arrays import NOWHERE, Floats, dense, membership
+from core.reviews._data.arrays import NOWHERE, Floats, dense, membership
 from core.reviews._evaluation.measures import Answers
 from core.reviews._evaluation.questions import Questions
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from core.reviews._corpus import Corpus
+from core.reviews._data.corpus import Corpus
 
 _TRAINING, _DEVELOPMENT, _TEST = 0.5, 0.15, 0.35
 

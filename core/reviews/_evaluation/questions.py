@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.reviews._arrays import Flags, Floats, Integers, dense
-from core.reviews._corpus import Corpus
+from core.reviews._data.arrays import Flags, Floats, Integers, dense
+from core.reviews._data.corpus import Corpus
+from core.reviews._data.phrases import Phrases
 from core.reviews._evaluation.gold import listed_properties
-from core.reviews._phrases import Phrases
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core._errors import InputError
 from core._progress import Progress, silent
-from core.reviews._corpus import Corpus, Keyphrase
+from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._mining import opinions, pruning, terms
 
 _FEWEST_WITH_LISTS = 0.05  # of the reviews

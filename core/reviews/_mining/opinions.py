@@ -18,7 +18,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.reviews._mining import english
+from core.text.lang.en import word_classes as english
 from core.text.stopwords import STOP_WORDS
 from core.text.tagging import tag
 from core.text.tokens import tokenize

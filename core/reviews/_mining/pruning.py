@@ -5,7 +5,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from core.reviews._corpus import Keyphrase
+from core.reviews._data.corpus import Keyphrase
 from core.reviews._mining.opinions import Opinion
 
 _REVIEWS_FOR_EACH_REQUIRED_MENTION = 2000

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from stop_words import AVAILABLE_LANGUAGES, get_stop_words
 
-from core.reviews._corpus import Keyphrase, Polarity
+from core.reviews._data.corpus import Keyphrase, Polarity
 from core.reviews._mining.pruning import leaning, standard_scores
-from core.reviews._opinion_words import BLAME, FILLERS, PRAISE
+from core.text.lang.en.opinion_words import BLAME, FILLERS, PRAISE
 from core.text.tokens import words
 
 _Term = tuple[str, ...]

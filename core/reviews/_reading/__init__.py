@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from core._files import Source, name_of
-from core.reviews._corpus import Corpus, Review
+from core.reviews._data.corpus import Corpus, Review
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.names import ROLES
 from core.reviews._reading.rows import ReviewReader

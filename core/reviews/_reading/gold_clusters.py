@@ -2,7 +2,7 @@
 
 from core._errors import InputError
 from core._files import Source, name_of
-from core.reviews._corpus import Keyphrase, Polarity
+from core.reviews._data.corpus import Keyphrase, Polarity
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.table import Options, Report, as_text
 from core.reviews._reading.values import clean

@@ -7,10 +7,10 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from core._errors import InputError
-from core.reviews._opinion_words import BLAME, PRAISE
 from core.reviews._reading.names import CONTENT_ROLES, name_words, roles_named
 from core.reviews._reading.table import Options, Report, Row
 from core.reviews._reading.values import clean, parse_rating
+from core.text.lang.en.opinion_words import BLAME, PRAISE
 
 _ROWS_SEARCHED = 50
 _RULE = re.compile(r"[-=_:+| ]*")

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import regex
 
-from core.reviews._corpus import Polarity
+from core.reviews._data.corpus import Polarity
 from core.reviews._reading.table import Cell
 from core.reviews._reading.values import without_html
 from core.text.tokens import words

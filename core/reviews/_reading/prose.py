@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from core.reviews._opinion_words import BLAME, PRAISE
 from core.reviews._reading.labels import labelled_parts, opening_label
 from core.reviews._reading.table import Report, Row, Table
+from core.text.lang.en.opinion_words import BLAME, PRAISE
 from core.text.stopwords import STOP_WORDS
 
 _RULE = re.compile(r"\s*([-=_*#~])\1{2,}\s*|[-=_*#\s]{0,40}review #?\d+[-=_*:.\s]*", re.IGNORECASE)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from core._errors import InputError
-from core.reviews._corpus import PHRASE_ROLES, Keyphrase, Review
+from core.reviews._data.corpus import PHRASE_ROLES, Keyphrase, Review
 from core.reviews._reading import values
 from core.reviews._reading.columns import Column, choose_columns, profile
 from core.reviews._reading.labels import opening_label, sections

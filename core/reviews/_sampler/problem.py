@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from core._archive import saved
 from core.reviews._sampler.kernels.arrays import Floats, Integers, Rows
 
 Sparse = Any  # a scipy sparse matrix, or anything that converts to one
 
 
+@saved("Problem")
 @dataclass(frozen=True, eq=False)
 class Problem:
     """D documents, V words, L phrases and K clusters."""

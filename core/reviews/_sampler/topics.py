@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core._archive import saved
 from core.reviews._sampler.kernels.arrays import Floats, Integers, Rows
 from core.reviews._sampler.kernels.inference import fit_mixtures
 from core.reviews._sampler.problem import Sparse, rows_of
@@ -15,6 +16,7 @@ from core.reviews._sampler.problem import Sparse, rows_of
 _ROUNDS = 20
 
 
+@saved("Topics")
 @dataclass(frozen=True, eq=False)
 class Topics:
     """Unseen text has no keyphrases, so all its topics come from φ."""

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._corpus import Corpus
-from core.reviews._prediction import Reviews
+from core.reviews._data.corpus import Corpus
+from core.reviews._prediction.predictor import Reviews
 from core.reviews._summary.findings import find
 from core.reviews._summary.summary import Summary
 from core.reviews._summary.tally import Tally

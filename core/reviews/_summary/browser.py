@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from core.reviews._corpus import Corpus
+from core.reviews._data.corpus import Corpus
 from core.reviews._summary.findings import Findings
 from core.reviews._summary.summary import Summary
 from core.reviews._summary.tally import UNNAMED, Tally

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from core._progress import Progress, silent
-from core.reviews._arrays import NOWHERE, Floats, Integers
-from core.reviews._corpus import Keyphrase, Review
-from core.reviews._phrases import phrase_id
-from core.reviews._prediction import Batch, Reviews
+from core.reviews._data.arrays import NOWHERE, Floats, Integers
+from core.reviews._data.corpus import Keyphrase, Review
+from core.reviews._data.phrases import phrase_id
+from core.reviews._prediction.predictor import Batch, Reviews
 from core.reviews._summary.quoting import Quotability
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control, hypergeom
 
-from core.reviews._arrays import Floats, Integers
+from core.reviews._data.arrays import Floats, Integers
 
 _Z = 1.959964  # for 95%
 _FALSE_DISCOVERIES = 0.05

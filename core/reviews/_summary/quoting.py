@@ -2,8 +2,8 @@
 
 import string
 
-from core.reviews._mining import english
-from core.reviews._opinion_words import BLAME, NEGATIONS, PRAISE, aspect_words
+from core.text.lang.en import word_classes as english
+from core.text.lang.en.opinion_words import BLAME, NEGATIONS, PRAISE, aspect_words
 from core.text.tokens import words
 
 _SHORTEST, _LONGEST = 18, 70  # characters, of a clause that reads well

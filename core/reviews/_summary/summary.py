@@ -12,7 +12,7 @@ import pandas as pd
 from core._errors import InputError
 from core._files import FilePath, write_file
 from core._tables import records
-from core.reviews._arrays import NOWHERE, Integers
+from core.reviews._data.arrays import NOWHERE, Integers
 from core.reviews._summary import exports, report
 from core.reviews._summary.proportions import standing_out, wilson_interval
 from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes, word_count

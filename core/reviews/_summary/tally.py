@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.reviews._corpus import Review
+from core.reviews._data.corpus import Review
 from core.text.tokens import words
 
 EVERYTHING = "All reviews"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
-from core.reviews._corpus import Corpus
+from core.reviews._data.corpus import Corpus
 from core.reviews._mining import with_phrases
 from core.reviews._tuning import references
 from core.reviews._tuning.scorer import Scorer

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from core.reviews._corpus import Review
-from core.reviews._phrases import phrase_id
+from core.reviews._data.corpus import Review
+from core.reviews._data.phrases import phrase_id
 
 if TYPE_CHECKING:
     from core.reviews._model import Model

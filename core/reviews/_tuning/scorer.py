@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from core._progress import Progress
-from core.reviews._arrays import Floats, Integers
-from core.reviews._corpus import Review
+from core.reviews._data.arrays import Floats, Integers
+from core.reviews._data.corpus import Review
 
 if TYPE_CHECKING:
     from core.reviews._model import Model

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core._errors import InputError
-from core.reviews._arrays import Flags
+from core.reviews._data.arrays import Flags
 from core.reviews._thresholds import LISTED_SHARE, Curve
 from core.reviews._tuning.scorer import Scored
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 import pandas as pd
 import streamlit as st
 
-from core.reviews._corpus import Corpus, Review
+from core.reviews._data.corpus import Corpus, Review
+from core.reviews._data.phrases import phrase_id
 from core.reviews._mining import with_phrases
-from core.reviews._phrases import phrase_id
 from pages.common import OpenRun, ask_for_page, plain
 from pages.common.polarity import polarity_badge
 

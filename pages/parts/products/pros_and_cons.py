@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core import charts
-from core.reviews._corpus import Review
+from core.reviews._data.corpus import Review
 from core.text.plurals import counted
 from pages.common import show_chart
 from pages.common.paging import ask_for_page

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from core import reviews
-from core.reviews._settings import METHODS, PRESETS
+from core.reviews._methods.settings import METHODS, PRESETS
 from core.workspace import Item
 from core.workspace.items import LONGEST_NAME
 from core.workspace.runs import start_run

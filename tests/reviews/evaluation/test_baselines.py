@@ -1,8 +1,8 @@
 from core._progress import silent
 from core.reviews import Corpus, Keyphrase, Review
+from core.reviews._data.phrases import Phrases
 from core.reviews._evaluation.baselines import Baselines
 from core.reviews._evaluation.parts import Parts
-from core.reviews._phrases import Phrases
 
 WRITTEN = [("good food", "pasta soup")] * 9 + [("low price", "dollar bargain")] * 8
 WRITTEN += [("yummy", "cake cream")] * 7

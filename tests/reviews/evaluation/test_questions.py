@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from core.reviews import Corpus, Keyphrase, Review
+from core.reviews._data.phrases import Phrases
 from core.reviews._evaluation import questions
 from core.reviews._evaluation.parts import split
-from core.reviews._phrases import Phrases
 
 LISTS = [["tasty"], ["tasty", "cheap"], ["tasty"], ["yummy"], ["cheap"], []]
 CORPUS = Corpus(

@@ -4,10 +4,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
 from core import InputError, reviews, samples
-from core.reviews._grouping.forms import find_subjects, gist
-from core.reviews._grouping.linkage import cut, find_merges
-from core.reviews._grouping.thesis import phrases_in_texts
-from core.reviews._phrases import phrase_id
+from core.reviews._data.phrases import phrase_id
+from core.reviews._methods.phrases.forms import find_subjects, gist
+from core.reviews._methods.phrases.linkage import cut, find_merges
+from core.reviews._methods.thesis import phrases_in_texts
 
 
 def planted_agreement(model):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from core import InputError, reviews, samples
-from core.reviews._clauses import clause_spans
+from core.reviews._data.clauses import clause_spans
 from core.reviews._thresholds import best_thresholds, thresholds_for_rates
 
 

@@ -7,7 +7,7 @@ from scipy.stats import binomtest, false_discovery_control, fisher_exact
 
 from core import InputError, charts
 from core.reviews import Keyphrase, Review
-from core.reviews._phrases import phrase_id
+from core.reviews._data.phrases import phrase_id
 from core.reviews._summary.browser import Browser, clustering_of
 from core.reviews._summary.findings import find
 from core.reviews._summary.proportions import standing_out, wilson_interval
@@ -62,7 +62,7 @@ def test_shares_follow_the_planted_truth(summary, corpus, cluster_of):
 
 
 def test_small_batches_and_a_stream_give_the_same_summary(model, corpus, summary, monkeypatch):
-    monkeypatch.setattr("core.reviews._prediction._CHARACTERS_A_BATCH", 20_000)
+    monkeypatch.setattr("core.reviews._prediction.predictor._CHARACTERS_A_BATCH", 20_000)
     monkeypatch.setattr("core.reviews._summary.tally._MOST_ROWS_WAITING", 1)
     monkeypatch.setattr("core.reviews._summary.tally._PRODUCTS_A_SHARD", 5)
     streamed = model.summarize(iter(corpus))
@@ -205,7 +205,7 @@ def test_an_interrupt_keeps_the_reviews_so_far(model, corpus, monkeypatch):
         yield from corpus.reviews[:100]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("core.reviews._prediction._CHARACTERS_A_BATCH", 10_000)
+    monkeypatch.setattr("core.reviews._prediction.predictor._CHARACTERS_A_BATCH", 10_000)
     summary = model.summarize(interrupted())
     done = summary.products()["reviews"].sum()
     assert 0 < done <= 100

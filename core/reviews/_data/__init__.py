@@ -1,0 +1,1 @@
+"""Reviews, their phrases and clauses, and properties, as records and arrays."""

@@ -1,1 +1,0 @@
-"""What each method makes of the phrases before sampling, and of the chains' answer after it."""

@@ -1,0 +1,1 @@
+"""The ways to learn properties from reviews. They never import each other."""

@@ -1,0 +1,1 @@
+"""Phrases grouped by meaning, and properties found clause by clause."""

@@ -1,0 +1,80 @@
+"""Carrying annotators' edits into predictions, with no corpus and no refit.
+
+The scorer goes on speaking of the clusters as they were fitted. Edits cut some of those into
+pieces, and a clause's support passes to the piece whose phrases have the clause's words.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+from core.reviews._data.arrays import (
+    NOWHERE,
+    Floats,
+    Integers,
+    Sparse,
+    dense,
+    membership,
+    unit_rows,
+)
+from core.reviews._data.phrases import Phrases
+from core.reviews._methods.word_topics.vocabulary import Vocabulary
+
+_SHARPNESS = 20.0
+_HEAD_START = 0.2  # of the largest piece, which so keeps the clauses that match no phrase
+_NEARLY_THE_PHRASE = 0.7  # as a cosine
+
+
+class Routing:
+    def __init__(
+        self, fitted: Integers, present: Integers, phrases: Phrases, vocabulary: Vocabulary
+    ) -> None:
+        """`fitted` and `present` give each phrase's cluster, then and now."""
+        self._fitted, self._present = fitted, present
+        self._phrases, self._vocabulary = phrases, vocabulary
+        self._pieces: dict[int, Integers] = {}  # the present clusters of each, the largest first
+        for source in np.unique(fitted[fitted != NOWHERE]).tolist():
+            targets, piece_of = np.unique(present[fitted == source], return_inverse=True)
+            sizes = np.bincount(piece_of, phrases.counts[fitted == source])
+            self._pieces[source] = targets[np.argsort(-sizes, kind="stable")]
+        self._adopters = np.setdiff1d(present[fitted == NOWHERE], [NOWHERE]).tolist()
+
+    def route(self, support: Floats, terms: Sparse, worth: Callable[[int], Floats]) -> Floats:
+        """Clauses' `support` for the fitted clusters, as support for the present ones.
+
+        `worth` gives, for a present cluster, each clause's support if it were one of its phrases.
+        """
+        whole = np.full(support.shape[1], NOWHERE)
+        divided = {source: to for source, to in self._pieces.items() if len(to) > 1}
+        for source in self._pieces.keys() - divided:
+            whole[source] = self._pieces[source][0]
+        routed = support @ dense(membership(whole, self._present.max() + 1))
+        if not (divided or self._adopters):
+            return routed
+        clauses = self._vectors(terms)
+        matched = [(to, self._likeness(clauses, NOWHERE, to)) for to in self._adopters]
+        for source, targets in divided.items():
+            likeness = np.column_stack([self._likeness(clauses, source, to) for to in targets])
+            matched += zip(targets[1:].tolist(), likeness.T[1:], strict=True)
+            likeness[:, 0] += _HEAD_START
+            shares = softmax(_SHARPNESS * likeness, axis=1)[:, targets != NOWHERE]
+            routed[:, targets[targets != NOWHERE]] += support[:, [source]] * shares
+        # A moved phrase is found where it is said, even if the scorer never knew its words.
+        for target, cosines in (match for match in matched if match[0] != NOWHERE):
+            is_said = cosines >= _NEARLY_THE_PHRASE
+            routed[:, target] = np.maximum(routed[:, target], is_said * worth(target))
+        return routed
+
+    def _likeness(self, clauses: Sparse, source: int, target: int) -> Floats:
+        """The cosine of each clause with the nearest of the phrases that made this move."""
+        rows = np.flatnonzero((self._fitted == source) & (self._present == target))
+        return dense((clauses @ self._phrase_vectors[rows].T).max(axis=1)).ravel()
+
+    @cached_property
+    def _phrase_vectors(self) -> Sparse:
+        return self._vectors(self._vocabulary.counts(self._phrases.texts))
+
+    def _vectors(self, terms: Sparse) -> Sparse:
+        return unit_rows(terms.sign() * self._vocabulary.specificity)

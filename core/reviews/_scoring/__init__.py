@@ -1,1 +1,0 @@
-"""From unseen text to a score for each property, with the clause that supports it."""
