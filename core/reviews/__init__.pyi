@@ -11,6 +11,7 @@ from ._model import load as load
 from ._prediction.fitted import Sampling as Sampling
 from ._prediction.predictor import Evidence as Evidence
 from ._prediction.predictor import Prediction as Prediction
+from ._reading import preview as preview
 from ._reading import read as read
 from ._reading import stream as stream
 from ._reading.gold_clusters import read_clusters as read_clusters

@@ -7,11 +7,20 @@ import pandas as pd
 import streamlit as st
 
 from core import InputError, reviews
-from core.reviews._data.corpus import Corpus
-from core.reviews._reading import ROLES, preview
+from core.reviews import Corpus, preview
 from pages.common.files import GivenFile
 
-_ROLE_NAMES = {"text": "Review text", "id": "Id", "gold": "Gold labels"}
+_ROLES = {
+    "text": "Review text",
+    "pros": "Pros",
+    "cons": "Cons",
+    "keyphrases": "Keyphrases",
+    "product": "Product",
+    "rating": "Rating",
+    "date": "Date",
+    "id": "Id",
+    "gold": "Gold labels",
+}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 
@@ -50,9 +59,9 @@ def _look(
     except InputError:
         return rows, {}, ()
     return (
-        rows.reindex(columns=corpus._headers, fill_value=""),
+        rows.reindex(columns=corpus.headers, fill_value=""),
         dict(corpus.columns),
-        corpus._sheets,
+        corpus.sheets,
     )
 
 
@@ -62,13 +71,13 @@ def _ask_for_roles(
     with st.grid(5, min_column_width=140):
         return {
             role: _optional(
-                _ROLE_NAMES.get(role, role.capitalize()),
+                label,
                 {header: header for header in headers},
                 roles.get(role),
                 f"{key}_{role}",
                 "None",
             )
-            for role in ROLES
+            for role, label in _ROLES.items()
         }
 
 

@@ -6,8 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError, reviews
-from core.reviews._data.corpus import Corpus
-from core.reviews._reading import preview
+from core.reviews import Corpus, preview
 from core.workspace import Item
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.samples import sample_corpus

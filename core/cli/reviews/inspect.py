@@ -39,7 +39,7 @@ def _as_json(review: "Review") -> dict[str, Any]:
 
 def _print_tables(corpus: "Corpus") -> None:
     roles = {header: role for role, header in corpus.columns.items()}
-    uses = [(header, roles.get(header, "kept for filtering")) for header in corpus._headers]
+    uses = [(header, roles.get(header, "kept for filtering")) for header in corpus.headers]
     print_table("Columns", ["column", "read as"], uses)
     [counts] = corpus.statistics().round(1).to_dict("records")
     figures = [(name.replace("_", " "), f"{value:,}") for name, value in counts.items()]

@@ -49,8 +49,8 @@ class Review:
 class Corpus:
     """Reviews with distinct ids.
 
-    `columns` says which column of the file played each role, and `mined` that keyphrases were
-    taken from the text.
+    `headers` and `sheets` are those of the file, and `columns` says which header played each role.
+    `mined` says that keyphrases were taken from the text.
     """
 
     reviews: tuple[Review, ...]
@@ -58,8 +58,8 @@ class Corpus:
     warnings: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     mined: bool = False
-    _headers: tuple[str, ...] = ()
-    _sheets: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.reviews)

@@ -3,12 +3,11 @@
 import datetime
 from typing import Any
 
-from core._archive import Archive, unpacking
+from core._archive import Format
 from core._files import Source
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 
-_KIND = "corpus"
-_VERSION = 1
+_FORMAT = Format("corpus")
 
 
 def corpus_to_bytes(corpus: Corpus) -> bytes:
@@ -17,15 +16,15 @@ def corpus_to_bytes(corpus: Corpus) -> bytes:
         "warnings": corpus.warnings,
         "columns": dict(corpus.columns),
         "mined": corpus.mined,
-        "headers": corpus._headers,
-        "sheets": corpus._sheets,
+        "headers": corpus.headers,
+        "sheets": corpus.sheets,
         "reviews": [_pack(review) for review in corpus],
     }
-    return Archive(_KIND, _VERSION, data, {}).to_bytes()
+    return _FORMAT.pack(data)
 
 
 def corpus_from_bytes(source: Source, name: str | None = None) -> Corpus:
-    with unpacking(source, _KIND, _VERSION, name) as archive:
+    with _FORMAT.open(source, name) as archive:
         data = archive.data
         return Corpus(
             tuple(map(_unpack, data["reviews"])),
@@ -33,8 +32,8 @@ def corpus_from_bytes(source: Source, name: str | None = None) -> Corpus:
             warnings=tuple(data["warnings"]),
             columns=data["columns"],
             mined=data["mined"],
-            _headers=tuple(data["headers"]),
-            _sheets=tuple(data["sheets"]),
+            headers=tuple(data["headers"]),
+            sheets=tuple(data["sheets"]),
         )
 
 

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 from core._files import Source, name_of
 from core.reviews._data.corpus import Corpus, Review
 from core.reviews._reading.formats import open_table
-from core.reviews._reading.names import ROLES
 from core.reviews._reading.rows import ReviewReader
 from core.reviews._reading.table import DateOrder, Options, Report, as_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["ROLES", "preview", "read", "stream"]
+__all__ = ["preview", "read", "stream"]
 
 _LONGEST_COINCIDENCE = 80  # characters that two authors may both write
 
@@ -57,8 +56,8 @@ def read(
         name=name,
         warnings=(*reader.guesses, *reader.report.warnings()),
         columns=reader.roles,
-        _headers=reader.headers,
-        _sheets=table.sheets,
+        headers=reader.headers,
+        sheets=table.sheets,
     )
 
 

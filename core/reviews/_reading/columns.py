@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from core._errors import InputError
 from core._limits import MOST_COLUMNS
+from core._remedies import Remedy
 from core.reviews._reading.labels import opening_label
 from core.reviews._reading.names import (
     CONTENT_ROLES,
@@ -120,8 +121,8 @@ def choose_columns(
     return roles, [f"{options.name}: {note}." for note in notes]
 
 
-def _option(role: str) -> str:
-    return f"(--column {role}=NAME)"
+def _option(role: str) -> Remedy:
+    return Remedy("columns", key=role)
 
 
 def _listed(columns: Iterable[str]) -> str:

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from core._errors import InputError
 from core._limits import LARGEST_FILE
-from core.reviews._reading.grid import Header, Line, find_header, named_rows, opening_lines
+from core._remedies import Remedy
+from core.reviews._reading.grid import (
+    Header,
+    Line,
+    find_header,
+    header_warnings,
+    named_rows,
+    opening_lines,
+)
 from core.reviews._reading.table import Options, Report, Row, Table
 
 _SEPARATORS = (",", ";", "\t", "|")
@@ -53,9 +61,7 @@ def delimited_table(
         records = _records(lines(), dialect.separator, dialect.header, report)
         return named_rows(_fitting(records, dialect, report, options.name), dialect.header, report)
 
-    guessed = not dialect.header.number and options.header_row is None
-    warning = f"{options.name} seems to have no header. If it has, give its row (--header-row)."
-    return Table(rows, warnings=(warning,) if guessed else ())
+    return Table(rows, warnings=header_warnings(dialect.header, options))
 
 
 def _merit(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
@@ -185,5 +191,5 @@ def _fitting(
         raise InputError(
             f"{name} has more cells than its header in {overflowing:,} of its rows, first in row "
             f"{first_overflow}. Put quotation marks around text that holds {separator!r}, or name "
-            "the separator (--separator) or the header's row (--header-row)."
+            f"the separator {Remedy('separator')} or the header's row {Remedy('header_row')}."
         )

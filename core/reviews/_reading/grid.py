@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from core._errors import InputError
+from core._remedies import Remedy
 from core.reviews._reading.names import CONTENT_ROLES, name_words, roles_named
 from core.reviews._reading.table import Options, Report, Row
 from core.reviews._reading.values import clean, parse_rating
@@ -48,7 +49,7 @@ def find_header(opening: Sequence[Line], options: Options) -> Header:
         if not chosen:
             raise InputError(
                 f"{options.name} has nothing in row {options.header_row}. "
-                "Give the number of the row that names the columns (--header-row)."
+                f"Give the number of the row that names the columns {Remedy('header_row')}."
             )
         return _as_header(chosen[0], options)
     filled = sorted(map(_width, opening))[len(opening) // 2]
@@ -66,13 +67,20 @@ def find_header(opening: Sequence[Line], options: Options) -> Header:
     return _as_header(first, options) if _looks_like_names(first, below) else none
 
 
+def header_warnings(header: Header, options: Options) -> tuple[str, ...]:
+    if header.number or options.header_row is not None:
+        return ()
+    remedy = Remedy("header_row")
+    return (f"{options.name} seems to have no header. If it has, give its row {remedy}.",)
+
+
 def named_rows(lines: Iterable[Line], header: Header, report: Report) -> Iterator[Row]:
     spelled = [name.casefold() for name in header.names]
     for number, cells in lines:
         if number == header.number or all(map(_RULE.fullmatch, cells)):
             continue
         if number < header.number:
-            report.note("skipped as a title above the header (--header-row)", number)
+            report.note(f"skipped as a title above the header {Remedy('header_row')}", number)
         elif all(
             clean(cell).casefold() == name for cell, name in zip(cells, spelled, strict=False)
         ):

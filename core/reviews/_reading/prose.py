@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
+from core._remedies import Remedy
 from core.reviews._reading.labels import labelled_parts, opening_label
 from core.reviews._reading.table import Report, Row, Table
 from core.text.lang.en.opinion_words import BLAME, PRAISE
@@ -41,7 +42,7 @@ def plain_table(lines: Callable[[], Iterator[str]], name: str) -> Table:
     unit = "paragraph" if by_paragraph else "line"
     warning = (
         f"{name} has no header and no Pros: or Cons: labels, so each {unit} was read as a review. "
-        "If it is a table, name its separator (--separator)."
+        f"If it is a table, name its separator {Remedy('separator')}."
     )
     return Table(rows, unit="line", warnings=(warning,))
 

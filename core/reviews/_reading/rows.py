@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from core._errors import InputError
+from core._remedies import Remedy
 from core.reviews._data.corpus import PHRASE_ROLES, Keyphrase, Review
 from core.reviews._reading import values
 from core.reviews._reading.columns import Column, choose_columns, profile
@@ -41,7 +42,7 @@ class ReviewReader:
             self.guesses.append(
                 f"{self._name}: dates such as {next(iter(held['date'].values))} could have the day "
                 f"or the month first, so {self.roles.pop('date')!r} was kept as text. "
-                "Say which (--date-order dmy or mdy)."
+                f"Say which: dmy or mdy {Remedy('date_order')}."
             )
 
     def numbered_reviews(self) -> Iterator[tuple[int, Review]]:

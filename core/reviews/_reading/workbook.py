@@ -12,8 +12,16 @@ from typing import Any, NamedTuple
 
 from core._errors import InputError
 from core._files import open_zip
+from core._remedies import Remedy
 from core.reviews._reading import delimited
-from core.reviews._reading.grid import Header, Line, find_header, named_rows, opening_lines
+from core.reviews._reading.grid import (
+    Header,
+    Line,
+    find_header,
+    header_warnings,
+    named_rows,
+    opening_lines,
+)
 from core.reviews._reading.names import CONTENT_ROLES, roles_named
 from core.reviews._reading.table import Options, Report, Row, Table
 
@@ -49,17 +57,14 @@ def workbook_table(content: bytes, options: Options) -> Table:
         for other in sheets
         if other.visible and (its_header := _header(other, options)).names == header.names
     ]
-    notes = []
+    notes = list(header_warnings(header, options))
     if options.sheet is None and len(sheets) > 1:
         others = ", ".join(repr(other.title) for other in sheets if other is not sheet)
-        remedy = (
-            f"--sheet NAME, or --sheet {_ALL} for those with the same columns"
-            if len(alike) > 1
-            else "--sheet"
+        joining = f", or all with these columns {Remedy('sheet', _ALL)}" * (len(alike) > 1)
+        notes.append(
+            f"{options.name}: read the sheet {sheet.title!r}, not {others}. "
+            f"You can choose another {Remedy('sheet')}{joining}."
         )
-        notes.append(f"{options.name}: read the sheet {sheet.title!r}, not {others} ({remedy}).")
-    if not header.number and options.header_row is None:
-        notes.append(f"{options.name} seems to have no header (--header-row).")
 
     def rows(report: Report) -> Iterator[Row]:
         if not every:
@@ -110,7 +115,7 @@ def _choose(sheets: list[_Sheet], options: Options) -> tuple[_Sheet, Header]:
         if not named:
             raise InputError(
                 f"{options.name} has no sheet {options.sheet!r} with anything in it. "
-                f"Choose one of: {', '.join(sheet.title for sheet in sheets)} (--sheet)."
+                f"Choose one of: {', '.join(sheet.title for sheet in sheets)} {Remedy('sheet')}."
             )
         sheets = named
     if options.header_row:

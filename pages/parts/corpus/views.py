@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from core.reviews._data.corpus import Corpus
+from core.reviews import Corpus
 from core.workspace import Item
 from core.workspace.corpora import add_corpus, replace_corpus
 from core.workspace.items import SOURCE

@@ -41,7 +41,7 @@ def test_a_body_or_phrases_alone_make_a_review_and_the_rest_is_reported_by_row()
     assert [review.id for review in corpus] == ["a", "b", "a#2"]
     assert corpus.reviews[0].fields == {"city": "Bath"}
     assert corpus.warnings == (
-        "f.csv, row 1: skipped as a title above the header (--header-row).",
+        "f.csv, row 1: skipped as a title above the header (header_row=...).",
         "f.csv, row 6: skipped, with no text and no phrases.",
         "f.csv, row 7: the id was used before, and was given a suffix such as #2.",
     )
@@ -166,7 +166,7 @@ def test_an_ambiguous_date_is_not_guessed():
     content = f"date,text\n01/02/2024,{SOUP}\n"
     unsure = read(content)
     assert (unsure.reviews[0].date, unsure.reviews[0].fields) == (None, {"date": "01/02/2024"})
-    assert "--date-order" in unsure.warnings[0]
+    assert "date_order=" in unsure.warnings[0]
     assert read(content, date_order="mdy").reviews[0].date == datetime.date(2024, 1, 2)
 
 
@@ -223,7 +223,7 @@ def other_archive():
         (b"", {}, "is empty"),
         (b" \n\n", {}, "is empty"),
         (b"text,pros\n", {}, "holds no reviews"),
-        (b"a,b\n1,2\n3,4\n", {}, r"--column text=NAME\). Its columns are: a, b"),
+        (b"a,b\n1,2\n3,4\n", {}, r"columns=\{'text': \.\.\.\}\). Its columns are: a, b"),
         (b"text,pros\nsoup,a,b,c\nbread,d,e,f\n", {}, "more cells than its header.*row 2"),
         (b'[{"text": "soup",}]', {}, "not valid JSON at line 1"),
         (b'{"a":' * 40 + b'[{"text": "soup"}]' + b"}" * 40, {}, "more than 32 levels"),
