@@ -1,0 +1,1 @@
+"""What Gistbench knows of English: word lists and parts of speech."""
