@@ -6,11 +6,11 @@ from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings,
 from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
 from pages.parts.products.choosing import VIEW, show_comparison, show_search
 from pages.parts.products.pros_and_cons import show_pros_and_cons
-from pages.parts.products.shelf import open_shelf
+from pages.parts.products.selection import select_reviews
 
 header = start_page(__file__)
 run = pick_run(header)
-shelf = open_shelf(run)
+selection = select_reviews(run)
 
 follow_new_file()
 views = {
@@ -21,10 +21,10 @@ views = {
     "New file": show_new_file,
 }
 with open_tab(views, VIEW) as view:
-    views[view](shelf)
+    views[view](selection)
 
-is_new = shelf.browser.corpus.name != run.corpus.name
-show_warnings([*shelf.summary.warnings, *(shelf.browser.corpus.warnings if is_new else ())])
+is_new = selection.corpus.name != run.corpus.name
+show_warnings([*selection.summary.warnings, *(selection.corpus.warnings if is_new else ())])
 if note := run.current.note:
     st.caption(plain(note))
 

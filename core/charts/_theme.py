@@ -14,6 +14,7 @@ ACCENT = "#12917f"
 MUTED = "#7c8591"
 
 CATEGORIES = (PRO, CON, ACCENT, "#c2609b", "#a38a00", NEUTRAL, MUTED, "#a8574b")
+POLARITY_COLOURS = {"+": PRO, "-": CON, None: NEUTRAL}
 POLARITY_NAMES = {"+": "Pro", "-": "Con", None: "Keyphrase"}
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,7 @@ from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
 from core.reviews._prediction.fitted import Fitted, Sampling, read_fitted
 from core.reviews._prediction.predictor import Batch, Prediction, Predictor, Reviews
-
-if TYPE_CHECKING:
-    from core.reviews._summary import Summary
+from core.reviews._summary import Summary, summarize
 
 
 class Model:
@@ -99,15 +96,19 @@ class Model:
         return views.word_table(self._predictor, text)
 
     def summarize(
-        self, reviews: Reviews, *, lists: bool = True, progress: Progress | None = None
-    ) -> "Summary":
+        self,
+        reviews: Reviews,
+        *,
+        lists: bool = True,
+        name: str | None = None,
+        progress: Progress | None = None,
+    ) -> Summary:
         """The properties of each product, with their shares of its reviews and their evidence.
 
-        With `lists`, a review also has the properties that its author listed.
+        With `lists`, a review also has the properties that its author listed. `name` heads
+        the reports.
         """
-        from core.reviews._summary import summarize  # which itself needs this module
-
-        return summarize(self, reviews, lists=lists, progress=progress)
+        return summarize(self, reviews, lists, name, progress)
 
     def with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
         """This model with other thresholds for some clusters."""

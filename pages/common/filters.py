@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.reviews._data.corpus import Corpus
+from core.reviews import Corpus
 from pages.common.messages import plain
 
 _MOST_OPTIONS = 5000  # past these, a value can be typed

@@ -51,27 +51,21 @@ def summarize(
     reading: Reading,
 ) -> None:
     """Show what the reviews of each product praise and complain of."""
-    from core.reviews import _summary
-    from core.reviews._summary.exports import format_of, json_parts
-
     if product and (having or avoiding):
         raise InputError(
             "--product shows products, and --having and --avoiding find them. Use one."
         )
     if out:
-        format_of(None, out)  # before the long part
+        if out.suffix[1:].lower() not in (formats := reviews.Summary.formats):
+            raise InputError(f"{out} names no format of a summary. End it in {', '.join(formats)}.")
         if out.resolve() == file.resolve():
             raise InputError(f"{out} holds the reviews. Choose another name for the summary.")
     model = reviews.load(model_file)
     if having or avoiding:
-        _summary.summarize(model, "").search(having or (), avoiding=avoiding or ())  # checks names
+        model.summarize("").search(having or (), avoiding=avoiding or ())  # checks names
     with progress_bar() as progress:
-        summary = _summary.summarize(
-            model,
-            reading.stream(file),
-            lists=not text_only,
-            progress=progress,
-            name=file.name,
+        summary = model.summarize(
+            reading.stream(file), lists=not text_only, progress=progress, name=file.name
         )
     warn(summary.warnings)
     if out:
@@ -84,7 +78,7 @@ def summarize(
     elif product:
         _show_properties(summary.properties(product[0]), as_json, most=None)
     elif as_json:
-        sys.stdout.writelines(json_parts(summary))
+        sys.stdout.buffer.write(summary.export("json"))
     else:
         _show_overview(summary)
 
@@ -96,7 +90,7 @@ def _print_rows(name: str, table: "pd.DataFrame") -> None:
 
 
 def _show_overview(summary: "Summary") -> None:
-    print(summary._headline)
+    print(summary.headline)
     _show_properties(summary.properties(), as_json=False, most=_PROPERTIES_A_SIDE)
     products = summary.products().drop(columns="rating")
     if len(products) > 1:

@@ -35,7 +35,7 @@ class Tally:
         self._shards: dict[int, pd.DataFrame] = {}  # so that a merge never copies every quote
 
     def add(self, reviews: Sequence[Review], mentions: pd.DataFrame) -> None:
-        """`mentions` is as `Findings.mentions` gives it for these reviews."""
+        """`mentions` is as `ScoredBatch.mentions` gives it for these reviews."""
         numbers = np.array(list(map(self._count, reviews)), dtype=np.int32)
         rows = mentions["row"].to_numpy()
         owned = mentions.drop(columns="row").assign(product=numbers[rows], reviews=np.int32(1))

@@ -8,22 +8,22 @@ from pages.common.corpora import ask_for_corpus
 from pages.common.polarity import polarity_badge
 from pages.parts.products.choosing import VIEW
 from pages.parts.products.marking import Mark, marked
-from pages.parts.products.shelf import Shelf, apply_to
+from pages.parts.products.selection import Selection, apply_to
 
 _LONGEST_TRIED = 20_000  # characters
 _LONGEST_EXAMPLE = 400
 
 
-def show_one_review(shelf: Shelf) -> None:
-    model, names = shelf.run.model, shelf.names
+def show_one_review(selection: Selection) -> None:
+    model, names = selection.run.model, selection.summary.names
     left, right = st.columns([11, 9], gap="medium")
     with left.form("one_review", border=False):
         text = st.text_area(
             "Paste a review",
-            _example(shelf),
+            _example(selection),
             height=150,
             max_chars=_LONGEST_TRIED,
-            key=f"tried_{shelf.run.corpus_item.id}",
+            key=f"tried_{selection.run.corpus_item.id}",
             persist_state="session",
         )
         st.form_submit_button("Find its properties", key="find_properties", type="primary")
@@ -50,18 +50,17 @@ def show_one_review(shelf: Shelf) -> None:
         )
 
 
-def _example(shelf: Shelf) -> str:
+def _example(selection: Selection) -> str:
     """A short review that says several things plainly."""
-    mentions, reviews = shelf.browser.mentions, shelf.browser.corpus.reviews
-    merits = mentions[mentions["start"] >= 0].groupby("row")["merit"].agg(["mean", "size"])
-    rows = merits[merits["size"] > 2].sort_values("mean", ascending=False).index
-    texts = (reviews[row].text for row in rows)
+    quoted = selection.summary.mentions().dropna(subset="start")["review"].value_counts()
+    several = set(quoted.index[quoted > 2])
+    texts = (review.text for review in selection.corpus if review.id in several)
     return next((text for text in texts if len(text) < _LONGEST_EXAMPLE), "")
 
 
-def show_new_file(shelf: Shelf) -> None:
+def show_new_file(selection: Selection) -> None:
     def switch_to(item: Item | None) -> None:
-        apply_to(shelf.run, item)
+        apply_to(selection.run, item)
         st.session_state["open_first_view"] = True
 
     st.markdown(
@@ -71,7 +70,7 @@ def show_new_file(shelf: Shelf) -> None:
     if item := ask_for_corpus("new_file"):
         switch_to(item)
         st.rerun()
-    others = {c.id: c for c in workspace().items("corpus") if c.id != shelf.run.corpus_item.id}
+    others = {c.id: c for c in workspace().items("corpus") if c.id != selection.run.corpus_item.id}
     if others:
         st.selectbox(
             "Or reviews that are already in the workspace",

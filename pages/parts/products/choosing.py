@@ -5,7 +5,7 @@ import streamlit as st
 from core import charts
 from pages.common import download_table, show_chart
 from pages.parts.products.pros_and_cons import PRODUCT
-from pages.parts.products.shelf import Shelf
+from pages.parts.products.selection import Selection
 
 VIEW = "products_view"
 
@@ -17,8 +17,8 @@ _ONE_PRODUCT = (
 )
 
 
-def show_comparison(shelf: Shelf) -> None:
-    names = list(shelf.summary.products()["product"])
+def show_comparison(selection: Selection) -> None:
+    names = list(selection.summary.products()["product"])
     if len(names) < 2:
         st.info(_ONE_PRODUCT)
         return
@@ -34,7 +34,7 @@ def show_comparison(shelf: Shelf) -> None:
     if len(chosen) < 2:
         st.info("Choose two products or more.")
         return
-    table = shelf.summary.compare(chosen)
+    table = selection.summary.compare(chosen)
     clear = table.loc[table["differs"] != "", "cluster"].nunique()
     st.caption(
         f"They differ beyond chance in {clear} of {table['cluster'].nunique()} properties. "
@@ -45,11 +45,11 @@ def show_comparison(shelf: Shelf) -> None:
         show_chart(chart, table, "comparison", alt="Each property's share in each product")
 
 
-def show_search(shelf: Shelf) -> None:
-    if len(shelf.summary.products()) < 2:
+def show_search(selection: Selection) -> None:
+    if len(selection.summary.products()) < 2:
         st.info(_ONE_PRODUCT)
         return
-    names, found = shelf.names, list(shelf.summary.properties()["cluster"])
+    names, found = selection.summary.names, list(selection.summary.properties()["cluster"])
     having, avoiding = (
         column.multiselect(
             label,
@@ -68,7 +68,9 @@ def show_search(shelf: Shelf) -> None:
     )
     searched = bool(having or avoiding)
     table = (
-        shelf.summary.search(having, avoiding=avoiding) if searched else shelf.summary.products()
+        selection.summary.search(having, avoiding=avoiding)
+        if searched
+        else selection.summary.products()
     )
     if table.empty:
         st.info("No product has all of these properties. Take one away.")

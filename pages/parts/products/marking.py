@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from html import escape
 from typing import NamedTuple
 
-from core.charts._theme import CON, NEUTRAL, PRO
+from core.charts import POLARITY_COLOURS
 
 # The line under a mark tells pros from cons without colour.
-_LOOKS = {"+": (PRO, "solid"), "-": (CON, "wavy")}
+_LINES = {"+": "solid", "-": "wavy", None: "dotted"}
 
 
 class Mark(NamedTuple):
@@ -22,7 +22,8 @@ def marked(text: str, marks: Iterable[Mark]) -> str:
     """`marks` are in order, and do not overlap."""
     parts, done = [], 0
     for mark in marks:
-        colour, line = _LOOKS.get(str(mark.polarity), (NEUTRAL, "dotted"))
+        side = mark.polarity if isinstance(mark.polarity, str) else None
+        colour, line = POLARITY_COLOURS[side], _LINES[side]
         style = (
             f"background:{colour}{round(20 + 70 * mark.strength):02x};color:inherit;"
             f"text-decoration:underline {line} {colour} 1px;text-underline-offset:3px"

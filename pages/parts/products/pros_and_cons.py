@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from core import charts
-from core.reviews._data.corpus import Review
+from core.reviews import Review
 from core.text.plurals import counted
 from pages.common import show_chart
 from pages.common.paging import ask_for_page
 from pages.parts.products.marking import Mark, marked
-from pages.parts.products.shelf import Shelf
+from pages.parts.products.selection import Selection
 
 PRODUCT = "product"
 
@@ -22,21 +22,21 @@ _REVIEWS_A_PAGE = 4
 _CONTEXT = 70  # characters on each side of the evidence
 
 
-def show_pros_and_cons(shelf: Shelf) -> None:
+def show_pros_and_cons(selection: Selection) -> None:
     left, right = st.columns([11, 9], gap="medium")
     with left:
-        product = _ask_for_product(shelf)
-        properties = shelf.summary.properties(product)
+        product = _ask_for_product(selection)
+        properties = selection.summary.properties(product)
         if properties.empty:
             st.info("No property was found in these reviews.")
             return
         _show_bars(properties)
     with right:
-        _show_evidence(shelf, product, properties)
+        _show_evidence(selection, product, properties)
 
 
-def _ask_for_product(shelf: Shelf) -> str | None:
-    products = shelf.summary.products()
+def _ask_for_product(selection: Selection) -> str | None:
+    products = selection.summary.products()
     if len(products) == 1:
         return None
     names = {
@@ -85,8 +85,8 @@ def _show_bars(properties: pd.DataFrame) -> None:
         st.toggle(f"Show all {count} aspects", key="all_aspects")
 
 
-def _show_evidence(shelf: Shelf, product: str | None, properties: pd.DataFrame) -> None:
-    names, rows = shelf.names, properties.set_index("cluster")
+def _show_evidence(selection: Selection, product: str | None, properties: pd.DataFrame) -> None:
+    names, rows = selection.summary.names, properties.set_index("cluster")
     cluster = st.selectbox(
         "Property",
         list(rows.index),
@@ -94,7 +94,7 @@ def _show_evidence(shelf: Shelf, product: str | None, properties: pd.DataFrame) 
         key="property",
         label_visibility="collapsed",
     )
-    row, mentions = rows.loc[cluster], shelf.browser.behind(cluster, product)
+    row, mentions = rows.loc[cluster], selection.summary.mentions(cluster, product)
     elsewhere = f" In all the reviews: {row.overall:.0%}." if product else ""
     st.caption(
         f"**{row.share:.0%}** of the reviews ({row.reviews:,}), "
@@ -102,14 +102,14 @@ def _show_evidence(shelf: Shelf, product: str | None, properties: pd.DataFrame) 
     )
     listing = st.container()
     page = ask_for_page(len(mentions), _REVIEWS_A_PAGE, f"evidence_{cluster}_{len(mentions)}")
-    reviews = shelf.browser.corpus.reviews
-    quotes = [_quote(reviews[m.row], m, row.polarity) for m in mentions.iloc[page].itertuples()]
+    reviews = {review.id: review for review in selection.corpus}
+    quotes = [_quote(reviews[m.review], m, row.polarity) for m in mentions.iloc[page].itertuples()]
     listing.html("".join(quotes))
 
 
 def _quote(review: Review, mention: Any, polarity: object) -> str:
-    text, start, end = review.text, mention.start, mention.start + len(mention.evidence)
-    if start >= 0:
+    text, start, end = review.text, mention.start, mention.end
+    if pd.notna(start):
         first = text.rfind(" ", 0, start - _CONTEXT) + 1 if start > _CONTEXT else 0
         first = max(first, start - 2 * _CONTEXT)
         after = text[end : end + _CONTEXT]

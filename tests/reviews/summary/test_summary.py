@@ -1,3 +1,5 @@
+import signal
+import threading
 from collections import Counter
 
 import numpy as np
@@ -8,10 +10,9 @@ from scipy.stats import binomtest, false_discovery_control, fisher_exact
 from core import InputError, charts
 from core.reviews import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
-from core.reviews._summary.browser import Browser, clustering_of
-from core.reviews._summary.findings import find
 from core.reviews._summary.proportions import standing_out, wilson_interval
 from core.reviews._summary.quoting import Quotability
+from core.workspace.summaries import score_corpus, scoring_key, summarize_part
 
 FRIENDLY, SLOW = Keyphrase("friendly staff", "+"), Keyphrase("slow service", "-")
 
@@ -203,30 +204,31 @@ def test_no_reviews_are_refused(model):
 def test_an_interrupt_keeps_the_reviews_so_far(model, corpus, monkeypatch):
     def interrupted():
         yield from corpus.reviews[:100]
-        raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
+        yield from corpus.reviews[100:]
 
     monkeypatch.setattr("core.reviews._prediction.predictor._CHARACTERS_A_BATCH", 10_000)
     summary = model.summarize(interrupted())
     done = summary.products()["reviews"].sum()
-    assert 0 < done <= 100
+    assert 100 <= done < 200
     assert f"only the first {done} reviews" in summary.warnings[-1]
 
 
-def test_a_narrowed_browser_agrees_with_summarizing_the_part(model, corpus):
-    browser = Browser.of(model, corpus, list(find(model, corpus)), lists=True)
+def test_a_part_of_a_scored_corpus_agrees_with_summarizing_the_part(model, corpus):
+    scores = score_corpus(model, corpus, lambda *_: None, threading.Event())
     part = corpus.filter(ratings=(None, 2))
-    narrowed = browser.narrowed({review.id for review in part})
-    pd.testing.assert_frame_equal(narrowed.summary().to_frame(), model.summarize(part).to_frame())
-    top = next(narrowed.summary().to_frame().itertuples())
-    behind = narrowed.behind(top.cluster, top.product)
+    narrowed = summarize_part(model, part, scores, lists=True)
+    pd.testing.assert_frame_equal(narrowed.to_frame(), model.summarize(part).to_frame())
+    top = next(narrowed.to_frame().itertuples())
+    behind = narrowed.mentions(top.cluster, top.product)
     assert (len(behind), behind["evidence"].iloc[0]) == (top.reviews, top.evidence)
 
 
-def test_findings_outlast_a_threshold_or_a_name_but_not_a_move(model, cluster_of):
+def test_scores_outlast_a_threshold_or_a_name_but_not_a_move(model, cluster_of):
     slow = cluster_of["-slow service"]
     same = model.with_thresholds({slow: 0.9}).with_clustering({}, {slow: "waiting"})
-    assert clustering_of(same) == clustering_of(model)
-    assert clustering_of(model.with_clustering({"-slow service": None})) != clustering_of(model)
+    assert scoring_key(same) == scoring_key(model)
+    assert scoring_key(model.with_clustering({"-slow service": None})) != scoring_key(model)
 
 
 def test_the_bars_of_cons_point_left_and_rare_cons_are_still_shown(summary):

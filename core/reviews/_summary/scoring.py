@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 import numpy as np
@@ -13,24 +12,22 @@ from core.reviews._data.arrays import NOWHERE, Floats, Integers
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
 from core.reviews._prediction.predictor import Batch, Reviews
+from core.reviews._summary.predictor import Predictor
 from core.reviews._summary.quoting import Quotability
-
-if TYPE_CHECKING:
-    from core.reviews._model import Model
 
 _MEMBER = 2.0  # above any threshold: the phrase is in the cluster
 _MOST_PHRASES_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class ScoredBatch:
     """A batch of reviews as scored, whatever the thresholds."""
 
     batch: Batch
     phrase_scores: Floats  # (reviews, clusters): how surely a listed phrase names the property
     phrases: Integers  # (reviews, clusters): which of the review's phrases that is
 
-    def mentions(self, model: "Model", *, lists: bool = True) -> pd.DataFrame:
+    def mentions(self, predictor: Predictor, *, lists: bool = True) -> pd.DataFrame:
         """A row for each property of each review, with its evidence.
 
         `row` counts the batch's reviews, and `column` the clusters. Quotes that read the same have
@@ -38,7 +35,7 @@ class Findings:
         list confirms it.
         """
         reviews, texts, scores, spans = self.batch
-        thresholds = model._thresholds
+        thresholds = np.array(list(predictor.thresholds.values()))
         has_body = np.array([bool(review.text.strip()) for review in reviews])[:, None]
         listed = (self.phrase_scores >= np.maximum(thresholds, 1e-9)) & lists
         # Without a body, the model's own scores come from the lists, and are the rougher count.
@@ -52,7 +49,7 @@ class Findings:
             texts[row][start:end] if is_quoted else reviews[row].keyphrases[phrase].text
             for row, is_quoted, start, end, phrase in zip(*(c.tolist() for c in cells), strict=True)
         ]
-        clusters = model.clusters()
+        clusters = predictor.clusters()
         judges = list(map(Quotability, clusters["label"], clusters["polarity"]))
         quotes = zip(columns.tolist(), evidence, strict=True)
         merit = np.array([judges[column].of(quote) for column, quote in quotes])
@@ -72,30 +69,30 @@ class Findings:
         )
 
 
-def find(
-    model: "Model",
+def score(
+    predictor: Predictor,
     reviews: Reviews,
     *,
     lists: bool = True,
     progress: Progress | None = None,
-) -> Iterator[Findings]:
-    homes = _Homes(model)
-    for batch in model._batches(reviews, progress=progress):
-        yield Findings(batch, *homes.of_lists(batch.reviews, lists))
+) -> Iterator[ScoredBatch]:
+    listed = _ListedPhrases(predictor)
+    for batch in predictor._batches(reviews, progress=progress):
+        yield ScoredBatch(batch, *listed.scores(batch.reviews, lists))
 
 
-class _Homes:
+class _ListedPhrases:
     """The cluster of each listed phrase. One that the model never saw is scored like a text."""
 
-    def __init__(self, model: "Model") -> None:
-        self._model = model
-        clusters, phrases = model.clusters(), model.phrases()
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+        clusters, phrases = predictor.clusters(), predictor.phrases()
         self._polarities = clusters["polarity"].fillna("").to_numpy(str)
         columns = pd.Index(clusters["id"]).get_indexer(phrases["cluster"])
         self._trained = dict(zip(phrases["id"], columns.tolist(), strict=True))
         self._seen: dict[Keyphrase, tuple[int, float]] = {}
 
-    def of_lists(self, reviews: Sequence[Review], wanted: bool) -> tuple[Floats, Integers]:
+    def scores(self, reviews: Sequence[Review], wanted: bool) -> tuple[Floats, Integers]:
         shape = (len(reviews), len(self._polarities))
         scores, places = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
         if wanted:
@@ -116,7 +113,7 @@ class _Homes:
                 new.append(Review("", "", (phrase,)))
             else:
                 self._seen[phrase] = column, _MEMBER
-        for batch in self._model._batches(new, progress=silent):
+        for batch in self._predictor._batches(new, progress=silent):
             unseen = [review.keyphrases[0] for review in batch.reviews]
             own = np.array([phrase.polarity or "" for phrase in unseen])[:, None]
             fitting = (own == self._polarities) | (own == "") | (self._polarities == "")

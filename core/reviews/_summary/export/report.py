@@ -3,14 +3,14 @@
 from functools import cache
 from html import escape
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, Template
 
+from core._remedies import reword
+from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.export.nesting import each_product, nested
 from core.reviews._summary.tally import EVERYTHING
-
-if TYPE_CHECKING:
-    from core.reviews._summary.summary import Summary
 
 _MOST_PRODUCTS = 200
 _MOST_PRODUCTS_IN_A_NOTEBOOK = 10
@@ -18,31 +18,31 @@ _PROPERTIES_A_SIDE = 8
 _SIDES = {"+": "Pros", "-": "Cons", None: "Keyphrases"}
 
 
-def web_page(summary: "Summary") -> str:
-    products = summary.products()
-    shown = list(summary._each_product(_MOST_PRODUCTS if len(products) > 1 else 0))
+def web_page(analysis: Analysis) -> str:
+    shares, products = analysis.shares, analysis.shares.product_table
+    shown = list(each_product(shares, _MOST_PRODUCTS if len(products) > 1 else 0))
     only = products["product"].iloc[0] if len(products) == 1 else None
     return _template().render(
-        name=summary._name,
-        headline=summary._headline,
-        warnings=summary.warnings,
-        everything=summary._nested(summary._pooled)[EVERYTHING],
+        name=analysis.name,
+        headline=shares.headline,
+        warnings=map(reword, analysis.warnings),
+        everything=nested(shares, shares.quotes_of(None))[EVERYTHING],
         sides_of=_sides,
         only=only,
         products=shown,
-        columns=summary._sides,
+        columns=shares.sides,
         left_out=len(products) - len(shown) if only is None else 0,
     )
 
 
-def notebook_view(summary: "Summary") -> str:
-    products = summary.products().dropna(axis="columns", how="all")
+def notebook_view(analysis: Analysis) -> str:
+    products = analysis.shares.product_table.dropna(axis="columns", how="all")
     table = products.head(_MOST_PRODUCTS_IN_A_NOTEBOOK)
     return "".join(
         [
-            f"<p><b>{escape(summary._headline)}</b></p>",
+            f"<p><b>{escape(analysis.shares.headline)}</b></p>",
             table.to_html(index=False, na_rep="", float_format="{:.1f}".format),
-            *(f"<p>⚠ {escape(warning)}</p>" for warning in summary.warnings),
+            *(f"<p>⚠ {escape(warning)}</p>" for warning in analysis.warnings),
         ]
     )
 

@@ -1,6 +1,5 @@
 """Which reviews the page shows: the run's own or another file's, filtered and summarized."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,13 +7,15 @@ from functools import partial
 import streamlit as st
 
 from core import reviews
-from core._progress import Progress
-from core._tables import to_csv
-from core.reviews._summary.browser import Browser, clustering_of
-from core.reviews._summary.exports import for_people
-from core.reviews._summary.findings import Findings, find
 from core.workspace import Item
 from core.workspace.corpora import load_corpus
+from core.workspace.summaries import (
+    Scores,
+    mentions_as_csv,
+    score_corpus,
+    scoring_key,
+    summarize_part,
+)
 from pages.common import OpenRun, background, filter_corpus, plain, workspace
 
 _APPLIED = "applied_to"  # in the session and the URL: the id of another corpus
@@ -26,15 +27,10 @@ _EXPORTS = {
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Selection:
     run: OpenRun
-    browser: Browser
+    corpus: "reviews.Corpus"
     summary: "reviews.Summary"
-
-    @property
-    def names(self) -> dict[str, str]:
-        """Each property's name with its sign, by cluster id."""
-        return dict(zip(self.summary._clusters["cluster"], self.summary._signed, strict=True))
 
 
 def apply_to(run: OpenRun, corpus: Item | None) -> None:
@@ -42,7 +38,7 @@ def apply_to(run: OpenRun, corpus: Item | None) -> None:
     st.session_state[f"{_APPLIED}_{run.item.id}"] = corpus and corpus.id
 
 
-def open_shelf(run: OpenRun) -> Shelf:
+def select_reviews(run: OpenRun) -> Selection:
     """Draws the toolbar. Where there is nothing to show yet, the page ends here."""
     bar = st.container(horizontal=True, vertical_alignment="center")
     item = _applied_corpus(run) or run.corpus_item
@@ -67,22 +63,20 @@ def open_shelf(run: OpenRun) -> Shelf:
         if item != run.corpus_item:
             st.badge(f"Showing {plain(item.name)}", color="violet")
             st.button("Back", key="unapply", type="tertiary", on_click=apply_to, args=(run, None))
-    findings = background(
-        run.item, ("findings", item.id, clustering_of(model)), partial(_find, model, corpus)
+    scores = background(
+        run.item, ("scores", item.id, scoring_key(model)), partial(score_corpus, model, corpus)
     )
-    if findings is None:
+    if scores is None:
         st.stop()
     if not len(passed):
         st.info("No review passes the filter. Widen it.")
         st.stop()
-    key = (run.key, item.id, item.name, lists)
-    ids = None if passed is corpus else frozenset(review.id for review in passed)
-    whole = _browser(key, model, corpus, findings, lists)
-    shelf = Shelf(run, *_summarized(key, hash(ids), whole, ids))
+    key = (run.key, item.id, item.name, hash(tuple(review.id for review in passed)))
+    selection = Selection(run, passed, _summarized(key, lists, model, passed, scores))
     with exports:
-        _offer_exports(shelf)
-    bar.caption(shelf.summary._headline, text_alignment="right")
-    return shelf
+        _offer_exports(selection)
+    bar.caption(selection.summary.headline, text_alignment="right")
+    return selection
 
 
 def _applied_corpus(run: OpenRun) -> Item | None:
@@ -98,44 +92,21 @@ def _applied_corpus(run: OpenRun) -> Item | None:
     return item
 
 
-def _find(
-    model: "reviews.Model", corpus: "reviews.Corpus", progress: Progress, stop: threading.Event
-) -> list[Findings] | None:
-    findings = []
-    for found in find(model, corpus, progress=progress):
-        if stop.is_set():
-            return None
-        findings.append(found)
-    return findings
-
-
-@st.cache_resource(max_entries=6, show_spinner="Choosing the evidence")
-def _browser(
-    key: object,
-    _model: "reviews.Model",
-    _corpus: "reviews.Corpus",
-    _findings: list[Findings],
-    lists: bool,
-) -> Browser:
-    return Browser.of(_model, _corpus, _findings, lists=lists)
-
-
 @st.cache_resource(max_entries=12, show_spinner="Counting")
 def _summarized(
-    key: object, filters: int, _whole: Browser, _ids: frozenset[str] | None
-) -> tuple[Browser, "reviews.Summary"]:
-    browser = _whole if _ids is None else _whole.narrowed(_ids)
-    return browser, browser.summary()
+    key: object, lists: bool, _model: "reviews.Model", _part: "reviews.Corpus", _scores: Scores
+) -> "reviews.Summary":
+    return summarize_part(_model, _part, _scores, lists=lists)
 
 
-def _offer_exports(shelf: Shelf) -> None:
+def _offer_exports(selection: Selection) -> None:
     files: dict[str, tuple[str, Callable[[], bytes], str]] = {
-        label: (f"summary.{suffix}", partial(shelf.summary.export, suffix), explanation)
+        label: (f"summary.{suffix}", partial(selection.summary.export, suffix), explanation)
         for label, (suffix, explanation) in _EXPORTS.items()
     }
     files["Review by review"] = (
         "reviews.csv",
-        lambda: to_csv(for_people(shelf.browser.to_frame())),
+        partial(mentions_as_csv, selection.summary),
         "CSV, with a row for each property of each review.",
     )
     for label, (name, make, explanation) in files.items():
