@@ -63,7 +63,7 @@ how_it_works(
     The thesis's two annotators reached $\kappa = 0.78$ (section 3.3.1 and Appendix B).
     """,
     """
-    from core import reviews, samples
+    from gistbench import reviews, samples
 
     corpus = samples.restaurants()
     model = reviews.fit(corpus)

@@ -38,7 +38,7 @@ how_it_works(
     the Annotate page starts with the phrases where it is lowest.
     """,
     """
-    from core import charts, reviews, samples
+    from gistbench import charts, reviews, samples
 
     model = reviews.fit(samples.restaurants())
     model.clusters()

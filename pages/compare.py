@@ -92,7 +92,7 @@ how_it_works(
     **sign test** asks how likely so many wins would be if wins and losses were a coin's toss.
     """,  # noqa: E501
     """
-    from core import samples, toc
+    from gistbench import samples, toc
 
     book = samples.book()
     evaluation = toc.evaluate(book, model=toc.load(), method=["hd", "fd", "keyword"])

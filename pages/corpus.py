@@ -43,7 +43,7 @@ how_it_works(
     lists, training mines opinion phrases from their text, and says so.
     """,
     """
-    from core import reviews, samples
+    from gistbench import reviews, samples
 
     corpus = samples.restaurants()  # or reviews.read("phones.csv", columns={"text": "Body"})
     corpus.warnings

@@ -74,7 +74,7 @@ how_it_works(
       of its cluster, word for word; or where a classifier for the phrase, or its cluster, does.
     """,
     """
-    from core import charts, reviews, samples
+    from gistbench import charts, reviews, samples
 
     evaluation = reviews.evaluate(
         samples.restaurants(),

@@ -39,7 +39,7 @@ how_it_works(
        its parent or a sibling. Pinned titles stay, and the others are chosen around them.
     """,
     """
-    from core import samples, toc
+    from gistbench import samples, toc
 
     contents = toc.generate(samples.lecture(), segments=6, depth=1)
     contents.alternatives((1,))  # the second section's

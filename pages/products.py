@@ -44,7 +44,7 @@ how_it_works(
     the summary over the words in the reviews.
     """,
     """
-    from core import charts, reviews, samples
+    from gistbench import charts, reviews, samples
 
     corpus = samples.restaurants()
     summary = reviews.fit(corpus).summarize(corpus)

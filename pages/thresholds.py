@@ -46,7 +46,7 @@ how_it_works(
     the test figures, and neither the sliders nor the tuning ever see it.
     """,
     """
-    from core import charts, reviews, samples
+    from gistbench import charts, reviews, samples
 
     corpus = samples.restaurants()
     model = reviews.fit(corpus)

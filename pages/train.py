@@ -59,7 +59,7 @@ how_it_works(
       and is near 1 when they agree. **ESS** is how many independent draws the sweeps are worth.
     """,
     """
-    from core import charts, reviews, samples
+    from gistbench import charts, reviews, samples
 
     training = reviews.Training(samples.restaurants(), reviews.Settings.preset("quick"))
     training.run()

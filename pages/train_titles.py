@@ -48,7 +48,7 @@ how_it_works(
     the candidate nearest to the author's title, $z^* = \arg\min_i L_1(z_i, y)$.
     """,
     """
-    from core import charts, samples, toc
+    from gistbench import charts, samples, toc
 
     book = samples.book()
     model = toc.train(book, method="hd", iterations=10)

@@ -1,0 +1,1 @@
+from core.charts import *  # noqa: F403

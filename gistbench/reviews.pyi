@@ -1,0 +1,1 @@
+from core.reviews import *  # noqa: F403

@@ -1,0 +1,1 @@
+from core.samples import *  # noqa: F403

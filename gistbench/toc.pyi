@@ -1,0 +1,1 @@
+from core.toc import *  # noqa: F403
