@@ -3,26 +3,27 @@
 import codecs
 import io
 from collections.abc import Mapping
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from core._errors import InputError
 from core.text.escaping import escape_formula
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_SHEET_ROWS = 2**20 - 1
 _ROWS_AT_ONCE = 20_000  # as Python objects, which take many times a table's memory
 _WIDEST_COLUMN = 70  # characters
 
 
-def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+def records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
     """The rows as JSON can hold them: rounded, and with None for what is missing."""
     names, rounded = list(frame.columns), frame.round(4)
     columns = [rounded[name].to_numpy(object, na_value=None).tolist() for name in names]
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: "pd.DataFrame") -> bytes:
     """A named index is a column too."""
 
     def as_text(cell: object) -> object:
@@ -37,8 +38,9 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     return packed.getvalue()
 
 
-def to_xlsx(sheets: Mapping[str, pd.DataFrame], *, percentages: tuple[str, ...] = ()) -> bytes:
+def to_xlsx(sheets: Mapping[str, "pd.DataFrame"], *, percentages: tuple[str, ...] = ()) -> bytes:
     """A workbook. The columns named in `percentages` are shown as such."""
+    import pandas as pd
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE

@@ -5,8 +5,7 @@ import sys
 
 import typer
 
-from core import InputError
-from core._progress import StoppedError
+from core import InputError, StoppedError
 from core.cli import reviews, toc
 from core.cli.output import show_logged_warnings, tell
 from core.cli.workbench import open_workbench

@@ -15,8 +15,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from core._progress import Progress
-from core._remedies import Remedy, reword
+from core import Progress, Remedy
+from core.workspace.frontend import reword
 
 if TYPE_CHECKING:
     import pandas as pd

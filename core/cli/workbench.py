@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import core
-from core._locations import WORKBENCH
+from core.workspace.frontend import WORKBENCH
 
 
 def open_workbench(

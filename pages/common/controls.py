@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from core._remedies import Remedy, reword
+from core import Remedy
+from core.workspace.frontend import reword
 
 
 class Control(NamedTuple):

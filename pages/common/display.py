@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core._tables import to_csv
+from core.workspace.frontend import to_csv
 
 
 def show_chart(chart: Any, data: pd.DataFrame, name: str, **options: Any) -> Any:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from core import InputError
-from core.text.escaping import escape_markdown
+from core.workspace.frontend import escape_markdown
 from pages.common.controls import with_controls
 
 _MOST_WARNINGS_SHOWN_OPEN = 2

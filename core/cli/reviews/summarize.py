@@ -84,7 +84,7 @@ def summarize(
 
 
 def _print_rows(name: str, table: "pd.DataFrame") -> None:
-    from core._tables import records
+    from core.workspace.frontend import records
 
     print_json({name: records(table)})
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from core import InputError, toc
-from core._files import replacing
 from core.cli.output import (
     EncodingOption,
     JsonFlag,
@@ -24,6 +23,7 @@ from core.cli.toc.title_options import (
     SeedOption,
     read_books,
 )
+from core.workspace.frontend import replacing
 
 
 def train(

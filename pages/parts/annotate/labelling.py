@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core import InputError
-from core.text.escaping import escape_markdown
+from core.workspace.frontend import escape_markdown
 from pages.common import plain
 from pages.common.refusals import attempt
 from pages.parts.annotate.desk import Desk

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.text.plurals import counted
+from core.workspace.frontend import counted
 from pages.common import OpenRun, ask_for_page, download_table, plain
 from pages.common.polarity import polarity_badge
 from pages.parts.clusters.phrase_reviews import show_phrases_and_reviews

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from core.text.plurals import counted
+from core.workspace.frontend import counted
 from pages.common import OpenRun
 
 _POLARITIES = {"+": "Pros", "-": "Cons"}

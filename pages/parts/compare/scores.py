@@ -6,8 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core import toc
-from core._progress import Progress
+from core import Progress, toc
 from core.toc._generation import TitleWords
 from core.toc._methods import THESIS_METHODS
 from pages.common import OpenDocument, show_progress, show_warnings

@@ -9,9 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from core import toc
-from core.text.tokens import word_tokens
 from core.toc._methods import METHODS
 from core.toc._rouge import rouge_words
+from core.workspace.frontend import word_tokens
 from pages.common import ask_for_page, download_table
 from pages.common.title_methods import METHODS_HELP, method_label
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from core import InputError, toc
-from core._progress import Progress
+from core import InputError, Progress, toc
 from core.toc._document.tree import NodePath
 from core.workspace.jobs import Work
 from core.workspace.outlines import Outline, Pins

@@ -5,8 +5,8 @@ from pathlib import PurePath
 import streamlit as st
 
 from core import toc
-from core.text.plurals import counted
 from core.toc._export import FORMATS, formats_for
+from core.workspace.frontend import counted
 from pages.common import OpenDocument, plain, showing_errors
 from pages.parts.generate.desk import Desk, divide, edit
 

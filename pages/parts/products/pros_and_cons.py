@@ -8,7 +8,7 @@ import streamlit as st
 
 from core import charts
 from core.reviews import Review
-from core.text.plurals import counted
+from core.workspace.frontend import counted
 from pages.common import show_chart
 from pages.common.paging import ask_for_page
 from pages.parts.products.marking import Mark, marked

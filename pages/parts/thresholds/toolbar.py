@@ -5,7 +5,7 @@ import streamlit as st
 from core.reviews import Tuning
 from core.reviews._thresholds import LISTED_SHARE
 from core.reviews._tuning.tuning import FEWEST_POSITIVES
-from core.text.plurals import counted
+from core.workspace.frontend import counted
 from pages.common import link_to, plain
 from pages.common.refusals import attempt, show_refusal
 from pages.parts.thresholds.draft import Draft

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.text.plurals import counted
 from core.workspace import Item, runs
+from core.workspace.frontend import counted
 from pages.common import choose, go_to
 from pages.common.progress import progress_bar
 from pages.common.runs import explain_halt

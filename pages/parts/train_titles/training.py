@@ -9,8 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from core import charts, toc
-from core._progress import Progress
+from core import Progress, charts, toc
 from core.toc._methods import METHODS
 from core.toc._training_task import CurvePoint
 from core.workspace import Item, Job

@@ -4,9 +4,9 @@ import re
 
 import streamlit as st
 
-from core.text.plurals import counted
 from core.workspace import Item
 from core.workspace.current import current
+from core.workspace.frontend import counted
 from core.workspace.items import LONGEST_NAME, MODEL
 from core.workspace.runs import run_status
 from pages.common import choose, go_to, plain, showing_errors
