@@ -10,10 +10,10 @@ from nltk.metrics.segmentation import pk
 from nltk.tokenize import TextTilingTokenizer
 
 from benchmarks.measure import data_folder, measure, report
+from benchmarks.rebuild_segmentation_model import read_transcripts
 from core import toc
 from core.text.stopwords import STOP_WORDS
 from core.text.tokens import words
-from core.toc._segmentation.training import read_transcripts
 
 Transcript = list[list[str]]
 Method = Callable[[str, int | None], list[str]]

@@ -14,6 +14,7 @@ FLAGS = {
     "columns": "--column",
     "coupling": "--coupling",
     "date_order": "--date-order",
+    "depth": "--depth",
     "encoding": "--encoding",
     "format": "--format",
     "header_row": "--header-row",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core import toc
-from core.toc._generation import TitleWords
+from core.toc import TitleWords
 from pages.common import (
     background,
     how_it_works,

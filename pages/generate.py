@@ -3,22 +3,22 @@
 import streamlit as st
 
 from pages.common import how_it_works, pick_document, pick_title_model, show_warnings, start_page
-from pages.parts.generate.desk import open_desk
+from pages.parts.generate.editing import open_contents
 from pages.parts.generate.outline import pick_section
 from pages.parts.generate.section import show_section
 from pages.parts.generate.toolbar import show_toolbar
 
 header = start_page(__file__)
 opened = pick_document(header)
-desk = open_desk(opened, pick_title_model(header))
-if desk is not None:
-    show_toolbar(desk, opened)
+current = open_contents(opened, pick_title_model(header))
+if current is not None:
+    show_toolbar(current, opened)
     outline, section = st.columns([5, 6], gap="medium")
     with outline:
-        path = pick_section(desk)
+        path = pick_section(current)
     with section:
-        show_section(desk, path)
-    show_warnings(desk.contents.warnings)
+        show_section(current, path)
+    show_warnings(current.contents.warnings)
 
 how_it_works(
     r"""

@@ -10,8 +10,8 @@ from core._errors import InputError
 from core.toc._document.analysis import Section
 from core.toc._document.tree import Node, NodePath, section_number
 from core.toc._methods.base import Proposal
-from core.toc._search.lattice import Lattice
-from core.toc._search.scoring import Candidate, Reason
+from core.toc._search.lattice import Lattice, subject_of
+from core.toc._search.scoring import AVERAGE_CANDIDATE, LOCAL_SCORE, Candidate, Reason
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,23 +58,38 @@ class Contents:
         pinned = {other: text for other, text in self.pinned.items() if other != tuple(path)}
         if title is not None:
             pinned[tuple(path)] = title
+        return self.with_pins(pinned)
+
+    def with_pins(self, pinned: Mapping[NodePath, str]) -> "Contents":
+        """New contents in which just these titles are fixed."""
         return Contents(
             self.tree, self.method, self._sections, self._proposal, pinned, self.warnings
         )
 
     def alternatives(self, path: NodePath) -> "pd.DataFrame":
-        """A section's candidates, best first: `title`, its local `score`, and whether `chosen`."""
+        """A section's candidates, best first: `title`, its local `score`, and whether `chosen`.
+
+        A `rewording` differs from the title, or from a better candidate, only in small words or
+        endings.
+        """
         import pandas as pd
 
         offered, title = self._offered[self._place(path)], self.tree.at(path).title
-        rows = [(option.text, option.score, option.text == title) for option in offered]
-        return pd.DataFrame(rows, columns=["title", "score", "chosen"])
+        rows, subjects = [], {subject_of(title)}
+        for option in offered:
+            chosen, subject = option.text == title, subject_of(option.text)
+            rows.append((option.text, option.score, chosen, subject in subjects and not chosen))
+            subjects.add(subject)
+        return pd.DataFrame(rows, columns=["title", "score", "chosen", "rewording"])
 
-    def explain(self, path: NodePath, title: str | None = None) -> "pd.DataFrame":
+    def explain(
+        self, path: NodePath, title: str | None = None, *, brief: bool = False
+    ) -> "pd.DataFrame":
         """Why a section has its title, or how one of its alternatives was scored.
 
         Each row has the `part` (local or global), a `feature`, its `value`, and its `contribution`
-        to that part's score. A title that the user wrote has no rows.
+        to that part's score. A title that the user wrote has no rows. `brief` keeps only the
+        features that set the title apart from the other candidates.
         """
         import pandas as pd
 
@@ -94,6 +109,7 @@ class Contents:
             (part, *reason)
             for part, reasons in parts.items()
             for reason in sorted(reasons, key=lambda reason: -abs(reason.contribution))
+            if not brief or reason.feature not in (LOCAL_SCORE, AVERAGE_CANDIDATE)
         ]
         return pd.DataFrame(rows, columns=["part", *Reason._fields])
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
+from core._remedies import Remedy
 from core.text.embeddings import find_encoder
 from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
@@ -80,7 +81,7 @@ def title_lengths(document: Node, title_words: TitleWords) -> Sequence[int | Non
     if not any(lengths[1:]):
         raise InputError(
             f"{document.title or 'The document'} has no headings to take title lengths from. "
-            "Give a number of words (--title-words), or none."
+            f"Give a number of words {Remedy('title_words')}, or none."
         )
     return lengths
 
@@ -89,5 +90,5 @@ def check_title_words(title_words: object) -> None:
     if title_words not in (None, "reference", *range(1, LONGEST_TITLE + 1)):
         raise InputError(
             f"Titles cannot have {title_words!r} words. "
-            f'Give a number from 1 to {LONGEST_TITLE}, or "reference" (--title-words).'
+            f'Give a number from 1 to {LONGEST_TITLE}, or "reference" {Remedy("title_words")}.'
         )

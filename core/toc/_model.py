@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from core._archive import Archive, unpacking
+from core._archive import Archive, Format
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
+from core._remedies import Remedy
 from core.toc._methods import FAMILIES, METHODS, family, family_of
 from core.toc._methods.base import Titler
 from core.toc._training_task import CurvePoint
@@ -18,7 +19,7 @@ from core.toc._training_task import CurvePoint
 if TYPE_CHECKING:
     import pandas as pd
 
-_KIND, _FORMAT_VERSION = "title model", 1
+_FORMAT = Format("title model")
 _SHIPPED = Path(__file__).with_name("_shipped")
 
 
@@ -63,14 +64,14 @@ class TitleModel:
             families[name], own = titler.pack()
             arrays |= {f"{name}/{key}": array for key, array in own.items()}
         data = {"families": families, "curve": self._curve, "warnings": self.warnings}
-        return Archive(_KIND, _FORMAT_VERSION, data, arrays).to_bytes()
+        return _FORMAT.pack(data, arrays)
 
     def _titler(self, method: str) -> Titler:
         name = family_of(method)
         if method not in self.methods:
             raise InputError(
                 f"This title model holds {', '.join(self.methods)}, and not {method}. "
-                f"Choose one of those, or train a model with --method {method}."
+                f"Choose one of those, or train a model of that method {Remedy('method', method)}."
             )
         return self._titlers[name]
 
@@ -89,7 +90,7 @@ def load(source: Source | None = None, *, name: str | None = None) -> TitleModel
         models = [_shipped_model(each) for each in FAMILIES]
         titlers = {key: titler for model in models for key, titler in model._titlers.items()}
         return TitleModel(titlers, [point for model in models for point in model._curve])
-    with unpacking(source, _KIND, _FORMAT_VERSION, name) as archive:
+    with _FORMAT.open(source, name) as archive:
         titlers = {key: _restore(key, archive) for key in archive.data["families"]}
         curve = [
             CurvePoint(str(part), int(iteration), str(measure), float(value))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from core.text.tokens import words
+from core.text.tokens import word_tokens, words
 
 _RUN_EXPONENT = 1.2  # the usual ROUGE-W-1.2
 
@@ -36,6 +36,12 @@ def rouge_w(title: str, reference: str) -> float:
     runs = Counter(place - order for order, place in enumerate(places)).values()
     shared = sum(run**_RUN_EXPONENT for run in runs) ** (1 / _RUN_EXPONENT)
     return float(2 * shared / (len(ours) + len(theirs) ** _RUN_EXPONENT))
+
+
+def shared_words(title: str, reference: str) -> tuple[tuple[int, int], ...]:
+    """The start and end of each word of `title` that the reference has."""
+    theirs = set(rouge_words(reference))
+    return tuple((a, b) for word, a, b in word_tokens(title) if theirs >= set(rouge_words(word)))
 
 
 def is_full_match(title: str, reference: str) -> bool:

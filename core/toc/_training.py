@@ -1,12 +1,10 @@
 """Training title methods on books that have headings."""
 
-import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 
 from core._errors import InputError
-from core._progress import Progress, resolve_progress
+from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.text.embeddings import find_encoder
 from core.toc._document.analysis import analyse
 from core.toc._document.language import language_warnings
@@ -51,7 +49,7 @@ def train(
         if watch is not None:
             watch(point)
 
-    with interrupt_sets(stop):
+    with stop_on_interrupt(stop):
         model = train_titlers(
             TrainingTask(analysed, methods, seed, encoder, iterations, progress, record, stop)
         )
@@ -121,22 +119,3 @@ def _training_warnings(books: list[Book]) -> list[str]:
             f"There are few titles to learn from ({titles}), so the shipped model may do better."
         )
     return warnings
-
-
-@contextmanager
-def interrupt_sets(stop: threading.Event) -> Iterator[None]:
-    """The first interrupt asks the learners to wrap up. A second one interrupts as usual."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-
-    def wrap_up(*_: object) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, usual)
-
-    signal.signal(signal.SIGINT, wrap_up)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)

@@ -15,6 +15,7 @@ CONTROLS: dict[str, Control | None] = {
     "columns": Control("Columns"),
     "coupling": Control("Hold λ at", "All settings"),
     "date_order": Control("Dates such as 01/02/2024", "File layout"),
+    "depth": Control("Levels", "Sections"),
     "encoding": Control("Encoding", "File layout"),
     "format": Control("Format", "Export"),
     "header_row": Control("Row of the column names (0 for none)", "File layout"),

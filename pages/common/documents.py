@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import toc
-from core.toc._document.tree import Node
+from core.toc import Node
 from core.workspace import Item
 from core.workspace.documents import add_document, load_document
 from core.workspace.items import SOURCE

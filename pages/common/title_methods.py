@@ -1,6 +1,6 @@
 """What the pages call the title methods."""
 
-from core.toc._methods import METHODS
+from core.toc import METHODS
 
 METHODS_HELP = "  \n".join(
     f"**{method.upper()}**: {name.lower()}" for method, name in METHODS.items() if len(method) == 2

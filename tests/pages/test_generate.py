@@ -4,7 +4,6 @@ import pytest
 
 from core import samples, toc
 from core.toc import Node
-from core.toc._document.tree import place_label
 from core.workspace.documents import add_document
 from core.workspace.outlines import Outline
 from core.workspace.samples import sample_document
@@ -55,7 +54,7 @@ def test_a_lecture_is_divided_and_shows_its_times(opened):
     sections = toc.generate(samples.lecture()).tree.children
     assert len(outline(app).options) == len(sections)
     assert title(app).value == sections[2].title
-    assert place_label(sections[2]) in title(app).label
+    assert sections[2].place in title(app).label
     assert app.button(key="undo").disabled
 
 
@@ -101,7 +100,7 @@ def test_boundaries_move_split_and_merge(opened, finish_jobs):
     finish_jobs(in_view(app, "Boundary"))
     moved = Outline.of(item).tree.children[1]
     assert moved.time > before.children[1].time
-    assert (title(app).value, place_label(moved) in title(app).label) == ("Browning", True)
+    assert (title(app).value, moved.place in title(app).label) == ("Browning", True)
 
     in_view(app, "Boundary").button(key="split").click()
     finish_jobs(in_view(app, "Boundary"))

@@ -68,7 +68,7 @@ def evaluate(
         )
     warn(evaluation.warnings)
     if not as_json:
-        for title, table in evaluation._tables().items():
+        for title, table in evaluation.tables().items():
             if "p_value" in table:  # often far below the three decimals of the other figures
                 table = table.assign(p_value=table["p_value"].map("{:.2g}".format))
             print_frame(title, table)

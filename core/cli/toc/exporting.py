@@ -32,10 +32,8 @@ class Destination:
     def __init__(
         self, files: Sequence[Path], format: str | None, out: Path | None, as_json: bool
     ) -> None:
-        from core.toc._export import choose_format
-
         self._source, self._out, self._as_json = files[0], out, as_json
-        self._format = choose_format(format, out) if format or out else None
+        self._format = toc.export_format(format, out) if format or out else None
         if out is None and self._format == "pdf":
             raise InputError("A PDF cannot be printed. Name a file for it (--out).")
         if len(files) > 1 and self._format == "pdf":

@@ -3,14 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from core import InputError, toc
-
-if TYPE_CHECKING:
-    from core.toc._generation import TitleWords
 
 Books = Annotated[
     list[Path], typer.Argument(help="Documents with headings. A folder is read as one book.")
@@ -38,7 +35,7 @@ def read_books(paths: Iterable[Path], encoding: str | None) -> "list[toc.Node]":
     return [replace(toc.read(path, encoding=encoding), title=str(path)) for path in paths]
 
 
-def parse_title_words(given: str) -> "TitleWords":
+def parse_title_words(given: str) -> "toc.TitleWords":
     if given == "reference":
         return "reference"
     try:

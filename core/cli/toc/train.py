@@ -10,8 +10,8 @@ from core.cli.output import (
     EncodingOption,
     JsonFlag,
     NoEmbeddingsFlag,
+    print_frame,
     print_json,
-    print_table,
     progress_bar,
     tell,
     warn,
@@ -53,10 +53,9 @@ def train(
         file.write(model.to_bytes())
     warn(model.warnings)
     tell(f"Wrote {out}, which holds {', '.join(model.methods)}.")
+    curve = model.learning_curve()
     if as_json:
-        curve = [point._asdict() for point in model._curve]
-        print_json({"methods": model.methods, "curve": curve, "warnings": model.warnings})
-    elif last := {(point.part, point.measure): point for point in model._curve}:
-        print_table(
-            "Where training ended", ["part", "iteration", "measure", "value"], last.values()
-        )
+        points = curve.to_dict("records")
+        print_json({"methods": model.methods, "curve": points, "warnings": model.warnings})
+    elif len(curve):
+        print_frame("Where training ended", curve.drop_duplicates(["part", "measure"], keep="last"))

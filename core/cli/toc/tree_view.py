@@ -28,9 +28,7 @@ def print_tree(root: "Node", as_json: bool) -> None:
 
 
 def _label(node: "Node") -> "Text":
-    from core.toc._document.tree import place_label
-
     words = node.full_text().split()
     title = node.title or " ".join([*words[:_OPENING_WORDS], "…"])
-    details = ", ".join(filter(None, [place_label(node), f"{len(words):,} words"]))
+    details = ", ".join(filter(None, [node.place, f"{len(words):,} words"]))
     return plain(title).append(f"  {details}", style="dim")

@@ -1,16 +1,21 @@
 """A document as a tree of sections."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
 from operator import attrgetter
+from textwrap import dedent
 from typing import Any, NamedTuple
 
 NodePath = tuple[int, ...]
 """The child to take at each level, from the root, whose path is `()`."""
 
 CODE_INDENT = "    "
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
 class Anchor(NamedTuple):
@@ -20,6 +25,11 @@ class Anchor(NamedTuple):
     page: int | None = None
     time: float | None = None
     end_time: float | None = None
+
+
+class Paragraph(NamedTuple):
+    text: str
+    is_code: bool
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,6 +51,13 @@ class Node:
     warnings: tuple[str, ...] = field(default=(), compare=False)
     _anchors: tuple[Anchor, ...] = field(default=(), compare=False)
 
+    @property
+    def place(self) -> str:
+        """Where a reader finds the section: its time or its page, or nothing."""
+        if self.time is not None:
+            return clock(self.time)
+        return "" if self.page is None else f"p. {self.page}"
+
     def walk(self) -> Iterator[tuple[NodePath, "Node"]]:
         """This node and all below it, in reading order, each with its path."""
         yield (), self
@@ -57,6 +74,15 @@ class Node:
     def full_text(self) -> str:
         """The text of this node and all below it, without their titles."""
         return "\n\n".join(node.text for _, node in self.walk() if node.text)
+
+    def paragraphs(self) -> list[Paragraph]:
+        """The node's own text, tidied for showing."""
+        blocks = (block.strip("\n") for block in _BLANK_LINE.split(CONTROL.sub("", self.text)))
+        return [
+            Paragraph(dedent(block), True) if is_code(block) else Paragraph(_tidy(block), False)
+            for block in blocks
+            if block.strip()
+        ]
 
     def with_titles(self, titles: Mapping[NodePath, str]) -> "Node":
         """A copy in which the nodes at the given paths have new titles."""
@@ -81,7 +107,7 @@ class Node:
         return f"<Node {self.title!r} with {sum(1 for _ in self.walk()) - 1:,} sections>"
 
     def _repr_html_(self) -> str:
-        place = f" <small>{label}</small>" if (label := place_label(self)) else ""
+        place = f" <small>{self.place}</small>" if self.place else ""
         items = "".join(f"<li>{child._repr_html_()}</li>" for child in self.children)
         # Jupyter's MathJax would otherwise read two dollar signs as maths.
         title = f'<span class="tex2jax_ignore mathjax_ignore">{escape(self.title or "…")}</span>'
@@ -125,7 +151,12 @@ def is_code(paragraph: str) -> bool:
     return all(line.startswith(CODE_INDENT) for line in paragraph.split("\n"))
 
 
+def _tidy(prose: str) -> str:
+    return "\n".join(" ".join(line.split()) for line in prose.splitlines() if line.strip())
+
+
 def section_number(path: NodePath) -> str:
+    """As a reader counts: `(1, 0)` is "2.1"."""
     return ".".join(str(index + 1) for index in path)
 
 
@@ -133,10 +164,3 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hour, minute = divmod(minutes, 60)
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
-
-
-def place_label(node: Node) -> str:
-    """Where a reader finds the section: its time or its page, or nothing."""
-    if node.time is not None:
-        return clock(node.time)
-    return "" if node.page is None else f"p. {node.page}"

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from core._errors import InputError
-from core._progress import Progress, resolve_progress, silent
+from core._progress import Progress, resolve_progress, silent, stop_on_interrupt
 from core._threads import available_cores
 from core.text.embeddings import find_encoder
 from core.toc._contents import Contents
@@ -19,14 +19,13 @@ from core.toc._evaluation.tables import Evaluation, corpus_statistics
 from core.toc._generation import TitleWords, check_title_words
 from core.toc._methods import THESIS_METHODS, uses_embeddings
 from core.toc._model import TitleModel, find_titler
-from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w
+from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w, shared_words
 from core.toc._search.lattice import title_key
 from core.toc._training import (
     analyse_books,
     as_books,
     as_methods,
     check_settings,
-    interrupt_sets,
     train_titlers,
 )
 from core.toc._training_task import Book, TrainingTask
@@ -97,7 +96,7 @@ def evaluate(
                     rows += [about | row for row in _score_titles(book, contents)]
         return rows
 
-    with interrupt_sets(stop):
+    with stop_on_interrupt(stop):
         results = _run_all(run, splits, threads or available_cores(), progress, stop)
     if stop.is_set():
         warnings.append("The evaluation was stopped early. The tables hold what was done by then.")
@@ -171,4 +170,5 @@ def _score_titles(book: Book, contents: Contents) -> Iterator[dict[str, Any]]:
                 "full_match": is_full_match(title, reference),
                 "duplicate": uses[title_key(title)] > 1,
                 "changed": row["changed"],
+                "shared_words": shared_words(title, reference),
             }

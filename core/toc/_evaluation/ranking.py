@@ -47,7 +47,7 @@ def ballots(titles: pd.DataFrame, methods: Sequence[str], judge: str) -> list[Ba
     return found
 
 
-def pairwise_comparisons(rankings: Iterable[Mapping[str, int]]) -> pd.DataFrame:
+def compare_rankings(rankings: Iterable[Mapping[str, int]]) -> pd.DataFrame:
     """How often each system was ranked above each other. In a ranking, 1 is the best."""
     rankings = list(rankings)
     rows = []

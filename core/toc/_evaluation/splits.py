@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core._errors import InputError
+from core._remedies import Remedy
 from core.toc._training_task import Book
 
 _TEST_SHARE = 0.2
@@ -44,7 +45,7 @@ def random_splits(books: Sequence[Book], count: int, seed: int) -> Iterator[Spli
     if len(trees) < 2:
         raise InputError(
             "There is only one chapter with headings, which cannot be split into training and "
-            "test chapters. Give a longer book, or another book to test on (--test)."
+            f"test chapters. Give a longer book, or another book to test on {Remedy('test')}."
         )
     tested = max(1, round(_TEST_SHARE * len(trees)))
     random = np.random.default_rng(seed)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from core._statistics import SignTest, sign_test
 from core.toc._document.analysis import title_length
+from core.toc._evaluation.ranking import Ballot, ballots
 from core.toc._evaluation.splits import trees_of
 from core.toc._search.lattice import title_key
 from core.toc._training_task import Book
@@ -22,7 +23,8 @@ class Evaluation:
 
     `scores` is Table 4.3, with the shares of titles that occur twice in their chapter and that the
     global model changed. `sign_tests` sets the first method against each other. `statistics` is
-    Table 4.2. `titles` has every title that was scored, beside its reference.
+    Table 4.2. `titles` has every title that was scored, beside its reference. `protocol` says
+    what was trained and tested on.
     """
 
     def __init__(
@@ -39,12 +41,17 @@ class Evaluation:
         self.statistics = pd.DataFrame({"statistic": list(statistics), "value": values})
         self.warnings = tuple(dict.fromkeys(warnings))
         count = self.titles["randomization"].nunique()
-        self._protocol = protocol + (f", mean of {count} randomizations" if count > 1 else "")
+        self.protocol = protocol + (f", mean of {count} randomizations" if count > 1 else "")
 
-    def _tables(self) -> dict[str, pd.DataFrame]:
+    def ballots(self, methods: Sequence[str], judge: str) -> list[Ballot]:
+        """For the blind ranking of these methods against the author, in the judge's own order."""
+        return ballots(self.titles, methods, judge)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that have rows, by caption."""
         tables = {
             "The books tested (Table 4.2)": self.statistics,
-            f"Titles against the reference (Table 4.3): {self._protocol}": self.scores,
+            f"Titles against the reference (Table 4.3): {self.protocol}": self.scores,
             "Sign tests over the sections": self.sign_tests,
         }
         return {title: table for title, table in tables.items() if len(table)}
@@ -52,13 +59,13 @@ class Evaluation:
     def __repr__(self) -> str:
         return "\n\n".join(
             f"{title}\n{table.to_string(index=False, float_format='{:.3g}'.format)}"
-            for title, table in self._tables().items()
+            for title, table in self.tables().items()
         )
 
     def _repr_html_(self) -> str:
         tables = (
             f"<p><b>{title}</b></p>{table.to_html(index=False, float_format='{:.3g}'.format)}"
-            for title, table in self._tables().items()
+            for title, table in self.tables().items()
         )
         notes = (f"<p><small>{escape(warning)}</small></p>" for warning in self.warnings)
         return "".join([*tables, *notes])

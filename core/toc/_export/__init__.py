@@ -2,10 +2,11 @@
 
 import json
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
+from core._remedies import Remedy
 from core.toc._document.tree import Node
 from core.toc._export import chapters, markdown
 
@@ -13,21 +14,27 @@ if TYPE_CHECKING:
     from core.toc._contents import Contents
 
 
-class Format(NamedTuple):
+class ExportFormat(NamedTuple):
     label: str
     suffix: str
     media_type: str
+    needs: Literal["time", "page"] | None = None
+
+    def suits(self, document: Node) -> bool:
+        return not self.needs or any(
+            getattr(section, self.needs) is not None for section in document.children
+        )
 
 
-FORMATS = {
-    "markdown": Format("Markdown: linked contents and the text", ".md", "text/markdown"),
-    "outline": Format("Markdown: the contents alone", ".md", "text/markdown"),
-    "document": Format("Markdown: the text with its headings", ".md", "text/markdown"),
-    "html": Format("HTML reader", ".html", "text/html"),
-    "json": Format("JSON", ".json", "application/json"),
-    "youtube": Format("YouTube chapters", ".txt", "text/plain"),
-    "vtt": Format("WebVTT chapters", ".vtt", "text/vtt"),
-    "pdf": Format("PDF with bookmarks", ".pdf", "application/pdf"),
+EXPORT_FORMATS = {
+    "markdown": ExportFormat("Markdown: linked contents and the text", ".md", "text/markdown"),
+    "outline": ExportFormat("Markdown: the contents alone", ".md", "text/markdown"),
+    "document": ExportFormat("Markdown: the text with its headings", ".md", "text/markdown"),
+    "html": ExportFormat("HTML reader", ".html", "text/html"),
+    "json": ExportFormat("JSON", ".json", "application/json"),
+    "youtube": ExportFormat("YouTube chapters", ".txt", "text/plain", "time"),
+    "vtt": ExportFormat("WebVTT chapters", ".vtt", "text/vtt", "time"),
+    "pdf": ExportFormat("PDF with bookmarks", ".pdf", "application/pdf", "page"),
 }
 
 
@@ -44,19 +51,23 @@ def export(
     file that the document was read from, or its bytes: pdf is a copy of it.
     """
     tree = document if isinstance(document, Node) else document.tree
-    content = _content(tree, choose_format(format, out), source)
+    content = _content(tree, export_format(format, out), source)
     if out is not None:
         write_file(out, content)
     return content
 
 
-def choose_format(format: str | None, out: FilePath | None) -> str:
+def export_format(format: str | None, out: FilePath | None = None) -> str:
     """The format that is named, or else the first that has the file's suffix."""
     suffix = PurePath(out or "").suffix.lower()
-    chosen = format or next((name for name in FORMATS if FORMATS[name].suffix == suffix), None)
-    if chosen is None or chosen not in FORMATS:
+    chosen = format or next(
+        (name for name in EXPORT_FORMATS if EXPORT_FORMATS[name].suffix == suffix), None
+    )
+    if chosen is None or chosen not in EXPORT_FORMATS:
         cause = f"{format!r} is no export format" if format else "No export format was named"
-        raise InputError(f"{cause}. Choose one (--format) from {', '.join(FORMATS)}.")
+        raise InputError(
+            f"{cause}. Choose one {Remedy('format')} from {', '.join(EXPORT_FORMATS)}."
+        )
     return chosen
 
 
@@ -78,17 +89,6 @@ def _content(document: Node, format: str, source: Source | None) -> bytes:
         "vtt": chapters.webvtt,
     }
     return writers[format](document).encode()
-
-
-def formats_for(document: Node) -> list[str]:
-    """Chapters need times, and bookmarks need pages."""
-    needs = {"youtube": "time", "vtt": "time", "pdf": "page"}
-    return [
-        name
-        for name in FORMATS
-        if name not in needs
-        or any(getattr(section, needs[name]) is not None for section in document.children)
-    ]
 
 
 def _json(document: Node) -> str:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from core._errors import InputError
+from core._remedies import Remedy
 from core.toc._document.tree import Node, clock
 from core.toc._export.sections import title_of
 
@@ -32,13 +33,13 @@ def youtube(document: Node) -> str:
     else:
         raise InputError(
             f"YouTube needs {_FEWEST_CHAPTERS} chapters of at least {_SHORTEST_CHAPTER} seconds, "
-            f"and this recording has {len(chapters)}. Ask for more sections (--segments)."
+            f"and this recording has {len(chapters)}. Ask for more sections {Remedy('segments')}."
         )
     text = "".join(f"{clock(start):0>5} {_for_youtube(title)}\n" for start, title in chapters)
     if len(text.encode()) > _LONGEST_DESCRIPTION:
         raise InputError(
             f"{len(chapters)} chapters do not fit in a YouTube description of "
-            f"{_LONGEST_DESCRIPTION:,} characters. Ask for fewer sections (--segments)."
+            f"{_LONGEST_DESCRIPTION:,} characters. Ask for fewer sections {Remedy('segments')}."
         )
     return text
 

@@ -4,8 +4,8 @@ from importlib.resources import files
 
 from jinja2 import Environment
 
-from core.toc._document.tree import Node, place_label
-from core.toc._export.sections import paragraphs_of, title_of
+from core.toc._document.tree import Node
+from core.toc._export.sections import title_of
 
 
 def reader_page(document: Node) -> str:
@@ -13,6 +13,4 @@ def reader_page(document: Node) -> str:
     template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(
         source
     )
-    return template.render(
-        document=document, title_of=title_of, paragraphs_of=paragraphs_of, place_of=place_label
-    )
+    return template.render(document=document, title_of=title_of)

@@ -6,8 +6,8 @@ from collections import Counter
 import regex
 
 from core.text.escaping import escape_markdown
-from core.toc._document.tree import Node, NodePath, place_label
-from core.toc._export.sections import Paragraph, paragraphs_of, title_of
+from core.toc._document.tree import Node, NodePath, Paragraph
+from core.toc._export.sections import title_of
 
 _DEEPEST_HEADING = 6
 _NOT_IN_ANCHORS = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")
@@ -33,7 +33,7 @@ def _joined(parts: list[str]) -> str:
 def _contents(document: Node, anchors: dict[NodePath, str]) -> str:
     lines = []
     for path, node in list(document.walk())[1:]:
-        title, place = escape_markdown(title_of(path, node)), place_label(node)
+        title, place = escape_markdown(title_of(path, node)), node.place
         entry = f"[{title}](#{anchors[path]})" if anchors else title
         lines.append("  " * (len(path) - 1) + f"- {entry}" + (f" ({place})" if place else ""))
     return "\n".join(lines)
@@ -56,7 +56,7 @@ def _parts(document: Node) -> list[str]:
     return [
         part
         for path, node in document.walk()
-        for part in (_heading(path, node), *map(_paragraph, paragraphs_of(node)))
+        for part in (_heading(path, node), *map(_paragraph, node.paragraphs()))
     ]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
 
 from core._errors import InputError
 
@@ -30,14 +31,13 @@ class Scale:
     def fitted(cls, names: Sequence[str], matrix: Array) -> "Scale":
         matrix = matrix if len(matrix) else np.zeros((1, len(names)), dtype=np.float32)
         sample = np.sort(matrix[:: len(matrix) // _MOST_SAMPLES + 1].T)
-        knots = sample[:, (_QUANTILES * sample.shape[1]).astype(int)]
-        levels = np.empty_like(knots)
-        for feature, values in enumerate(sample):
-            below, up_to = (np.searchsorted(values, knots[feature], s) for s in ("left", "right"))
-            level = ndtri((below + up_to) / (2 * len(values)))
-            mapped = np.interp(values, knots[feature], level)
-            levels[feature] = (level - mapped.mean()) / max(mapped.std(), 0.5)
-        return cls(tuple(names), knots, levels)
+        # scikit-learn's QuantileTransformer would send a count's many zeros to the far tail.
+        normal = ndtri((rankdata(sample, axis=1) - 0.5) / sample.shape[1])
+        places = (_QUANTILES * sample.shape[1]).astype(int)
+        knots, levels = sample[:, places], normal[:, places]
+        mapped = cls(tuple(names), knots, levels)(sample.T).T
+        levels = (levels - mapped.mean(axis=1)[:, None]) / mapped.std(axis=1).clip(0.5)[:, None]
+        return cls(tuple(names), knots, levels.astype(np.float32))
 
     def __call__(self, matrix: Array) -> Array:
         scaled = np.empty(matrix.shape, dtype=np.float32)

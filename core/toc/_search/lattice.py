@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from core.text.stopwords import STOP_WORDS
 from core.text.tokens import stem, words
 from core.toc._document.analysis import Section
 from core.toc._search.beam import Tables, best_choices
@@ -26,6 +28,12 @@ _Columns = Callable[[Features, tuple[int, ...]], NDArray[Any]]
 def title_key(title: str) -> str:
     """Titles with the same key count as repeats: "Hash tables" and "hash table"."""
     return " ".join(map(stem, words(title))) or title
+
+
+@lru_cache(maxsize=2**12)
+def subject_of(title: str) -> frozenset[str]:
+    """The stems that carry a title's meaning."""
+    return frozenset([stem(word) for word in words(title) if word not in STOP_WORDS] or [title])
 
 
 class Lattice:

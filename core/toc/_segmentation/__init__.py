@@ -10,6 +10,7 @@ import numpy as np
 from core._errors import InputError
 from core._limits import DEEPEST_TREE
 from core._progress import Progress, resolve_progress
+from core._remedies import Remedy
 from core.text.embeddings import find_encoder
 from core.toc._document.tree import Node, excerpt, flattened
 from core.toc._segmentation.evidence import Content, Floats
@@ -99,11 +100,12 @@ def _enough_units(whole: Node, count: int) -> Units:
         if len(units) >= count:
             return units
     raise InputError(
-        f"{name} is too short for {count:,} sections. Ask for at most {len(units):,} (--segments)."
+        f"{name} is too short for {count:,} sections. "
+        f"Ask for at most {len(units):,} {Remedy('segments')}."
     )
 
 
 def _check(name: str, value: int | None, highest: float) -> None:
     if value is not None and not (isinstance(value, Integral) and 1 <= value <= highest):
         top = "up" if highest == math.inf else f"to {highest}"
-        raise InputError(f"{name} is {value!r}. Choose a whole number from 1 {top} (--{name}).")
+        raise InputError(f"{name} is {value!r}. Choose a whole number from 1 {top} {Remedy(name)}.")

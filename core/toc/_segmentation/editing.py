@@ -48,12 +48,15 @@ def move_boundary(root: Node, path: NodePath, sentences: int) -> Node:
 
 
 def split_section(root: Node, path: NodePath) -> Node:
-    """Make two sections of one that has no subsections, where its topic changes most."""
+    """Make two sections of one that has no subsections, where its topic changes most.
+
+    The first keeps the title.
+    """
     section = root.at(path)
     if not path or section.children or len(_sentences(section)) < 2:
         raise InputError("Choose a section that has several sentences and no subsections.")
     halves = segment(section, segments=2, depth=1).children
-    return _with_siblings(root, path, 1, halves)
+    return _with_siblings(root, path, 1, (replace(halves[0], title=section.title), halves[1]))
 
 
 def merge_with_previous(root: Node, path: NodePath) -> Node:

@@ -4,33 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
-from core._archive import Archive, unpacking
+from core._archive import Format
+from core.toc._network.model import Columns, Network
 from core.toc._segmentation.evidence import Content, Floats, contrasts, cues
 from core.toc._segmentation.units import Units
 
 SHIPPED = Path(__file__).with_name("gaps.model")
 
-_KIND, _FORMAT_VERSION = "segmentation model", 1
-
-
-class Network(NamedTuple):
-    """One hidden layer of rectified units."""
-
-    weights: Floats
-    biases: Floats
-    outputs: Floats
-    offset: Floats
-
-    def log_odds(self, features: Floats) -> Floats:
-        hidden = (features @ self.weights + self.biases).clip(0)
-        return np.asarray(hidden @ self.outputs + self.offset)
+_FORMAT = Format("segmentation model")
 
 
 @dataclass(frozen=True)
@@ -46,28 +34,29 @@ class GapModel:
     def log_odds(self, units: Units, content: Content) -> Floats:
         scores = [cue_matrix(units, self.cue_columns) @ self.cue_weights]
         if content.embeddings is None:
-            return self.words_alone.log_odds(features(units, content, scores))
+            return self.words_alone.score(features(units, content, scores))
         scores.append(meaning_matrix(content.embeddings) @ self.meaning_weights)
-        return self.with_embeddings.log_odds(features(units, content, scores))
+        return self.with_embeddings.score(features(units, content, scores))
 
     def to_bytes(self) -> bytes:
         arrays = {"cue_weights": self.cue_weights, "meaning_weights": self.meaning_weights}
-        for name in ("with_embeddings", "words_alone"):
-            arrays |= {f"{name}/{key}": a for key, a in getattr(self, name)._asdict().items()}
-        single = {name: array.astype(np.float32) for name, array in arrays.items()}
-        return Archive(_KIND, _FORMAT_VERSION, {"cues": list(self.cue_columns)}, single).to_bytes()
+        data: dict[str, Any] = {"cues": list(self.cue_columns)}
+        networks = {"with_embeddings": self.with_embeddings, "words_alone": self.words_alone}
+        for tag, network in networks.items():
+            data[tag], own = network.pack(tag)
+            arrays |= own
+        return _FORMAT.pack(data, {name: each.astype(np.float32) for name, each in arrays.items()})
 
 
 @cache
 def shipped_model() -> GapModel:
-    with unpacking(SHIPPED, _KIND, _FORMAT_VERSION) as archive:
-        arrays = archive.arrays
+    with _FORMAT.open(SHIPPED) as archive:
+        data, arrays = archive.data, archive.arrays
         return GapModel(
-            {cue: column for column, cue in enumerate(archive.data["cues"])},
+            {cue: column for column, cue in enumerate(data["cues"])},
             arrays["cue_weights"],
             arrays["meaning_weights"],
-            Network(*(arrays[f"with_embeddings/{key}"] for key in Network._fields)),
-            Network(*(arrays[f"words_alone/{key}"] for key in Network._fields)),
+            *(Network.unpack(tag, data[tag], arrays) for tag in ("with_embeddings", "words_alone")),
         )
 
 
@@ -85,14 +74,14 @@ def meaning_matrix(embeddings: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.hstack([6 * after, 4 * before, 30 * after * before])
 
 
-def features(units: Units, content: Content, scores: list[Floats]) -> Floats:
+def features(units: Units, content: Content, scores: list[Floats]) -> Columns:
     """What the network sees of each gap. With the wording's score alone, it sees no embeddings."""
     if len(scores) == 1:
         content = replace(content, embeddings=None)
     before, total = content.words_before[:-1], content.words_before[-1]
     lengths = np.log1p(np.diff(content.words_before))
     questions = np.array([text.endswith("?") for text in units.texts], dtype=float)
-    return np.column_stack(
+    table = np.column_stack(
         [
             contrasts(content),
             *(column for score in scores for column in _in_context(score)),
@@ -105,6 +94,7 @@ def features(units: Units, content: Content, scores: list[Floats]) -> Floats:
             uniform_filter1d(questions, 21),
         ]
     )
+    return {str(place): column for place, column in enumerate(table.T)}
 
 
 def _in_context(score: Floats) -> list[Floats]:

@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from core import toc
-from core.toc._evaluation.ranking import Ballot, ballots, pairwise_comparisons
 from core.workspace import Item
 from pages.common import OpenDocument, download_table, plain, showing_errors
 from pages.common.annotator import ask_name
@@ -54,7 +53,7 @@ def rank_blind(opened: OpenDocument, evaluation: "toc.Evaluation", setting: str)
         save = partial(_save, opened.item, judge, {"setting": setting, "methods": methods})
         if done:
             row.button("Undo", icon=":material/undo:", on_click=save, args=(done[-1], None))
-        waiting = (b for b in ballots(evaluation.titles, methods, judge) if b.section not in done)
+        waiting = (b for b in evaluation.ballots(methods, judge) if b.section not in done)
         if ballot := next(waiting, None):
             key = f"{opened.item.id} {setting} {judge} {methods} {ballot.section}"
             _ask(opened, ballot, save, key)
@@ -87,7 +86,7 @@ def _save(
         item.append(_LOG, {**contest, "section": section, "ranks": ranks, "titles": titles}, judge)
 
 
-def _ask(opened: OpenDocument, ballot: Ballot, save: Callable[..., None], key: str) -> None:
+def _ask(opened: OpenDocument, ballot: toc.Ballot, save: Callable[..., None], key: str) -> None:
     left, right = st.columns([5, 4], gap="medium")
     text = opened.document.at(ballot.path).full_text()
     with left.container(height=370):
@@ -127,7 +126,7 @@ def _show_results(judgements: Judgements) -> None:
             f"Rankings: {len(ranked):,}. Judges: {judges}. Close this while you rank, or its "
             "changes will tell you who wrote what."
         )
-        table = pairwise_comparisons(data["ranks"] for data in ranked.values())
+        table = toc.compare_rankings(data["ranks"] for data in ranked.values())
         show_table(table, "pairwise_comparisons", "How often the first was ranked better")
         rows = [
             (judge, section, system, data["titles"][system], rank)

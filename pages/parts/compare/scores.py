@@ -1,21 +1,18 @@
 """Tables 4.2 and 4.3: for a trained model, and by the thesis's own protocol."""
 
-import threading
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from core import Progress, toc
-from core.toc._generation import TitleWords
-from core.toc._methods import THESIS_METHODS
+from core import toc
+from core.toc import TitleWords
+from core.workspace.title_experiments import EXPERIMENT, TABLES, last_experiment, run_experiment
 from pages.common import OpenDocument, show_progress, show_warnings
 from pages.parts.compare.tables import show_table
 
-_EXPERIMENT = "title_experiment"
-_TABLES = ("scores", "sign_tests", "statistics")
 _IN_THE_THESIS = {
-    "method": THESIS_METHODS,
+    "method": ["hd", "fd", "hg", "fg", "keyword"],
     "rouge_1": [0.256, 0.241, 0.139, 0.094, 0.168],
     "rouge_l": [0.249, 0.234, 0.133, 0.090, 0.168],
     "rouge_w": [0.216, 0.203, 0.117, 0.079, 0.157],
@@ -27,11 +24,11 @@ def show_scores(evaluation: "toc.Evaluation") -> None:
         "The chosen model, on all of this document. A model that was trained on this document "
         "scores too well here: the thesis's experiment keeps test chapters apart."
     )
-    _show_tables(*(getattr(evaluation, name) for name in _TABLES))
+    _show_tables(*(getattr(evaluation, name) for name in TABLES))
 
 
 def offer_experiment(opened: OpenDocument, title_words: TitleWords) -> None:
-    job = opened.item.job(_EXPERIMENT)
+    job = opened.item.job(EXPERIMENT)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown(
             "Train the thesis's five methods on 80% of this book's chapters, and test them on the "
@@ -41,38 +38,17 @@ def offer_experiment(opened: OpenDocument, title_words: TitleWords) -> None:
         splits = st.number_input("Splits", 1, 50, 10, key="splits", width=130)
         running = job is not None and job.running
         if st.button("Run the experiment", type="primary", key="run_experiment", disabled=running):
-            opened.item.start(_EXPERIMENT, partial(_run_experiment, opened, title_words, splits))
+            work = partial(run_experiment, opened.item, title_words=title_words, splits=splits)
+            opened.item.start(EXPERIMENT, work)
             st.rerun()
     if job is not None:
         show_progress(job)
-    if saved := opened.item.values(_EXPERIMENT).get("latest"):
+    if saved := last_experiment(opened.item):
         st.caption(saved["caption"])
         show_warnings(saved["warnings"])
-        _show_tables(*(pd.DataFrame(saved[name]) for name in _TABLES))
+        _show_tables(*(pd.DataFrame(saved[name]) for name in TABLES))
     title = "In the thesis, on an algorithms textbook of 540 titles"
     show_table(pd.DataFrame(_IN_THE_THESIS), "thesis_scores", title)
-
-
-def _run_experiment(
-    opened: OpenDocument,
-    title_words: TitleWords,
-    splits: int,
-    progress: Progress,
-    stop: threading.Event,
-) -> None:
-    evaluation = toc.evaluate(
-        opened.document,
-        title_words=title_words,
-        randomizations=splits,
-        progress=progress,
-        stop=stop,
-    )
-    lengths = "the author's" if title_words else "the methods' own"
-    opened.item.values(_EXPERIMENT)["latest"] = {
-        "caption": f"The last run: {evaluation._protocol}, with {lengths} title lengths.",
-        "warnings": evaluation.warnings,
-        **{name: getattr(evaluation, name).to_dict("list") for name in _TABLES},
-    }
 
 
 def _show_tables(scores: pd.DataFrame, sign_tests: pd.DataFrame, statistics: pd.DataFrame) -> None:

@@ -9,9 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core import toc
-from core.toc._methods import METHODS
-from core.toc._rouge import rouge_words
-from core.workspace.frontend import word_tokens
+from core.toc import METHODS
 from pages.common import ask_for_page, download_table
 from pages.common.title_methods import METHODS_HELP, method_label
 
@@ -45,7 +43,9 @@ def show_side_by_side(evaluation: "toc.Evaluation") -> None:
             titles = titles[titles.groupby("section")[flag].transform("any")]
         sections = titles["section"].unique()
         with st.container(horizontal=True, horizontal_alignment="right"):
-            download_table(titles.drop(columns=["randomization", "book", "path"]), "titles")
+            download_table(
+                titles.drop(columns=["randomization", "book", "path", "shared_words"]), "titles"
+            )
     if not len(sections):
         st.info("These methods have no such title in this document.")
         return
@@ -82,14 +82,13 @@ def _row(generated: Sequence[Any]) -> str:
         score = f'<span class="aside score">{row.rouge_1:.2f}</span>'
         repeat = ' <span class="repeat">duplicate</span>' if row.duplicate else ""
         was = f"<small><s>{escape(row.local_title)}</s></small>" if row.changed else ""
-        cells.append(f"{cell}{score}{_marked(row.title, row.reference)}{repeat}{was}</td>")
+        cells.append(f"{cell}{score}{_marked(row.title, row.shared_words)}{repeat}{was}</td>")
     return f'<tr class="{"chapter" if len(first.path) == 1 else ""}">{"".join(cells)}</tr>'
 
 
-def _marked(title: str, reference: str) -> str:
-    wanted, pieces, done = set(rouge_words(reference)), [], 0
-    for word, start, end in word_tokens(title):
-        if wanted.issuperset(rouge_words(word)):
-            pieces += [escape(title[done:start]), f"<mark>{escape(word)}</mark>"]
-            done = end
+def _marked(title: str, spans: Sequence[tuple[int, int]]) -> str:
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [escape(title[done:start]), f"<mark>{escape(title[start:end])}</mark>"]
+        done = end
     return "".join(pieces) + escape(title[done:])

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from core.toc._document.tree import NodePath, place_label, section_number
+from core.toc import NodePath, section_number
 from pages.common import ask_for_page, plain
-from pages.parts.generate.desk import Desk
+from pages.parts.generate.editing import OpenContents
 
 _HEIGHT = 480
 _MOST_UNFOLDED = 80
@@ -17,12 +17,15 @@ _STYLE = """
 """
 
 
-def pick_section(desk: Desk) -> NodePath:
+def pick_section(current: OpenContents) -> NodePath:
     """The open section, which a reload keeps."""
-    nodes = {path: node for path, node in desk.contents.tree.walk() if path}
+    nodes = {path: node for path, node in current.contents.tree.walk() if path}
     by_number = {section_number(path): path for path in nodes}
-    if st.session_state.setdefault("outline_of", desk.outline.item.id) != desk.outline.item.id:
-        st.session_state.update(outline_of=desk.outline.item.id, open_section=(0,))
+    if (
+        st.session_state.setdefault("outline_of", current.outline.item.id)
+        != current.outline.item.id
+    ):
+        st.session_state.update(outline_of=current.outline.item.id, open_section=(0,))
     from_url = by_number.get(st.query_params.get("section", ""), (0,))
     wanted = st.session_state.get("open_section", from_url)
     opened = max(path for path in nodes if path <= wanted)  # an edit may have removed it
@@ -37,8 +40,8 @@ def pick_section(desk: Desk) -> NodePath:
         node, title = nodes[path], plain(nodes[path].title)
         hides_more = is_folded and node.children and path != opened[: len(path)]
         marks = [
-            ":material/keep:" * (path in desk.outline.pins),
-            f":gray[{place_label(node)}]" * bool(place_label(node)),
+            ":material/keep:" * (path in current.outline.pins),
+            f":gray[{node.place}]" * bool(node.place),
             f":gray[(+{len(node.children)})]" * bool(hides_more),
         ]
         is_chapter = len(path) == 1 and node.children

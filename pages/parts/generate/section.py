@@ -5,37 +5,33 @@ from textwrap import shorten
 
 import streamlit as st
 
-from core import charts
-from core.toc._document.tree import Node, NodePath, place_label, section_number
-from core.toc._export.sections import paragraphs_of
-from core.toc._methods.default.relations import LOCAL_SCORE, subject_of
-from core.toc._methods.default.titler import AVERAGE_CANDIDATE
-from core.toc._segmentation import editing as boundaries
+from core import charts, toc
+from core.toc import Node, NodePath, section_number
 from pages.common import ask_for_page, plain, show_chart
-from pages.parts.generate.desk import Desk, edit
+from pages.parts.generate.editing import OpenContents, edit
 
 _MOST_ALTERNATIVES = 5
 _PARAGRAPHS_A_PAGE = 40
 _VIEW_HEIGHT = 240
 
 
-def show_section(desk: Desk, path: NodePath) -> None:
-    _offer_titles(desk, path)
+def show_section(current: OpenContents, path: NodePath) -> None:
+    _offer_titles(current, path)
     views = ["Text", "Boundary", "Why this title"]
     text, boundary, why = st.tabs(views, key="section_view", on_change="rerun")
     if text.open:
         with text:
-            _show_text(desk.contents.tree.at(path), f"text_{desk.outline.item.id}_{path}")
+            _show_text(current.contents.tree.at(path), f"text_{current.outline.item.id}_{path}")
     if boundary.open:
         with boundary:
-            _offer_boundaries(desk, path)
+            _offer_boundaries(current, path)
     if why.open:
         with why:
-            _explain(desk, path)
+            _explain(current, path)
 
 
-def _offer_titles(desk: Desk, path: NodePath) -> None:
-    outline, node = desk.outline, desk.contents.tree.at(path)
+def _offer_titles(current: OpenContents, path: NodePath) -> None:
+    outline, node = current.outline, current.contents.tree.at(path)
     number, is_pinned = section_number(path), path in outline.pins
     # A key of its own, so that a half-typed title can never land on another section.
     typed = f"title_{outline.item.id}_{outline.shape}_{number}".replace(".", "_")
@@ -45,7 +41,7 @@ def _offer_titles(desk: Desk, path: NodePath) -> None:
 
     about = [
         f"Title of section {number}",
-        place_label(node),
+        node.place,
         f"{len(node.full_text().split()):,} words",
     ]
     st.session_state.update({typed: node.title, "alternative": None})
@@ -63,11 +59,8 @@ def _offer_titles(desk: Desk, path: NodePath) -> None:
             on_click=lambda: pin(None if is_pinned else st.session_state[typed]),
         )
     heading = " ".join(outline.tree.at(path).title.split())
-    unlike = {subject_of(node.title): node.title, subject_of(heading): heading}
-    known = len(unlike)
-    for title in desk.contents.alternatives(path)["title"]:
-        unlike.setdefault(subject_of(title), title)  # an article or a plural is quickly typed
-    offered = list(unlike.values())[known:][:_MOST_ALTERNATIVES]
+    others = current.contents.alternatives(path).query("not chosen and not rewording")["title"]
+    offered = [title for title in others if title.lower() != heading.lower()][:_MOST_ALTERNATIVES]
     options = [heading] * (heading not in ("", node.title)) + offered
     if options:
         st.pills(
@@ -81,7 +74,7 @@ def _offer_titles(desk: Desk, path: NodePath) -> None:
 
 
 def _show_text(node: Node, key: str) -> None:
-    paragraphs = paragraphs_of(Node(text=node.full_text()))
+    paragraphs = [paragraph for _, part in node.walk() for paragraph in part.paragraphs()]
     with st.container(height=_VIEW_HEIGHT, border=False, key=key):
         body = st.container()
         shown = paragraphs[ask_for_page(len(paragraphs), _PARAGRAPHS_A_PAGE, f"{key}_page")]
@@ -94,17 +87,15 @@ def _show_text(node: Node, key: str) -> None:
             body.caption("This section has no text.")
 
 
-def _offer_boundaries(desk: Desk, path: NodePath) -> None:
-    outline, number = desk.outline, section_number(path)
+def _offer_boundaries(current: OpenContents, path: NodePath) -> None:
+    outline, number = current.outline, section_number(path)
     tree = outline.tree
-    openings = dict(boundaries.boundary_choices(tree, path))
+    openings = dict(toc.boundary_choices(tree, path))
 
     def move() -> None:
         shift = st.session_state["start"]
         name = f"moving {number}"
-        edit(
-            lambda: outline.reshape(lambda root: boundaries.move_boundary(root, path, shift), name)
-        )
+        edit(lambda: outline.reshape(lambda root: toc.move_boundary(root, path, shift), name))
 
     if len(openings) > 1:
         st.session_state["start"] = 0
@@ -127,7 +118,11 @@ def _offer_boundaries(desk: Desk, path: NodePath) -> None:
             help="Cuts it where its topic changes most.",
             disabled=bool(tree.at(path).children),
             on_click=edit,
-            args=(lambda: outline.reshape(lambda root: _split(root, path), f"splitting {number}"),),
+            args=(
+                lambda: outline.reshape(
+                    lambda root: toc.split_section(root, path), f"splitting {number}"
+                ),
+            ),
         )
         st.button(
             "Merge with the one before",
@@ -137,21 +132,15 @@ def _offer_boundaries(desk: Desk, path: NodePath) -> None:
             on_click=edit,
             args=(
                 lambda: outline.reshape(
-                    lambda root: boundaries.merge_with_previous(root, path), f"merging {number}"
+                    lambda root: toc.merge_with_previous(root, path), f"merging {number}"
                 ),
                 (*path[:-1], path[-1] - 1),
             ),
         )
 
 
-def _split(root: Node, path: NodePath) -> Node:
-    """The first half keeps the title."""
-    return boundaries.split_section(root, path).with_titles({path: root.at(path).title})
-
-
-def _explain(desk: Desk, path: NodePath) -> None:
-    reasons = desk.contents.explain(path)
-    reasons = reasons[~reasons["feature"].isin([LOCAL_SCORE, AVERAGE_CANDIDATE])]
+def _explain(current: OpenContents, path: NodePath) -> None:
+    reasons = current.contents.explain(path, brief=True)
     if reasons.empty:
         st.caption("No feature chose this title: it was written by hand, or had no rival.")
         return

@@ -5,20 +5,19 @@ from pathlib import PurePath
 import streamlit as st
 
 from core import toc
-from core.toc._export import FORMATS, formats_for
 from core.workspace.frontend import counted
 from pages.common import OpenDocument, plain, showing_errors
-from pages.parts.generate.desk import Desk, divide, edit
+from pages.parts.generate.editing import OpenContents, divide, edit
 
 _MOST_LEVELS = 4
 
 
-def show_toolbar(desk: Desk, opened: OpenDocument) -> None:
-    outline = desk.outline
+def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
+    outline = current.outline
     count = sum(1 for _ in outline.tree.walk()) - 1
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Sections", icon=":material/tune:", key="sections"):
-            _offer_sections(desk, opened)
+            _offer_sections(current, opened)
         st.button(
             "Undo",
             key="undo",
@@ -38,11 +37,11 @@ def show_toolbar(desk: Desk, opened: OpenDocument) -> None:
         )
     if export.open:
         with export:
-            _offer_export(desk, opened)
+            _offer_export(current, opened)
 
 
-def _offer_sections(desk: Desk, opened: OpenDocument) -> None:
-    outline, tree = desk.outline, desk.outline.tree
+def _offer_sections(current: OpenContents, opened: OpenDocument) -> None:
+    outline, tree = current.outline, current.outline.tree
     count, levels = (f"{name}_{outline.item.id}_{outline.shape}" for name in ("count", "levels"))
     depth = min(max(len(path) for path, _ in tree.walk()), _MOST_LEVELS)
     with st.form("divide", border=False):
@@ -80,19 +79,23 @@ def _offer_sections(desk: Desk, opened: OpenDocument) -> None:
         )
 
 
-def _offer_export(desk: Desk, opened: OpenDocument) -> None:
+def _offer_export(current: OpenContents, opened: OpenDocument) -> None:
     name = st.radio(
         "Format",
-        formats_for(desk.contents.tree),
-        format_func=lambda name: FORMATS[name].label,
+        [
+            name
+            for name, format in toc.EXPORT_FORMATS.items()
+            if format.suits(current.contents.tree)
+        ],
+        format_func=lambda name: toc.EXPORT_FORMATS[name].label,
         key="export_format",
     )
     with showing_errors():
         st.download_button(
             "Download",
-            toc.export(desk.contents, name, source=opened.source if name == "pdf" else None),
-            f"{PurePath(opened.filename).stem} contents{FORMATS[name].suffix}",
-            FORMATS[name].media_type,
+            toc.export(current.contents, name, source=opened.source if name == "pdf" else None),
+            f"{PurePath(opened.filename).stem} contents{toc.EXPORT_FORMATS[name].suffix}",
+            toc.EXPORT_FORMATS[name].media_type,
             key="download_contents",
             on_click="ignore",
         )

@@ -6,19 +6,20 @@ import pandas as pd
 import streamlit as st
 
 from core import charts, toc
-from core.toc._document.tree import NodePath, section_number
-from core.toc._methods.thesis.hierarchy import CHOICES
-from core.toc._methods.thesis.titler import FLAT
+from core.toc import NodePath, section_number
 from pages.common import OpenDocument, OpenTitleModel, background, plain, show_chart, show_warnings
 from pages.common.title_methods import method_label
 
+_HAS_GLOBAL_STEP = {"hd": True, "fd": False, "hg": True, "fg": False}
 _GLOBAL = "Global model"
 _CHARACTERS_SHOWN = 5_000
 
 
 def step_through_beam(opened: OpenDocument, chosen: OpenTitleModel) -> None:
     model, document = chosen.model, opened.document
-    method = next((name for name in FLAT if model is None or name in model.methods), None)
+    method = next(
+        (name for name in _HAS_GLOBAL_STEP if model is None or name in model.methods), None
+    )
     if method is None:
         st.caption("The default method has no beam, so this is the shipped HD.")
         model, method = None, "hd"
@@ -51,7 +52,7 @@ def step_through_beam(opened: OpenDocument, chosen: OpenTitleModel) -> None:
     if beam.empty:
         st.info("This section has no words to make a title from.")
         return
-    steps = [str(step) for step in beam["step"].unique()] + [_GLOBAL] * (FLAT[method] != method)
+    steps = [str(step) for step in beam["step"].unique()] + [_GLOBAL] * _HAS_GLOBAL_STEP[method]
     key = f"{opened.item.id} {chosen.key} {path}"
     step = row.segmented_control(
         "After word", steps, default=steps[0], required=True, size="large", key=f"step {key}"
@@ -72,10 +73,11 @@ def _show_global_step(contents: "toc.Contents", path: NodePath, key: str) -> Non
         "The global model scores the best five again, beside the parent's and the siblings' "
         "titles. It may pass over the highest for the sake of the sections that follow."
     )
-    reasons = pd.concat(
+    explained = (
         contents.explain(path, title).query("part == 'global'").assign(title=title)
-        for title in contents.alternatives(path)["title"][:CHOICES]
+        for title in contents.alternatives(path)["title"]
     )
+    reasons = pd.concat(rows for rows in explained if len(rows))
     reasons["score"] = reasons.groupby("title")["contribution"].transform("sum")
     _show_titles(reasons.reset_index(drop=True), [contents.tree.at(path).title], f"{key} global")
 

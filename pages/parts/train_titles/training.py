@@ -1,19 +1,16 @@
 """Training on the user's books, with a learning curve that grows as it goes."""
 
 import secrets
-import threading
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from core import Progress, charts, toc
-from core.toc._methods import METHODS
-from core.toc._training_task import CurvePoint
-from core.workspace import Item, Job
-from core.workspace.title_models import add_title_model
+from core import charts, toc
+from core.toc import METHODS
+from core.workspace import Job
+from core.workspace.title_models import curve_so_far, train_title_model
 from pages.common import (
     OpenDocument,
     choose,
@@ -23,6 +20,7 @@ from pages.common import (
     plain,
     show_progress,
     show_warnings,
+    workspace,
 )
 from pages.common.progress import SECONDS_BETWEEN_POLLS
 from pages.common.title_methods import method_label
@@ -31,37 +29,28 @@ _KEY = "training"
 _TRAINABLE = ["hd", "default", "fd", "hg", "fg"]
 
 
-class _Training(NamedTuple):
-    job: Job
-    curve: list[CurvePoint]
-
-
-@st.cache_resource(show_spinner=False)
-def _trainings() -> dict[str, _Training]:
-    """By an id that the tab keeps in its URL, so that a reload finds its training again."""
-    return {}
-
-
-def _own_training() -> _Training | None:
-    found = st.session_state.get(_KEY) or st.query_params.get(_KEY, "")
-    if found in _trainings():
-        st.session_state[_KEY] = st.query_params[_KEY] = found
-    return _trainings().get(found)
+def _own_training() -> Job | None:
+    """Its name starts with its first book's id, and stays in the URL for a reload to find."""
+    name = st.session_state.get(_KEY) or st.query_params.get(_KEY, "")
+    book = workspace().find(name.partition("-")[0])
+    job = book.job(name) if book else None
+    if job:
+        st.session_state[_KEY] = st.query_params[_KEY] = name
+    return job
 
 
 def adopt_finished_model() -> None:
     training = _own_training()
-    if training and training.job.result:
-        choose(training.job.result)
-        _trainings().pop(st.session_state.pop(_KEY), None)
-        del st.query_params[_KEY]
-        st.toast(f"Saved as “{plain(training.job.result.name)}”.")
+    if training and training.result:
+        choose(training.result)
+        del st.session_state[_KEY], st.query_params[_KEY]
+        st.toast(f"Saved as “{plain(training.result.name)}”.")
 
 
 def offer_training(model: "toc.TitleModel", model_name: str) -> None:
     training = _own_training()
-    running = training is not None and training.job.running
-    if training and not running and training.job.result:  # it ended during this very run
+    running = training is not None and training.running
+    if training and not running and training.result:  # it ended during this very run
         st.rerun()
     books = pick_documents("Books to learn from", "training_books")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -77,16 +66,16 @@ def offer_training(model: "toc.TitleModel", model_name: str) -> None:
             _start(books, method, name.strip() or _usual_name(books, method))
             st.rerun()
     if training:
-        show_progress(training.job)
+        show_progress(training)
     if training and running:
-        _show_live_curve(training.curve)
+        _show_live_curve(st.session_state[_KEY])
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**How {plain(model_name)} learned**", width="stretch")
         link_to("compare", "Compare its titles with an author's")
         download_table(model.learning_curve(), "learning_curve")
     _show_curve(model.learning_curve())
-    if model.methods[0] == "fg" and not model._curve:
+    if model.methods[0] == "fg" and model.learning_curve().empty:
         st.caption("The flat generative model only counts words, so it has no learning curve.")
     show_warnings(model.warnings)
 
@@ -97,23 +86,16 @@ def _usual_name(books: Sequence[OpenDocument], method: str) -> str:
 
 
 def _start(books: Sequence[OpenDocument], method: str, name: str) -> None:
-    curve: list[CurvePoint] = []
-    first = books[0].item
-
-    def work(progress: Progress, stop: threading.Event) -> Item:
-        documents = [replace(book.document, title=book.item.name) for book in books]
-        model = toc.train(
-            documents, method=method, progress=progress, watch=curve.append, stop=stop
-        )
-        return add_title_model(first.workspace, model, name)
-
-    st.session_state[_KEY] = training_id = f"t{secrets.token_hex(6)}"
-    _trainings()[training_id] = _Training(first.start(training_id, work), curve)
+    first, ids = books[0].item, [book.item.id for book in books]
+    st.session_state[_KEY] = training = f"{first.id}-{secrets.token_hex(4)}"
+    work = partial(train_title_model, first, books=ids, method=method, name=name, training=training)
+    first.start(training, work)
 
 
 @st.fragment(run_every=SECONDS_BETWEEN_POLLS)
-def _show_live_curve(curve: Sequence[CurvePoint]) -> None:
-    _show_curve(pd.DataFrame(list(curve), columns=CurvePoint._fields))
+def _show_live_curve(training: str) -> None:
+    if points := curve_so_far(training):
+        _show_curve(pd.DataFrame(points))
 
 
 def _show_curve(curve: pd.DataFrame) -> None:

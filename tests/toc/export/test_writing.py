@@ -4,9 +4,12 @@ import pytest
 
 from core import InputError, samples, toc
 from core.toc import Node
-from core.toc._export import formats_for
 
 BOOK = Node("Book", children=(Node("Été", "Text.", page=2),))
+
+
+def formats_for(document):
+    return [name for name, format in toc.EXPORT_FORMATS.items() if format.suits(document)]
 
 
 def test_the_suffix_chooses_the_format(tmp_path):

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import rebuild_segmentation_model as training
 from benchmarks import segmentation as benchmark
 from core import InputError, samples, toc
 from core.text.tokens import words
 from core.toc._document.tree import Anchor
-from core.toc._segmentation import gap_model, training
+from core.toc._segmentation import gap_model
 from core.toc._segmentation.evidence import Content
 from core.toc._segmentation.layout import layout_log_odds
 from core.toc._segmentation.units import split_units

@@ -5,7 +5,7 @@ import pytest
 
 from core import InputError, toc
 from core.toc import Node
-from core.toc._evaluation.ranking import ballots, pairwise_comparisons
+from core.toc._evaluation.ranking import ballots, compare_rankings
 from core.toc._rouge import rouge_1
 
 QUICK = {"randomizations": 3, "iterations": 3}
@@ -123,7 +123,7 @@ def test_ballots_hide_the_systems(book, model):
 def test_table_4_4_of_the_thesis_is_significant():
     counts = {(1, 2): 68, (2, 1): 32, (1, 1): 49}
     rankings = [{"fd": fd, "hd": hd} for (hd, fd), n in counts.items() for _ in range(n)]
-    [row] = pairwise_comparisons(rankings).itertuples(index=False)
+    [row] = compare_rankings(rankings).itertuples(index=False)
     assert row[:5] == ("hd", "fd", 68, 32, 49)
     assert row.p_value == pytest.approx(2 * 0.0002, abs=2e-5)  # the thesis's test is one-sided
 

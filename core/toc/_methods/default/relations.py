@@ -1,17 +1,20 @@
 """The global step's features: how a title sits beside its parent's and its siblings'."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from types import MappingProxyType
 
 import numpy as np
 
-from core.text.stopwords import STOP_WORDS
-from core.text.tokens import stem, words
 from core.toc._methods.default.pool import FINALISTS
-from core.toc._search.scoring import REPEATS_PARENT, REPEATS_SIBLING, Candidate, Features, Relation
-
-LOCAL_SCORE = "local score"
+from core.toc._search.lattice import subject_of
+from core.toc._search.scoring import (
+    LOCAL_SCORE,
+    REPEATS_PARENT,
+    REPEATS_SIBLING,
+    Candidate,
+    Features,
+    Relation,
+)
 
 _FORBIDDEN = -1000.0
 
@@ -49,9 +52,3 @@ class RelationScorer:
         )
         differs = np.not_equal.outer(*articles)
         return {"rewords a sibling": rewords, "differs from a sibling in its “the”": differs}
-
-
-@lru_cache(maxsize=2**12)
-def subject_of(title: str) -> frozenset[str]:
-    """The stems that carry a title's meaning."""
-    return frozenset([stem(word) for word in words(title) if word not in STOP_WORDS] or [title])

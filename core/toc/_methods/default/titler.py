@@ -22,9 +22,7 @@ from core.toc._methods.default.priors import Priors
 from core.toc._methods.default.relations import RelationScorer
 from core.toc._methods.default.text.tokens import Text
 from core.toc._network.model import Array, Network, as_matrix
-from core.toc._search.scoring import Candidate, Reason
-
-AVERAGE_CANDIDATE = "the section's average candidate"
+from core.toc._search.scoring import AVERAGE_CANDIDATE, Candidate, Reason
 
 _WEIGHT_OF_OVERLAP = 0.8  # more gives longer titles, with a higher ROUGE and fewer exactly right
 _COST_OF_A_WORD = 20.0  # too many or too few, where the user gave a length

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,22 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
 
 from core._errors import InputError
 from core._files import write_file
 from core.text.embeddings import Encoder, find_encoder
 from core.toc._document.tree import Node
+from core.toc._network.fitting import Examples, fit, logistic_loss
+from core.toc._network.model import Network, Scale, as_matrix
 from core.toc._reading import read
 from core.toc._segmentation import gap_model
 from core.toc._segmentation.evidence import Content, Floats, cues
-from core.toc._segmentation.gap_model import GapModel, Network
+from core.toc._segmentation.gap_model import GapModel
 from core.toc._segmentation.units import Units, split_units
 
 _FEWEST_TEXTS_WITH_CUE = 20  # so that no passage can be read back
-_FOLDS = _NETWORKS = 3
+_FOLDS = 3
 _SHARE_OF_PLAIN_GAPS = 0.3
 _CHAPTER_WORDS = (1500, 14_000)
 _WORDS_FROM_EACH_BOOK = 60_000  # more would outweigh the speech
@@ -91,38 +90,28 @@ def _fit_linear(
 ) -> tuple[Floats, list[Floats]]:
     """Weights, and each text's scores by weights that never saw it, for the network to learn on."""
 
-    def fit(left_out: int | None) -> Any:
+    def weights(left_out: int | None) -> Any:
         kept = [index for index in range(len(examples)) if index % _FOLDS != left_out]
         sample = _sample([examples[i] for i in kept], [matrices[i] for i in kept])
         return LogisticRegression(C=strength, tol=3e-4).fit(*sample).coef_[0]
 
-    folds = [fit(fold) for fold in range(_FOLDS)]
-    return fit(None), [matrix @ folds[index % _FOLDS] for index, matrix in enumerate(matrices)]
+    folds = [weights(fold) for fold in range(_FOLDS)]
+    return weights(None), [matrix @ folds[index % _FOLDS] for index, matrix in enumerate(matrices)]
 
 
 def _fit_network(examples: list[_Example], *scores: list[Floats]) -> Network:
-    """The mean of a few small networks, as one that takes unscaled features."""
-    matrices = [
+    tables = [
         gap_model.features(example.units, example.content, own)
         for example, *own in zip(examples, *scores, strict=True)
     ]
-    rows, labels = _sample(examples, matrices)
-    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-6
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped early
-        fitted = [
-            MLPClassifier(32, alpha=0.1, max_iter=15, learning_rate_init=2e-3, random_state=n).fit(
-                (rows - mean) / spread, labels
-            )
-            for n in range(_NETWORKS)
-        ]
-    weights = np.hstack([network.coefs_[0] for network in fitted]) / spread[:, None]
-    offset = np.mean([network.intercepts_[1] for network in fitted], axis=0)
-    return Network(
-        weights,
-        np.concatenate([network.intercepts_[0] for network in fitted]) - mean @ weights,
-        np.concatenate([network.coefs_[1][:, 0] for network in fitted]) / _NETWORKS,
-        offset + np.log(_SHARE_OF_PLAIN_GAPS),
-    )
+    names, random = list(tables[0]), np.random.default_rng(0)
+    rows, labels = _sample(examples, [as_matrix(table, names) for table in tables])
+    network = Network.untrained(Scale.fitted(names, rows), (64,), random)
+    sizes = np.ones(len(rows), dtype=int)
+    gaps = Examples(network.scale(rows), labels.astype(np.float32), sizes)
+    list(fit(network, gaps, logistic_loss, passes=6, decay=1, random=random))
+    network.biases[-1][:] += np.log(_SHARE_OF_PLAIN_GAPS)
+    return network
 
 
 def _chapters(node: Node) -> Iterator[Node]:

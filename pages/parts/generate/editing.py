@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from threading import Event
 from typing import NamedTuple
 
 import streamlit as st
 
 from core import InputError, Progress, toc
-from core.toc._document.tree import NodePath
+from core.toc import NodePath
+from core.workspace.frontend import stoppable
 from core.workspace.jobs import Work
 from core.workspace.outlines import Outline, Pins
 from pages.common import OpenDocument, OpenTitleModel, background, show_progress
@@ -18,12 +18,12 @@ _DIVIDING = "divide"
 _SECONDS_BEFORE_A_BAR = 0.5
 
 
-class Desk(NamedTuple):
+class OpenContents(NamedTuple):
     outline: Outline
     contents: toc.Contents
 
 
-def open_desk(opened: OpenDocument, chosen: OpenTitleModel) -> Desk | None:
+def open_contents(opened: OpenDocument, chosen: OpenTitleModel) -> OpenContents | None:
     """None, with a progress bar or a message, until the titles are ready."""
     item = opened.item
     if refusal := st.session_state.pop("refused_edit", None):
@@ -45,7 +45,7 @@ def open_desk(opened: OpenDocument, chosen: OpenTitleModel) -> Desk | None:
     contents = background(item, name, work)
     if contents is None:
         return None
-    return Desk(
+    return OpenContents(
         outline,
         _with_pins(contents, repr((item.id, name, sorted(outline.pins.items()))), outline.pins),
     )
@@ -53,18 +53,7 @@ def open_desk(opened: OpenDocument, chosen: OpenTitleModel) -> Desk | None:
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _with_pins(_contents: toc.Contents, key: str, _pins: Pins) -> toc.Contents:
-    return (
-        toc.Contents(
-            _contents.tree,
-            _contents.method,
-            _contents._sections,
-            _contents._proposal,
-            _pins,
-            _contents.warnings,
-        )
-        if _pins
-        else _contents
-    )
+    return _contents.with_pins(_pins) if _pins else _contents
 
 
 def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:
@@ -85,12 +74,4 @@ def divide(outline: Outline, segments: int, depth: int) -> None:
 
 
 def _stoppable(task: Callable[[Progress], object]) -> Work:
-    def work(progress: Progress, stop: Event) -> object:
-        def report(what: str, done: int, total: int | None) -> None:
-            if stop.is_set():
-                raise InputError("This was stopped before the end.")
-            progress(what, done, total)
-
-        return task(report)
-
-    return work
+    return lambda progress, stop: task(stoppable(progress, stop))
