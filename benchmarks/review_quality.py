@@ -25,7 +25,7 @@ from core.reviews._data.arrays import dense, membership
 from core.reviews._data.phrases import Phrases, phrase_id
 from core.reviews._evaluation.gold import listed_properties, properties_by_id, rand_indices
 from core.reviews._evaluation.measures import areas_under_roc
-from core.reviews._evaluation.models import homes_of
+from core.reviews._evaluation.models import phrase_clusters
 from core.text.embeddings import find_encoder
 
 FEWEST_POSITIVES = 10  # test reviews; a rarer property's figures are mostly noise
@@ -46,7 +46,9 @@ Method = Callable[[reviews.Corpus, list[str]], Outcome]
 def gistbench(settings: reviews.Settings, training: reviews.Corpus, texts: list[str]) -> Outcome:
     model = reviews.fit(training, settings)
     scores = model.scores(texts)
-    return Outcome(homes_of(model), scores, scores >= pd.Series(model.thresholds)[scores.columns])
+    return Outcome(
+        phrase_clusters(model), scores, scores >= pd.Series(model.thresholds)[scores.columns]
+    )
 
 
 def off_the_shelf(training: reviews.Corpus, texts: list[str]) -> Outcome:

@@ -16,7 +16,10 @@ from benchmarks.measure import data_folder, report
 from core import reviews
 from core._progress import silent
 from core.reviews._data.arrays import Floats, Sparse
-from core.reviews._methods.word_topics.preparation import Preparation, prepare
+from core.reviews._methods.base import Task
+from core.reviews._methods.pins import Pins
+from core.reviews._methods.thesis import DTM
+from core.reviews._methods.word_topics.preparation import Preparation
 from core.reviews._sampler import Sampler, Topics
 from core.text.stopwords import STOP_WORDS
 from core.text.tokens import words
@@ -39,7 +42,7 @@ class Ours:
     """Starts after the first phase, which reads no text."""
 
     def __init__(self, prepared: Preparation) -> None:
-        settings = replace(prepared.sampler_settings(), averaged_sweeps=1)
+        settings = replace(DTM.sampler_settings(SETTINGS), averaged_sweeps=1)
         self._sampler = Sampler(prepared.problem, settings)
         self._sampler.run(settings.phrase_sweeps, threads=1)
 
@@ -86,7 +89,7 @@ def long_reviews(data: Path) -> Iterator[reviews.Review]:
 
 
 def prepared_for_dtm(corpus: reviews.Corpus) -> Preparation:
-    return prepare(corpus, corpus.reviews, SETTINGS, {}, False, 1, silent)
+    return DTM.start(Task("dtm", SETTINGS, corpus, corpus, Pins(), 1), silent).prepared
 
 
 def seconds_of(job: Callable[[], None]) -> float:

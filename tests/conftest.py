@@ -58,3 +58,12 @@ def gistbench(capsys):
         return Outcome(ending.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def toy_method(monkeypatch):
+    """Adds the review method "toy" for one test."""
+    from core import reviews
+    from tests.reviews.toy_method import ROW
+
+    monkeypatch.setitem(reviews.METHODS, "toy", ROW)

@@ -3,11 +3,11 @@
 import altair as alt
 import pandas as pd
 
-from core.charts._theme import CATEGORIES, CON, MUTED, PRO
+from core.charts._theme import CATEGORY_COLOURS, CON, MUTED, PRO
 
 _SIGNS = {"+": "+ ", "-": "− "}
 _LINE_HEIGHT = 8
-_COLOURS = [colour for colour in CATEGORIES if colour not in (PRO, CON)]
+_COLOURS = [colour for colour in CATEGORY_COLOURS if colour not in (PRO, CON)]
 
 
 def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.LayerChart:

@@ -13,7 +13,7 @@ NEUTRAL = "#8b6fc4"
 ACCENT = "#12917f"
 MUTED = "#7c8591"
 
-CATEGORIES = (PRO, CON, ACCENT, "#c2609b", "#a38a00", NEUTRAL, MUTED, "#a8574b")
+CATEGORY_COLOURS = (PRO, CON, ACCENT, "#c2609b", "#a38a00", NEUTRAL, MUTED, "#a8574b")
 POLARITY_COLOURS = {"+": PRO, "-": CON, None: NEUTRAL}
 POLARITY_NAMES = {"+": "Pro", "-": "Con", None: "Keyphrase"}
 
@@ -23,7 +23,7 @@ def polarity_scale() -> alt.Scale:
 
 
 def category_scale() -> alt.Scale:
-    return alt.Scale(range=list(CATEGORIES))
+    return alt.Scale(range=list(CATEGORY_COLOURS))
 
 
 def sequential_scale(domain: tuple[float, float] | None = None) -> alt.Scale:

@@ -1,7 +1,6 @@
 """One quantity of a training run, sweep by sweep and chain by chain."""
 
 import math
-from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -9,42 +8,54 @@ import pandas as pd
 from core._errors import InputError
 from core.charts._theme import MUTED, category_scale
 
-QUANTITIES = {
-    "log_joint": "Fit (log joint)",
-    "coupling": "Words that follow the phrases (λ)",
-    "moved": "Phrases moved",
-    "occupied": "Occupied clusters",
-}
-PHASE_NUMERALS = {"phrases": "I", "text": "II", "joint": "III"}
-PHASE_KEY = " · ".join(f"{numeral} {phase}" for phase, numeral in PHASE_NUMERALS.items())
+_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
+_MOST_POINTS = 4000
+_THOUSAND = 1000
 
 
 def trace(
-    traces: pd.DataFrame, quantity: str = "log_joint", *, until: int | None = None
+    traces: pd.DataFrame,
+    quantity: str = "log_joint",
+    *,
+    until: int | None = None,
+    legend: bool = True,
 ) -> alt.LayerChart:
-    """Draw a column of `Training.traces()` up to the sweep `until`, with the phases marked."""
-    if quantity not in QUANTITIES:
-        raise InputError(f"{quantity!r} is not traced. Choose one of: {', '.join(QUANTITIES)}.")
-    return trace_design(quantity, trace_points(traces, quantity, until), legend=True)
+    """Draw a column of `Training.traces()` up to the sweep `until`, with the phases marked.
 
-
-def trace_points(traces: pd.DataFrame, quantity: str, until: int | None) -> pd.DataFrame:
-    """A sweep that is not shown keeps its row, without a value, so that the axis holds still."""
+    The chart's `usermeta` has the key to the phases, for a caller who draws no `legend`.
+    """
+    traced = traces.columns.drop(["chain", "sweep", "phase"])
+    if quantity not in traced:
+        raise InputError(f"{quantity!r} is not traced. Choose one of: {', '.join(traced)}.")
+    style = traces.attrs.get("quantities", {}).get(quantity, {})
+    phases = traces.attrs.get("phases") or traces["phase"].unique()
+    numerals = dict(zip(phases, _NUMERALS, strict=False))
+    traces = _thinned(traces, until)
     shown = traces["sweep"] <= (math.inf if until is None else until)
-    with_text = shown & (traces["phase"] != "phrases")
-    if quantity == "log_joint" and with_text.any():
-        # The first phase's log joint leaves out the text, and would flatten all the rest.
-        shown = with_text
-    return traces[["chain", "sweep", "phase"]].assign(
-        numeral=traces["phase"].map(PHASE_NUMERALS), **{quantity: traces[quantity].where(shown)}
+    if (on_one_scale := shown & (traces["phase"] != style.get("apart"))).any():
+        shown = on_one_scale
+    # A sweep that is not shown keeps its row, without a value, so that the axis holds still.
+    points = traces[["chain", "sweep", "phase"]].assign(
+        numeral=traces["phase"].map(numerals), **{quantity: traces[quantity].where(shown)}
     )
+    key = " · ".join(f"{numeral} {phase}" for phase, numeral in numerals.items())
+    y = _y(traces[quantity], style.get("limits"))
+    return _chart(points, quantity, y, style.get("title", quantity), key, legend)
 
 
-def trace_design(quantity: str, points: Any, *, legend: bool) -> alt.LayerChart:
-    """Nothing here depends on the values of `points`, so a live chart need only swap its data."""
+def _thinned(traces: pd.DataFrame, until: int | None) -> pd.DataFrame:
+    """Evenly spaced sweeps, with the ends of each phase, within Altair's limit on rows."""
+    sweeps = traces["sweep"]
+    ends = [until, *sweeps.groupby(traces["phase"]).agg(["min", "max"]).to_numpy().ravel()]
+    return traces[(sweeps % (len(traces) // _MOST_POINTS + 1) == 0) | sweeps.isin(ends)]
+
+
+def _chart(
+    points: pd.DataFrame, quantity: str, y: alt.Y, title: str, key: str, legend: bool
+) -> alt.LayerChart:
     x = alt.X(
         "sweep:Q",
-        title=f"Sweep, in the phases {PHASE_KEY}" if legend else None,
+        title=f"Sweep, in the phases {key}" if legend else None,
         scale=alt.Scale(nice=False, zero=False),
         axis=alt.Axis(grid=False, tickCount=4, tickMinStep=1),
     )
@@ -54,7 +65,7 @@ def trace_design(quantity: str, points: Any, *, legend: bool) -> alt.LayerChart:
         .mark_line(strokeWidth=1.4, opacity=0.8, invalid="break-paths-show-domains")
         .encode(
             x=x,
-            y=_y(quantity),
+            y=y,
             color=chain.title("Chain") if legend else chain.legend(None),
             detail="phase:N",
             tooltip=["chain:N", "sweep:Q", "phase:N", alt.Tooltip(f"{quantity}:Q", format=",.3~f")],
@@ -65,20 +76,21 @@ def trace_design(quantity: str, points: Any, *, legend: bool) -> alt.LayerChart:
     numerals = starts.mark_text(color=MUTED, align="left", baseline="bottom", fontSize=11).encode(
         y=alt.value(-2), text="numeral:N"
     )
-    title = alt.Title(QUANTITIES[quantity], offset=2, fontSize=13)
-    return alt.LayerChart(data=points, layer=[borders, numerals, lines], title=title, height=180)
+    return alt.LayerChart(
+        data=points,
+        layer=[borders, numerals, lines],
+        title=alt.Title(title, offset=2, fontSize=13),
+        height=180,
+        usermeta={"phases": key},
+    )
 
 
-def _y(quantity: str) -> alt.Y:
-    scales: dict[str, dict[str, Any]] = {
-        "log_joint": {"zero": False},
-        "coupling": {"domain": [0, 1]},
-    }
-    style = {"coupling": ".1f", "log_joint": "~s"}.get(quantity, "d")
-    step = 1 if style == "d" else alt.Undefined
+def _y(values: pd.Series, limits: tuple[float, float] | None) -> alt.Y:
+    is_count = pd.api.types.is_integer_dtype(values)
+    style = "d" if is_count else "~s" if values.abs().max() >= _THOUSAND else "~g"
     return alt.Y(
-        f"{quantity}:Q",
+        f"{values.name}:Q",
         title=None,
-        scale=alt.Scale(**scales.get(quantity, {})),
-        axis=alt.Axis(format=style, tickCount=4, tickMinStep=step),
+        scale=alt.Scale(domain=list(limits)) if limits else alt.Scale(zero=is_count),
+        axis=alt.Axis(format=style, tickCount=4, tickMinStep=1 if is_count else alt.Undefined),
     )

@@ -5,10 +5,12 @@ from ._data.corpus import Keyphrase as Keyphrase
 from ._data.corpus import Review as Review
 from ._evaluation.experiments import evaluate as evaluate
 from ._evaluation.result import Evaluation as Evaluation
+from ._methods.fitted import Sampling as Sampling
+from ._methods.settings import PRESETS as PRESETS
 from ._methods.settings import Settings as Settings
+from ._methods.table import METHODS as METHODS
 from ._model import Model as Model
 from ._model import load as load
-from ._prediction.fitted import Sampling as Sampling
 from ._prediction.predictor import Evidence as Evidence
 from ._prediction.predictor import Prediction as Prediction
 from ._reading import preview as preview

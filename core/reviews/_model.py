@@ -10,10 +10,12 @@ import pandas as pd
 from core._files import FilePath, Source, write_file
 from core._progress import Progress, resolve_progress
 from core.reviews._data.arrays import Floats
+from core.reviews._data.corpus import Corpus
+from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
-from core.reviews._prediction.fitted import Fitted, Sampling, read_fitted
-from core.reviews._prediction.predictor import Batch, Prediction, Predictor, Reviews
+from core.reviews._prediction.predictor import Batch, Prediction, Reviews, read_batches
+from core.reviews._saving import MODEL, opening
 from core.reviews._summary import Summary, summarize
 
 
@@ -26,7 +28,11 @@ class Model:
 
     def __init__(self, _fitted: Fitted) -> None:
         self._fitted = _fitted
-        self._predictor = Predictor(_fitted)
+
+    @property
+    def method(self) -> str:
+        """The method by its own name, where the settings may say "default"."""
+        return self._fitted.method
 
     @property
     def settings(self) -> Settings:
@@ -39,7 +45,22 @@ class Model:
     @property
     def embeddings(self) -> bool:
         """Whether the fit used the embedding model."""
-        return self._fitted.embeddings
+        return self._fitted.encoder is not None
+
+    @property
+    def encoder(self) -> str | None:
+        """The name of that model."""
+        return self._fitted.encoder
+
+    @property
+    def reads_with_embeddings(self) -> bool:
+        """Whether predicting needs it too."""
+        return self._fitted.scorer.uses_embeddings
+
+    @property
+    def language(self) -> str | None:
+        """The code of the reviews' language, such as "en", where the fit recorded one."""
+        return self._fitted.language
 
     @property
     def mined(self) -> bool:
@@ -56,12 +77,32 @@ class Model:
         return dict(zip(self._fitted.properties.ids, self._thresholds.tolist(), strict=True))
 
     def clusters(self) -> pd.DataFrame:
-        """The properties, most mentioned first. Opposite ones have the same `aspect`."""
+        """The properties, most mentioned first. Those about one thing have the same `aspect`.
+
+        `kind` is "request" for a wish, and "general" for praise or blame of the whole, which is no
+        property. A cluster is `mixed` if what it holds has no one subject.
+        """
         return self._clusters.copy()
+
+    def correlations(self) -> pd.DataFrame | None:
+        """Between the clusters, if the method estimates them. Merged and split ones have none."""
+        table, ids = self._fitted.properties.correlations, list(self._fitted.properties.ids)
+        return None if table is None else pd.DataFrame(table.astype(float), ids, ids)
 
     def phrases(self) -> pd.DataFrame:
         """Every training phrase, most used first. One that fits no cluster has none."""
         return self._phrases.copy()
+
+    def find_phrases(self, corpus: Corpus, *, progress: Progress | None = None) -> Corpus:
+        """`corpus` as the fit saw it: with phrases from the text, if it took them from there."""
+        if not self.mined:
+            return corpus
+        found = self._fitted.scorer.find_phrases(
+            corpus, self._fitted.phrases, resolve_progress(progress)
+        )
+        pairs = zip(corpus, found, strict=True)
+        reviews = (replace(review, keyphrases=review.keyphrases or own) for review, own in pairs)
+        return replace(corpus, reviews=tuple(reviews), mined=True)
 
     def similarity(self, phrase_ids: Iterable[str]) -> pd.DataFrame:
         """How alike each pair of these phrases is, from 0 to 1."""
@@ -93,7 +134,7 @@ class Model:
 
     def explain(self, text: str) -> pd.DataFrame:
         """Each word of `text` with its place, the property that it speaks for, and how strongly."""
-        return views.word_table(self._predictor, text)
+        return views.word_table(self._fitted, self._reader, text)
 
     def summarize(
         self,
@@ -126,14 +167,22 @@ class Model:
         properties = self._fitted.properties.with_moves(moves, self._fitted.phrases)
         return Model(replace(self._fitted, properties=properties.with_labels(labels or {})))
 
+    def without_embeddings(self) -> "Model":
+        """This model, reading on words alone: for files too large to embed."""
+        return Model(replace(self._fitted, scorer=self._fitted.scorer.without_embeddings()))
+
     def to_bytes(self) -> bytes:
-        return self._fitted.to_bytes()
+        return MODEL.pack_record(self._fitted)
 
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
 
     def _batches(self, reviews: Reviews, progress: Progress | None = None) -> Iterator[Batch]:
-        return self._predictor.batches(reviews, resolve_progress(progress))
+        return read_batches(self._reader, reviews, resolve_progress(progress))
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return self._fitted.scorer.reader(self._fitted.phrases, self._fitted.properties)
 
     @property
     def _thresholds(self) -> Floats:
@@ -149,10 +198,13 @@ class Model:
 
     @cached_property
     def _clusters(self) -> pd.DataFrame:
-        return views.cluster_table(self._predictor, self._phrases)
+        return views.cluster_table(self._fitted.properties, self._reader, self._phrases)
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[Fitted]]:
+        return Model, (self._fitted,)  # without its reader, which may hold an encoder
 
     def __repr__(self) -> str:
-        return f"<Model of {len(self._thresholds)} properties, method {self.settings.method!r}>"
+        return f"<Model of {len(self._thresholds)} properties, method {self.method!r}>"
 
     def _repr_html_(self) -> str:
         return views.model_html(self._fitted, self._clusters, self._phrases)
@@ -160,4 +212,5 @@ class Model:
 
 def load(source: Source, *, name: str | None = None) -> Model:
     """Read a saved model from a path or from bytes. `name` is what messages call it."""
-    return Model(read_fitted(source, name))
+    with opening(MODEL, Fitted, source, name) as fitted:
+        return Model(fitted)

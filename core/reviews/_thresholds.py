@@ -11,7 +11,6 @@ LISTED_SHARE = 2 / 3
 """The share of the properties in a review that its author is taken to list."""
 
 _ABOVE_ZERO = 1e-4
-_FAINT, _PLAIN = 0.38, 0.7  # scores of the default method
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +63,3 @@ def best_thresholds(scores: Floats, wanted: Flags) -> Floats:
     best = [Curve.of(*pair).best_f1() for pair in zip(scores.T, wanted.T, strict=True)]
     typical = np.median([value for value in best if value is not None] or [0.5])
     return np.array([typical if value is None else value for value in best]).clip(_ABOVE_ZERO, 1)
-
-
-def thresholds_for_rates(scores: Floats, rates: Floats) -> Floats:
-    """For each column, the threshold that finds the property at its rate, within the evidence.
-
-    Authors list what their text never says, and say what they never list. So a review with no
-    supporting clause is never found to fill the rate, and one with a plain statement always is.
-    """
-    pairs = zip(scores.T, rates.clip(0, 1), strict=True)
-    return np.array([np.quantile(column, 1 - rate) for column, rate in pairs]).clip(_FAINT, _PLAIN)

@@ -1,40 +1,23 @@
-"""The one pipeline of every method: prepare, sample, and make a model."""
+"""Fitting a model by any method."""
 
 import hashlib
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from core._archive import Format, saved
 from core._errors import InputError
 from core._files import FilePath, Source, name_of, write_file
-from core._progress import Progress, resolve_progress
-from core.reviews._data.arrays import NOWHERE
+from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.reviews._data.corpus import Corpus
+from core.reviews._methods.base import Move, Task, method_named
+from core.reviews._methods.pins import Pinned, Pins, by_phrase_id
 from core.reviews._methods.settings import Settings
-from core.reviews._methods.word_topics.estimation import estimate_model
-from core.reviews._methods.word_topics.plan import Pinned
-from core.reviews._methods.word_topics.preparation import Preparation, development_split, prepare
-from core.reviews._mining import with_phrases
 from core.reviews._model import Model
-from core.reviews._sampler import Diagnosis, Ending, Sampler
-
-_FORMAT = Format("training checkpoint")
-_Parts = tuple[Corpus, Corpus, Corpus]  # all with phrases, those sampled, and those held out
-
-
-@saved("Checkpoint")
-@dataclass(frozen=True, eq=False)
-class Checkpoint:
-    fingerprint: str
-    preparation: Preparation
-    chains: Mapping[str, NDArray[Any]]
+from core.reviews._sampler import Diagnosis, Ending
+from core.reviews._saving import CHECKPOINT, Checkpoint, opening
 
 
 class Training:
@@ -62,28 +45,25 @@ class Training:
             raise InputError("Give either pinned phrases or a whole clustering, not both.")
         if threads is not None and threads < 1:
             raise InputError(f"threads is {threads}. Choose 1 or more.")
-        settings, report = settings or Settings(), resolve_progress(progress)
-        self._given, self._threads = (corpus, development), threads
-        self._parts: _Parts | None = _split(corpus, development, settings, report)
-        corpus, learning, _ = self._parts
-        pins, is_whole = clustering or pinned or {}, clustering is not None
-        self._preparation = prepare(
-            corpus, learning.reviews, settings, pins, is_whole, threads, report
-        )
-        self._sampler = Sampler(self._preparation.problem, self._preparation.sampler_settings())
+        if not len(corpus):
+            raise InputError(f"{corpus.name} has no reviews. Check the file and the filters.")
+        settings = settings or Settings()
+        pins = Pins(by_phrase_id(clustering or pinned or {}), only=clustering is not None)
+        self._task = Task(settings.method_name, settings, corpus, development, pins, threads)
+        self._run = method_named(self._task.method).start(self._task, resolve_progress(progress))
 
     @property
     def settings(self) -> Settings:
-        return self._preparation.settings
+        return self._task.settings
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(self._preparation.warnings)
+        return tuple(self._run.warnings)
 
     @property
     def sweep(self) -> int:
-        """How many sweeps each chain has made, in all three phases."""
-        return self._sampler.sweep
+        """How many sweeps each chain has made, in all phases."""
+        return self._run.sweep
 
     def run(
         self,
@@ -96,39 +76,42 @@ class Training:
 
         Setting `stop`, like Ctrl-C, ends the run after a whole sweep and loses nothing.
         """
-        return self._sampler.run(sweeps, threads=self._threads, progress=progress, stop=stop)
+        if (sweeps or 0) < 0:
+            raise InputError(f"sweeps is {sweeps}. Choose 0 or more sweeps.")
+        return self._run.advance(sweeps, resolve_progress(progress), stop or threading.Event())
 
     def traces(self, *, most: int | None = None) -> pd.DataFrame:
-        """A row for each chain and sweep, or for about `most` sweeps of each phase."""
-        return self._sampler.traces(most)
+        """A row for each chain and sweep, or for about `most` sweeps of each phase.
+
+        Its `attrs` have the method's `phases` in order, and the `quantities` to draw.
+        """
+        traces = self._run.traces(most)
+        quantities = {name: how._asdict() for name, how in self._run.quantities.items()}
+        traces.attrs = {"phases": list(self._run.phases), "quantities": quantities}
+        return traces
 
     def diagnosis(self) -> Diagnosis:
         """Whether the chains have converged, with R-hat and effective sample sizes."""
-        return self._sampler.diagnosis()
+        return self._run.diagnosis()
 
     def clusters_at(self, sweep: int | None = None, chain: int = 1) -> pd.DataFrame:
         """The sampled phrases, with a chain's clusters at the last kept sweep up to `sweep`."""
-        sweeps, clusterings = self._sampler.history(chain)
-        kept = -1 if sweep is None else max(0, int(np.searchsorted(sweeps, sweep, "right")) - 1)
-        plan = self._preparation.plan
-        of_forms = np.full(len(plan.space.tones), NOWHERE)
-        of_forms[plan.sampled] = clusterings[kept]
-        clusters = of_forms[plan.space.forms]
-        rows = np.flatnonzero(clusters != NOWHERE)
-        return self._preparation.phrases.to_frame(rows).assign(cluster=clusters[rows] + 1)
+        return self._run.draft(sweep, self._known(chain))
+
+    def splits_and_merges(self, chain: int = 1) -> pd.DataFrame:
+        """The `sweep` of each, and the labels `before` and `after`, if the method makes them."""
+        return pd.DataFrame(list(self._run.moves(self._known(chain))), columns=list(Move._fields))
 
     def model(self, *, progress: Progress | None = None) -> Model:
         """The model that the sweeps so far give."""
-        report = resolve_progress(progress)
-        self._parts = self._parts or _split(*self._given, self.settings, report)
-        _, learning, development = self._parts
-        parts = (self._preparation, self._sampler, learning.reviews, development.reviews)
-        return Model(estimate_model(*parts, report))
+        return Model(self._run.finish(resolve_progress(progress)))
 
     def to_bytes(self) -> bytes:
-        chains = self._sampler.state()
-        checkpoint = Checkpoint(_fingerprint(*self._given), self._preparation, chains)
-        return _FORMAT.pack_record(checkpoint)
+        task = self._task
+        fingerprint = _fingerprint(task.corpus, task.development)
+        return CHECKPOINT.pack_record(
+            Checkpoint(fingerprint, task.method, task.settings, task.pins, self._run.state())
+        )
 
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
@@ -144,23 +127,31 @@ class Training:
         threads: int | None = None,
     ) -> "Training":
         """A saved training, given its reviews again. It goes on exactly as it would have."""
-        with _FORMAT.open(source, name) as archive:
-            checkpoint = archive.record(Checkpoint)
+        with opening(CHECKPOINT, Checkpoint, source, name) as checkpoint:
             if checkpoint.fingerprint != _fingerprint(corpus, development):
                 raise InputError(
                     f"{name_of(source, name)} was trained on other reviews than {corpus.name}. "
                     "Give the same reviews, or start a new training."
                 )
             training = cls.__new__(cls)
-            training._given, training._threads = (corpus, development), threads
-            training._parts = None  # until a model is wanted, as mining takes time
-            preparation = training._preparation = checkpoint.preparation
-            settings = preparation.sampler_settings()
-            training._sampler = Sampler.restore(preparation.problem, settings, checkpoint.chains)
+            training._task = task = Task(
+                checkpoint.method,
+                checkpoint.settings,
+                corpus,
+                development,
+                checkpoint.pins,
+                threads,
+            )
+            training._run = method_named(task.method).resume(task, checkpoint.state)
         return training
 
+    def _known(self, chain: int) -> int:
+        if not 1 <= chain <= self.settings.chains:
+            raise InputError(f"There is no chain {chain}. Choose 1 to {self.settings.chains}.")
+        return chain
+
     def __repr__(self) -> str:
-        return f"<Training of {self.settings.method!r} at sweep {self.sweep:,}>"
+        return f"<Training of {self._task.method!r} at sweep {self.sweep:,}>"
 
     def _repr_html_(self) -> str:
         return f"<p><b>{self.sweep:,} sweeps</b></p>{self.diagnosis()._repr_html_()}"
@@ -192,20 +183,9 @@ def fit(
         threads=threads,
         progress=report,
     )
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), stop_on_interrupt(stop) as stop:
         training.run(progress=report, stop=stop)
     return training.model(progress=report)
-
-
-def _split(
-    corpus: Corpus, development: Corpus | None, settings: Settings, progress: Progress
-) -> _Parts:
-    if not len(corpus):
-        raise InputError(f"{corpus.name} has no reviews. Check the file and the filters.")
-    corpus = with_phrases(corpus, progress=progress)
-    if development is None:
-        return corpus, *development_split(corpus, settings)
-    return corpus, corpus, with_phrases(development) if corpus.mined else development
 
 
 def _fingerprint(corpus: Corpus, development: Corpus | None) -> str:

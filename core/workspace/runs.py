@@ -15,6 +15,7 @@ from core import reviews
 from core._errors import InputError
 from core._progress import Progress
 from core._threads import available_cores
+from core.reviews._methods.table import DEFAULT_OF_VERSION_1
 from core.workspace.corpora import load_corpus
 from core.workspace.items import MODEL, Item
 from core.workspace.jobs import Job
@@ -40,7 +41,8 @@ def start_run(
     **options: Any,
 ) -> Item:
     """Add a run and train it in the background. `options`, such as `pinned`, go to `Training`."""
-    details = {"state": "training", "settings": asdict(settings), "options": options, "slow": slow}
+    named = asdict(settings) | {"method": settings.method_name}
+    details = {"state": "training", "settings": named, "options": options, "slow": slow}
     run = corpus.workspace.add("run", name or _next_name(corpus), parent=corpus, details=details)
     resume(run)
     return run
@@ -63,7 +65,7 @@ def run_longer(run: Item, sweeps: int) -> Item:
 
 def add_model(corpus: Item, model: "reviews.Model", name: str) -> Item:
     """A finished run from a model that was trained elsewhere."""
-    details = {"settings": asdict(model.settings), **_describe(model)}
+    details = {"settings": asdict(model.settings) | {"method": model.method}, **_describe(model)}
     files = {MODEL: model.to_bytes()}
     return corpus.workspace.add("run", name, parent=corpus, details=details, files=files)
 
@@ -113,7 +115,10 @@ def run_status(run: Item) -> Status:
 
 
 def run_settings(run: Item) -> "reviews.Settings":
-    return reviews.Settings(**run.details["settings"])
+    settings = dict(run.details["settings"])
+    if settings["method"] == "default":  # later releases record the method by its own name
+        settings["method"] = DEFAULT_OF_VERSION_1
+    return reviews.Settings(**settings)
 
 
 @lru_cache(maxsize=8)

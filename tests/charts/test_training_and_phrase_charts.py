@@ -13,6 +13,7 @@ TRACES = pd.DataFrame(
         "moved": [5, 2, 0, 1, 1],
     }
 )
+TRACES.attrs["quantities"] = {"log_joint": {"title": "Fit", "apart": "phrases"}}
 
 
 def contrast(*colours):
@@ -27,7 +28,7 @@ def contrast(*colours):
 
 def test_every_colour_stands_out_on_both_backgrounds():
     assert contrast("#000000", "#ffffff") == pytest.approx(21)
-    for colour in _theme.CATEGORIES:
+    for colour in _theme.CATEGORY_COLOURS:
         assert min(contrast(colour, "#ffffff"), contrast(colour, "#11171c")) >= 3, colour
 
 
@@ -44,7 +45,7 @@ def test_the_first_phases_log_joint_is_drawn_only_on_its_own():
 
 
 def test_an_unknown_quantity_is_refused_with_the_choices():
-    with pytest.raises(InputError, match="log_joint, coupling"):
+    with pytest.raises(InputError, match="log_joint, moved"):
         charts.trace(TRACES, "speed")
 
 

@@ -80,10 +80,10 @@ def test_four_edits_in_a_row_on_the_most_doubtful_phrases_and_an_undo(tab, annot
     ann.press("Approve")
 
     assert before.loc[shown, "confidence"].tolist() == sorted(recurring["confidence"])[:4]
-    homes = phrases_of(annotations)["cluster"]
-    assert homes[shown[0]] == before.at[shown[0], "cluster"]
-    assert homes.isna()[shown[1]]
-    assert suggestion.key == f"move_{shown[2]}_{homes[shown[2]]}"
+    cluster_of = phrases_of(annotations)["cluster"]
+    assert cluster_of[shown[0]] == before.at[shown[0], "cluster"]
+    assert cluster_of.isna()[shown[1]]
+    assert suggestion.key == f"move_{shown[2]}_{cluster_of[shown[2]]}"
     assert f"{len(recurring) - 4} left" in text_of(ann.app)
 
     ann.press("Undo")

@@ -99,7 +99,7 @@ def test_a_script_without_spaces_gives_terms_without_spaces():
 
 @pytest.mark.parametrize("texts", [["the of and", "it is"], [""], []])
 def test_text_with_nothing_to_mine_is_refused(texts):
-    with pytest.raises(InputError, match="--column pros=NAME"):
+    with pytest.raises(InputError, match=r"columns=\{'pros': "):
         mine_phrases(corpus_of(*texts))
 
 

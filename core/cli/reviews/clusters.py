@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that `fit` saved.")]
 
 _PHRASES_SHOWN = 4
+_MARKS = {"request": " (request)", "general": " (general)"}
 
 
 def clusters(model_file: ModelFile, as_json: JsonFlag = False) -> None:
@@ -32,7 +33,10 @@ def clusters(model_file: ModelFile, as_json: JsonFlag = False) -> None:
         for cluster in _records(model.clusters())
     ]
     about = {"embeddings": model.embeddings, "mined": model.mined, "warnings": model.warnings}
-    print_json({"clusters": found, **about})
+    about |= {"method": model.method, "language": model.language, "encoder": model.encoder}
+    properties = [cluster for cluster in found if cluster["kind"] != "general"]
+    general = [cluster for cluster in found if cluster["kind"] == "general"]
+    print_json({"clusters": properties, "general": general, **about})
 
 
 def print_clusters(model: "reviews.Model") -> None:
@@ -41,7 +45,7 @@ def print_clusters(model: "reviews.Model") -> None:
         (
             c.id,
             c.polarity,
-            c.label,
+            c.label + _MARKS.get(c.kind, "") + " (mixed)" * c.mixed,
             f"{c.mentions:,}",
             "; ".join(texts.get_group(c.id)[:_PHRASES_SHOWN]),
         )

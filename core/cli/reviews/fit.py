@@ -23,7 +23,7 @@ def fit(
     file: ReviewFile,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="Where to save the model.")],
     method: Annotated[
-        str, typer.Option(metavar="default|dtm|pca|gtm", help="The last three are the thesis's.")
+        str, typer.Option(metavar="NAME", help=f"default, or one of {', '.join(reviews.METHODS)}.")
     ] = "default",
     clusters: fitting.ClustersOption = None,
     seed: fitting.SeedOption = 0,
@@ -65,7 +65,10 @@ def fit(
     warn(model.warnings)
     if as_json:
         about = {"method": method, "embeddings": model.embeddings, "mined": model.mined}
-        found = {"clusters": len(model.thresholds), "warnings": model.warnings}
+        found = {
+            "clusters": int((model.clusters()["kind"] != "general").sum()),
+            "warnings": model.warnings,
+        }
         print_json(asdict(model.sampling) | about | found)
     else:
         print_clusters(model)

@@ -8,7 +8,7 @@ ClustersOption = Annotated[
     int | None,
     typer.Option(
         metavar="K",
-        help="The most properties. Otherwise up to 60, or 20 for the thesis's methods.",
+        help="The most properties. Otherwise the method chooses, or the thesis's take 20.",
     ),
 ]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")]

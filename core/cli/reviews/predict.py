@@ -1,7 +1,7 @@
 """`gistbench reviews predict`."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,8 +15,8 @@ from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
 if TYPE_CHECKING:
     from core.reviews import Model, Prediction
 
-IdleNoEmbeddingsFlag = Annotated[
-    bool, typer.Option("--no-embeddings", help="Changes nothing: only a fit uses embeddings.")
+WordsOnlyFlag = Annotated[
+    bool, typer.Option("--no-embeddings", help="Read on words alone, which is faster and rougher.")
 ]
 
 _REVIEWS_A_TABLE = 200
@@ -26,36 +26,42 @@ _REVIEWS_A_TABLE = 200
 def predict(
     model_file: ModelFile,
     file: ReviewFile,
-    no_embeddings: IdleNoEmbeddingsFlag = False,
+    no_embeddings: WordsOnlyFlag = False,
     as_json: JsonFlag = False,
     *,
     reading: Reading,
 ) -> None:
     """Find the properties of each review in its text, with the evidence."""
     model = reviews.load(model_file)
+    if no_embeddings:
+        model = model.without_embeddings()
     with progress_bar() as progress:
         predictions = model.stream(reading.stream(file), progress=progress)
         if as_json:
-            _print_json(predictions)
+            _print_json(predictions, set(model.clusters().query("kind == 'general'")["id"]))
         else:
             _print_tables(model, predictions)
 
 
-def _print_json(predictions: Iterable["Prediction"]) -> None:
+def _print_json(predictions: Iterable["Prediction"], general: Set[str]) -> None:
     """One JSON value, written as it comes. A file that is refused at once prints nothing."""
-    lines = (json.dumps(_as_json(found), ensure_ascii=False) for found in predictions)
+    lines = (json.dumps(_as_json(found, general), ensure_ascii=False) for found in predictions)
     print('{"reviews": [\n' + next(lines, ""), end="")
     for line in lines:
         print(",\n" + line, end="")
     print("\n]}")
 
 
-def _as_json(found: "Prediction") -> dict[str, Any]:
+def _as_json(found: "Prediction", general: Set[str]) -> dict[str, Any]:
+    """Praise or blame of the whole is no property, and has a key of its own."""
+    scores = {cluster: round(score, 6) for cluster, score in found.scores.items()}
+    quotes = {cluster: clause._asdict() for cluster, clause in found.evidence.items()}
     return {
         "id": found.review.id,
-        "properties": found.properties,
-        "scores": {cluster: round(score, 6) for cluster, score in found.scores.items()},
-        "evidence": {cluster: clause._asdict() for cluster, clause in found.evidence.items()},
+        "properties": [cluster for cluster in found.properties if cluster not in general],
+        "scores": {cluster: scores[cluster] for cluster in scores if cluster not in general},
+        "evidence": {cluster: quotes[cluster] for cluster in quotes if cluster not in general},
+        "general": {c: quotes[c] | {"score": scores[c]} for c in quotes if c in general},
     }
 
 

@@ -9,7 +9,7 @@ import typer
 from core import InputError, reviews
 from core.cli.output import JsonFlag, print_json, print_table, progress_bar, tell, warn
 from core.cli.reviews.clusters import ModelFile
-from core.cli.reviews.predict import IdleNoEmbeddingsFlag
+from core.cli.reviews.predict import WordsOnlyFlag
 from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def summarize(
     text_only: Annotated[
         bool, typer.Option("--text-only", help="Do not count the pros and cons that authors list.")
     ] = False,
-    no_embeddings: IdleNoEmbeddingsFlag = False,
+    no_embeddings: WordsOnlyFlag = False,
     as_json: JsonFlag = False,
     *,
     reading: Reading,
@@ -61,6 +61,8 @@ def summarize(
         if out.resolve() == file.resolve():
             raise InputError(f"{out} holds the reviews. Choose another name for the summary.")
     model = reviews.load(model_file)
+    if no_embeddings:
+        model = model.without_embeddings()
     if having or avoiding:
         model.summarize("").search(having or (), avoiding=avoiding or ())  # checks names
     with progress_bar() as progress:

@@ -52,7 +52,7 @@ def on_clusters(state: State) -> pd.DataFrame:
     """Rand indices on the phrases that both sides checked, and on all, where the rest agree."""
     annotators = sorted({*state.moves.annotators, *state.fates.annotators})
     sides = [(name, state.made_by(name), state.judged(name)) for name in annotators]
-    model = MODEL, state.fitted, set(state.fitted.homes)
+    model = MODEL, state.fitted, set(state.fitted.cluster_of)
     rows = []
     for (first, one, judged), (second, other, also_judged) in _pairs(sides, model):
         placed = [p for p, home in one.assignments.items() if home or other.assignments[p]]
@@ -73,5 +73,5 @@ def _pairs(people: Sequence[_Side], model: _Side) -> list[tuple[_Side, _Side]]:
 def _groups(clustering: Clustering, phrases: Sequence[str]) -> list[int]:
     """A phrase in no cluster is a group of its own."""
     numbers = {cluster: -1 - number for number, cluster in enumerate(clustering.titles)}
-    homes = (clustering.assignments[phrase] for phrase in phrases)
-    return [alone if home is None else numbers[home] for alone, home in enumerate(homes)]
+    cluster_of = (clustering.assignments[phrase] for phrase in phrases)
+    return [alone if home is None else numbers[home] for alone, home in enumerate(cluster_of)]

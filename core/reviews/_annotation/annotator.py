@@ -194,7 +194,7 @@ class Annotator:
         if edit is None:
             raise InputError("That is no edit of a colleague's. See the history.")
         own = self._state().made_by(self.name)
-        before = {"phrase": own.homes, "cluster": own.successors, "name": own.names}
+        before = {"phrase": own.cluster_of, "cluster": own.successors, "name": own.names}
         decisions = [
             Decision(kind, subject, mine)
             for kind, subject, value in edit.decisions
@@ -240,7 +240,7 @@ def _placing(phrases: Iterable[str], cluster: str | None) -> list[Decision]:
 def _keeping(view: Clustering, phrases: Iterable[str]) -> list[Decision]:
     # The home from before any merge, so that undoing the merge takes the phrase along.
     return [
-        Decision("phrase", (phrase,), view.assignments[phrase] and view.homes[phrase])
+        Decision("phrase", (phrase,), view.assignments[phrase] and view.cluster_of[phrase])
         for phrase in phrases
     ]
 
@@ -262,7 +262,7 @@ def _known_phrases(view: Clustering, phrases: str | Iterable[str]) -> list[str]:
     if not chosen:
         raise InputError("No phrase was chosen. Choose one at least.")
     for phrase in chosen:
-        if phrase not in view.homes:
+        if phrase not in view.cluster_of:
             raise InputError(f"There is no phrase {phrase!r}. Give an id from model.phrases().")
     return chosen
 

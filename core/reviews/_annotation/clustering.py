@@ -25,7 +25,7 @@ class Clustering:
     """Ids never change their meaning: a merged cluster's id leads to the one that took it in."""
 
     fitted_phrases: pd.DataFrame
-    homes: Mapping[str, str | None]
+    cluster_of: Mapping[str, str | None]
     """Where each phrase was put, before any merge."""
     names: Mapping[str, str]
     successors: Mapping[str, str | None] = field(default_factory=dict)
@@ -34,18 +34,18 @@ class Clustering:
     @classmethod
     def of(cls, model: "Model") -> "Clustering":
         phrases = model.phrases().set_index("id").fillna({"polarity": ""})
-        homes = {
+        cluster_of = {
             phrase: cluster if isinstance(cluster, str) else None
             for phrase, cluster in phrases["cluster"].items()
         }
         names = model.clusters().set_index("id")["label"].to_dict()
-        return cls(phrases[["text", "polarity", "count", "confidence"]], homes, names)
+        return cls(phrases[["text", "polarity", "count", "confidence"]], cluster_of, names)
 
     def edited(self, moves: Answers, fates: Answers, names: Mapping[str, str]) -> "Clustering":
-        moved = {phrase: home for (phrase,), home in moves.items() if phrase in self.homes}
+        moved = {phrase: home for (phrase,), home in moves.items() if phrase in self.cluster_of}
         return replace(
             self,
-            homes={**self.homes, **moved},
+            cluster_of={**self.cluster_of, **moved},
             names={**self.names, **names},
             successors=follow_merges(fates),
         )
@@ -55,7 +55,7 @@ class Clustering:
 
     @cached_property
     def assignments(self) -> Mapping[str, str | None]:
-        return {phrase: self.resolve(home) for phrase, home in self.homes.items()}
+        return {phrase: self.resolve(home) for phrase, home in self.cluster_of.items()}
 
     @cached_property
     def phrases(self) -> pd.DataFrame:
@@ -121,7 +121,7 @@ class Clustering:
     @cached_property
     def signatures(self) -> Mapping[str, Mapping[str, int]]:
         """Each cluster's commonest phrases before any merge, to know it by in another model."""
-        by_home = self.fitted_phrases["count"].groupby(list(self.homes.values()))
+        by_home = self.fitted_phrases["count"].groupby(list(self.cluster_of.values()))
         return {home: counts.head(_PHRASES_IN_A_SIGNATURE).to_dict() for home, counts in by_home}
 
     def core(self, cluster: str) -> Iterator[str]:
@@ -136,7 +136,7 @@ class Clustering:
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two models in which each cluster id means the same phrases."""
-        return hashlib.sha256(json.dumps(self.homes, sort_keys=True).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps(self.cluster_of, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def follow_merges(fates: Answers) -> dict[str, str | None]:

@@ -97,7 +97,7 @@ def _check(state: State) -> None:
     for kind, subject, value in _decisions(state.log):
         if kind == "phrase":
             polarity = polarities[subject[0]]
-            if value not in (None, state.fitted.homes[subject[0]]):
+            if value not in (None, state.fitted.cluster_of[subject[0]]):
                 _require(
                     value in state.first_names and kinds.setdefault(value, polarity) == polarity
                 )

@@ -57,7 +57,7 @@ def _split_off(entries: Iterable[Entry], ours: Clustering) -> Iterator[tuple[str
     for entry in entries:
         if entry.action == "split":
             for (phrase,), cluster in answers_in(entry, "phrase").items():
-                if phrase in ours.homes:
+                if phrase in ours.cluster_of:
                     yield cluster, cluster
 
 
@@ -70,7 +70,7 @@ def with_clusters(entry: Entry, matches: Mapping[str, str], ours: Clustering) ->
         if kind == "label" and subject[1] in matches:
             key = subject[0], matches[subject[1]]
             labels[key] = value or labels.get(key, False)
-        elif kind == "phrase" and subject[0] in ours.homes and has_place:
+        elif kind == "phrase" and subject[0] in ours.cluster_of and has_place:
             decisions.append(Decision(kind, subject, matches.get(value)))
         elif kind == "cluster" and subject[0] in matches and has_place:
             decisions.append(Decision(kind, (matches[subject[0]],), matches.get(value)))

@@ -63,9 +63,11 @@ class State:
         if not self.edits:
             return {}, {}
         now, fitted = self.clustering, self.fitted
-        homes = {p: home for p, home in now.assignments.items() if home != fitted.homes[p]}
+        cluster_of = {
+            p: home for p, home in now.assignments.items() if home != fitted.cluster_of[p]
+        }
         names = {c: now.names[c] for c in now.titles if now.names[c] != fitted.names.get(c)}
-        return homes, names
+        return cluster_of, names
 
     def seen_by(self, viewer: str | None) -> Clustering:
         outcomes = [ballot.outcome(viewer) for ballot in self._ballots]
@@ -106,7 +108,7 @@ class State:
         changed |= {fate for (cluster,), fate in fates.items() if fate not in (cluster, None)}
         return {
             phrase
-            for phrase, home in clustering.homes.items()
+            for phrase, home in clustering.cluster_of.items()
             if home in changed or (phrase,) in moves
         }
 
@@ -117,8 +119,10 @@ class State:
         # A cluster that has a chosen name or labels must be found again in the new fit.
         for cluster in {subject[-1] for subject in (*self.names.voices, *self.labels.voices)}:
             pinned.update(clustering.core(cluster))
-        homes = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
-        return {phrase: home and clustering.distinct_names[home] for phrase, home in homes.items()}
+        cluster_of = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
+        return {
+            phrase: home and clustering.distinct_names[home] for phrase, home in cluster_of.items()
+        }
 
     @cached_property
     def labels(self) -> Ballot:

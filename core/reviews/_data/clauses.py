@@ -1,9 +1,15 @@
 """Clauses: the stretches of a review that each pass about one judgement."""
 
 import re
+from collections.abc import Iterable, Iterator
+
+from core.reviews._data.corpus import Review
 
 _FEWEST_WORDS = 3  # on each side of a comma or an "and", so that "clean and quiet rooms" is whole
 _LONGEST = 300  # characters
+_CHARACTERS_A_BATCH = 400_000
+_LEAST_FOR_A_REVIEW = 200  # characters, so that blank reviews do not pile up
+_BETWEEN_PHRASES = "; "
 
 _STATEMENT_END = re.compile(
     r"(?:[!?;\n。！？；•]|\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)|\s[-–—]+\s)[\s.!?]*"
@@ -12,6 +18,24 @@ _STATEMENT_END = re.compile(
 _PAUSE = re.compile(r"[,:]\s+(?:and\s+)?|\s(?:and|&|while|because)\s+|[，、]")
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST}}}(?!\S)|\S{{1,{_LONGEST}}}")
 _LETTER = re.compile(r"[^\W_]")
+
+
+def text_of(review: Review) -> str:
+    """The body, or the listed phrases of a review that has none."""
+    if review.text.strip():
+        return review.text
+    return _BETWEEN_PHRASES.join(phrase.text for phrase in review.keyphrases)
+
+
+def review_spans(review: Review) -> list[tuple[int, int]]:
+    """The clauses of `text_of` the review."""
+    if review.text.strip():
+        return clause_spans(review.text)
+    spans, start = [], 0
+    for phrase in review.keyphrases:
+        spans.append((start, start + len(phrase.text)))
+        start += len(phrase.text) + len(_BETWEEN_PHRASES)
+    return spans
 
 
 def clause_spans(text: str) -> list[tuple[int, int]]:
@@ -44,3 +68,17 @@ def _add_clause(text: str, start: int, end: int, spans: list[tuple[int, int]]) -
     for piece in _PIECE.finditer(text, start, end):
         if _LETTER.search(clause := piece[0].rstrip()):
             spans.append((piece.start(), piece.start() + len(clause)))
+
+
+def in_batches(reviews: Iterable[Review]) -> Iterator[list[Review]]:
+    """Each batch is small enough to read at once."""
+    batch: list[Review] = []
+    size = 0
+    for review in reviews:
+        batch.append(review)
+        size += max(len(text_of(review)), _LEAST_FOR_A_REVIEW)
+        if size >= _CHARACTERS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

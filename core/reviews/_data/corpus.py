@@ -27,6 +27,11 @@ class Keyphrase(NamedTuple):
     text: str
     polarity: Polarity = None
 
+    @property
+    def id(self) -> str:
+        """As in `Model.phrases()`: the same for spellings that differ in case or punctuation."""
+        return (self.polarity or "") + " ".join(words(self.text))
+
 
 @dataclass(frozen=True, slots=True)
 class Review:

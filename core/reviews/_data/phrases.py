@@ -10,7 +10,7 @@ import numpy as np
 
 from core._archive import require, saved
 from core._errors import InputError
-from core.reviews._data.arrays import Integers, Sparse, count_rows
+from core.reviews._data.arrays import Flags, Integers, Sparse, count_rows, dense, membership
 from core.reviews._data.corpus import Keyphrase, Polarity, Review
 from core.text.tokens import words
 
@@ -22,8 +22,13 @@ SIGNS = {polarity: sign for sign, polarity in POLARITIES.items()}
 
 
 def phrase_id(phrase: Keyphrase) -> str:
-    """The same for every spelling of a phrase that differs only in case or punctuation."""
-    return (phrase.polarity or "") + " ".join(words(phrase.text))
+    return phrase.id
+
+
+def phrase_of(identity: str) -> Keyphrase:
+    """A phrase that has this id."""
+    polarity = next((sign for sign in SIGNS if sign and identity.startswith(sign)), None)
+    return Keyphrase(identity.removeprefix(polarity or ""), polarity)
 
 
 @saved("Phrases")
@@ -62,6 +67,10 @@ class Phrases:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __add__(self, other: "Phrases") -> "Phrases":
+        signs, counts = np.r_[self.signs, other.signs], np.r_[self.counts, other.counts]
+        return Phrases([*self.ids, *other.ids], [*self.texts, *other.texts], signs, counts)
+
     @cached_property
     def rows(self) -> dict[str, int]:
         return {identity: row for row, identity in enumerate(self.ids)}
@@ -90,3 +99,30 @@ class Phrases:
         listed = (set(map(phrase_id, review.keyphrases)) for review in reviews)
         rows = [sorted(self.rows[name] for name in names if name in self.rows) for names in listed]
         return count_rows(rows, len(self))
+
+    def listed_clusters(
+        self, reviews: Iterable[Review], cluster_of: Integers, clusters: int
+    ) -> Flags:
+        """(reviews, clusters): whether the review lists a phrase of the cluster."""
+        return dense(self.listings(reviews) @ membership(cluster_of, clusters)) > 0
+
+
+def phrases_in_texts(phrases: Sequence[str], texts: Sequence[str]) -> Sparse:
+    """(texts, phrases): how often each phrase occurs in each text, word for word."""
+    columns: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    lengths: dict[str, set[int]] = defaultdict(set)
+    for column, phrase in enumerate(phrases):
+        if wording := tuple(words(phrase)):
+            columns[wording].append(column)
+            lengths[wording[0]].add(len(wording))
+
+    def found_in(text: tuple[str, ...]) -> list[int]:
+        return [
+            column
+            for start, word in enumerate(text)
+            for length in lengths.get(word, ())
+            if start + length <= len(text)
+            for column in columns.get(text[start : start + length], ())
+        ]
+
+    return count_rows([found_in(tuple(words(text))) for text in texts], len(phrases))

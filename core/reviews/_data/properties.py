@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Literal
 
 import numpy as np
 
@@ -12,28 +13,47 @@ from core.reviews._data.arrays import NOWHERE, Floats, Integers, dense, membersh
 from core.reviews._data.phrases import Phrases
 
 _ABOVE_ZERO = 1e-9  # so that no property is found without evidence
+_OPTIONAL = {"kinds": None, "aspects": None, "mixed": False}
 
 
-@saved("Properties")
+Kind = Literal["request", "general"] | None
+
+
+@saved("Properties", cluster_of="homes")
 @dataclass(frozen=True, eq=False)
 class Properties:
-    """The most mentioned cluster comes first, and none is empty."""
+    """The most mentioned cluster comes first, and none is empty.
 
-    homes: Integers  # each phrase's cluster, or NOWHERE
+    `kinds`, `aspects` and `mixed` have an entry for each cluster, or may be left out.
+    """
+
+    cluster_of: Integers  # each phrase's cluster, or NOWHERE
     confidence: Floats  # for each phrase
     ids: Sequence[str]
     labels: Sequence[str]
     thresholds: Floats
+    kinds: Sequence[Kind] = ()  # "general" is praise or blame of the whole, which is no property
+    aspects: Sequence[str | None] = ()  # the name that it nests under
+    mixed: Sequence[bool] = ()  # its clauses share no subject
+    correlations: Floats | None = None  # (clusters, clusters), NaN where unknown
 
     def __post_init__(self) -> None:
         clusters = len(self.ids)
+        for name, usual in _OPTIONAL.items():
+            object.__setattr__(self, name, tuple(getattr(self, name)) or (usual,) * clusters)
+            require(len(getattr(self, name)) == clusters, "sizes differ")
+        object.__setattr__(self, "mixed", tuple(map(bool, self.mixed)))  # JSON has no NumPy bool
+        require(set(self.kinds) <= {None, "request", "general"}, "no such kind")
+        require(self.correlations is None or self.correlations.shape == (clusters,) * 2, "sizes")
         require(len(set(self.ids)) == len(self.labels) == len(self.thresholds), "sizes differ")
-        require(set(self.homes.tolist()) - {NOWHERE} == set(range(clusters)), "a cluster is empty")
-        require(self.homes.shape == self.confidence.shape, "sizes differ")
+        require(
+            set(self.cluster_of.tolist()) - {NOWHERE} == set(range(clusters)), "a cluster is empty"
+        )
+        require(self.cluster_of.shape == self.confidence.shape, "sizes differ")
         require(np.isfinite(np.r_[self.thresholds, self.confidence]).all(), "not a number")
 
     def members(self, cluster: int) -> Integers:
-        return np.flatnonzero(self.homes == cluster)
+        return np.flatnonzero(self.cluster_of == cluster)
 
     def with_thresholds(self, changes: Mapping[str, float]) -> "Properties":
         thresholds = self.thresholds.copy()
@@ -47,20 +67,39 @@ class Properties:
         """An unknown cluster id starts a cluster, which its most used phrase labels."""
         new_ids = sorted(set(moves.values()) - {None, *self.ids}, key=str)
         ids = [*self.ids, *map(str, new_ids)]
-        homes, confidence = self.homes.copy(), self.confidence.copy()
+        cluster_of, confidence = self.cluster_of.copy(), self.confidence.copy()
         for phrase, cluster in moves.items():
             row = phrases.row_of(phrase)
-            homes[row] = NOWHERE if cluster is None else ids.index(str(cluster))
+            cluster_of[row] = NOWHERE if cluster is None else ids.index(str(cluster))
             confidence[row] = cluster is not None
-        kept, homes = by_mentions(homes, phrases.counts)
+        kept, cluster_of = by_mentions(cluster_of, phrases.counts)
         labels = []
         for number, old in enumerate(kept):
-            rows = np.flatnonzero(homes == number)
+            rows = np.flatnonzero(cluster_of == number)
             if np.ptp(phrases.signs[rows]):
                 raise InputError(f"Cluster {ids[old]} would mix pros and cons. Keep them apart.")
             labels.append(self.labels[old] if old < len(self.ids) else phrases.texts[rows[0]])
-        thresholds = self._inherited_thresholds(homes, phrases.counts)
-        return Properties(homes, confidence, [ids[old] for old in kept], labels, thresholds)
+        sources, targets = (
+            membership(side, side.max() + 1) for side in (self.cluster_of, cluster_of)
+        )
+        moved = dense(sources.T @ (targets * phrases.counts[:, None]))  # mentions, old by new
+        is_old = kept < len(self.ids)
+        # A new cluster is of the kind and aspect of the one that gave it most, but a part that is
+        # taken from general praise or blame is a property.
+        parents = np.where(is_old, kept, np.where(moved.any(axis=0), moved.argmax(axis=0), NOWHERE))
+        kinds, aspects = [*self.kinds, None], [*self.aspects, None]
+        parents[~is_old & [kinds[parent] == "general" for parent in parents]] = NOWHERE
+        return Properties(
+            cluster_of,
+            confidence,
+            [ids[old] for old in kept],
+            labels,
+            self._inherited_thresholds(moved),
+            [kinds[parent] for parent in parents],
+            [aspects[parent] for parent in parents],
+            [old < len(self.ids) and self.mixed[old] for old in kept],
+            self._inherited_correlations(moved, np.where(is_old, kept, NOWHERE)),
+        )
 
     def with_labels(self, changes: Mapping[str, str]) -> "Properties":
         labels = list(self.labels)
@@ -68,25 +107,32 @@ class Properties:
             labels[_place_of(cluster, self.ids)] = label
         return replace(self, labels=labels)
 
-    def _inherited_thresholds(self, homes: Integers, counts: Integers) -> Floats:
+    def _inherited_correlations(self, moved: Floats, before: Integers) -> Floats | None:
+        """Known only for a cluster that is still mostly what it was, and took in no other."""
+        if self.correlations is None:
+            return None
+        mostly = moved > moved.sum(axis=1, keepdims=True) / 2
+        is_same = (before != NOWHERE) & mostly[before, range(len(before))] & (mostly.sum(0) == 1)
+        known = np.outer(is_same, is_same)
+        return np.where(known, self.correlations[np.ix_(before, before)], np.nan)
+
+    def _inherited_thresholds(self, moved: Floats) -> Floats:
         """The lowest of the clusters that went into each, so that a merge loses no review."""
-        sources, targets = (membership(side, side.max() + 1) for side in (self.homes, homes))
-        moved = dense(sources.T @ (targets * counts[:, None]))
         mostly = moved > moved.sum(axis=1, keepdims=True) / 2
         inherits = mostly | (~mostly.any(axis=0) & (moved == moved.max(axis=0)) & (moved > 0))
         lowest = np.where(inherits, self.thresholds[:, None], np.inf).min(axis=0)
         return np.where(inherits.any(axis=0), lowest, np.median(self.thresholds))
 
 
-def by_mentions(homes: Integers, counts: Integers) -> tuple[Integers, Integers]:
-    """The clusters that have phrases, most mentioned first, and `homes` as places in that order."""
-    if (homes == NOWHERE).all():
+def by_mentions(cluster_of: Integers, counts: Integers) -> tuple[Integers, Integers]:
+    """The clusters with phrases, most mentioned first, and each phrase's place among them."""
+    if (cluster_of == NOWHERE).all():
         raise InputError("No phrase would be left in any cluster. Keep at least one.")
-    mentions = np.bincount(homes[homes != NOWHERE], counts[homes != NOWHERE])
+    mentions = np.bincount(cluster_of[cluster_of != NOWHERE], counts[cluster_of != NOWHERE])
     kept = np.argsort(-mentions, kind="stable")[: np.count_nonzero(mentions)]
     places = np.full(len(mentions) + 1, NOWHERE, dtype=np.int32)  # the last is for NOWHERE
     places[kept] = range(len(kept))
-    return kept, places[homes]
+    return kept, places[cluster_of]
 
 
 def _place_of(cluster: str, ids: Sequence[str]) -> int:

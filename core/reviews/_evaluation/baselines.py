@@ -10,18 +10,17 @@ from sklearn.linear_model import LogisticRegression
 from core._progress import Progress
 from core._threads import available_cores
 from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, membership
-from core.reviews._data.phrases import Phrases
+from core.reviews._data.phrases import Phrases, phrases_in_texts
 from core.reviews._evaluation.measures import Answers
 from core.reviews._evaluation.parts import Parts
-from core.reviews._methods.thesis import phrases_in_texts
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 
 
 class Baselines:
     """Answers for the test set and the first `asked` phrases.
 
-    `homes` gives phrases their clusters, and any other phrase is a cluster by itself. So with no
-    homes the cluster baselines are the phrase baselines.
+    `cluster_of` gives phrases their clusters, and any other phrase is a cluster by itself. So
+    with no clusters the cluster baselines are the phrase baselines.
     """
 
     def __init__(
@@ -35,15 +34,15 @@ class Baselines:
         said = np.broadcast_to(chance, (len(self._parts.test), self._asked))
         return Answers(said, said)
 
-    def in_text(self, homes: Mapping[str, str]) -> Answers:
+    def in_text(self, cluster_of: Mapping[str, str]) -> Answers:
         """Yes where the text has the phrase, or another of its cluster, word for word."""
-        members, columns = self._clusters(homes)
+        members, columns = self._clusters(cluster_of)
         counts = dense(self._occurrences @ members)[:, columns]
         return Answers(counts, (counts > 0).astype(np.float32))
 
-    def classifier(self, homes: Mapping[str, str], progress: Progress) -> Answers:
+    def classifier(self, cluster_of: Mapping[str, str], progress: Progress) -> Answers:
         """A maximum entropy classifier on word counts, for each cluster."""
-        members, columns = self._clusters(homes)
+        members, columns = self._clusters(cluster_of)
         listed = dense(self._phrases.listings(self._parts.training) @ members) > 0
         chances = np.empty((len(self._parts.test), listed.shape[1]), dtype=np.float32)
         with ThreadPoolExecutor(self._threads) as pool:
@@ -55,12 +54,12 @@ class Baselines:
                 chances[:, clusters] = np.transpose(list(found))
         return Answers(chances[:, columns], (chances[:, columns] > 0.5).astype(np.float32))
 
-    def _clusters(self, homes: Mapping[str, str]) -> tuple[Sparse, Integers]:
+    def _clusters(self, cluster_of: Mapping[str, str]) -> tuple[Sparse, Integers]:
         """The members of the clusters that hold an asked phrase, and each asked phrase's column."""
         numbers: dict[str | int, int] = {}
         groups = np.array(
             [
-                numbers.setdefault(homes.get(phrase, row), len(numbers))
+                numbers.setdefault(cluster_of.get(phrase, row), len(numbers))
                 for row, phrase in enumerate(self._phrases.ids)
             ]
         )

@@ -34,14 +34,14 @@ class Examination:
             )
 
         properties = properties_by_id(gold_clusters)
-        self.gold_homes = {name: properties[name] for name in recurring if name in properties}
-        if gold_clusters and not self.gold_homes:
+        self.gold_cluster_of = {name: properties[name] for name in recurring if name in properties}
+        if gold_clusters and not self.gold_cluster_of:
             raise InputError(
                 f"The gold clustering has none of the recurring phrases of {corpus.name}. "
                 "Check that its phrases and their polarities are the corpus's."
             )
         rows = np.arange(len(self.asked))
-        covered = np.flatnonzero([name in self.gold_homes for name in self.asked])
+        covered = np.flatnonzero([name in self.gold_cluster_of for name in self.asked])
         labels = {name for review in parts.test for name in review.gold or ()} - {NO_PROPERTY}
         paraphrases = [(row, properties[self.asked[row]]) for row in covered.tolist()]
         paraphrases = [(row, name) for row, name in paraphrases if name in labels]
@@ -81,7 +81,7 @@ class Examination:
         known = _commonest(paraphrases)
         unknown = sorted(labels - {name for _, name in known})
         distinct = corpus._with({(review.id, review.text): review for review in corpus}.values())
-        free = np.flatnonzero([name not in self.gold_homes for name in self.asked])
+        free = np.flatnonzero([name not in self.gold_cluster_of for name in self.asked])
         guessed = questions.likeliest_stand_ins(distinct, self.phrases, free, unknown)
         if guessed:
             pairs = ", ".join(

@@ -36,8 +36,9 @@ def evaluate(
     """Run the thesis's experiments: train on 50% of the reviews, tune on 15%, and test on 35%.
 
     settings: for every model, whatever their `method` says. Their seed draws the split too.
-    methods: any of "dtm", "pca", "gtm", "ablation" (λ held at 1) and "default"; all if None. The
-        first gives the baselines their clusters, and the sign test compares the others with it.
+    methods: any that `Settings` takes, or "ablation" (dtm with λ held at 1). If None, the thesis's
+        and the default. The first gives the baselines their clusters, and the sign test compares
+        the others with it.
     gold_clusters: each phrase's property, as `read_clusters` gives. Tables 3.3 and 3.4 and the
         Rand indices need it. Reviews that have `gold` labels are scored against those too.
     test: a test set of your own. All of `corpus` then goes to training and development.
@@ -95,14 +96,16 @@ class _Run:
         for method in others:
             self._model(method)
         if self._with_gold:
-            self._cluster_baselines(self._exam.gold_homes, _GOLD)
+            self._cluster_baselines(self._exam.gold_cluster_of, _GOLD)
             self._model(lead, _GOLD)
         self._progress("Finished", self._steps, self._steps)
 
-    def _cluster_baselines(self, homes: Mapping[str, str], clustering: str) -> None:
+    def _cluster_baselines(self, cluster_of: Mapping[str, str], clustering: str) -> None:
         progress = self._next_step(NAMES["cluster-classifier"], clustering)
-        self._record("cluster-in-text", self._baselines.in_text(homes), clustering)
-        self._record("cluster-classifier", self._baselines.classifier(homes, progress), clustering)
+        self._record("cluster-in-text", self._baselines.in_text(cluster_of), clustering)
+        self._record(
+            "cluster-classifier", self._baselines.classifier(cluster_of, progress), clustering
+        )
 
     def _model(self, method: str, clustering: str = _AUTOMATIC) -> dict[str, str]:
         """Fit and mark a model. Gives the cluster of each of its phrases."""
@@ -110,7 +113,7 @@ class _Run:
         training = Training(
             parts.training,
             settings_for(method, self._settings),
-            clustering=exam.gold_homes if clustering == _GOLD else None,
+            clustering=exam.gold_cluster_of if clustering == _GOLD else None,
             development=parts.development,
             threads=self._threads,
             progress=progress,
@@ -132,13 +135,13 @@ class _Run:
 
         self.warnings += training.warnings  # the model's own advice is for those who will use it
         if clustering == _AUTOMATIC:
-            sampling, gold = model.sampling, exam.gold_homes
+            sampling, gold = model.sampling, exam.gold_cluster_of
             self._model_rows.append(
                 {"method": method, "clusters": len(scores.own_thresholds)}
-                | (rand_indices(list(gold), gold, scores.homes) if gold else {})
+                | (rand_indices(list(gold), gold, scores.cluster_of) if gold else {})
                 | {name: getattr(sampling, name) for name in ("coupling", "sweeps", "verdict")}
             )
-        return scores.homes
+        return scores.cluster_of
 
     def _next_step(self, name: str, clustering: str = _AUTOMATIC) -> Progress:
         self._step += 1

@@ -24,11 +24,11 @@ def listed_properties(phrases: Iterable[Keyphrase], properties: Mapping[str, str
 
 
 def rand_indices(
-    phrase_ids: Sequence[str], properties: Mapping[str, str], homes: Mapping[str, str]
+    phrase_ids: Sequence[str], properties: Mapping[str, str], cluster_of: Mapping[str, str]
 ) -> dict[str, float]:
-    """How well `homes` groups these phrases. A phrase that it leaves unplaced stands alone."""
+    """How well `cluster_of` groups these phrases. A phrase that it leaves unplaced stands alone."""
     expected = [properties[phrase] for phrase in phrase_ids]
-    found = [homes.get(phrase, f"alone {phrase}") for phrase in phrase_ids]
+    found = [cluster_of.get(phrase, f"alone {phrase}") for phrase in phrase_ids]
     return {
         "rand": float(rand_score(expected, found)),
         "adjusted_rand": float(adjusted_rand_score(expected, found)),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core._errors import InputError
 from core.reviews._methods.settings import Settings
+from core.reviews._methods.table import METHODS
 
 BASELINES = {
     "always-yes": "Always yes",
@@ -21,12 +22,14 @@ MODELS = {
     "ablation": "DTM with λ = 1",
     "default": "Default",
 }
+_USUAL = tuple(MODELS)
+MODELS |= {name: row.title for name, row in METHODS.items() if name not in MODELS}
 NAMES = BASELINES | MODELS
 
 
 def choose_models(methods: str | Iterable[str] | None) -> list[str]:
     if methods is None:
-        return list(MODELS)
+        return list(_USUAL)
     chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     remedy = f"Choose one or more of {', '.join(MODELS)}. The baselines always run."
     if not chosen:

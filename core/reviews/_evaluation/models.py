@@ -16,7 +16,7 @@ _ROUNDS = 8
 _BORROWED = 20.0
 
 
-def homes_of(model: "Model") -> dict[str, str]:
+def phrase_clusters(model: "Model") -> dict[str, str]:
     """The cluster of each placed phrase."""
     placed = model.phrases().dropna(subset="cluster")
     return dict(zip(placed["id"], placed["cluster"], strict=True))
@@ -26,9 +26,11 @@ class ClusterScores:
     """Turns tables of reviews by clusters into answers about the asked phrases."""
 
     def __init__(self, model: "Model", asked: Sequence[str]) -> None:
-        self.homes = homes_of(model)
+        self.cluster_of = phrase_clusters(model)
         columns = {cluster: column for column, cluster in enumerate(model.clusters()["id"])}
-        groups = [columns[self.homes[name]] if name in self.homes else NOWHERE for name in asked]
+        groups = [
+            columns[self.cluster_of[name]] if name in self.cluster_of else NOWHERE for name in asked
+        ]
         self._members = dense(membership(np.array(groups), len(columns)))
         self.own_thresholds: Floats = np.array([model.thresholds[name] for name in columns])
 

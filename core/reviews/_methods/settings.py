@@ -1,19 +1,15 @@
 """The choices of a fit."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 from core._archive import saved
 from core._errors import InputError
+from core.reviews._methods.table import DEFAULT, METHODS
 
-METHODS = {
-    "default": "Phrases grouped by meaning, and properties found clause by clause.",
-    "dtm": "The thesis's Document Topic Model (section 3.2.2).",
-    "pca": "The thesis's model on principal components of the similarities (section 3.2.3).",
-    "gtm": "The thesis's model with one background topic distribution (section 3.2.4).",
-}
 PRESETS = {
     "quick": "A first look: too short to judge convergence.",
     "standard": "Two chains, until they converge or for 500 joint sweeps.",
@@ -57,15 +53,15 @@ _OPTIONAL = ("clusters", "sweeps", "coupling")
 class Settings:
     """How to fit a model. The thesis's symbols are in brackets.
 
-    method: "default", or the thesis's "dtm", "pca" or "gtm".
-    clusters: the most properties (K). If None, the default method chooses up to 60, and the
-        thesis's methods take 20.
+    method: "default", "phrases", or the thesis's "dtm", "pca" or "gtm".
+    clusters: the most properties (K). If None, the thesis's methods take 20, and the others
+        choose.
     sweeps: the joint phase's length. If None, it ends at convergence or after `max_sweeps`.
     phrase_sweeps, text_sweeps: the lengths of the two phases before it.
     estimate_sweeps: how many of the last sweeps the estimates may come from.
-    embeddings: whether the default method may use the embedding model.
+    embeddings: whether the method may use the embedding model.
     coupling: holds the share of words that follow the listed phrases (λ). If None, the thesis's
-        methods sample it, and the default holds it high.
+        methods sample it, and "phrases" holds it high.
     min_count: the fewest reviews that must list a phrase for the chains to sample it.
     development_share: the share of the reviews that is held out to tune the thresholds.
     document_topic_prior (φ₀), topic_word_prior (θ₀): symmetric Dirichlet priors.
@@ -88,8 +84,8 @@ class Settings:
     topic_word_prior: float = 0.05
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"There is no method {self.method!r}. Choose {_listed(METHODS)}.")
+        if self.method not in (names := ["default", *METHODS]):
+            raise InputError(f"There is no method {self.method!r}. Choose {_listed(names)}.")
         for name, (kind, lowest, highest) in _RANGES.items():
             value = getattr(self, name)
             if value is None and name in _OPTIONAL:
@@ -101,6 +97,11 @@ class Settings:
                 raise InputError(f"{name} is {value!r}. Choose {number} from {lowest:g} {top}.")
             object.__setattr__(self, name, kind(value))  # NumPy's numbers cannot be saved as JSON
 
+    @property
+    def method_name(self) -> str:
+        """The key in `METHODS`: for "default", that of this release's default."""
+        return DEFAULT if self.method == "default" else self.method
+
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
         """The settings called "quick", "standard", "thorough" or "thesis", with any changes."""
@@ -109,6 +110,6 @@ class Settings:
         return cls(**_PRESET_CHANGES[name] | changes)
 
 
-def _listed(choices: dict[str, str]) -> str:
+def _listed(choices: Iterable[str]) -> str:
     *others, last = choices
     return f"{', '.join(others)} or {last}"

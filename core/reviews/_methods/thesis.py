@@ -1,28 +1,67 @@
-"""The thesis's similarity: the mean of a lexical and a co-occurrence cosine (section 3.2.2)."""
+"""The thesis's three methods. Similarity is the mean of a lexical and a co-occurrence cosine."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from core._errors import InputError
-from core.reviews._data.arrays import NOWHERE, Integers, Sparse, count_rows, unit_rows
+from core._progress import Progress
+from core._remedies import Remedy
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_rows
+from core.reviews._data.clauses import text_of
+from core.reviews._data.corpus import Review
+from core.reviews._data.phrases import phrases_in_texts
+from core.reviews._methods.base import Task
 from core.reviews._methods.settings import Settings
-from core.reviews._methods.word_topics.clauses import text_of
-from core.reviews._methods.word_topics.plan import MOST_SAMPLED, Material, Plan, Space, pin_rows
-from core.text.tokens import words
+from core.reviews._methods.word_topics.method import WordTopicMethod
+from core.reviews._methods.word_topics.plan import MOST_SAMPLED, Counts, Plan, Space, pin_rows
+from core.reviews._methods.word_topics.preparation import Preparation
+from core.reviews._methods.word_topics.scorer import ClauseModel
+from core.reviews._methods.word_topics.topical import TopicScorer
+from core.reviews._sampler import SamplerSettings, Topics
+from core.reviews._sampler.settings import Variant
+from core.reviews._thresholds import best_thresholds
 
 USUAL_CLUSTERS = 20
 
 
-def plan_as_thesis(material: Material, settings: Settings) -> Plan:
+@dataclass(frozen=True)
+class ThesisMethod(WordTopicMethod):
+    variant: Variant
+
+    def plan(
+        self, counts: Counts, task: Task, progress: Progress
+    ) -> tuple[Plan, str | None, Sequence[str]]:
+        return _plan(counts, task.settings), None, ()
+
+    def sampler_settings(self, settings: Settings) -> SamplerSettings:
+        return replace(super().sampler_settings(settings), variant=self.variant)
+
+    def clause_model(
+        self,
+        prepared: Preparation,
+        topics: Topics,
+        cluster_of: Integers,
+        learning: Sequence[Review],
+    ) -> ClauseModel:
+        return TopicScorer(topics)
+
+    def thresholds(self, scores: Floats, listed: Flags, rates: Floats, mined: bool) -> Floats:
+        return best_thresholds(scores, listed)
+
+
+DTM, PCA, GTM = ThesisMethod("dtm"), ThesisMethod("pca"), ThesisMethod("gtm")
+
+
+def _plan(counts: Counts, settings: Settings) -> Plan:
     """Each phrase is its own form, and those below the frequency cut stay unplaced."""
-    phrases, vocabulary, pins = material.phrases, material.vocabulary, material.pins
-    sampled = _above_the_cut(material, settings.min_count)
-    texts = list(map(text_of, material.reviews))
+    phrases, vocabulary, pins = counts.phrases, counts.vocabulary, counts.pins
+    sampled = _above_the_cut(counts, settings.min_count)
+    texts = list(map(text_of, counts.reviews))
     mentioned = phrases_in_texts([phrases.texts[row] for row in sampled], texts)
-    cooccurrence = (material.listings.T @ mentioned).tocsr()
+    cooccurrence = (counts.listings.T @ mentioned).tocsr()
     halves = [unit_rows(vocabulary.counts(phrases.texts)), unit_rows(cooccurrence)]
     vectors = sparse.hstack(halves, format="csr") * np.float32(0.5**0.5)
     space = Space(np.arange(len(phrases)), vectors, phrases.signs)
@@ -35,17 +74,17 @@ def plan_as_thesis(material: Material, settings: Settings) -> Plan:
     return Plan(space, pins.groups, sampled, space.between(sampled, sampled).clip(0, 1), allowed)
 
 
-def _above_the_cut(material: Material, min_count: int) -> Integers:
+def _above_the_cut(counts: Counts, min_count: int) -> Integers:
     """The most frequent phrases, and one of each pinned group."""
-    groups = material.pins.groups
-    usable = (material.phrases.counts >= min_count) & ~material.pins.excluded
+    groups = counts.pins.groups
+    usable = (counts.phrases.counts >= min_count) & ~counts.pins.excluded
     numbers, firsts = np.unique(groups, return_index=True)
     sampled = np.union1d(np.flatnonzero(usable)[:MOST_SAMPLED], firsts[numbers != NOWHERE])
     if not len(sampled):
         raise InputError(
-            f"No phrase is listed in {min_count} or more reviews of {material.name}, and the "
-            "thesis's methods use only those. Lower the frequency cut (--min-count 1), or use "
-            "the default method."
+            f"No phrase is listed in {min_count} or more reviews of {counts.name}, and the "
+            f"thesis's methods use only those. Lower the frequency cut {Remedy('min_count', 1)}, "
+            "or use the default method."
         )
     return sampled
 
@@ -59,24 +98,3 @@ def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None
     while len(cluster_signs) < min(clusters, len(signs)):
         given = np.array([cluster_signs.count(kind) for kind in kinds])
         cluster_signs.append(kinds[np.argmax(sizes / (given + 0.5))])
-
-
-def phrases_in_texts(phrases: Sequence[str], texts: Sequence[str]) -> Sparse:
-    """(texts, phrases): how often each phrase occurs in each text, word for word."""
-    columns: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    lengths: dict[str, set[int]] = defaultdict(set)
-    for column, phrase in enumerate(phrases):
-        if wording := tuple(words(phrase)):
-            columns[wording].append(column)
-            lengths[wording[0]].add(len(wording))
-
-    def found_in(text: tuple[str, ...]) -> list[int]:
-        return [
-            column
-            for start, word in enumerate(text)
-            for length in lengths.get(word, ())
-            if start + length <= len(text)
-            for column in columns.get(text[start : start + length], ())
-        ]
-
-    return count_rows([found_in(tuple(words(text))) for text in texts], len(phrases))

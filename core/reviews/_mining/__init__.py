@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from core._errors import InputError
 from core._progress import Progress, silent
+from core._remedies import Remedy
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._mining import opinions, pruning, terms
+from core.text.lang import ENGLISH, Language, language_of
 
 _FEWEST_WITH_LISTS = 0.05  # of the reviews
 _FEWEST_WITH_OPINIONS = 0.2
@@ -25,8 +27,8 @@ def with_phrases(corpus: Corpus, *, progress: Progress = silent) -> Corpus:
 def mine_phrases(corpus: Corpus, *, progress: Progress = silent) -> Corpus:
     """The same reviews, with mined phrases in those that list none, and a warning that says so."""
     texts, ratings = [r.text for r in corpus], [r.rating for r in corpus]
-    language = terms.find_language(texts)
-    found = _opinions(texts, ratings, progress) if language == "english" else []
+    language = language_of(texts)
+    found = _opinions(texts, ratings, progress) if language == ENGLISH else []
     how = "opinion phrases were mined from their text"
     if sum(map(bool, found)) <= _FEWEST_WITH_OPINIONS * len(corpus):
         recurring = terms.recurring_terms(texts, ratings, language)
@@ -36,7 +38,7 @@ def mine_phrases(corpus: Corpus, *, progress: Progress = silent) -> Corpus:
         raise InputError(
             f"{corpus.name} lists no pros, cons or keyphrases, and its text has no opinions or "
             "recurring terms to mine. Add more reviews, or name the column of phrases "
-            "(--column pros=NAME)."
+            f"{Remedy('columns', key='pros')}."
         )
     reviews = tuple(
         review if review.keyphrases else replace(review, keyphrases=phrases)
@@ -61,11 +63,11 @@ def _opinions(
     return pruning.keyphrases(found, ratings)
 
 
-def _how_terms_were_mined(language: str, found: Sequence[Sequence[Keyphrase]]) -> str:
+def _how_terms_were_mined(language: Language, found: Sequence[Sequence[Keyphrase]]) -> str:
     cause = (
         "The text holds few opinions that Gistbench can read"
-        if language == "english"
-        else f"The text seems to be {language.title()}, and opinions are read only in English"
+        if language == ENGLISH
+        else f"The text seems to be {language.name}, and opinions are read only in English"
     )
     rated = any(phrase.polarity for phrases in found for phrase in phrases)
     effect = "only the ratings tell pros from cons" if rated else "no term is a pro or a con"

@@ -4,11 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from stop_words import AVAILABLE_LANGUAGES, get_stop_words
-
 from core.reviews._data.corpus import Keyphrase, Polarity
 from core.reviews._mining.pruning import leaning, standard_scores
-from core.text.lang.en.opinion_words import BLAME, FILLERS, PRAISE
+from core.text.lang import ENGLISH, Language
+from core.text.lang.en.opinion_words import FILLERS
 from core.text.tokens import words
 
 _Term = tuple[str, ...]
@@ -18,28 +17,15 @@ _UNSPACED = re.compile(r"(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
 _ELISION = re.compile(r"\b(?:[cdjlmnst]|qu|dell|all|nell|un)['’](?=\w\w)", re.IGNORECASE)
 _LONGEST = 3  # words, or characters where there are no spaces
 _MOST_FOR_A_REVIEW = 8
-_MOST_SAMPLED = 2000
 _COMMONEST = 0.5  # of the reviews: a term in more of them tells none apart
 _POLARITIES: dict[int, Polarity] = {1: "+", -1: "-", 0: None}
 
 
-def find_language(texts: Sequence[str]) -> str:
-    """The language whose function words the texts use most, in English and in lower case."""
-    said = (word for text in texts[:_MOST_SAMPLED] for word in set(words(text)))
-    uses = Counter(word for word in said if len(word) > 1 or not word.isascii())
-    signs = {name: _function_words(name) for name in sorted(AVAILABLE_LANGUAGES)}
-    signs["english"] |= PRAISE | BLAME  # all that there is in "great app"
-    counts = {name: sum(uses[word] for word in signs[name]) for name in signs}
-    likeliest = max(counts, key=counts.__getitem__)
-    # Short English words are function words in many languages.
-    return likeliest if counts[likeliest] > 2 * counts["english"] else "english"
-
-
 def recurring_terms(
-    texts: Sequence[str], ratings: Sequence[float | None], language: str
+    texts: Sequence[str], ratings: Sequence[float | None], language: Language
 ) -> list[tuple[Keyphrase, ...]]:
     """A term is a pro or a con only where the ratings of its reviews are surely high or low."""
-    skipped = _function_words(language)
+    skipped = FILLERS if language == ENGLISH else language.stop_words
     found = [dict.fromkeys(_terms(text, skipped)) for text in texts]
     counts = Counter(term for terms in found for term in terms)
     fewest, most = max(2, len(texts) // 400), max(3, _COMMONEST * len(texts))
@@ -60,10 +46,6 @@ def recurring_terms(
                 yield Keyphrase(text, _POLARITIES[signs.get(term, 0)])
 
     return [tuple(chosen(list(terms)))[:_MOST_FOR_A_REVIEW] for terms in found]
-
-
-def _function_words(language: str) -> frozenset[str]:
-    return FILLERS if language == "english" else frozenset(get_stop_words(language))
 
 
 def _terms(text: str, skipped: frozenset[str]) -> Iterator[_Term]:

@@ -8,10 +8,9 @@ import pandas as pd
 
 from core.reviews._data.arrays import NOWHERE, dense
 from core.reviews._data.corpus import Review
-from core.reviews._methods.word_topics.clauses import Clauses
-from core.reviews._methods.word_topics.naming import Names
-from core.reviews._prediction.fitted import Fitted
-from core.reviews._prediction.predictor import Prediction, Predictor
+from core.reviews._data.properties import Properties
+from core.reviews._methods.fitted import Fitted, Reader
+from core.reviews._prediction.predictor import Prediction
 from core.text.tokens import word_tokens
 
 _FAINTEST_WORD = 0.2
@@ -23,13 +22,12 @@ def phrase_table(fitted: Fitted) -> pd.DataFrame:
     properties = fitted.properties
     ids = np.array([*properties.ids, None])
     return fitted.phrases.to_frame(np.arange(len(fitted.phrases))).assign(
-        cluster=pd.array(ids[properties.homes], dtype="str"),
+        cluster=pd.array(ids[properties.cluster_of], dtype="str"),
         confidence=properties.confidence.astype(float),
     )
 
 
-def cluster_table(predictor: Predictor, phrases: pd.DataFrame) -> pd.DataFrame:
-    fitted, properties = predictor.fitted, predictor.fitted.properties
+def cluster_table(properties: Properties, reader: Reader, phrases: pd.DataFrame) -> pd.DataFrame:
     groups = phrases.assign(sure=phrases["confidence"] * phrases["count"]).groupby("cluster")
     totals = groups.agg(
         polarity=("polarity", "first"),
@@ -37,22 +35,24 @@ def cluster_table(predictor: Predictor, phrases: pd.DataFrame) -> pd.DataFrame:
         phrases=("count", "size"),
         sure=("sure", "sum"),
     ).loc[list(properties.ids)]
-    names = Names(fitted.phrases, fitted.space, properties.homes, fitted.subjects)
+    aspects = zip(properties.aspects, reader.aspects() or properties.labels, strict=True)
     table = totals.assign(
         id=totals.index,
         label=list(properties.labels),
-        aspect=names.aspects(properties.labels),
+        aspect=[own or usual for own, usual in aspects],
         confidence=totals["sure"] / totals["mentions"],
-        top_words=predictor.top_words,
+        top_words=list(reader.top_words()),
+        kind=pd.array(properties.kinds, dtype="str"),
+        mixed=list(properties.mixed),
     )
     shown = ["id", "label", "polarity", "aspect", "mentions", "phrases", "confidence", "top_words"]
-    return table[shown].reset_index(drop=True)
+    return table[[*shown, "kind", "mixed"]].reset_index(drop=True)
 
 
 def similarity_table(fitted: Fitted, phrase_ids: Iterable[str]) -> pd.DataFrame:
     rows = np.array([fitted.phrases.row_of(name) for name in phrase_ids], dtype=np.intp)
-    forms, table = fitted.space.forms[rows], fitted.phrases.to_frame(rows)
-    likeness = fitted.space.between(forms, forms).clip(0, 1).astype(float)
+    vectors, table = fitted.scorer.vectors(rows), fitted.phrases.to_frame(rows)
+    likeness = dense(vectors @ vectors.T).clip(0, 1).astype(float)
     signs = fitted.phrases.signs[rows]
     likeness *= signs[:, None] == signs  # the chains never weigh a pro against a con
     np.fill_diagonal(likeness, 1)
@@ -64,14 +64,16 @@ def map_table(fitted: Fitted, phrases: pd.DataFrame, most: int) -> pd.DataFrame:
     from sklearn.manifold import TSNE  # slow to import
     from threadpoolctl import threadpool_limits
 
-    rows = np.flatnonzero(fitted.properties.homes != NOWHERE)[: max(most, 1)]
-    vectors = fitted.space.of_forms(fitted.space.forms[rows])
-    homes = fitted.properties.homes[rows]
+    rows = np.flatnonzero(fitted.properties.cluster_of != NOWHERE)[: max(most, 1)]
+    vectors = fitted.scorer.vectors(rows)
+    cluster_of = fitted.properties.cluster_of[rows]
     # Phrases of one form would lie on one spot, and a cluster's own are drawn a little together.
-    distances = (1.05 - dense(vectors @ vectors.T) + 0.2 * (homes[:, None] != homes)).clip(0)
+    distances = (
+        1.05 - dense(vectors @ vectors.T) + 0.2 * (cluster_of[:, None] != cluster_of)
+    ).clip(0)
     np.fill_diagonal(distances, 0)
     if len(rows) < _FEWEST_FOR_TSNE:
-        angles = 2 * np.pi * np.argsort(np.argsort(homes)) / len(rows)
+        angles = 2 * np.pi * np.argsort(np.argsort(cluster_of)) / len(rows)
         places = np.column_stack([np.cos(angles), np.sin(angles)])
     else:
         perplexity = min(20.0, len(rows) / 4)
@@ -94,23 +96,19 @@ def prediction_table(predictions: Iterable[Prediction], clusters: pd.DataFrame) 
     table = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
     for place, column in enumerate(["label", "polarity"], 3):
         table.insert(place, column, table["cluster"].map(clusters.set_index("id")[column]))
-    return table
+    return table.assign(kind=table["cluster"].map(clusters.set_index("id")["kind"]))
 
 
-def word_table(predictor: Predictor, text: str) -> pd.DataFrame:
-    """A word takes the property that its clause supports and whose topic it is most likely in."""
-    fitted, tokens = predictor.fitted, word_tokens(text)
-    clauses = Clauses.of([Review("", text)], fitted.vocabulary)
-    support = predictor.support(clauses)
+def word_table(fitted: Fitted, reader: Reader, text: str) -> pd.DataFrame:
+    """A word takes the property that its clause supports and that it says most for."""
+    tokens, (scores, _, spans, support) = word_tokens(text), reader.read([Review("", text)])
     weights = np.zeros((len(tokens), support.shape[1]))
     if len(support):
-        found = fitted.scorer.pool(clauses, support)[0] >= fitted.properties.thresholds
+        found = scores[0] >= fitted.properties.thresholds
         strength = found * support / (support.max(axis=0) + 1e-12)
-        lowered = [[token.text.lower().replace("’", "'")] for token in tokens]
-        terms = fitted.vocabulary.tokens(lowered).counts()[:, : fitted.vocabulary.topical]
-        likely = terms @ predictor.word_weights
-        clause_of = np.searchsorted(clauses.spans[:, 0], [t.start for t in tokens], "right") - 1
-        weights = strength[clause_of] * np.sqrt(likely / (likely.max(1, keepdims=True) + 1e-12))
+        lowered = [token.text.lower().replace("’", "'") for token in tokens]
+        clause_of = np.searchsorted(spans[:, 0], [token.start for token in tokens], "right") - 1
+        weights = strength[clause_of] * reader.word_shares(lowered)
     best = weights.max(axis=1, initial=0)
     ids = np.array(fitted.properties.ids, dtype=object)[weights.argmax(axis=1)]
     table = pd.DataFrame(tokens, columns=["word", "start", "end"])
@@ -126,7 +124,7 @@ def model_html(fitted: Fitted, clusters: pd.DataFrame, phrases: pd.DataFrame) ->
     notes = [fitted.sampling.message, *(f"⚠ {warning}" for warning in fitted.warnings)]
     return "".join(
         [
-            f"<p><b>{len(clusters)} properties</b> by the method {fitted.settings.method}</p>",
+            f"<p><b>{len(clusters)} properties</b> by the method {fitted.method}</p>",
             shown.assign(phrases=shown["id"].map(first)).to_html(index=False, na_rep=""),
             *(f"<p>{escape(note)}</p>" for note in notes),
         ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from itertools import combinations
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -48,7 +49,7 @@ class Diagnosis:
 
     def _repr_html_(self) -> str:
         table = self.to_frame().round(2).to_html(index=False) if self._mixing else ""
-        return f"<p>{self.message}</p>{table}"
+        return f"<p>{escape(self.message)}</p>{table}"
 
 
 def diagnose(
@@ -61,7 +62,7 @@ def diagnose(
             "too few draws",
             f"Too few draws to judge. That takes {2 * FEWEST_DRAWS} sweeps of the joint phase.",
         )
-    mixing = tuple(_measure(name, values) for name, values in draws.items())
+    mixing = tuple(measure_mixing(name, values) for name, values in draws.items())
     if chains == 1:
         message = "One chain cannot show convergence, as it may be stuck. Run two or more."
         return Diagnosis("one chain", message, None, mixing)
@@ -76,7 +77,8 @@ def _likeness(first: Integers, second: Integers) -> float:
     return float(adjusted_rand_score(first, second))
 
 
-def _measure(name: str, draws: Floats) -> Mixing:
+def measure_mixing(name: str, draws: Floats) -> Mixing:
+    """`draws` are (chains, draws)."""
     from arviz_stats.base import array_stats  # type: ignore[attr-defined]  # slow to import
 
     if not np.ptp(draws):

@@ -174,8 +174,6 @@ class Sampler:
 
     def history(self, chain: int = 1) -> tuple[Integers, Integers]:
         """The sweeps whose clusterings were kept, from 0 to the latest, and those clusterings."""
-        if not 1 <= chain <= len(self._chains):
-            raise InputError(f"There is no chain {chain}. Choose 1 to {len(self._chains)}.")
         with self._between_sweeps():
             return self._history(self._chains[chain - 1])
 

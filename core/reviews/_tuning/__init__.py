@@ -8,7 +8,6 @@ import pandas as pd
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core.reviews._data.corpus import Corpus
-from core.reviews._mining import with_phrases
 from core.reviews._tuning import references
 from core.reviews._tuning.scorer import Scorer
 from core.reviews._tuning.tuning import Tuning
@@ -34,8 +33,7 @@ def tune_with_labels(
     """`labels` is reviews by clusters, with gaps. It outranks the corpus's own gold."""
     model, progress = scorer.model, resolve_progress(progress)
     held_out = set(model._development_ids).intersection(review.id for review in corpus)
-    if model.mined:
-        corpus = with_phrases(corpus, progress=progress)
+    corpus = model.find_phrases(corpus, progress=progress)
     # A review with no text is scored on its lists, which would give the answer away.
     written = [review for review in corpus if review.text.strip()]
     if not written:

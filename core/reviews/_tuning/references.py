@@ -21,9 +21,9 @@ _LEAST_GAIN_TO_MATCH = 0.5
 
 def listed(model: "Model", reviews: Sequence[Review]) -> pd.DataFrame:
     """A review that lists nothing at all says nothing either way."""
-    homes = model.phrases().set_index("id")["cluster"].to_dict()
+    cluster_of = model.phrases().set_index("id")["cluster"].to_dict()
     found = {
-        review.id: {homes.get(phrase_id(phrase)) for phrase in review.keyphrases}
+        review.id: {cluster_of.get(phrase_id(phrase)) for phrase in review.keyphrases}
         for review in reviews
         if review.keyphrases
     }

@@ -5,9 +5,8 @@ from collections import defaultdict
 import pandas as pd
 import streamlit as st
 
-from core.reviews._data.corpus import Corpus, Review
-from core.reviews._data.phrases import phrase_id
-from core.reviews._mining import with_phrases
+from core import reviews
+from core.reviews import Corpus, Review
 from pages.common import OpenRun, ask_for_page, plain
 from pages.common.polarity import polarity_badge
 
@@ -37,7 +36,7 @@ def show_phrases_and_reviews(
         alt="The phrases. Choose one to read its reviews.",
     ).selection.rows
     phrase = phrases.iloc[rows[0] if rows else 0]
-    behind = _reviews_by_phrase(run.corpus_item.id, run.corpus).get(phrase["id"], [])
+    behind = _reviews_by_phrase(run.item.id, run.corpus, run.model).get(phrase["id"], [])
     with right.container(height=_HEIGHT, border=False):
         st.caption(f"Reviews that list “{plain(phrase['text'])}”: {len(behind):,}")
         listing = st.container()
@@ -59,9 +58,11 @@ def _show_review(review: Review) -> None:
 
 
 @st.cache_resource(max_entries=4, show_spinner="Finding the reviews")
-def _reviews_by_phrase(corpus_id: str, _corpus: Corpus) -> dict[str, list[Review]]:
+def _reviews_by_phrase(
+    run_id: str, _corpus: Corpus, _model: reviews.Model
+) -> dict[str, list[Review]]:
     index = defaultdict(list)
-    for review in with_phrases(_corpus):
-        for phrase in {phrase_id(keyphrase) for keyphrase in review.keyphrases}:
+    for review in _model.find_phrases(_corpus):
+        for phrase in {keyphrase.id for keyphrase in review.keyphrases}:
             index[phrase].append(review)
     return dict(index)

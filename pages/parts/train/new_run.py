@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from core import reviews
-from core.reviews._methods.settings import METHODS, PRESETS
 from core.workspace import Item
 from core.workspace.items import LONGEST_NAME
 from core.workspace.runs import start_run
@@ -37,7 +36,7 @@ NUMBERS = {
     "coupling": Number(
         "Hold λ at",
         "The share of words that follow the listed phrases. Left empty, the thesis's methods "
-        "sample it, and the default holds it high.",
+        "sample it, and Phrases by meaning holds it high.",
         0.05,
         "Automatic",
     ),
@@ -45,28 +44,22 @@ NUMBERS = {
     "topic_word_prior": Number("Word prior θ₀", "Lower gives a topic fewer words.", 0.01),
     "development_share": Number("Share held out", "These reviews tune the thresholds.", 0.05),
 }
-_METHOD_NAMES = {
-    "default": "Gistbench's default",
-    "dtm": "Thesis: document topics",
-    "pca": "Thesis: PCA",
-    "gtm": "Thesis: global topics",
-}
 
 
 def offer_new_run(corpus: Item) -> Item | None:
     """The new run, on the one run of the page in which it is started."""
     preset = st.radio(
         "How long to train",
-        list(PRESETS),
-        list(PRESETS).index("standard"),
+        list(reviews.PRESETS),
+        list(reviews.PRESETS).index("standard"),
         format_func=str.capitalize,
-        captions=list(PRESETS.values()),
+        captions=list(reviews.PRESETS.values()),
         key="preset",
     )
     usual = reviews.Settings.preset(preset)
     with st.form("new_run", border=False, enter_to_submit=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            method = _ask_for_method(usual.method, f"{preset}_method")
+            method = _ask_for_method(usual.method_name, f"{preset}_method")
             name = st.text_input(
                 "Name", max_chars=LONGEST_NAME, placeholder="Optional", key="run_name", width=200
             )
@@ -83,14 +76,15 @@ def offer_new_run(corpus: Item) -> Item | None:
 
 
 def _ask_for_method(usual: str, key: str) -> str:
+    methods, default = reviews.METHODS, reviews.Settings().method_name
     return st.selectbox(
         "Method",
-        list(METHODS),
-        list(METHODS).index(usual),
-        format_func=_METHOD_NAMES.__getitem__,
-        help="\n".join(f"- `{method}`: {what}" for method, what in METHODS.items()),
+        list(methods),
+        list(methods).index(usual),
+        format_func=lambda name: methods[name].title + " (default)" * (name == default),
+        help="\n".join(f"- `{name}`: {row.description}" for name, row in methods.items()),
         key=key,
-        width=240,
+        width=280,
     )
 
 
@@ -114,7 +108,7 @@ def _ask_for_settings(usual: "reviews.Settings", preset: str) -> dict[str, Any]:
         changes["embeddings"] = st.checkbox(
             "Use embeddings",
             usual.embeddings,
-            help="Lets the default method compare phrases by meaning. It downloads 23 MB, once.",
+            help="Lets the method compare text by meaning. It downloads a model, once.",
             key=f"{preset}_embeddings",
         )
     return changes

@@ -1,4 +1,4 @@
-"""The four traces of a run, with one key for them all."""
+"""The traces of a run, with one key for them all."""
 
 from itertools import cycle
 from typing import Any
@@ -6,9 +6,7 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from core import reviews
-from core.charts._theme import CATEGORIES
-from core.charts._trace import PHASE_KEY, QUANTITIES, trace_design, trace_points
+from core import charts, reviews
 from pages.common import download_table
 
 _POINTS_A_PHASE = 300
@@ -17,30 +15,31 @@ _POINTS_A_PHASE = 300
 def show_traces(training: "reviews.Training", until: int | None) -> None:
     grid = st.grid(2, min_column_width=200, gap=(None, "small"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(_key(training.settings.chains), width="stretch")
+        key = st.empty()
         download_table(training.traces, "traces", "Traces")
     hidden = st.slider(
         "Hide the start of the run, to see the rest closer", 0, 90, 0, 5, "%d%%", key="hidden_start"
     )
     traces = training.traces(most=_POINTS_A_PHASE)
     shown = traces[traces["sweep"] >= traces["sweep"].max() * hidden / 100]
-    for quantity, title in QUANTITIES.items():
-        points = trace_points(shown, quantity, until)
-        grid.vega_lite_chart(
-            points, _design(quantity), key=f"trace_{quantity}", alt=f"{title}, sweep by sweep"
-        )
+    for quantity, style in traces.attrs["quantities"].items():
+        chart = charts.trace(shown, quantity, until=until, legend=False)
+        design = _design(chart, quantity, style, chart.layer[-1].encoding.y.to_dict())
+        alt_text = f"{style['title']}, sweep by sweep"
+        grid.vega_lite_chart(chart.data, design, key=f"trace_{quantity}", alt=alt_text)
+        key.caption(_key(training.settings.chains, chart.usermeta["phases"]), width="stretch")
 
 
 @st.cache_data(show_spinner=False)
-def _design(quantity: str) -> dict[str, Any]:
-    """Built once, as Altair takes longer over a chart than all the rest of a redraw."""
-    design = trace_design(quantity, alt.NamedData("points"), legend=False).to_dict()
-    return {part: value for part, value in design.items() if part not in ("data", "config")}
+def _design(_chart: alt.LayerChart, *identity: object) -> dict[str, Any]:
+    """Written out once, as Altair takes longer over that than all the rest of a redraw."""
+    design = _chart.to_dict()
+    return {part: design[part] for part in design.keys() - {"data", "datasets", "config"}}
 
 
-def _key(chains: int) -> str:
+def _key(chains: int, phases: str) -> str:
     lines = (
         f':color[**━ {chain}**]{{foreground="{colour}"}}'
-        for chain, colour in zip(range(1, chains + 1), cycle(CATEGORIES))
+        for chain, colour in zip(range(1, chains + 1), cycle(charts.CATEGORY_COLOURS))
     )
-    return f"Chain {' '.join(lines)} &emsp; Sweep by sweep, in the phases {PHASE_KEY}"
+    return f"Chain {' '.join(lines)} &emsp; Sweep by sweep, in the phases {phases}"

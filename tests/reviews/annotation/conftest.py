@@ -39,11 +39,11 @@ def bob(annotations):
 
 
 @pytest.fixture
-def homes():
+def cluster_of():
     """Each phrase's cluster id in a model, or None."""
 
-    def homes(model):
+    def cluster_of(model):
         phrases = model.phrases().fillna({"cluster": ""})
         return {row.id: row.cluster or None for row in phrases.itertuples()}
 
-    return homes
+    return cluster_of

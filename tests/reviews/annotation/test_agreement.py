@@ -14,10 +14,12 @@ def settle_for(annotations, annotator, side):
     annotator.settle(answer)
 
 
-def test_a_second_opinion_overwrites_nothing_until_it_is_settled(annotations, ann, bob, ids, homes):
+def test_a_second_opinion_overwrites_nothing_until_it_is_settled(
+    annotations, ann, bob, ids, cluster_of
+):
     ann.move(FOOD, to=ids["price+"])
     bob.discard(FOOD)
-    assert homes(annotations.model())[FOOD] == ids["price+"]
+    assert cluster_of(annotations.model())[FOOD] == ids["price+"]
     assert annotations.disagreements().drop(columns="id").to_numpy().tolist() == [
         ["Where does “great food” belong?", "+ price", "Ann"],
         ["Where does “great food” belong?", "no cluster", "Bob"],
@@ -26,7 +28,7 @@ def test_a_second_opinion_overwrites_nothing_until_it_is_settled(annotations, an
         bob.undo(annotations.history()["id"].iloc[-1])
 
     settle_for(annotations, annotations.annotator("Cy"), "Bob")
-    assert homes(annotations.model())[FOOD] is None
+    assert cluster_of(annotations.model())[FOOD] is None
     assert annotations.disagreements().empty
 
 

@@ -10,7 +10,7 @@ FOOD, STAFF, SLOW = "+great food", "+friendly staff", "-slow service"
 
 
 def test_edits_reach_the_model_and_leave_the_fitted_one_alone(
-    annotations, ann, planted, ids, homes
+    annotations, ann, planted, ids, cluster_of
 ):
     before = planted.to_bytes()
     ann.move(FOOD, to=ids["price+"])
@@ -20,7 +20,7 @@ def test_edits_reach_the_model_and_leave_the_fitted_one_alone(
     ann.discard_cluster(ids["portions+"])
 
     model = annotations.model()
-    assert [homes(model)[p] for p in (FOOD, STAFF, SLOW)] == [ids["price+"], staff, None]
+    assert [cluster_of(model)[p] for p in (FOOD, STAFF, SLOW)] == [ids["price+"], staff, None]
     labels = model.clusters().set_index("id")["label"]
     assert (labels[staff], labels[ids["food-"]]) == ("the staff", "bad cooking")
     assert set(labels.index) == {*ids.values(), staff} - {ids["portions+"]}
@@ -39,16 +39,19 @@ def test_a_merge_carries_into_predictions_and_a_saved_model(annotations, ann, pl
     assert model.clusters().set_index("id").at[kept, "mentions"] == mentions[[gone, kept]].sum()
 
 
-def test_undoing_an_early_merge_keeps_the_later_edits(annotations, ann, ids, homes):
+def test_undoing_an_early_merge_keeps_the_later_edits(annotations, ann, ids, cluster_of):
     ann.merge(ids["food+"], into=ids["price+"])
     [merge] = annotations.history()["id"]
     ann.approve(FOOD)
     ann.move(STAFF, to=ids["price+"])
     ann.undo(merge)
-    assert [homes(annotations.model())[p] for p in (FOOD, STAFF)] == [ids["food+"], ids["price+"]]
+    assert [cluster_of(annotations.model())[p] for p in (FOOD, STAFF)] == [
+        ids["food+"],
+        ids["price+"],
+    ]
     assert annotations.history()["undone"].tolist() == [False, False, True]
     ann.redo(merge)
-    assert homes(annotations.model())[FOOD] == ids["price+"]
+    assert cluster_of(annotations.model())[FOOD] == ids["price+"]
 
 
 def test_a_double_click_needs_one_undo(annotations, ann, planted):
@@ -102,7 +105,7 @@ def test_the_last_placed_phrase_cannot_be_discarded(ann, planted):
         ann.discard(planted.phrases()["id"])
 
 
-def test_a_refit_keeps_the_pins_and_the_labels(annotations, ann, restaurants, ids, homes):
+def test_a_refit_keeps_the_pins_and_the_labels(annotations, ann, restaurants, ids, cluster_of):
     ann.move(FOOD, to=ids["price+"])
     ann.approve("+good value")
     ann.discard(STAFF)
@@ -114,7 +117,7 @@ def test_a_refit_keeps_the_pins_and_the_labels(annotations, ann, restaurants, id
 
     quick = reviews.Settings.preset("quick", embeddings=False)
     refit = reviews.fit(restaurants, quick, pinned=annotations.pins())
-    placed = homes(refit)
+    placed = cluster_of(refit)
     assert placed[FOOD] == placed["+good value"] is not None
     assert placed[STAFF] is None
     assert refit.clusters().set_index("id").at[placed[SLOW], "label"] == "waiting"

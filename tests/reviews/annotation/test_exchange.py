@@ -25,7 +25,7 @@ def test_two_people_swap_files_and_end_up_alike(planted, restaurants, ids, tmp_p
 
 
 def test_edits_carry_over_to_a_model_with_other_cluster_ids(
-    annotations, ann, planted, restaurants, ids, homes
+    annotations, ann, planted, restaurants, ids, cluster_of
 ):
     ann.move(FOOD, to=ids["price+"])
     ann.split(["+friendly staff"], name="staff")
@@ -35,7 +35,7 @@ def test_edits_carry_over_to_a_model_with_other_cluster_ids(
     ann.discard("-slow service")
     ann.undo()
     ann.set_thresholds({ids["food+"]: 0.9})
-    moves = {phrase: f"other {home}" for phrase, home in homes(planted).items() if home}
+    moves = {phrase: f"other {home}" for phrase, home in cluster_of(planted).items() if home}
     other = reviews.Annotations(planted.with_clustering(moves), restaurants)
 
     [warning] = other.add_file(annotations.to_bytes()).warnings
@@ -50,21 +50,23 @@ def groups(model):
 
 
 def test_labels_are_not_moved_to_a_cluster_that_means_more(
-    annotations, ann, planted, restaurants, ids, homes
+    annotations, ann, planted, restaurants, ids, cluster_of
 ):
     ann.label(restaurants.reviews[0].id, {ids["food+"]: True, ids["cleanliness+"]: False})
-    moves = {p: ids["food+"] for p, home in homes(planted).items() if home == ids["cleanliness+"]}
+    moves = {
+        p: ids["food+"] for p, home in cluster_of(planted).items() if home == ids["cleanliness+"]
+    }
     other = reviews.Annotations(planted.with_clustering(moves), restaurants)
     assert "no counterpart here: 1." in other.add_file(annotations.to_bytes()).warnings[1]
     assert other.gold_corpus().reviews[0].gold == ("food+",)
 
 
-def test_a_file_of_version_1_opens(annotations, ids, homes):
+def test_a_file_of_version_1_opens(annotations, ids, cluster_of):
     assert annotations.add_file(VERSION_1) == (14, 0, ())
     model = annotations.model()
     labels = model.clusters().set_index("id")["label"]
-    assert labels[homes(model)["+friendly staff"]] == "staff"
-    assert homes(model)[FOOD] == ids["food+"]
+    assert labels[cluster_of(model)["+friendly staff"]] == "staff"
+    assert cluster_of(model)[FOOD] == ids["food+"]
     assert ids["cleanliness+"] not in labels
     assert labels[ids["price+"]] == "good value"
     assert model.thresholds[ids["food+"]] == 0.25

@@ -39,5 +39,5 @@ def test_a_clusters_classifier_takes_them_for_positives():
 
 
 def test_a_cluster_that_every_review_lists_is_always_supported():
-    homes = HOMES | {"+low price": "food"}
-    assert BASELINES.classifier(homes, silent).said.all()
+    cluster_of = HOMES | {"+low price": "food"}
+    assert BASELINES.classifier(cluster_of, silent).said.all()

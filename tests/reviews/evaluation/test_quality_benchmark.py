@@ -19,12 +19,12 @@ def folder(tmp_path):
 
 
 def test_the_truth_scores_full_marks_and_its_opposite_none(folder):
-    homes = properties_by_id(samples.restaurant_clusters())
+    cluster_of = properties_by_id(samples.restaurant_clusters())
     golds = [review.gold for review in samples.restaurants().reviews[300:]]
-    truth = pd.DataFrame({name: [name in gold for gold in golds] for name in homes.values()})
+    truth = pd.DataFrame({name: [name in gold for gold in golds] for name in cluster_of.values()})
 
     for said, expected in ((truth, 1), (~truth, 0)):
-        figures = quality(folder, lambda *_, said=said: Outcome(homes, said, said))
+        figures = quality(folder, lambda *_, said=said: Outcome(cluster_of, said, said))
         assert [figures[name] for name in ("AUC", "micro-F1", "macro-F1")] == [expected] * 3
         assert figures["rare phrases placed"] == 1
 

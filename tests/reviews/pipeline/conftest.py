@@ -10,7 +10,7 @@ def corpus():
 
 @pytest.fixture(scope="package")
 def quick():
-    return reviews.Settings.preset("quick")
+    return reviews.Settings.preset("quick", method="phrases")
 
 
 @pytest.fixture(scope="package")

@@ -35,8 +35,8 @@ def test_a_saved_model_is_the_same_model(fitted, corpus, request, tmp_path):
 
 
 def test_a_newer_format_is_refused_by_name(model):
-    newer = rewritten(model.to_bytes(), lambda manifest, _: manifest.update(format_version=2))
-    with pytest.raises(InputError, match=r"next\.model has format version 2"):
+    newer = rewritten(model.to_bytes(), lambda manifest, _: manifest.update(format_version=3))
+    with pytest.raises(InputError, match=r"next\.model has format version 3"):
         reviews.load(newer, name="next.model")
 
 
@@ -68,11 +68,11 @@ def test_a_cut_file_or_any_cut_array_is_refused_at_once(fitted, request):
             reviews.load(damaged)
 
 
-@pytest.mark.parametrize("method", ["default", "dtm"])
-def test_a_version_1_model_opens(method):
-    model = reviews.load(HERE / f"version-1-{method}.model")
+@pytest.mark.parametrize(("saved_as", "method"), [("default", "phrases"), ("dtm", "dtm")])
+def test_a_version_1_model_opens(saved_as, method):
+    model = reviews.load(HERE / f"version-1-{saved_as}.model")
     found = set(model.predict("The portions were small.")["cluster"])
-    assert (model.settings.method, model.embeddings) == (method, False)
+    assert (model.method, model.settings.method, model.embeddings) == (method, method, False)
     assert model.phrases().set_index("id")["cluster"]["-small portions"] in found
     assert len(found) < len(model.clusters()) / 2
 
@@ -82,4 +82,4 @@ def test_a_version_1_checkpoint_resumes():
     training = reviews.Training.load(HERE / "version-1.checkpoint", corpus)
     assert training.sweep == 30
     training.run()
-    assert training.model().sampling.sweeps == 60
+    assert (training.model().method, training.model().sampling.sweeps) == ("phrases", 60)

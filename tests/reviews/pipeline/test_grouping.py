@@ -81,7 +81,7 @@ def test_plain_keyphrases_that_judge_keep_their_sides(corpus_of, quick):
     assert list(model.predict("Awful food.")["label"]) == ["bad food"]
 
 
-@pytest.mark.parametrize("method", ["default", "dtm"])
+@pytest.mark.parametrize("method", ["phrases", "dtm"])
 def test_pinned_phrases_stay_where_they_were_put(corpus, quick, method):
     pinned = {
         "+great food": "odd couple",
@@ -102,7 +102,7 @@ def test_pinned_phrases_stay_where_they_were_put(corpus, quick, method):
     assert any(warning.startswith("1 pinned") for warning in model.warnings)
 
 
-@pytest.mark.parametrize("method", ["default", "dtm"])
+@pytest.mark.parametrize("method", ["phrases", "dtm"])
 def test_a_given_clustering_is_held_whole(corpus, quick, method):
     given = samples.restaurant_clusters()
     model = reviews.fit(corpus, quick, method=method, clustering=given)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core import InputError, reviews
 
-METHODS = ["default", "dtm", "pca", "gtm"]
+METHODS = ["phrases", "dtm", "pca", "gtm"]
 
 
 def changed(corpus, **changes):
@@ -39,10 +39,10 @@ def test_one_phrase(corpus_of, quick, method):
 @pytest.mark.parametrize(
     ("rows", "method", "message"),
     [
-        ([], "default", "tiny.csv has no reviews"),
-        ([("the and of", "+soup")] * 3, "default", "tiny.csv has no words but stop words"),
-        ([("Hot soup.", "+the", "-!!!")] * 3, "default", "No keyphrase in tiny.csv names anything"),
-        ([("  ",)] * 3, "default", "tiny.csv lists no pros"),
+        ([], "phrases", "tiny.csv has no reviews"),
+        ([("the and of", "+soup")] * 3, "phrases", "tiny.csv has no words but stop words"),
+        ([("Hot soup.", "+the", "-!!!")] * 3, "phrases", "No keyphrase in tiny.csv names anything"),
+        ([("  ",)] * 3, "phrases", "tiny.csv lists no pros"),
         ([("Hot soup.", "+hot soup")], "dtm", "--min-count 1"),
     ],
 )

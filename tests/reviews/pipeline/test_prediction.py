@@ -64,11 +64,12 @@ def test_the_views_agree(model, corpus):
 
 def test_the_thesis_scores_are_the_topics_shares(thesis_model, corpus):
     fitted, texts = thesis_model._fitted, [review.text for review in corpus.reviews[:50]]
-    counts = fitted.vocabulary.counts(texts)[:, : fitted.vocabulary.topical]
+    counts = fitted.scorer.vocabulary.counts(texts)[:, : fitted.scorer.vocabulary.topical]
     topics = [
-        fitted.topic_of[fitted.properties.members(n)[0]] for n in range(len(fitted.properties.ids))
+        fitted.scorer.topic_of[fitted.properties.members(n)[0]]
+        for n in range(len(fitted.properties.ids))
     ]
-    shares = fitted.scorer.topics.infer(counts)[:, topics]
+    shares = fitted.scorer.model.topics.infer(counts)[:, topics]
     assert np.abs(thesis_model.scores(texts) - shares).to_numpy().mean() < 0.002
 
 

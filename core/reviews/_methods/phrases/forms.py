@@ -1,68 +1,22 @@
-"""What a phrase is about. "Great battery life" and "the battery life is good" have one form."""
+"""Phrases that say the same. "Great battery life" and "the battery life is good" have one form."""
 
-import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from core._archive import saved
 from core.reviews._data.arrays import Flags, Floats, Integers
 from core.reviews._data.phrases import Phrases
-from core.reviews._methods.word_topics.plan import Pins
+from core.reviews._methods.pins import PinnedRows
+from core.reviews._methods.word_topics.gists import gist
 from core.reviews._methods.word_topics.vocabulary import term
 from core.text.lang.en.lexicon import tone
-from core.text.lang.en.opinion_words import BLAME, NEGATIONS, PRAISE, aspect_words
+from core.text.lang.en.opinion_words import BLAME, NEGATIONS, PRAISE
 from core.text.tokens import words
 
-_VAGUE = """
-one two few first second know say said yes see seen far come comes go make want need really anything
-something everything else comment comments find found finding noticed mind list mention speak plus
-pro pros con cons complaint complaints complain major big real deal moment time non na nil nope
-otherwise honestly anyway review summary read example course seriously lol ect mean fact period oh
-sadly luckily unfortunately basically finally lastly maybe perhaps minor biggest gripe yeah yep btw
-url http https www com
-"""
-VAGUE = frozenset(_VAGUE.split())
-"""A phrase of these words alone, such as "none that I can find", names nothing."""
-
-_SPECIFIC_ALONE = frozenset(["big", "time"])
-_LONGEST_FORM = 12  # words
-_REVIEWS_FOR_SUBJECTS = 3000
-_SUBJECT_STRENGTH = 0.003
 _OPINIONATED_SHARE = 0.15
-_INNER_AMPERSAND = re.compile(r"(?<=\b\w)&(?=\w\b)|(?<=\b\w\w)&(?=\w\b)")  # AT&T, B&B
-
-
-def find_subjects(texts: Sequence[str]) -> list[str]:
-    """The nouns for the thing under review: those that many reviews put after "this"."""
-    texts = texts[:_REVIEWS_FOR_SUBJECTS]
-    uses: Counter[str] = Counter()
-    pointed_at: Counter[str] = Counter()
-    for text in map(words, texts):
-        uses.update(text)
-        pointed_at.update(word for before, word in pairwise(text) if before == "this")
-    strengths = {
-        word: (pointed_at[word] / len(texts)) * (pointed_at[word] / uses[word])
-        for word in aspect_words(sorted(pointed_at.keys() - VAGUE))
-        if pointed_at[word] >= 3
-    }
-    strongest_first = sorted(strengths, key=strengths.__getitem__, reverse=True)
-    return [word for word in strongest_first if strengths[word] >= _SUBJECT_STRENGTH]
-
-
-def gist(phrase: str, subjects: Collection[str]) -> list[str]:
-    """The words that say what a phrase is about. General praise or blame has none."""
-    kept = [
-        word
-        for word in aspect_words(words(_INNER_AMPERSAND.sub("", phrase)))
-        if not (word in subjects or word.isdigit() or (len(word) == 1 and word.isascii()))
-    ]
-    is_vague = VAGUE.issuperset(kept) and not (len(kept) == 1 and kept[0] in _SPECIFIC_ALONE)
-    return [] if is_vague else kept[:_LONGEST_FORM]
 
 
 @saved("Forms")
@@ -85,7 +39,7 @@ class Forms:
         return np.where(self.placeable, [not about for about in self.gists], False)
 
     @classmethod
-    def of(cls, phrases: Phrases, pins: Pins, subjects: Collection[str]) -> "Forms":
+    def of(cls, phrases: Phrases, pins: PinnedRows, subjects: Collection[str]) -> "Forms":
         gists = [gist(text, subjects) for text in phrases.texts]
         tones = _tones(phrases)
         says_something = [

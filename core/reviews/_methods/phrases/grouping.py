@@ -1,4 +1,4 @@
-"""The default method's grouping, step by step: forms, their meanings, a proposal, and a plan."""
+"""The grouping, step by step: forms, their meanings, a proposal, and a plan."""
 
 from functools import partial
 
@@ -13,37 +13,37 @@ from core.reviews._methods.phrases.meanings import (
     embedded_meanings,
     meanings_in_context,
 )
-from core.reviews._methods.phrases.placing import DefaultPlan, plan_around
+from core.reviews._methods.phrases.placing import MeaningPlan, plan_around
 from core.reviews._methods.phrases.proposal import propose
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.clauses import Clauses
-from core.reviews._methods.word_topics.plan import Material, Space
+from core.reviews._methods.word_topics.plan import Counts, Space
 
 _REVIEWS_FOR_COMPANY = 10_000
 
 
 def plan_by_meaning(
-    material: Material, embed: Embed | None, settings: Settings, progress: Progress
-) -> DefaultPlan:
-    phrases, vocabulary = material.phrases, material.vocabulary
-    forms = Forms.of(phrases, material.pins, material.subjects)
+    counts: Counts, embed: Embed | None, settings: Settings, progress: Progress
+) -> MeaningPlan:
+    phrases, vocabulary = counts.phrases, counts.vocabulary
+    forms = Forms.of(phrases, counts.pins, counts.subjects)
     if embed is None:
-        clauses = Clauses.of(material.reviews[:_REVIEWS_FOR_COMPANY], vocabulary)
+        clauses = Clauses.of(counts.reviews[:_REVIEWS_FOR_COMPANY], vocabulary)
         meanings, in_context = counted_meanings(forms, vocabulary, clauses.counts), None
     else:
         meanings = embedded_meanings(forms, phrases, vocabulary, embed)
-        subject = next(iter(material.subjects), "product")
+        subject = next(iter(counts.subjects), "product")
         in_context = partial(meanings_in_context, forms, phrases, subject, embed)
     progress("Proposing clusters", 0, None)
     space = Space(forms.of_phrase, meanings.forms, forms.tones)
-    proposal = propose(material, space, forms, in_context, settings)
-    terms = _topical_terms(forms, material)
+    proposal = propose(counts, space, forms, in_context, settings)
+    terms = _topical_terms(forms, counts)
     return plan_around(proposal, space, forms, terms, meanings.words, settings)
 
 
-def _topical_terms(forms: Forms, material: Material) -> Sparse:
+def _topical_terms(forms: Forms, counts: Counts) -> Sparse:
     """The words of each form's gist. General praise has none, and takes those of its phrases."""
-    phrases, vocabulary = material.phrases, material.vocabulary
+    phrases, vocabulary = counts.phrases, counts.vocabulary
     rows = np.flatnonzero(forms.general[forms.of_phrase])
     shares = phrases.counts[rows] / forms.counts[forms.of_phrase[rows]]
     members = membership(forms.of_phrase[rows], len(forms.counts)) * shares[:, None]

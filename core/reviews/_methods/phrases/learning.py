@@ -1,11 +1,11 @@
-"""The default method's scorer, from the topics, the clusters and the training reviews."""
+"""The scorer, from the topics, the clusters and the training reviews."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, membership, unit_rows
-from core.reviews._methods.phrases.placing import DefaultPlan
+from core.reviews._methods.phrases.placing import MeaningPlan
 from core.reviews._methods.phrases.polarity import Polarity
 from core.reviews._methods.phrases.proposal import WEIGHT_POWER
 from core.reviews._methods.phrases.scorer import ClauseScorer, about, review_terms
@@ -21,15 +21,15 @@ _RIDGE, _RIDGE_ROUNDS = 20.0, 10
 
 def learn_scorer(
     topics: Topics,
-    plan: DefaultPlan,
-    homes: Integers,
+    plan: MeaningPlan,
+    cluster_of: Integers,
     vocabulary: Vocabulary,
     phrases: Tokens,
     clauses: Clauses,
     listed: Flags,
 ) -> ClauseScorer:
-    """`homes` are the forms' topics, and `listed` the topics that each review lists."""
-    space, members = plan.space, membership(homes, len(topics.prior))
+    """`cluster_of` are the forms' topics, and `listed` the topics that each review lists."""
+    space, members = plan.space, membership(cluster_of, len(topics.prior))
     topics = replace(topics, prior=topics.prior * np.float32(_PRIOR_BOOST))
     tones = np.sign(space.tones @ members).astype(np.int8)
     examples = [
@@ -43,7 +43,9 @@ def learn_scorer(
         Polarity.learn(vocabulary, examples),
         vocabulary.specificity,
         meanings=unit_rows(plan.words.astype(np.float32)) @ centres.T,
-        habits=_habits(review_terms(clauses, vocabulary.specificity[: vocabulary.topical]), listed),
+        word_effects=_word_effects(
+            review_terms(clauses, vocabulary.specificity[: vocabulary.topical]), listed
+        ),
     )
 
 
@@ -56,7 +58,7 @@ def _votes(topics: Topics, tones: Integers, clauses: Clauses, listed: Flags) -> 
     return np.asarray(np.sign(votes) * (np.abs(votes) >= _CLEAR_VOTE), dtype=np.int8)
 
 
-def _habits(terms: Sparse, listed: Flags) -> Floats:
+def _word_effects(terms: Sparse, listed: Flags) -> Floats:
     """Ridge regression of each cluster's listing on the words, relative to its usual rate."""
     usual = (listed.sum(axis=0) + 1) / (len(listed) + 2)
     residual = dense(terms.T @ (listed - usual)).astype(np.float32)

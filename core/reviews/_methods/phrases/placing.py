@@ -1,4 +1,4 @@
-"""The default method's plan: which phrases the chains decide, and where the rare ones go."""
+"""The plan: which phrases the chains decide, and where the rare ones go."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from core.reviews._data.arrays import (
     Integers,
     Sparse,
     blocks,
+    dense,
     largest,
     membership,
 )
@@ -35,7 +36,7 @@ _DOUBTFUL = 0.4
 
 @saved("DefaultPlan")
 @dataclass(frozen=True, eq=False, kw_only=True)
-class DefaultPlan(Plan):
+class MeaningPlan(Plan):
     forms: Forms
     terms: Sparse  # (forms, topical terms)
     words: Integers  # the first terms, as directions in the same space as the forms
@@ -45,23 +46,33 @@ class DefaultPlan(Plan):
     ) -> tuple[Integers, Floats]:
         """The forms that were not sampled join the cluster that fits them best, if any does."""
         clusters, confidence = super().place(clustering, membership, topics)
-        judge = _Judge(self.space, self.forms, self.sampled, clustering, membership.shape[1])
+        fit = _ClusterFit(self.space, self.forms, self.sampled, clustering, membership.shape[1])
         rare = np.flatnonzero(self.forms.placeable & (clusters == NOWHERE))
         for side in np.unique(self.forms.sides[self.sampled]):
             is_open = np.zeros(membership.shape[1], dtype=bool)
             is_open[clustering[self.forms.sides[self.sampled] == side]] = True
             for block in blocks(rare[self.forms.sides[rare] == side]):
-                fits = judge.fits(block)
+                fits = fit.fits(block)
                 if topics is not None:
                     fits += _TOPIC_WEIGHT * _topic_shares(self.terms[block], topics, is_open)
                 good_enough = fits.max(axis=1) >= _LEAST_FIT
                 clusters[block] = np.where(good_enough, fits.argmax(axis=1), NOWHERE)
                 confidence[block] = _chances(fits).max(axis=1) * good_enough
         self._place_general(clusters, confidence)
-        by_meaning = _chances(judge.fits(self.sampled))[np.arange(len(clustering)), clustering]
+        by_meaning = _chances(fit.fits(self.sampled))[np.arange(len(clustering)), clustering]
         is_free = self.groups[self.sampled] == NOWHERE
         confidence[self.sampled] = (confidence[self.sampled] + np.where(is_free, by_meaning, 1)) / 2
         return clusters, confidence
+
+    def start(self) -> tuple[Integers, Floats | None]:
+        """The proposal. Each topic starts from the words of its cluster's phrases."""
+        if self.initial is None:
+            return super().start()
+        clusters, proposed = self.allowed.shape[1], self.initial[0]
+        cluster_of, _ = self.place(proposed, np.eye(clusters)[proposed], None)
+        return cluster_of, dense(
+            (membership(cluster_of, clusters) * self.forms.counts[:, None]).T @ self.terms
+        )
 
     def _place_general(self, clusters: Integers, confidence: Floats) -> None:
         """Unless "quaint" has a cluster, "a quaint hotel" is praise of the whole."""
@@ -78,9 +89,9 @@ def plan_around(
     terms: Sparse,
     words: Integers,
     settings: Settings,
-) -> DefaultPlan:
+) -> MeaningPlan:
     sampled, start = proposal.forms, proposal.clusters
-    fits = _Judge(space, forms, sampled, start, start.max() + 1).fits(sampled)
+    fits = _ClusterFit(space, forms, sampled, start, start.max() + 1).fits(sampled)
     rivals = fits >= np.maximum(_RIVAL * fits.max(axis=1, keepdims=True), _LEAST_FIT)
     rivals &= forms.counts[sampled, None] <= _MOST_TO_MOVE
     own = start[:, None] == np.arange(fits.shape[1])
@@ -89,7 +100,7 @@ def plan_around(
     scatter = np.random.default_rng(settings.seed).random((settings.chains - 1, *allowed.shape))
     initial = np.vstack([start, (scatter + allowed).argmax(axis=2)])
     similarity = _links(proposal.vectors, forms.sides[sampled])
-    return DefaultPlan(
+    return MeaningPlan(
         space,
         forms.groups,
         sampled,
@@ -128,7 +139,7 @@ def _chances(fits: Floats) -> Floats:
     return np.asarray(softmax(with_none / _SOFTNESS, axis=1)[:, :-1])
 
 
-class _Judge:
+class _ClusterFit:
     """How well forms fit clusters, by the clusters' centres and their nearest members."""
 
     def __init__(
@@ -136,9 +147,9 @@ class _Judge:
     ) -> None:
         self._space, self._sides, self._members = space, forms.sides, members
         self._columns = [np.flatnonzero(clustering == cluster) for cluster in range(clusters)]
-        homes = np.full(len(forms.counts), NOWHERE)
-        homes[members] = clustering
-        weights = membership(homes, clusters) * forms.counts[:, None] ** WEIGHT_POWER
+        cluster_of = np.full(len(forms.counts), NOWHERE)
+        cluster_of[members] = clustering
+        weights = membership(cluster_of, clusters) * forms.counts[:, None] ** WEIGHT_POWER
         self._centres = space.centres(weights)
 
     def fits(self, forms: Integers) -> Floats:

@@ -1,4 +1,4 @@
-"""The default method's first clustering, which also settles how many clusters there are."""
+"""The first clustering, which also settles how many clusters there are."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from core.reviews._data.arrays import (
 from core.reviews._methods.phrases.forms import Forms
 from core.reviews._methods.phrases.linkage import Merge, cut, find_merges
 from core.reviews._methods.settings import Settings
-from core.reviews._methods.word_topics.plan import MOST_SAMPLED, Material, Space
+from core.reviews._methods.word_topics.plan import MOST_SAMPLED, Counts, Space
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 
 _MOST_CLUSTERS = 60
@@ -50,7 +50,7 @@ class Proposal:
 
 
 def propose(
-    material: Material,
+    counts: Counts,
     space: Space,
     forms: Forms,
     in_context: Callable[[Integers], Floats] | None,
@@ -60,20 +60,20 @@ def propose(
 
     `in_context` gives a second opinion on what some forms mean.
     """
-    candidates = _candidates(forms, settings.min_count, material.name)
+    candidates = _candidates(forms, settings.min_count, counts.name)
     vectors, nearest = _survey(space, forms, candidates)
-    nearest = _without_special_cases(nearest, forms, candidates, material.vocabulary)
+    nearest = _without_special_cases(nearest, forms, candidates, counts.vocabulary)
     if in_context is not None:
         vectors = unit_rows(vectors + in_context(candidates))
     clusters = groups = forms.groups[candidates]
-    if not material.pins.only:
+    if not counts.pins.only:
         weights, sides = forms.counts[candidates] ** WEIGHT_POWER, forms.sides[candidates]
         reach = np.where(forms.general[candidates], _GENERAL_REACH, 1)
         similarity = (vectors @ vectors.T) * np.outer(reach, reach)
         heads = cut(find_merges(similarity, weights, sides, groups, _SURELY_ALIKE), len(vectors), 0)
         head_of_phrase = np.r_[heads, NOWHERE][nearest][space.forms]
-        listings = material.listings @ membership(head_of_phrase, len(heads))
-        alike = _cooccurrence(listings, material.counts)[np.ix_(heads, heads)]
+        listings = counts.listings @ membership(head_of_phrase, len(heads))
+        alike = _cooccurrence(listings, counts.words)[np.ix_(heads, heads)]
         similarity += _COOCCURRENCE_WEIGHT * alike
         merges = find_merges(similarity, weights, sides, groups, _ALIKE)
         support = forms.counts @ membership(nearest, len(candidates))

@@ -1,4 +1,4 @@
-"""The default method's prediction: what each clause is about, and whether it approves."""
+"""Prediction: what each clause is about, and whether it approves."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from core.reviews._data.arrays import Floats, Integers, Sparse, unit_rows
 from core.reviews._methods.phrases.polarity import Polarity
 from core.reviews._methods.word_topics.clauses import Clauses
 from core.reviews._methods.word_topics.topical import topic_tokens
+from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._sampler import Topics
 
 _TOKEN_WORTH = 2.0
@@ -17,11 +18,11 @@ _MEANING_SLOPE, _MEANING_OFFSET = 12.0, 3.5
 _CAUTION = 1.15  # divides the polarity's log odds
 _NEUTRAL_MARGIN = 0.6
 _PLAIN_MENTION = 0.8  # the agreement of any clause with a property that has no polarity
-_HABIT_WEIGHT, _HABIT_RANGE = 1.0, (-1.0, 1.5)
+_EFFECT_WEIGHT, _EFFECT_RANGE = 1.0, (-1.0, 1.5)
 _SUREST = 0.999
 
 
-@saved("ClauseScorer")
+@saved("ClauseScorer", word_effects="habits")
 @dataclass(frozen=True, eq=False)
 class ClauseScorer:
     """All its tables are by term, so that predicting needs no embedding model."""
@@ -31,15 +32,19 @@ class ClauseScorer:
     polarity: Polarity
     specificity: Floats  # of the terms
     meanings: Floats  # (terms, topics): the cosine of a word with a cluster's phrases
-    habits: Floats  # (topical terms, topics): how much more often a word's reviews list a cluster
+    word_effects: Floats  # (topical terms, topics): on how often a review lists a cluster
 
     def __post_init__(self) -> None:
         topics, topical = self.topics.words.shape
         require(self.tones.shape == (topics,) and (abs(self.tones) <= 1).all(), "no such tone")
-        require(self.habits.shape == (topical, topics), "the habits are of other words")
+        require(self.word_effects.shape == (topical, topics), "the effects are of other words")
         require(self.meanings.shape[1] == topics, "the meanings are of other topics")
-        tables = (self.specificity, self.meanings, self.habits, self.polarity.weights)
+        tables = (self.specificity, self.meanings, self.word_effects, self.polarity.weights)
         require(all(np.isfinite(table).all() for table in tables), "not a number")
+
+    def check(self, vocabulary: Vocabulary) -> None:
+        by_term = (self.specificity, self.polarity.negations)
+        require(all(len(part) == len(vocabulary) for part in by_term), "sizes differ")
 
     def support(self, clauses: Clauses) -> Floats:
         """The clause is about the property, and leans its way. The rest of the review sways it."""
@@ -47,8 +52,10 @@ class ClauseScorer:
         terms = unit_rows(clauses.counts.sign() * self.specificity)[:, : len(self.meanings)]
         support *= expit(_MEANING_SLOPE * (terms @ self.meanings) - _MEANING_OFFSET)
         support = np.sqrt(support)
-        habits = review_terms(clauses, self.specificity[: len(self.habits)]) @ self.habits
-        sway = np.exp(_HABIT_WEIGHT * habits.clip(*_HABIT_RANGE))[clauses.reviews]
+        word_effects = (
+            review_terms(clauses, self.specificity[: len(self.word_effects)]) @ self.word_effects
+        )
+        sway = np.exp(_EFFECT_WEIGHT * word_effects.clip(*_EFFECT_RANGE))[clauses.reviews]
         support *= sway / (1 + support * (sway - 1))
         return np.asarray(support * self._agreement(clauses)[:, self.tones])
 

@@ -1,4 +1,4 @@
-"""Reviews as clauses laid end to end, which is how every method reads unseen text."""
+"""Reviews as clauses laid end to end, with the terms of each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,22 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from core.reviews._data.arrays import Floats, Integers, Sparse, membership, owners
-from core.reviews._data.clauses import clause_spans
+from core.reviews._data.arrays import Integers, Sparse, membership, owners
+from core.reviews._data.clauses import review_spans, text_of
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import SIGNS
 from core.reviews._methods.word_topics.vocabulary import Tokens, Vocabulary
 from core.text.lang.en.opinion_words import without_emphatic_denial
 from core.text.tokens import words
-
-_BETWEEN_PHRASES = "; "
-
-
-def text_of(review: Review) -> str:
-    """The body, or the listed phrases of a review that has none."""
-    if review.text.strip():
-        return review.text
-    return _BETWEEN_PHRASES.join(phrase.text for phrase in review.keyphrases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +28,7 @@ class Clauses:
     @classmethod
     def of(cls, reviews: Sequence[Review], vocabulary: Vocabulary) -> "Clauses":
         texts = list(map(text_of, reviews))
-        found = list(map(_spans, reviews))
+        found = list(map(review_spans, reviews))
         wordings = [
             text[start:end]
             for text, spans in zip(texts, found, strict=True)
@@ -68,23 +59,3 @@ class Clauses:
     def totals(self, values: Any) -> Any:
         """The sum of each review's rows of a dense or sparse matrix."""
         return membership(self.reviews, len(self.texts)).T.tocsr() @ values
-
-    def best_spans(self, support: Floats) -> Integers:
-        """(reviews, properties, 2): the clause with most support, or (0, 0) if none has any."""
-        spans = np.zeros((len(self.texts), support.shape[1], 2), dtype=np.int32)
-        columns, ends = np.arange(support.shape[1]), np.cumsum(self.sizes).tolist()
-        for review, (size, end) in enumerate(zip(self.sizes.tolist(), ends, strict=True)):
-            if size:
-                best = end - size + support[end - size : end].argmax(axis=0)
-                spans[review] = self.spans[best] * (support[best, columns] > 0)[:, None]
-        return spans
-
-
-def _spans(review: Review) -> list[tuple[int, int]]:
-    if review.text.strip():
-        return clause_spans(review.text)
-    spans, start = [], 0
-    for phrase in review.keyphrases:
-        spans.append((start, start + len(phrase.text)))
-        start += len(phrase.text) + len(_BETWEEN_PHRASES)
-    return spans

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.reviews._data.arrays import Floats, Integers, dense, unit_rows
 from core.reviews._data.phrases import Phrases
-from core.reviews._methods.phrases.forms import gist
+from core.reviews._methods.word_topics.gists import gist
 from core.reviews._methods.word_topics.plan import Space
 from core.text.lang.en.lexicon import is_noun
 from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
@@ -28,11 +28,13 @@ _OPPOSITE = 0.55  # the cosine from which a pro and a con are about one thing
 
 class Names:
     def __init__(
-        self, phrases: Phrases, space: Space, homes: Integers, subjects: Collection[str]
+        self, phrases: Phrases, space: Space, cluster_of: Integers, subjects: Collection[str]
     ) -> None:
         self._phrases, self._space, self._subjects = phrases, space, subjects
         self._form_counts = np.bincount(space.forms, phrases.counts)
-        self._members = [np.flatnonzero(homes == n)[:_CANDIDATES] for n in range(homes.max() + 1)]
+        self._members = [
+            np.flatnonzero(cluster_of == n)[:_CANDIDATES] for n in range(cluster_of.max() + 1)
+        ]
         self._tones = space.tones[[space.forms[rows[0]] for rows in self._members]]
         self._centres = np.vstack([self._centre(rows) for rows in self._members])
 

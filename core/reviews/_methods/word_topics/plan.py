@@ -1,13 +1,13 @@
-"""What a method hands to the sampler. The thesis's methods and the default fill it differently."""
+"""What a method hands to the sampler. Each fills it in its own way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from core._archive import require, saved
-from core._errors import InputError
 from core.reviews._data.arrays import (
     NOWHERE,
     Flags,
@@ -19,61 +19,28 @@ from core.reviews._data.arrays import (
     from_bytes,
     unit_rows,
 )
-from core.reviews._data.corpus import Keyphrase, Review
-from core.reviews._data.phrases import Phrases, phrase_id
+from core.reviews._data.corpus import Review
+from core.reviews._data.phrases import Phrases
+from core.reviews._methods.pins import PinnedRows
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._sampler import Topics
+from core.text.lang import Language
 
 MOST_SAMPLED = 1200  # the sampler's work grows with the square of this
 
-Pinned = Mapping[str, str | None] | Mapping[Keyphrase, str | None]
-
 
 @dataclass(frozen=True, eq=False)
-class Pins:
-    """The phrases whose cluster the user has decided."""
-
-    groups: Integers  # for each phrase, or NOWHERE
-    excluded: Flags  # the phrases that are to stay unplaced
-    names: Sequence[str]
-    only: bool  # the groups are the whole clustering
-    unknown: int  # how many of the given phrases the corpus lacks
-
-    @classmethod
-    def of(cls, phrases: Phrases, pinned: Mapping[str, str | None], only: bool) -> "Pins":
-        """A name that is given to both pros and cons makes a group of each."""
-        groups, excluded = np.full(len(phrases), NOWHERE), np.full(len(phrases), only)
-        numbers: dict[tuple[str, int], int] = {}
-        for row, identity in enumerate(phrases.ids):
-            if identity in pinned:
-                name = pinned[identity]
-                excluded[row] = name is None
-                if name is not None:
-                    groups[row] = numbers.setdefault((name, phrases.signs[row]), len(numbers))
-        if only and not numbers:
-            raise InputError(
-                "The given clustering has none of the reviews' phrases. "
-                "Check that its phrases and their polarities are the corpus's."
-            )
-        unknown = len(pinned.keys() - phrases.rows.keys())
-        return cls(groups, excluded, [name for name, _ in numbers], only, unknown)
-
-
-def by_phrase_id(pinned: Pinned) -> dict[str, str | None]:
-    return {key if isinstance(key, str) else phrase_id(key): name for key, name in pinned.items()}
-
-
-@dataclass(frozen=True, eq=False)
-class Material:
+class Counts:
     """What every method groups the phrases from."""
 
     name: str  # of the corpus
+    language: Language
     reviews: Sequence[Review]  # whose text is sampled
     phrases: Phrases
     vocabulary: Vocabulary
     subjects: Sequence[str]  # words that tell no phrase from another, such as "phone"
-    pins: Pins
-    counts: Sparse  # (reviews, topical terms), the most frequent terms first
+    pins: PinnedRows
+    words: Sparse  # (reviews, topical terms), the most frequent terms first
     listings: Sparse  # (reviews, phrases)
 
 
@@ -94,6 +61,16 @@ class Space:
         """Rows whose dot products are similarities."""
         rows = self.vectors[forms]
         return from_bytes(rows) if isinstance(rows, np.ndarray) else rows
+
+    def with_phrases(self, tones: Integers) -> "Space":
+        """Each added phrase is a form of its own, which is like no other."""
+        vectors, shape = self.vectors, (len(tones), self.vectors.shape[1])
+        if isinstance(vectors, np.ndarray):
+            vectors = np.vstack([vectors, np.zeros(shape, vectors.dtype)])
+        else:
+            vectors = sparse.vstack([vectors, sparse.csr_array(shape, dtype=vectors.dtype)], "csr")
+        forms = np.r_[self.forms, len(self.tones) + np.arange(len(tones))]
+        return Space(forms, vectors, np.r_[self.tones, tones])
 
     def centres(self, weights: Sparse) -> Floats:
         """The direction of each column's weighted sum of the forms."""
@@ -128,6 +105,10 @@ class Plan:
         pinned = self.groups != NOWHERE
         clusters[pinned], confidence[pinned] = self.groups[pinned], 1
         return clusters, confidence
+
+    def start(self) -> tuple[Integers, Floats | None]:
+        """Each form's cluster before any sweep, and the words that each topic starts from."""
+        return self.groups.copy(), None
 
 
 def pin_rows(allowed: Flags, groups: Integers) -> Flags:

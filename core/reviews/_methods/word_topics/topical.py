@@ -8,6 +8,7 @@ from scipy import sparse
 from core._archive import saved
 from core.reviews._data.arrays import Floats, Integers, Sparse, dense, membership
 from core.reviews._methods.word_topics.clauses import Clauses
+from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._sampler import Topics
 
 
@@ -22,12 +23,13 @@ class TopicScorer:
         return topic_tokens(self.topics, clauses, one_side) / self._lengths(clauses)[:, None]
 
     def worth(self, clauses: Clauses, tone: int) -> Floats:
-        """Each clause's support for a property of this tone, if it were one of its phrases."""
         return np.asarray(_topical(self.topics, clauses).sum(axis=1) / self._lengths(clauses))
 
     def pool(self, clauses: Clauses, support: Floats) -> Floats:
-        """The reviews' scores."""
         return np.asarray(np.minimum(clauses.totals(support), 1))
+
+    def check(self, vocabulary: Vocabulary) -> None:
+        """It has no tables but the topics."""
 
     def _lengths(self, clauses: Clauses) -> Floats:
         lengths = clauses.totals(_topical(self.topics, clauses).sum(axis=1))

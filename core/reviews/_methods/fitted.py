@@ -1,0 +1,138 @@
+"""What a method learns: phrases, their properties, and a scorer that finds those in text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core._archive import require, saved
+from core._progress import Progress
+from core.reviews._data.arrays import Floats, Integers, Sparse
+from core.reviews._data.clauses import review_spans, text_of
+from core.reviews._data.corpus import Corpus, Keyphrase, Review
+from core.reviews._data.phrases import POLARITIES, Phrases
+from core.reviews._data.properties import Properties
+from core.reviews._methods.settings import Settings
+from core.text.tokens import words
+
+
+@saved("Sampling")
+@dataclass(frozen=True)
+class Sampling:
+    """How the chains ran.
+
+    tokens: in one sweep.
+    sweeps: over the text, by one chain.
+    ending: "converged", "budget" or "stopped".
+    verdict, message: whether the chains converged, in a word or two and in a sentence.
+    coupling: the estimate of λ, in a method that has one.
+    """
+
+    tokens: int
+    sweeps: int
+    chains: int
+    ending: str
+    verdict: str
+    message: str
+    coupling: float | None = None
+
+
+class Reading(NamedTuple):
+    """Some reviews' scores, and their clauses laid end to end. Columns are the properties."""
+
+    scores: Floats  # (reviews, properties), from 0 to 1
+    sizes: Integers  # how many clauses each review has
+    spans: Integers  # (clauses, 2), into `text_of` the review
+    support: Floats  # (clauses, properties). A review's quote is its clause with the most.
+
+
+class Reader(ABC):
+    """A scorer at work on the properties as they stand. Threads share it."""
+
+    @abstractmethod
+    def read(self, reviews: Sequence[Review]) -> Reading:
+        """From `text_of` each review alone, and never from its rating."""
+
+    @abstractmethod
+    def top_words(self) -> Sequence[str]:
+        """For each property, some words that are particular to it, joined by commas."""
+
+    def aspects(self) -> Sequence[str] | None:
+        """For each property, the name to nest it under if it has none saved."""
+        return None
+
+    def word_shares(self, lowered: Sequence[str]) -> Floats:
+        """(words, properties): the share of its clause's support that each word carries."""
+        return np.ones((len(lowered), 1))
+
+
+class Scorer(ABC):
+    """A `saved` record, which no edit changes. It is pickled for worker processes."""
+
+    @abstractmethod
+    def reader(self, phrases: Phrases, properties: Properties) -> Reader:
+        """Annotators' merges, moves and splits show as phrases that have changed property.
+
+        So a scorer keeps each phrase's fitted property, and shares out its support accordingly.
+        """
+
+    @abstractmethod
+    def vectors(self, rows: Integers) -> Floats | Sparse:
+        """For these phrases, rows whose dot products are similarities."""
+
+    @abstractmethod
+    def with_phrases(self, added: Phrases) -> "Scorer":
+        """A scorer for its own phrases and then these, which had no fitted property.
+
+        That is how an annotator's phrases come to a model whose fit did not choose them.
+        """
+
+    @abstractmethod
+    def check(self, phrases: Phrases) -> None:
+        """`require` that what a file gave is a scorer of these phrases."""
+
+    @property
+    def uses_embeddings(self) -> bool:
+        return False
+
+    def without_embeddings(self) -> "Scorer":
+        """One that reads on words alone, with scores that suit the same thresholds."""
+        return self
+
+    def find_phrases(
+        self, corpus: Corpus, phrases: Phrases, progress: Progress
+    ) -> list[tuple[Keyphrase, ...]]:
+        """For each review, the phrases that a fit would take from its text: here, whole clauses."""
+        known = {
+            tuple(words(text)): Keyphrase(text, POLARITIES[sign])
+            for text, sign in zip(phrases.texts, phrases.signs.tolist(), strict=True)
+        }
+
+        def found_in(review: Review) -> tuple[Keyphrase, ...]:
+            text = text_of(review)
+            said = (tuple(words(text[start:end])) for start, end in review_spans(review))
+            return tuple(known[clause] for clause in dict.fromkeys(said) if clause in known)
+
+        return list(map(found_in, corpus))
+
+
+@saved("Fitted")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fitted:
+    method: str
+    settings: Settings
+    sampling: Sampling
+    phrases: Phrases
+    properties: Properties
+    scorer: Scorer
+    mined: bool  # the phrases come from the reviews' text, and not from their authors' lists
+    language: str | None = None  # its ISO 639-1 code
+    encoder: str | None = None  # the name of the embedding model that the fit used
+    warnings: Sequence[str] = ()
+    development_ids: Sequence[str] = ()  # of the reviews that it did not learn from
+
+    def __post_init__(self) -> None:
+        require(len(self.properties.cluster_of) == len(self.phrases), "sizes differ")
+        self.scorer.check(self.phrases)

@@ -1,0 +1,45 @@
+"""The methods by name. A method's code is imported only when it is used."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+
+class Row(NamedTuple):
+    place: str  # "module:attribute" of its `Method`, within this package
+    title: str
+    description: str
+    unused: tuple[str, ...] = ()  # the settings that it does not read
+
+    def load(self) -> Any:
+        module, attribute = self.place.split(":")
+        return getattr(import_module(f"{__package__}.{module}"), attribute)
+
+
+# The names are saved in models, checkpoints and workspaces, so each keeps its meaning for good.
+METHODS = {
+    "phrases": Row(
+        "phrases.method:METHOD",
+        "Phrases by meaning",
+        "Listed or mined phrases grouped by meaning, and properties found clause by clause.",
+    ),
+    "dtm": Row(
+        "thesis:DTM",
+        "Thesis: document topics",
+        "The thesis's Document Topic Model (section 3.2.2).",
+        unused=("embeddings",),
+    ),
+    "pca": Row(
+        "thesis:PCA",
+        "Thesis: PCA",
+        "The thesis's model on principal components of the similarities (section 3.2.3).",
+        unused=("embeddings",),
+    ),
+    "gtm": Row(
+        "thesis:GTM",
+        "Thesis: global topics",
+        "The thesis's model with one background topic distribution (section 3.2.4).",
+        unused=("embeddings",),
+    ),
+}
+DEFAULT = "phrases"
+DEFAULT_OF_VERSION_1 = "phrases"  # what "default" means wherever it was saved with no other name

@@ -1,0 +1,235 @@
+"""A run of the word-level sampler, from the corpus to the fitted model."""
+
+import threading
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from core._progress import Progress
+from core._remedies import Remedy
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
+from core.reviews._data.clauses import in_batches
+from core.reviews._data.corpus import Review
+from core.reviews._data.properties import Properties, by_mentions
+from core.reviews._methods.base import Method, Quantity, Run, Task
+from core.reviews._methods.fitted import Fitted, Sampling
+from core.reviews._methods.settings import Settings
+from core.reviews._methods.word_topics.naming import Names
+from core.reviews._methods.word_topics.plan import Counts, Plan
+from core.reviews._methods.word_topics.preparation import Preparation, cautions, count, problem_of
+from core.reviews._methods.word_topics.scorer import ClauseModel, WordTopicScorer
+from core.reviews._mining import with_phrases
+from core.reviews._sampler import Diagnosis, Ending, Sampler, SamplerSettings, Topics
+from core.reviews._sampler.settings import Phase
+
+_PARTED = 0.1  # the λ below which the topics no longer follow the clusters
+_QUANTITIES = {
+    "log_joint": Quantity("Fit (log joint)", apart="phrases"),  # which leaves out the text
+    "coupling": Quantity("Words that follow the phrases (λ)", (0, 1)),
+    "moved": Quantity("Phrases moved"),
+    "occupied": Quantity("Occupied clusters"),
+}
+
+
+class WordTopicMethod(Method):
+    """Needs phrases, and mines them where the authors listed none."""
+
+    @abstractmethod
+    def plan(
+        self, counts: Counts, task: Task, progress: Progress
+    ) -> tuple[Plan, str | None, Sequence[str]]:
+        """With the name of the encoder that it used, and any warnings."""
+
+    @abstractmethod
+    def clause_model(
+        self,
+        prepared: Preparation,
+        topics: Topics,
+        cluster_of: Integers,
+        learning: Sequence[Review],
+    ) -> ClauseModel:
+        """`cluster_of` are the forms' topics."""
+
+    @abstractmethod
+    def thresholds(self, scores: Floats, listed: Flags, rates: Floats, mined: bool) -> Floats:
+        """From some reviews' scores and lists, and the share of all lists with each property."""
+
+    def sampler_settings(self, settings: Settings) -> SamplerSettings:
+        return SamplerSettings(
+            seed=settings.seed,
+            chains=settings.chains,
+            phrase_sweeps=settings.phrase_sweeps,
+            text_sweeps=settings.text_sweeps,
+            joint_sweeps=settings.max_sweeps if settings.sweeps is None else settings.sweeps,
+            stop_at_convergence=settings.sweeps is None,
+            averaged_sweeps=settings.estimate_sweeps,
+            coupling=settings.coupling,
+            document_topic_prior=settings.document_topic_prior,
+            topic_word_prior=settings.topic_word_prior,
+        )
+
+    def start(self, task: Task, progress: Progress) -> "WordTopicRun":
+        task = _with_phrases(task, progress)
+        progress("Counting words and phrases", 0, None)
+        counts = count(task.corpus, task.split()[0].reviews, task.pins)
+        plan, encoder, warnings = self.plan(counts, task, progress)
+        prepared = Preparation(
+            counts.phrases,
+            counts.vocabulary,
+            counts.subjects,
+            counts.pins.names,
+            plan,
+            problem_of(plan, counts),
+            encoder,
+            task.corpus.mined,
+            [*cautions(task.corpus, counts), *warnings],
+            counts.language.code,
+        )
+        sampler = Sampler(prepared.problem, self.sampler_settings(task.settings))
+        return WordTopicRun(self, task, prepared, sampler, has_phrases=True)
+
+    def resume(self, task: Task, state: Mapping[str, Any]) -> Run:
+        prepared, settings = state["preparation"], self.sampler_settings(task.settings)
+        sampler = Sampler.restore(prepared.problem, settings, state["chains"])
+        return WordTopicRun(self, task, prepared, sampler, has_phrases=False)
+
+
+class WordTopicRun(Run):
+    phases, quantities = get_args(Phase), _QUANTITIES
+
+    def __init__(
+        self,
+        method: WordTopicMethod,
+        task: Task,
+        prepared: Preparation,
+        sampler: Sampler,
+        has_phrases: bool,
+    ) -> None:
+        self._has_phrases = has_phrases  # a resumed run mines them only once a model is wanted
+        self._method, self._task, self._sampler = method, task, sampler
+        self.prepared, self.warnings = prepared, prepared.warnings
+
+    @property
+    def sweep(self) -> int:
+        return self._sampler.sweep
+
+    def advance(self, sweeps: int | None, progress: Progress, stop: threading.Event) -> Ending:
+        return self._sampler.run(sweeps, threads=self._task.threads, progress=progress, stop=stop)
+
+    def traces(self, most: int | None) -> pd.DataFrame:
+        return self._sampler.traces(most)
+
+    def diagnosis(self) -> Diagnosis:
+        return self._sampler.diagnosis()
+
+    def draft(self, sweep: int | None, chain: int) -> pd.DataFrame:
+        sweeps, clusterings = self._sampler.history(chain)
+        kept = -1 if sweep is None else max(0, int(np.searchsorted(sweeps, sweep, "right")) - 1)
+        plan = self.prepared.plan
+        of_forms = np.full(len(plan.space.tones), NOWHERE)
+        of_forms[plan.sampled] = clusterings[kept]
+        clusters = of_forms[plan.space.forms]
+        rows = np.flatnonzero(clusters != NOWHERE)
+        return self.prepared.phrases.to_frame(rows).assign(cluster=clusters[rows] + 1)
+
+    def state(self) -> Mapping[str, Any]:
+        return {"preparation": self.prepared, "chains": self._sampler.state()}
+
+    def finish(self, progress: Progress) -> Fitted:
+        if not self._has_phrases:
+            self._task, self._has_phrases = _with_phrases(self._task, progress), True
+        task = self._task
+        learning, development = (part.reviews for part in task.split())
+        progress("Placing the rare phrases", 0, None)
+        sampler, prepared, plan = self._sampler, self.prepared, self.prepared.plan
+        estimate, diagnosis = sampler.estimate(), sampler.diagnosis()
+        of_forms, confidence = plan.place(estimate.clustering, estimate.membership, estimate.topics)
+        topic_of = of_forms[plan.space.forms]
+        properties = self._properties(topic_of, confidence[plan.space.forms])
+        sampling = Sampling(
+            sampler.tokens,
+            sampler.text_sweeps,
+            task.settings.chains,
+            sampler.ending or "stopped",
+            diagnosis.verdict,
+            diagnosis.message,
+            estimate.coupling,
+        )
+        progress("Learning to read clauses", 0, None)
+        model = self._method.clause_model(prepared, estimate.topics, of_forms, learning)
+        scorer = WordTopicScorer(
+            model, prepared.vocabulary, prepared.subjects, plan.space, topic_of
+        )
+        progress("Tuning the thresholds", 0, None)
+        thresholds = self._thresholds(scorer, properties, learning, development)
+        return Fitted(
+            method=task.method,
+            settings=task.settings,
+            sampling=sampling,
+            phrases=prepared.phrases,
+            properties=replace(properties, thresholds=thresholds),
+            scorer=scorer,
+            mined=prepared.mined,
+            language=prepared.language,
+            encoder=prepared.encoder,
+            warnings=[*self.warnings, *self._cautions(len(properties.ids), estimate.coupling)],
+            development_ids=[review.id for review in development],
+        )
+
+    def _properties(self, topic_of: Integers, confidence: Floats) -> Properties:
+        prepared = self.prepared
+        topics, cluster_of = by_mentions(topic_of, prepared.phrases.counts)
+        typical = Names(
+            prepared.phrases, prepared.plan.space, cluster_of, prepared.subjects
+        ).labels()
+        pinned = dict(enumerate(prepared.pinned_names))
+        ids = [str(number) for number in range(1, len(topics) + 1)]
+        labels = [pinned.get(topic, label) for topic, label in zip(topics, typical, strict=True)]
+        return Properties(cluster_of, confidence.astype(np.float32), ids, labels, np.ones(len(ids)))
+
+    def _thresholds(
+        self,
+        scorer: WordTopicScorer,
+        properties: Properties,
+        learning: Sequence[Review],
+        development: Sequence[Review],
+    ) -> Floats:
+        """A review with no body would be scored on the very phrases that it is judged by."""
+        phrases, everything = self.prepared.phrases, [*learning, *development]
+        choices = ([r for r in part if r.text.strip()] for part in (development, learning))
+        reviews, reader = (
+            next(filter(None, choices), everything),
+            scorer.reader(phrases, properties),
+        )
+        scores = np.vstack([reader.read(b).scores.astype(np.float32) for b in in_batches(reviews)])
+        listed, lists = (
+            phrases.listed_clusters(some, properties.cluster_of, len(properties.ids))
+            for some in (reviews, [review for review in everything if review.keyphrases])
+        )
+        return self._method.thresholds(scores, listed, lists.mean(axis=0), self.prepared.mined)
+
+    def _cautions(self, clusters: int, coupling: float) -> Iterator[str]:
+        settings = self._task.settings
+        if settings.clusters is not None and clusters < settings.clusters:
+            yield f"The phrases fill {clusters} of the {settings.clusters} clusters asked for."
+        if not self._sampler.text_sweeps:
+            yield (
+                "Sampling ended before it reached the text, so the topics are unlearned. Run it on."
+            )
+        elif settings.coupling is None and coupling < _PARTED:
+            yield (
+                f"λ fell to {coupling:.3f}, so the topics have parted from the clusters and "
+                "predictions are near chance. Use the default method, or hold λ "
+                f"{Remedy('coupling', 0.9)}."
+            )
+
+
+def _with_phrases(task: Task, progress: Progress) -> Task:
+    corpus, development = with_phrases(task.corpus, progress=progress), task.development
+    if corpus.mined and development is not None:
+        development = with_phrases(development)
+    return replace(task, corpus=corpus, development=development)
