@@ -7,11 +7,11 @@ from pages.common.annotator import ask_name
 from pages.common.refusals import show_refusal
 from pages.parts.annotate.agreement import show_agreement
 from pages.parts.annotate.clusters import edit_clusters
-from pages.parts.annotate.desk import Desk
 from pages.parts.annotate.history import show_history
 from pages.parts.annotate.intruder import find_intruders
 from pages.parts.annotate.labelling import label_reviews
 from pages.parts.annotate.phrases import check_phrases
+from pages.parts.annotate.session import Session
 from pages.parts.annotate.sharing import share
 from pages.parts.annotate.status import show_status
 
@@ -38,14 +38,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
         help="Hide your colleagues' edits, and begin with what they have done. That gives the "
         "independent second opinion that agreement is measured on. Your edits still apply.",
     )
-desk = Desk(run, name, blind)
+session = Session(run, name, blind)
 with status:
-    show_status(desk)
+    show_status(session)
 with st.container():  # always there, so that a refusal does not shift the tabs
     show_refusal()
 
 with open_tab(TASKS, "task", bind="query-params") as task:
-    TASKS[task](desk)
+    TASKS[task](session)
 
 how_it_works(
     r"""

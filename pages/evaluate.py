@@ -44,7 +44,7 @@ if saved:
             f"These figures do not use the latest of “{plain(best.name)}”. Run again to use it."
         )
     show_tables(saved.evaluation)
-    st.caption(f"{saved.evaluation._describe_split()} Gold standard: {plain(saved.gold.name)}.")
+    st.caption(f"{saved.evaluation.describe_split()} Gold standard: {plain(saved.gold.name)}.")
     show_warnings(saved.evaluation.warnings)
 elif not running:
     with st.card("Which method finds the properties best?"):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -32,6 +32,15 @@ class Current:
         return self.annotations._model_at(self.state)
 
     @property
+    def own_thresholds(self) -> dict[str, float]:
+        """Those of the edited model, where nobody had saved any."""
+        return self.annotations._scorer_at(self.state).model.thresholds
+
+    @property
+    def titles(self) -> Mapping[str, str]:
+        return self.state.clustering.titles
+
+    @property
     def version(self) -> str:
         """Changes with `model`: with its clusters or its thresholds."""
         return _version(self.state.changes, self.state.thresholds)
@@ -39,7 +48,7 @@ class Current:
     @property
     def gold_version(self) -> str:
         """Changes with the clusters and with the labels."""
-        return _version(self.state.changes, list(self.state.labels.voices.items()))
+        return _version(self.state.changes, list(self.state.labels.votes.items()))
 
     @property
     def has_edits(self) -> bool:

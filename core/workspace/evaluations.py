@@ -7,8 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from core import reviews, samples
-from core._archive import Archive, unpacking
+from core._archive import Format
 from core._progress import Progress
+from core.reviews._evaluation.methods import MODELS as MODELS
+from core.reviews._evaluation.methods import USUAL_MODELS as USUAL_MODELS
 from core.workspace.corpora import load_corpus
 from core.workspace.current import current
 from core.workspace.items import Item
@@ -19,7 +21,7 @@ UPLOADED = "uploaded"
 _PLANTED, _NONE = "planted", "none"
 _EVALUATION = "evaluation"  # the job, the file, and the kind of archive
 _GOLD_CLUSTERS = "gold-clusters"
-_VERSION = 1
+_FORMAT = Format(_EVALUATION)
 
 
 class Gold(NamedTuple):
@@ -76,7 +78,7 @@ def evaluation_job(corpus: Item) -> Job | None:
 def load_evaluation(corpus: Item) -> Saved | None:
     if (content := corpus.read(_EVALUATION)) is None:
         return None
-    with unpacking(content, _EVALUATION, _VERSION, "The saved evaluation") as archive:
+    with _FORMAT.open(content, "The saved evaluation") as archive:
         data = archive.data
         evaluation = reviews.Evaluation._from_json(data["evaluation"])
         return Saved(Request(**data["request"]), Gold(*data["gold"]), evaluation)
@@ -108,5 +110,5 @@ def _evaluate(item: Item, request: Request, progress: Progress, stop: threading.
         return  # stopped too soon to be worth more than the last one
     evaluation = replace(evaluation, warnings=(*evaluation.warnings, *warnings))
     gold = gold or Gold("Annotators' work, since undone")
-    data = {"request": asdict(request), "gold": gold, "evaluation": evaluation._to_json()}
-    item.write(_EVALUATION, Archive(_EVALUATION, _VERSION, data, {}).to_bytes())
+    data = {"request": asdict(request), "gold": gold, "evaluation": evaluation.to_json()}
+    item.write(_EVALUATION, _FORMAT.pack(data))

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import reviews
-from core.reviews._data.corpus import Corpus
+from core.reviews import Corpus
 from core.workspace import Item
 from core.workspace.corpora import load_corpus
 from core.workspace.current import Current, current

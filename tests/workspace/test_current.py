@@ -11,7 +11,9 @@ from core.workspace.runs import add_model, training_job
 
 @pytest.fixture(scope="module")
 def model():
-    return reviews.fit(samples.restaurants(), reviews.Settings.preset("quick", embeddings=False))
+    return reviews.fit(
+        samples.restaurants(), reviews.Settings.preset("quick", method="phrases", embeddings=False)
+    )
 
 
 @pytest.fixture

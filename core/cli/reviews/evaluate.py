@@ -69,11 +69,11 @@ def evaluate(
         )
     warn(evaluation.warnings)
     if as_json:
-        print_json(evaluation._to_json())
+        print_json(evaluation.to_json())
         return
-    print(evaluation._describe_split(), end="\n\n")
-    for table in evaluation._tables():
+    print(evaluation.describe_split(), end="\n\n")
+    for table in evaluation.tables():
         print_frame(table.title, table.frame)
         print(table.note, end="\n\n")
     if len(evaluation.models):
-        print_frame("The models", evaluation._model_table())
+        print_frame("The models", evaluation.model_table())

@@ -50,7 +50,7 @@ def _label_rows(state: State, predicted: Answers) -> Iterator[tuple[object, ...]
 
 def on_clusters(state: State) -> pd.DataFrame:
     """Rand indices on the phrases that both sides checked, and on all, where the rest agree."""
-    annotators = sorted({*state.moves.annotators, *state.fates.annotators})
+    annotators = sorted({*state.moves.annotators, *state.verdicts.annotators})
     sides = [(name, state.made_by(name), state.judged(name)) for name in annotators]
     model = MODEL, state.fitted, set(state.fitted.cluster_of)
     rows = []

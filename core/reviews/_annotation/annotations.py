@@ -1,7 +1,7 @@
 """The way in: a fitted model, a log over it, and what follows from the two."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import pandas as pd
 
@@ -15,12 +15,10 @@ from core.reviews._annotation.disagreements import disagreements
 from core.reviews._annotation.labels import complete_part
 from core.reviews._annotation.log import Log, MemoryLog
 from core.reviews._annotation.state import State
-from core.reviews._data.corpus import Corpus, Keyphrase
+from core.reviews._data.corpus import Corpus, Keyphrase, Review
+from core.reviews._model import Model
 from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
-
-if TYPE_CHECKING:
-    from core.reviews._model import Model
 
 
 class Annotations:
@@ -29,7 +27,7 @@ class Annotations:
     Everybody's edits apply. Where two people differ, the earlier edit holds until it is settled.
     """
 
-    def __init__(self, model: "Model", corpus: Corpus) -> None:
+    def __init__(self, model: Model, corpus: Corpus) -> None:
         self._fitted = model
         self._corpus = corpus
         self._log: Log = MemoryLog()
@@ -43,6 +41,18 @@ class Annotations:
         return Annotator(self, name, blind=blind)
 
     @property
+    def revision(self) -> int:
+        """Grows with every entry, undos included."""
+        return len(self._state().log)
+
+    def review(self, review: str) -> Review:
+        return self._state().reviews[review]
+
+    def labels(self) -> pd.DataFrame:
+        """Reviews by clusters: True, False, or missing where nobody was asked or people differ."""
+        return self._state().gold.copy()
+
+    @property
     def instructions(self) -> str:
         """What those who label reviews are told."""
         return self._state().instructions
@@ -50,9 +60,10 @@ class Annotations:
     @property
     def properties(self) -> list[str]:
         """The ids of the clusters that reviews are labelled with: at first, the commonest eight."""
-        return list(self._state().properties)
+        state = self._state()
+        return state.properties_in(state.clustering)
 
-    def model(self) -> "Model":
+    def model(self) -> Model:
         """The fitted model with the edits and the saved thresholds applied."""
         return self._model_at(self._state())
 
@@ -93,10 +104,10 @@ class Annotations:
         from core.reviews._annotation.agreement import on_labels  # scikit-learn is slow to import
 
         state = self._state()
-        labelled = dict.fromkeys(review for review, _ in state.labels.voices)
+        labelled = dict.fromkeys(review for review, _ in state.labels.votes)
         scored = self._scorer_at(state).score([state.reviews[r] for r in labelled], progress)
         found = (scored.scores >= pd.Series(self._model_at(state).thresholds)).to_dict("index")
-        return on_labels(state, {(r, c): found[r][c] for r, c in state.labels.voices})
+        return on_labels(state, {(r, c): found[r][c] for r, c in state.labels.votes})
 
     def cluster_agreement(self) -> pd.DataFrame:
         """Rand and adjusted Rand between annotators and with the fitted model.
@@ -110,11 +121,16 @@ class Annotations:
     def disagreements(self) -> pd.DataFrame:
         """A row for each side of each open question. `Annotator.settle` takes its id."""
         rows = [
-            (side.id, question, side.answer, ", ".join(side.annotators))
-            for question, sides in disagreements(self._state())
+            (side.id, question, side.answer, ", ".join(side.annotators), number, side.review)
+            for number, (question, sides) in enumerate(disagreements(self._state()), 1)
             for side in sides
         ]
-        return pd.DataFrame(rows, columns=["id", "question", "answer", "annotators"])
+        columns = ["id", "question", "answer", "annotators", "number", "review"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def intruder_answers(self) -> pd.DataFrame:
+        """A row for each: annotator, cluster, intruder, and whether it was found."""
+        return intruders.answers(self._state())
 
     def intruder_results(self) -> pd.DataFrame:
         """For each cluster that was tested, how often its intruder was found. The worst first."""
@@ -122,14 +138,7 @@ class Annotations:
 
     def history(self) -> pd.DataFrame:
         """Every entry, newest first: id, time, annotator, summary, and whether it was undone."""
-        state = self._state()
-        rows = [
-            (entry.id, entry.time, entry.annotator, entry.summary, undone)
-            for entries, undone in ((state.entries, False), (state.undone, True))
-            for entry in entries
-        ]
-        rows.sort(key=lambda row: row[1], reverse=True)
-        return pd.DataFrame(rows, columns=["id", "time", "annotator", "summary", "undone"])
+        return self._state().history.copy()
 
     def export_gold(
         self, what: Literal["clusters", "reviews"], *, out: FilePath | None = None
@@ -169,7 +178,7 @@ class Annotations:
             self._edited = state.changes, scorer
         return scorer
 
-    def _model_at(self, state: State) -> "Model":
+    def _model_at(self, state: State) -> Model:
         edited = self._scorer_at(state).model
         if not state.thresholds:
             return edited

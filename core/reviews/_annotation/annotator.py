@@ -1,28 +1,35 @@
 """The verbs of annotation. Each checks what it is given, and adds one entry to the log."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import pandas as pd
 
 from core._errors import InputError
 from core.reviews._annotation import intruders, queues
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.disagreements import disagreements
-from core.reviews._annotation.log import Decision, Entry, new_id, time_after
-from core.reviews._annotation.state import CLUSTER_KINDS
+from core.reviews._annotation.disagreements import disagreements, is_contested
+from core.reviews._annotation.log import Decision, Entry, Log, new_id, time_after
+from core.reviews._annotation.state import CLUSTER_KINDS, State
+from core.reviews._model import Model
 
-if TYPE_CHECKING:
-    from core.reviews._annotation.annotations import Annotations
+
+class Annotated(Protocol):
+    """What an annotator writes to."""
+
+    _fitted: Model
+    _log: Log
+
+    def _state(self) -> State: ...
 
 
 class Annotator:
-    """One person's hand on the log. Phrases and clusters go by their ids in the model's tables.
+    """What one person sees and does. Phrases and clusters go by their ids in the model's tables.
 
     A blind annotator works on the fitted model and their own edits, and sees nobody else's.
     """
 
-    def __init__(self, annotations: "Annotations", name: str, *, blind: bool) -> None:
+    def __init__(self, annotations: Annotated, name: str, *, blind: bool) -> None:
         self._annotations = annotations
         self._state = annotations._state
         self._blind = blind
@@ -33,6 +40,46 @@ class Annotator:
     def __repr__(self) -> str:
         return f"<Annotator {self.name!r}>"
 
+    def clusters(self) -> pd.DataFrame:
+        """By id, as this annotator sees them. No two have the same `title`."""
+        view = self._view()
+        return view.clusters.assign(label=pd.Series(view.names), title=pd.Series(view.titles))
+
+    def phrases(self) -> pd.DataFrame:
+        """By id, as this annotator sees them: whether they are `checked`, and `checked_by_me`."""
+        moves, table = self._state().moves, self._view().phrases
+        own = table.index.isin([phrase for (phrase,) in moves.own(self.name)])
+        anybodys = table.index.isin([phrase for (phrase,) in moves.votes])
+        return table.assign(checked=own if self._blind else anybodys, checked_by_me=own)
+
+    def nearest_clusters(self, phrase: str) -> list[str]:
+        """The others that a phrase could move to, the most like it first."""
+        view = self._view()
+        return view.nearest(*_known_phrases(view, phrase), self._annotations._fitted)
+
+    @property
+    def properties(self) -> list[str]:
+        """The ids of the clusters that this annotator labels reviews with."""
+        return self._state().properties_in(self._view())
+
+    def labels(self) -> dict[tuple[str, ...], bool]:
+        """This annotator's answers, by review and cluster, the oldest first."""
+        return dict(self._state().labels_in(self._view()).own(self.name))
+
+    def history(self) -> pd.DataFrame:
+        """As `Annotations.history()`, with what this annotator `can` do: undo, redo or dispute."""
+        verbs = {"undo": self._undoable(), "redo": self._redoable(), "dispute": self._disputable()}
+        can = {entry.id: verb for verb, entries in verbs.items() for entry in entries}
+        table = self._state().history
+        table = table[table["annotator"] == self.name] if self._blind else table
+        return table.assign(can=[can.get(entry, "") for entry in table["id"]])
+
+    def is_contested(self, entry: str) -> bool:
+        """Whether a colleague's answer stands against one in this entry. Never if blind."""
+        state = self._state()
+        found = (other for other in state.entries if other.id == entry and not self._blind)
+        return any(is_contested(state, other) for other in found)
+
     def phrases_to_check(self) -> pd.DataFrame:
         """What is left, as in `Model.phrases()`: the most doubtful first, unplaced last."""
         return queues.phrases_to_check(self._state(), self._view(), self.name, self._blind)
@@ -40,7 +87,9 @@ class Annotator:
     def reviews_to_label(self) -> list[str]:
         """The ids of the reviews that are left to label, in the order that helps most."""
         held_out = set(self._annotations._fitted._development_ids)
-        return queues.reviews_to_label(self._state(), held_out, self.name, self._blind)
+        return queues.reviews_to_label(
+            self._state(), self._view(), held_out, self.name, self._blind
+        )
 
     def intruder_questions(self) -> list[intruders.Question]:
         """The questions of the blind test that are left. Each has `choices`, one an intruder."""
@@ -109,18 +158,18 @@ class Annotator:
 
     def label(self, review: str, properties: Mapping[str, bool]) -> None:
         """Say, for some clusters, whether the review with this id expresses them."""
-        state = self._state()
+        state, view = self._state(), self._view()
         if review not in state.reviews:
             raise InputError(f"There is no review {review!r}. Give an id from the corpus.")
         decisions = [
-            Decision("label", (review, _known_cluster(state.clustering, cluster)), bool(applies))
+            Decision("label", (review, _known_cluster(view, cluster)), bool(applies))
             for cluster, applies in properties.items()
         ]
         if not decisions:
             raise InputError("No property was answered. Give True or False for each cluster id.")
         if not state.chosen_properties:  # or the list would shift under the annotators' edits
-            decisions.append(Decision("properties", (), tuple(state.properties)))
-        ticked = [state.clustering.title(c) for c, applies in properties.items() if applies]
+            decisions.append(Decision("properties", (), tuple(self.properties)))
+        ticked = [view.title(c) for c, applies in properties.items() if applies]
         summary = f"Labelled review {review}: {', '.join(ticked) or 'nothing'}"
         self._record("label", summary, decisions)
 
@@ -149,10 +198,10 @@ class Annotator:
         if instructions not in (None, state.instructions):
             changes["the instructions"] = Decision("instructions", (), instructions)
         if properties is not None:
-            chosen = [_known_cluster(state.clustering, c) for c in dict.fromkeys(properties)]
+            chosen = [_known_cluster(self._view(), c) for c in dict.fromkeys(properties)]
             if not chosen:
                 raise InputError("There is no property to label reviews with. Choose one at least.")
-            if chosen != state.properties:
+            if chosen != self.properties:
                 changes["the properties to label"] = Decision("properties", (), tuple(chosen))
         self._record("instruct", f"Changed {' and '.join(changes)}", list(changes.values()))
 

@@ -1,6 +1,6 @@
 """Whose decision counts.
 
-Each annotator has one voice on each question, and can change only their own. Where voices differ,
+Each annotator has one vote on each question, and can change only their own. Where votes differ,
 the oldest stays in force until somebody settles the question. So nobody overwrites anybody.
 """
 
@@ -17,22 +17,22 @@ class Ballot:
     """Everybody's answers to one kind of question."""
 
     def __init__(self, answers: Iterable[tuple[Entry, Answers]]) -> None:
-        self.voices: dict[Subject, dict[str, Any]] = {}
-        """On each subject, the voices since it was last settled, oldest first."""
+        self.votes: dict[Subject, dict[str, Any]] = {}
+        """On each subject, the votes since it was last settled, oldest first."""
         self._own: dict[str, dict[Subject, Any]] = defaultdict(dict)
         for entry, answered in answers:
             for subject, value in answered.items():
-                self._hear(entry, subject, value)
+                self._count(entry, subject, value)
 
-    def _hear(self, entry: Entry, subject: Subject, value: Any) -> None:
+    def _count(self, entry: Entry, subject: Subject, value: Any) -> None:
         if entry.action == "settle":
-            self.voices[subject] = {entry.annotator: value}
+            self.votes[subject] = {entry.annotator: value}
             return
         self._own[entry.annotator][subject] = value
-        voices = self.voices.setdefault(subject, {})
-        if voices.get(entry.annotator, value) != value:
-            del voices[entry.annotator]  # a changed mind goes to the back
-        voices[entry.annotator] = value
+        votes = self.votes.setdefault(subject, {})
+        if votes.get(entry.annotator, value) != value:
+            del votes[entry.annotator]  # a changed mind goes to the back
+        votes[entry.annotator] = value
 
     @property
     def annotators(self) -> list[str]:
@@ -45,8 +45,8 @@ class Ballot:
     def outcome(self, viewer: str | None = None) -> Answers:
         """What is in force. A `viewer` sees their own side of every open disagreement."""
         return {
-            subject: voices[viewer] if viewer in voices else next(iter(voices.values()))
-            for subject, voices in self.voices.items()
+            subject: votes[viewer] if viewer in votes else next(iter(votes.values()))
+            for subject, votes in self.votes.items()
         }
 
 

@@ -5,14 +5,11 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from core.reviews._annotation.ballot import Answers
-
-if TYPE_CHECKING:
-    from core.reviews._model import Model
+from core.reviews._model import Model
 
 NO_CLUSTER = "no cluster"
 SIGNS = {"+": "+ ", "-": "− ", "": ""}
@@ -32,7 +29,7 @@ class Clustering:
     """For a merged cluster, the one that it is now part of. For a discarded one, None."""
 
     @classmethod
-    def of(cls, model: "Model") -> "Clustering":
+    def of(cls, model: Model) -> "Clustering":
         phrases = model.phrases().set_index("id").fillna({"polarity": ""})
         cluster_of = {
             phrase: cluster if isinstance(cluster, str) else None
@@ -41,13 +38,13 @@ class Clustering:
         names = model.clusters().set_index("id")["label"].to_dict()
         return cls(phrases[["text", "polarity", "count", "confidence"]], cluster_of, names)
 
-    def edited(self, moves: Answers, fates: Answers, names: Mapping[str, str]) -> "Clustering":
+    def edited(self, moves: Answers, verdicts: Answers, names: Mapping[str, str]) -> "Clustering":
         moved = {phrase: home for (phrase,), home in moves.items() if phrase in self.cluster_of}
         return replace(
             self,
             cluster_of={**self.cluster_of, **moved},
             names={**self.names, **names},
-            successors=follow_merges(fates),
+            successors=follow_merges(verdicts),
         )
 
     def resolve(self, cluster: str | None) -> str | None:
@@ -103,20 +100,19 @@ class Clustering:
     def members(self, cluster: str) -> pd.DataFrame:
         return self.phrases[self.phrases["cluster"] == cluster]
 
-    def examples(self, cluster: str, count: int = 5) -> list[str]:
-        return list(self.members(cluster)["text"].head(count))
-
     def open_to(self, polarity: str) -> list[str]:
         """The clusters that a phrase of this polarity may join: pros and cons never mix."""
         return list(self.clusters.index[self.clusters["polarity"] == polarity])
 
-    def nearest(self, phrase: str, model: "Model", count: int) -> list[str]:
+    def nearest(self, phrase: str, model: Model) -> list[str]:
         """The other clusters open to `phrase`, by how like their commonest phrases it is."""
         others = set(self.open_to(self.phrases.at[phrase, "polarity"])) - {self.assignments[phrase]}
         typical = self.phrases[self.phrases["cluster"].isin(others)].groupby("cluster").head(5)
         likeness = model.similarity([phrase, *typical.index]).iloc[0, 1:].to_numpy()
         by_cluster = typical.assign(likeness=likeness).groupby("cluster", sort=False)["likeness"]
-        return list((by_cluster.max() + by_cluster.mean()).nlargest(count).index)
+        return list(
+            (by_cluster.max() + by_cluster.mean()).sort_values(ascending=False, kind="stable").index
+        )
 
     @cached_property
     def signatures(self) -> Mapping[str, Mapping[str, int]]:
@@ -139,7 +135,7 @@ class Clustering:
         return hashlib.sha256(json.dumps(self.cluster_of, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def follow_merges(fates: Answers) -> dict[str, str | None]:
+def follow_merges(verdicts: Answers) -> dict[str, str | None]:
     targets: dict[str, str | None] = {}
 
     def end_of(cluster: str | None) -> str | None:
@@ -147,7 +143,7 @@ def follow_merges(fates: Answers) -> dict[str, str | None]:
             cluster = targets[cluster]
         return cluster
 
-    for (cluster,), target in fates.items():
+    for (cluster,), target in verdicts.items():
         # Two people may merge the same pair in opposite directions. The first direction holds.
         if end_of(target) != cluster:
             targets[cluster] = target

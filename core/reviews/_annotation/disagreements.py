@@ -17,6 +17,10 @@ class Side(NamedTuple):
     decision: Decision
 
     @property
+    def review(self) -> str | None:
+        return self.decision.subject[0] if self.decision.kind == "label" else None
+
+    @property
     def id(self) -> str:
         return digest(json.dumps(self.decision))
 
@@ -30,7 +34,7 @@ class Disagreement(NamedTuple):
 
 def disagreements(state: State) -> list[Disagreement]:
     ballots: dict[Kind, Ballot] = {
-        "cluster": state.fates,
+        "cluster": state.verdicts,
         "name": state.names,
         "phrase": state.moves,
         "label": state.labels,
@@ -43,13 +47,13 @@ def disagreements(state: State) -> list[Disagreement]:
 
 
 def _among(kind: Kind, ballot: Ballot, clustering: Clustering) -> Iterator[Disagreement]:
-    for subject, voices in ballot.voices.items():
-        if len(set(voices.values())) == 1:
+    for subject, votes in ballot.votes.items():
+        if len(set(votes.values())) == 1:
             continue
         question, in_words = _wording(kind, subject, clustering)
         # Compared in words, as two clusters that were merged since are one answer.
         sides: dict[str, Side] = {}
-        for annotator, value in voices.items():
+        for annotator, value in votes.items():
             side = Side(in_words(value), [], Decision(kind, subject, value))
             sides.setdefault(side.answer, side).annotators.append(annotator)
         if len(sides) > 1:
@@ -62,7 +66,7 @@ def _wording(
     def place(cluster: str | None) -> str:
         return clustering.title(clustering.resolve(cluster))
 
-    def fate(target: str | None) -> str:
+    def verdict(target: str | None) -> str:
         if target is None:
             return "Discard it"
         return "Keep it" if target == subject[0] else f"Merge it into {clustering.title(target)}"
@@ -71,7 +75,7 @@ def _wording(
         case "phrase":
             return f"Where does “{clustering.phrases.at[subject[0], 'text']}” belong?", place
         case "cluster":
-            return f"What becomes of the cluster “{clustering.title(subject[0])}”?", fate
+            return f"What becomes of the cluster “{clustering.title(subject[0])}”?", verdict
         case "name":
             return f"What should “{clustering.title(subject[0])}” be called?", str
         case _:

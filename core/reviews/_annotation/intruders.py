@@ -10,7 +10,6 @@ from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.state import State
 
 MEMBERS_SHOWN = 4
-CHANCE = 1 / (MEMBERS_SHOWN + 1)
 _COMMONEST = 12  # phrases are drawn from this many of a cluster's most mentioned
 
 

@@ -39,8 +39,8 @@ def _after_merges(entry: Entry, clustering: Clustering) -> Answers:
 def undisputed(labels: Ballot) -> pd.DataFrame:
     """Reviews by properties: True, False, or missing where nobody was asked or people disagree."""
     rows: dict[str, dict[str, bool]] = {}
-    for (review, cluster), voices in labels.voices.items():
-        if len(said := set(voices.values())) == 1:
+    for (review, cluster), votes in labels.votes.items():
+        if len(said := set(votes.values())) == 1:
             rows.setdefault(review, {})[cluster] = said.pop()
     return pd.DataFrame(list(rows.values()), index=list(rows), dtype="boolean")
 

@@ -15,7 +15,7 @@ from core.reviews._annotation.state import State
 
 def phrases_to_check(state: State, view: Clustering, annotator: str, blind: bool) -> pd.DataFrame:
     """The most doubtful first, and among equals the most mentioned."""
-    begun = {phrase for (phrase,) in state.moves.voices}
+    begun = {phrase for (phrase,) in state.moves.votes}
     done = {phrase for (phrase,) in state.moves.own(annotator)} if blind else begun
     left = view.phrases[~view.phrases.index.isin(done)]
     order = pd.DataFrame(
@@ -30,12 +30,12 @@ def phrases_to_check(state: State, view: Clustering, annotator: str, blind: bool
 
 
 def reviews_to_label(
-    state: State, held_out: Collection[str], annotator: str, blind: bool
+    state: State, view: Clustering, held_out: Collection[str], annotator: str, blind: bool
 ) -> list[str]:
     """In a fixed random order, after those that the model did not learn from: they test it best."""
-    begun = {review for review, _ in state.labels.voices}
-    answered = state.labels.own(annotator) if blind else state.labels.voices
-    properties = state.properties
+    labels, properties = state.labels_in(view), state.properties_in(view)
+    begun = {review for review, _ in labels.votes}
+    answered = labels.own(annotator) if blind else labels.votes
     done = {review for review in begun if all((review, p) in answered for p in properties)}
     left = [r for r in state.reviews.values() if r.id not in done and r.text.strip()]
     left.sort(key=lambda r: (r.id not in begun, r.id not in held_out, digest(r.text)))

@@ -31,6 +31,16 @@ class State:
         return tuple(e for e in self.log if e.id not in kept and e.action != "undo")
 
     @cached_property
+    def history(self) -> pd.DataFrame:
+        rows = [
+            (entry.id, entry.time, entry.annotator, entry.summary, undone)
+            for entries, undone in ((self.entries, False), (self.undone, True))
+            for entry in entries
+        ]
+        rows.sort(key=lambda row: row[1], reverse=True)
+        return pd.DataFrame(rows, columns=["id", "time", "annotator", "summary", "undone"])
+
+    @cached_property
     def edits(self) -> tuple[Entry, ...]:
         """The entries that bear on the clusters."""
         return tuple(
@@ -44,7 +54,7 @@ class State:
         return ballot_on("phrase", self.edits)
 
     @cached_property
-    def fates(self) -> Ballot:
+    def verdicts(self) -> Ballot:
         """For a cluster: itself if approved, another if merged into it, None if discarded."""
         return ballot_on("cluster", self.edits)
 
@@ -81,11 +91,11 @@ class State:
 
     @property
     def _ballots(self) -> tuple[Ballot, Ballot, Ballot]:
-        return self.moves, self.fates, self.names
+        return self.moves, self.verdicts, self.names
 
-    def _edited(self, moves: Answers, fates: Answers, names: Answers) -> Clustering:
+    def _edited(self, moves: Answers, verdicts: Answers, names: Answers) -> Clustering:
         chosen = {cluster: name for (cluster,), name in names.items()}
-        return self.fitted.edited(moves, fates, self.first_names | chosen)
+        return self.fitted.edited(moves, verdicts, self.first_names | chosen)
 
     @cached_property
     def first_names(self) -> dict[str, str]:
@@ -100,12 +110,18 @@ class State:
     def judged(self, annotator: str | None = None) -> set[str]:
         """The phrases that somebody placed, one by one or by merging or discarding clusters."""
         if annotator is None:
-            clustering, moves, fates = self.clustering, self.moves.outcome(), self.fates.outcome()
+            clustering, moves, verdicts = (
+                self.clustering,
+                self.moves.outcome(),
+                self.verdicts.outcome(),
+            )
         else:
             clustering = self.made_by(annotator)
-            moves, fates = self.moves.own(annotator), self.fates.own(annotator)
-        changed = {cluster for (cluster,), fate in fates.items() if fate != cluster}
-        changed |= {fate for (cluster,), fate in fates.items() if fate not in (cluster, None)}
+            moves, verdicts = self.moves.own(annotator), self.verdicts.own(annotator)
+        changed = {cluster for (cluster,), verdict in verdicts.items() if verdict != cluster}
+        changed |= {
+            verdict for (cluster,), verdict in verdicts.items() if verdict not in (cluster, None)
+        }
         return {
             phrase
             for phrase, home in clustering.cluster_of.items()
@@ -117,7 +133,7 @@ class State:
         clustering = self.clustering
         pinned = self.judged()
         # A cluster that has a chosen name or labels must be found again in the new fit.
-        for cluster in {subject[-1] for subject in (*self.names.voices, *self.labels.voices)}:
+        for cluster in {subject[-1] for subject in (*self.names.votes, *self.labels.votes)}:
             pinned.update(clustering.core(cluster))
         cluster_of = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
         return {
@@ -128,20 +144,25 @@ class State:
     def labels(self) -> Ballot:
         return labels.ballot_on_labels(self.entries, self.clustering)
 
+    def labels_in(self, view: Clustering) -> Ballot:
+        return (
+            self.labels if view is self.clustering else labels.ballot_on_labels(self.entries, view)
+        )
+
     @cached_property
     def gold(self) -> pd.DataFrame:
         return labels.undisputed(self.labels)
 
     @cached_property
-    def chosen_properties(self) -> list[str]:
-        chosen = latest("properties", self.entries).get((), ())
-        resolved = dict.fromkeys(map(self.clustering.resolve, chosen))
-        return [cluster for cluster in resolved if cluster and cluster in self.clustering.titles]
+    def chosen_properties(self) -> Sequence[str]:
+        chosen: Sequence[str] = latest("properties", self.entries).get((), ())
+        return chosen
 
-    @property
-    def properties(self) -> list[str]:
+    def properties_in(self, view: Clustering) -> list[str]:
         """The clusters that reviews are labelled with. At first, the most mentioned."""
-        return self.chosen_properties or list(self.clustering.titles)[: labels.USUAL_PROPERTY_COUNT]
+        resolved = dict.fromkeys(map(view.resolve, self.chosen_properties))
+        chosen = [cluster for cluster in resolved if cluster and cluster in view.titles]
+        return chosen or list(view.titles)[: labels.USUAL_PROPERTY_COUNT]
 
     @cached_property
     def instructions(self) -> str:

@@ -4,16 +4,16 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from core._progress import Progress, resolve_progress
+from core._progress import Progress, StoppedError, resolve_progress, stop_on_interrupt, stoppable
 from core._statistics import sign_test
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._evaluation.baselines import Baselines
-from core.reviews._evaluation.examination import Examination
 from core.reviews._evaluation.gold import rand_indices
 from core.reviews._evaluation.measures import Answers, Marks, mark
 from core.reviews._evaluation.methods import BASELINES, NAMES, choose_models, settings_for
 from core.reviews._evaluation.models import ClusterScores
 from core.reviews._evaluation.parts import Parts, split
+from core.reviews._evaluation.question_sets import QuestionSets
 from core.reviews._evaluation.result import REFERENCES, Evaluation
 from core.reviews._methods.settings import Settings
 from core.reviews._training import Training
@@ -47,45 +47,41 @@ def evaluate(
     """
     settings, models = settings or Settings(), choose_models(methods)
     parts = split(corpus, test, settings.seed)
-    exam = Examination(corpus, parts, gold_clusters or {}, settings.min_count)
-    run = _Run(parts, exam, settings, models, threads, resolve_progress(progress), stop)
+    sets = QuestionSets(corpus, parts, gold_clusters or {}, settings.min_count)
+    run = _Run(parts, sets, settings, models, threads)
     if corpus.mined:
         run.warnings.append("The phrases were mined from the text, which flatters every method.")
     try:
-        run.all_methods()
-    except (_StoppedError, KeyboardInterrupt):
+        with stop_on_interrupt(stop) as stop:
+            run.all_methods(resolve_progress(progress), stop)
+    except (StoppedError, KeyboardInterrupt):
         run.warnings.append(
             "This was stopped early. The methods that had not finished are missing."
         )
     return run.result()
 
 
-class _StoppedError(Exception):
-    pass
-
-
 class _Run:
     def __init__(
         self,
         parts: Parts,
-        exam: Examination,
+        sets: QuestionSets,
         settings: Settings,
         models: list[str],
         threads: int | None,
-        progress: Progress,
-        stop: threading.Event | None,
     ) -> None:
-        self._parts, self._exam, self._settings, self._models = parts, exam, settings, models
-        self._threads, self._progress, self._stop = threads, progress, stop or threading.Event()
-        self._baselines = Baselines(parts, exam.phrases, len(exam.asked), threads)
+        self._parts, self._sets, self._settings, self._models = parts, sets, settings, models
+        self._threads = threads
+        self._baselines = Baselines(parts, sets.phrases, len(sets.asked), threads)
         self._marks: dict[tuple[str, str], dict[tuple[str, str], Marks]] = {}
         self._model_rows: list[dict[str, Any]] = []
-        self._with_gold = any(table == "3.4" for table, _ in exam.tables)
+        self._with_gold = any(table == "3.4" for table, _ in sets.tables)
         self._steps, self._step = len(models) + 2 + 2 * self._with_gold, 0
-        self.warnings = list(exam.warnings)
+        self.warnings = list(sets.warnings)
 
-    def all_methods(self) -> None:
+    def all_methods(self, report: Progress, stop: threading.Event) -> None:
         """The quickest and the most needed come first, in case of a stop."""
+        self._progress = stoppable(report, stop)
         baselines, (lead, *others) = self._baselines, self._models
         self._record("always-yes", baselines.blind(1.0))
         self._record("random", baselines.blind(0.5))
@@ -96,9 +92,9 @@ class _Run:
         for method in others:
             self._model(method)
         if self._with_gold:
-            self._cluster_baselines(self._exam.gold_cluster_of, _GOLD)
+            self._cluster_baselines(self._sets.gold_cluster_of, _GOLD)
             self._model(lead, _GOLD)
-        self._progress("Finished", self._steps, self._steps)
+        report("Finished", self._steps, self._steps)
 
     def _cluster_baselines(self, cluster_of: Mapping[str, str], clustering: str) -> None:
         progress = self._next_step(NAMES["cluster-classifier"], clustering)
@@ -109,11 +105,11 @@ class _Run:
 
     def _model(self, method: str, clustering: str = _AUTOMATIC) -> dict[str, str]:
         """Fit and mark a model. Gives the cluster of each of its phrases."""
-        parts, exam, progress = self._parts, self._exam, self._next_step(NAMES[method], clustering)
+        parts, sets, progress = self._parts, self._sets, self._next_step(NAMES[method], clustering)
         training = Training(
             parts.training,
             settings_for(method, self._settings),
-            clustering=exam.gold_cluster_of if clustering == _GOLD else None,
+            clustering=sets.gold_cluster_of if clustering == _GOLD else None,
             development=parts.development,
             threads=self._threads,
             progress=progress,
@@ -124,18 +120,18 @@ class _Run:
             model.scores([review.text for review in part], progress=progress).to_numpy()
             for part in (parts.development, parts.test)
         )
-        scores = ClusterScores(model, exam.asked)
+        scores = ClusterScores(model, sets.asked)
         # Half the questions on authors' phrases are positive, far more than the model's own
         # thresholds expect. Gold labels are at their true rates.
         thresholds = {"gold": scores.own_thresholds, "authors": scores.own_thresholds}
-        if exam.development:
-            thresholds["authors"] = scores.thresholds_for(development, exam.development)
+        if sets.development:
+            thresholds["authors"] = scores.thresholds_for(development, sets.development)
         answers = {name: scores.answers(test, cuts) for name, cuts in thresholds.items()}
         self._record(method, answers, clustering)
 
         self.warnings += training.warnings  # the model's own advice is for those who will use it
         if clustering == _AUTOMATIC:
-            sampling, gold = model.sampling, exam.gold_cluster_of
+            sampling, gold = model.sampling, sets.gold_cluster_of
             self._model_rows.append(
                 {"method": method, "clusters": len(scores.own_thresholds)}
                 | (rand_indices(list(gold), gold, scores.cluster_of) if gold else {})
@@ -148,8 +144,6 @@ class _Run:
         task = f"{name}{' on gold clusters' * (clustering == _GOLD)} ({self._step}/{self._steps})"
 
         def report(_: str, done: int, total: int | None) -> None:
-            if self._stop.is_set():
-                raise _StoppedError
             self._progress(task, done, total)
 
         report(task, 0, None)
@@ -165,7 +159,7 @@ class _Run:
         is_compared = method in ("always-yes", *_USING_CLUSTERS, self._models[0])
         self._marks[method, clustering] = {
             (table, reference): mark(by_reference[reference], questions)
-            for (table, reference), questions in self._exam.tables.items()
+            for (table, reference), questions in self._sets.tables.items()
             if (is_compared if table == "3.4" else clustering == _AUTOMATIC)
         }
 
@@ -174,7 +168,7 @@ class _Run:
         order = [*BASELINES, *self._models]
         entrants = sorted(self._marks, key=lambda entrant: order.index(entrant[0]))
         rows = []
-        for key, questions in self._exam.tables.items():
+        for key, questions in self._sets.tables.items():
             for entrant in entrants:
                 if marks := self._marks[entrant].get(key):
                     test = sign_test(marks.by_group, lead.get(key, marks).by_group)

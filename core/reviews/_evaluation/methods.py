@@ -22,14 +22,14 @@ MODELS = {
     "ablation": "DTM with λ = 1",
     "default": "Default",
 }
-_USUAL = tuple(MODELS)
+USUAL_MODELS = tuple(MODELS)
 MODELS |= {name: row.title for name, row in METHODS.items() if name not in MODELS}
 NAMES = BASELINES | MODELS
 
 
 def choose_models(methods: str | Iterable[str] | None) -> list[str]:
     if methods is None:
-        return list(_USUAL)
+        return list(USUAL_MODELS)
     chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     remedy = f"Choose one or more of {', '.join(MODELS)}. The baselines always run."
     if not chosen:

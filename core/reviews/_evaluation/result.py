@@ -37,6 +37,7 @@ _LEVELS = ((0.05, "*"), (0.1, "◇"))
 class Table(NamedTuple):
     number: str
     reference: str
+    against: str  # the reference, in words
     title: str
     frame: pd.DataFrame
     note: str
@@ -67,18 +68,19 @@ class Evaluation:
         def html(frame: pd.DataFrame) -> str:
             return str(frame.to_html(index=False, float_format="{:.3f}".format))
 
-        parts = [f"<p>{self._describe_split()}</p>"]
-        for table in self._tables():
+        parts = [f"<p>{self.describe_split()}</p>"]
+        for table in self.tables():
             parts.append(f"<h4>{table.title}</h4>{html(table.frame)}<p>{escape(table.note)}</p>")
         if len(self.models):
-            parts.append(f"<h4>The models</h4>{html(self._model_table())}")
+            parts.append(f"<h4>The models</h4>{html(self.model_table())}")
         return "".join([*parts, *(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings)])
 
-    def _describe_split(self) -> str:
+    def describe_split(self) -> str:
         counts = (f"{count:,} {part}" for part, count in self.split.items())
         return "Reviews: " + ", ".join(counts) + "."
 
-    def _tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[Table]:
+        """As the thesis lays them out. A table's `frame` has the index of its rows in `scores`."""
         for (number, reference), rows in self.scores.groupby(["table", "reference"], sort=False):
             frame = pd.DataFrame({"Method": rows["method"].map(NAMES)})
             if number == "3.4":
@@ -93,13 +95,13 @@ class Evaluation:
                     "Sign test: * p ≤ 0.05, ◇ p ≤ 0.1."
                 )
             title = f"Table {number}: {TABLES[number]}, against {REFERENCES[reference]}"
-            yield Table(number, reference, title, frame.reset_index(drop=True), note)
+            yield Table(number, reference, REFERENCES[reference], title, frame, note)
 
-    def _model_table(self) -> pd.DataFrame:
+    def model_table(self) -> pd.DataFrame:
         named = self.models.assign(method=self.models["method"].map(NAMES))
         return named[[c for c in _MODEL_HEADINGS if c in named]].rename(columns=_MODEL_HEADINGS)
 
-    def _to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         return {
             "split": dict(self.split),
             "scores": self.scores.to_dict("records"),

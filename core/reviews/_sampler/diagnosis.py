@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from itertools import combinations
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 Verdict = Literal["converged", "not converged", "stuck", "too few draws", "one chain"]
 
 FEWEST_DRAWS = 50
-HIGHEST_R_HAT = 1.05
-LOWEST_ESS = 100
 _FROZEN = 0.9  # a chain's adjusted Rand index with its own past, above which it has barely moved
 _APART = 0.05  # how much less like each other than like their own pasts the chains may be
 
@@ -34,6 +32,9 @@ class Mixing(NamedTuple):
 @dataclass(frozen=True)
 class Diagnosis:
     """`agreement` is the mean adjusted Rand index between the chains' clusterings."""
+
+    HIGHEST_R_HAT: ClassVar = 1.05
+    LOWEST_ESS: ClassVar = 100
 
     verdict: Verdict
     message: str
@@ -106,16 +107,16 @@ def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Ver
     r_hat, quantity = max(((m.r_hat, m.quantity) for m in mixing if m.r_hat), default=(1.0, ""))
     if r_hat == math.inf:
         return "stuck", f"Stuck: the {quantity} differs between chains, and never changes."
-    if r_hat > HIGHEST_R_HAT:
+    if r_hat > Diagnosis.HIGHEST_R_HAT:
         return "not converged", (
             f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "
-            f"{r_hat:.2f}, and {HIGHEST_R_HAT} is enough). The chains' clusters agree "
-            f"{between:.2f}, where 1 is fully. More sweeps may help."
+            f"{r_hat:.2f}, and {Diagnosis.HIGHEST_R_HAT} is enough). The chains' clusters "
+            f"agree {between:.2f}, where 1 is fully. More sweeps may help."
         )
     ess, quantity = min(((m.ess, m.quantity) for m in mixing if m.ess), default=(math.inf, ""))
-    if ess < LOWEST_ESS:
+    if ess < Diagnosis.LOWEST_ESS:
         return "not converged", (
             f"Nearly converged: the chains agree, but the {quantity} has only {ess:.0f} "
-            f"independent draws, and {LOWEST_ESS} are enough. More sweeps will help."
+            f"independent draws, and {Diagnosis.LOWEST_ESS} are enough. More sweeps will help."
         )
     return "converged", f"Converged: the chains agree with each other (R-hat at most {r_hat:.2f})."

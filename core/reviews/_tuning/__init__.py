@@ -1,24 +1,21 @@
 """Choosing thresholds after a fit, on reviews that the model did not learn from."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core.reviews._data.corpus import Corpus
+from core.reviews._model import Model
 from core.reviews._tuning import references
 from core.reviews._tuning.scorer import Scorer
 from core.reviews._tuning.tuning import Tuning
 
-if TYPE_CHECKING:
-    from core.reviews._model import Model
-
 __all__ = ["Tuning", "tune", "tune_with_labels"]
 
 
-def tune(model: "Model", corpus: Corpus, *, progress: Progress | None = None) -> Tuning:
+def tune(model: Model, corpus: Corpus, *, progress: Progress | None = None) -> Tuning:
     """Score the reviews of `corpus` that were held out when `model` was fitted on it."""
     return tune_with_labels(Scorer(model), corpus, model.thresholds, pd.DataFrame(), progress)
 

@@ -1,15 +1,12 @@
 """What predictions are judged against. Tables are reviews by clusters: True, False or unknown."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import phrase_id
-
-if TYPE_CHECKING:
-    from core.reviews._model import Model
+from core.reviews._model import Model
 
 LISTS = "authors' lists"
 MINED = "mined phrases"
@@ -19,7 +16,7 @@ _FEWEST_TO_MATCH = 3
 _LEAST_GAIN_TO_MATCH = 0.5
 
 
-def listed(model: "Model", reviews: Sequence[Review]) -> pd.DataFrame:
+def listed(model: Model, reviews: Sequence[Review]) -> pd.DataFrame:
     """A review that lists nothing at all says nothing either way."""
     cluster_of = model.phrases().set_index("id")["cluster"].to_dict()
     found = {
@@ -31,7 +28,7 @@ def listed(model: "Model", reviews: Sequence[Review]) -> pd.DataFrame:
 
 
 def gold(
-    model: "Model", reviews: Sequence[Review], lists: pd.DataFrame, labels: pd.DataFrame
+    model: Model, reviews: Sequence[Review], lists: pd.DataFrame, labels: pd.DataFrame
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The file's gold under the annotators' labels, and in words where each column came from."""
     given = {review.id: set(review.gold) for review in reviews if review.gold is not None}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,7 @@ import pandas as pd
 from core._progress import Progress
 from core.reviews._data.arrays import Floats, Integers
 from core.reviews._data.corpus import Review
-
-if TYPE_CHECKING:
-    from core.reviews._model import Model
+from core.reviews._model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +26,7 @@ class Scored:
 class Scorer:
     """For the reviews of one corpus, as it knows them by their ids."""
 
-    def __init__(self, model: "Model") -> None:
+    def __init__(self, model: Model) -> None:
         self.model = model
         self._known: dict[str, tuple[Floats, Integers]] = {}
 

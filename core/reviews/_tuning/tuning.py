@@ -1,11 +1,11 @@
 """Curves, figures and flips for any thresholds. Nothing here scores a review again."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,6 @@ from core.reviews._thresholds import LISTED_SHARE, Curve
 from core.reviews._tuning.scorer import Scored
 
 ALL = "all"
-FEWEST_POSITIVES = 3
 _ONE_TEST_REVIEW_IN = 3
 
 
@@ -36,6 +35,8 @@ class Tuning:
     until then against the authors' lists.
     """
 
+    FEWEST_POSITIVES: ClassVar = 3
+
     _clusters: pd.DataFrame
     _thresholds: Mapping[str, float]
     _scored: Scored
@@ -53,9 +54,9 @@ class Tuning:
         if self._uses_gold and (waiting := len(self._gold_sources) - len(self._enough_gold)):
             warnings.append(
                 f"Properties with too few gold labels to use yet: {waiting}. Each needs "
-                f"{FEWEST_POSITIVES} development reviews that have it. Label more reviews."
+                f"{self.FEWEST_POSITIVES} development reviews that have it. Label more reviews."
             )
-        if lacking := sum(not self._has_gold(cluster) for cluster in self._thresholds):
+        if lacking := sum(not self.has_gold(cluster) for cluster in self._thresholds):
             which = f"{lacking} of the {len(self._thresholds)} properties are"
             warnings.append(
                 f"{'Every property is' if lacking == len(self._thresholds) else which} judged "
@@ -63,6 +64,15 @@ class Tuning:
                 f"counts as {1 / self._listed_share:.2g} true ones, so the figures are estimates."
             )
         return tuple(warnings)
+
+    @property
+    def listed_share(self) -> float:
+        return self._listed_share
+
+    @property
+    def gold_sources(self) -> dict[str, str]:
+        """For each cluster that has any gold labels, where they are from."""
+        return dict(self._gold_sources)
 
     def with_reference(self, *, gold: bool = True, listed_share: float = LISTED_SHARE) -> "Tuning":
         """`gold=False` uses the lists alone. Authors are taken to list `listed_share` of it all."""
@@ -80,7 +90,7 @@ class Tuning:
         best = {}
         for cluster in self._clusters.index:
             scores, positive = self._judged(cluster)
-            if positive.sum() >= FEWEST_POSITIVES:
+            if positive.sum() >= self.FEWEST_POSITIVES:
                 curve = self._curve(cluster, scores, positive)
                 found = curve.best_f1() if precision is None else curve.for_precision(precision)
                 if found is not None:
@@ -96,15 +106,18 @@ class Tuning:
         return table.astype({"predicted": int}).head(None if curve.expected else 0)
 
     def figures(
-        self, thresholds: Mapping[str, float] | None = None, *, test: bool = False
+        self,
+        thresholds: Mapping[str, float] | None = None,
+        *,
+        test: bool = False,
+        only: Iterable[str] | None = None,
     ) -> pd.DataFrame:
-        """A row for each cluster id, and their micro-average as "all".
+        """A row for each cluster id, or `only` some, and their micro-average as "all".
 
         `thresholds` stand in for the model's. A figure that would divide by zero is missing.
         """
-        return self._figures({**self._thresholds, **(thresholds or {})}, test)
-
-    def _figures(self, chosen: Mapping[str, float], test: bool = False) -> pd.DataFrame:
+        chosen = {**self._thresholds, **(thresholds or {})}
+        chosen = chosen if only is None else {cluster: chosen[cluster] for cluster in only}
         counts = pd.DataFrame([self._count(c, chosen[c], test) for c in chosen], list(chosen))
         counts.loc[ALL] = counts.sum().where(counts.columns != "reviews", counts["reviews"].max())
         right, predicted, expected = counts["right"], counts["predicted"], counts["expected"]
@@ -120,13 +133,13 @@ class Tuning:
 
     def flips(self, cluster: str, old: float, new: float) -> pd.DataFrame:
         """The development reviews that gain or lose the property, the nearest to `new` first."""
-        table = self._development_reviews(cluster)
+        table = self.reviews(cluster)
         flipped = table[(table["score"] >= old) != (table["score"] >= new)]
         flipped = flipped[::-1] if new < old else flipped
         return flipped.assign(change="gained" if new < old else "lost").reset_index(drop=True)
 
-    def _development_reviews(self, cluster: str) -> pd.DataFrame:
-        """The highest score first. `reference` is True, False, or missing where it is silent."""
+    def reviews(self, cluster: str) -> pd.DataFrame:
+        """The development reviews, the highest score first, with the `reference` if it has one."""
         truth, scores = self._truth(cluster), self._scored.scores[cluster]
         scores = scores[~self._is_test].sort_values(ascending=False, kind="stable")
         reviews = scores.index.tolist()
@@ -149,18 +162,18 @@ class Tuning:
     @cached_property
     def _enough_gold(self) -> set[str]:
         positives = self._gold[~self._is_test].sum()
-        return set(positives.index[positives >= FEWEST_POSITIVES])
+        return set(positives.index[positives >= self.FEWEST_POSITIVES])
 
-    def _has_gold(self, cluster: str) -> bool:
+    def has_gold(self, cluster: str) -> bool:
         return self._uses_gold and cluster in self._enough_gold
 
     def _source(self, cluster: str) -> str:
-        return self._gold_sources[cluster] if self._has_gold(cluster) else self._lists_source
+        return self._gold_sources[cluster] if self.has_gold(cluster) else self._lists_source
 
     def _truth(self, cluster: str) -> pd.Series:
         if cluster not in self._thresholds:
             raise InputError(f"There is no cluster {cluster!r}. Give an id from model.clusters().")
-        return (self._gold if self._has_gold(cluster) else self._listed)[cluster]
+        return (self._gold if self.has_gold(cluster) else self._listed)[cluster]
 
     def _judged(self, cluster: str, test: bool = False) -> tuple[np.ndarray, np.ndarray]:
         truth = self._truth(cluster).to_numpy(float, na_value=np.nan)
@@ -168,7 +181,7 @@ class Tuning:
         return self._scored.scores[cluster].to_numpy()[kept], truth[kept]
 
     def _curve(self, cluster: str, scores: np.ndarray, positive: np.ndarray) -> Curve:
-        return Curve.of(scores, positive, 1.0 if self._has_gold(cluster) else self._listed_share)
+        return Curve.of(scores, positive, 1.0 if self.has_gold(cluster) else self._listed_share)
 
     def _count(self, cluster: str, threshold: float, test: bool) -> _Counts:
         scores, positive = self._judged(cluster, test)

@@ -6,13 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.reviews._annotation.agreement import ALL_PROPERTIES, MODEL
-from core.reviews._annotation.disagreements import Disagreement, disagreements
 from pages.common import background, download_table, plain
 from pages.common.paging import ask_for_page
-from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.session import Session
 
 _DISAGREEMENTS_A_PAGE = 5
+_OVERALL, _MODEL = "all properties", "the model"
 _COLUMNS: dict[str, Any] = {
     "first": "Between",
     "second": "And",
@@ -29,13 +28,13 @@ _COLUMNS: dict[str, Any] = {
 }
 
 
-def show_agreement(desk: Desk) -> None:
+def show_agreement(session: Session) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        _on_labels(desk)
+        _on_labels(session)
     with right:
-        _on_clusters(desk.annotations.cluster_agreement())
-    found = disagreements(desk.state)
+        _on_clusters(session.annotations.cluster_agreement())
+    found = [sides for _, sides in session.annotations.disagreements().groupby("number")]
     st.markdown(f"**Disagreements to settle: {len(found):,}**")
     if not found:
         return
@@ -44,28 +43,28 @@ def show_agreement(desk: Desk) -> None:
         "disputed label stays out of the gold."
     )
     for disagreement in found[ask_for_page(len(found), _DISAGREEMENTS_A_PAGE, "disagreements")]:
-        _offer_settling(desk, disagreement)
+        _offer_settling(session, disagreement)
 
 
-def _on_labels(desk: Desk) -> None:
+def _on_labels(session: Session) -> None:
     st.markdown("**On review labels**", help="Kappa is 1 for full agreement and 0 for chance.")
-    if not desk.state.labels.annotators:
-        st.caption("This needs labelled reviews.")
-        return
     table = background(
-        desk.run.item,
-        ("label agreement", len(desk.state.log)),
-        lambda progress, _: desk.annotations.label_agreement(progress=progress),
+        session.run.item,
+        ("label agreement", session.annotations.revision),
+        lambda progress, _: session.annotations.label_agreement(progress=progress),
     )
     if table is None:
         return
-    overall = table[table["property"] == ALL_PROPERTIES].drop(columns="property")
+    if table.empty:
+        st.caption("This needs labelled reviews.")
+        return
+    overall = table[table["property"] == _OVERALL].drop(columns="property")
     _show(overall, "Agreement on labels")
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("By property", type="tertiary", size="small"):
-            _show(table[table["property"] != ALL_PROPERTIES], "Agreement by property")
+            _show(table[table["property"] != _OVERALL], "Agreement by property")
         download_table(table, "label-agreement")
-    if set(table["second"]) == {MODEL}:
+    if set(table["second"]) == {_MODEL}:
         st.caption("No review has two people's labels yet. Ask a colleague to work blind.")
 
 
@@ -85,16 +84,16 @@ def _show(table: pd.DataFrame, alt: str) -> None:
     st.dataframe(table, hide_index=True, column_config=_COLUMNS, placeholder="–", alt=alt)
 
 
-def _offer_settling(desk: Desk, disagreement: Disagreement) -> None:
-    kind, subject, _ = disagreement.sides[0].decision
+def _offer_settling(session: Session, sides: pd.DataFrame) -> None:
+    question, review = sides[["question", "review"]].iloc[0]
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(plain(disagreement.question), width="stretch")
-            for side in disagreement.sides:
-                desk.button(
-                    f"{plain(side.answer)} :gray[({plain(', '.join(side.annotators))})]",
+            st.markdown(plain(question), width="stretch")
+            for side in sides.itertuples():
+                session.button(
+                    f"{plain(side.answer)} :gray[({plain(side.annotators)})]",
                     f"settle_{side.id}",
-                    partial(desk.annotator.settle, side.id),
+                    partial(session.annotator.settle, side.id),
                 )
-        if kind == "label":
-            st.caption(plain(desk.state.reviews[subject[0]].text))
+        if pd.notna(review):
+            st.caption(plain(session.annotations.review(review).text))

@@ -5,19 +5,17 @@ from functools import partial
 import streamlit as st
 
 from pages.common import download_table
-from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.session import Session
 
 
-def show_history(desk: Desk) -> None:
-    history = desk.annotations.history()
-    if desk.blind:
-        history = history[history["annotator"] == desk.annotator.name]
+def show_history(session: Session) -> None:
+    history = session.annotator.history()
     if history.empty:
         st.caption("Every edit and label will be listed here, with who made it.")
         return
     event = st.dataframe(
         history.assign(undone=history["undone"].map({True: "undone", False: ""})),
-        key=f"history_{len(desk.state.log)}",
+        key=f"history_{session.annotations.revision}",
         on_select="rerun",
         selection_mode="single-row",
         height=min(350, 40 + 30 * len(history)),
@@ -33,18 +31,9 @@ def show_history(desk: Desk) -> None:
         alt="Every entry of the log, newest first",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        for row in event.selection.rows:
-            _offer_action(desk, history["id"].iloc[row])
+        for chosen, verb in history.iloc[event.selection.rows][["id", "can"]].to_numpy():
+            if verb:
+                action = partial(getattr(session.annotator, verb), chosen)
+                session.button(f"{verb.title()} this", f"{verb}_chosen", action)
         st.caption("Tick an entry to undo or redo your own, or to dispute a colleague's edit.")
-        download_table(history, "history")
-
-
-def _offer_action(desk: Desk, chosen: str) -> None:
-    annotator = desk.annotator
-    for label, entries, verb in (
-        ("Undo this", annotator._undoable(), annotator.undo),
-        ("Redo this", annotator._redoable(), annotator.redo),
-        ("Dispute this", annotator._disputable(), annotator.dispute),
-    ):
-        if any(entry.id == chosen for entry in entries):
-            desk.button(label, f"{verb.__name__}_chosen", partial(verb, chosen))
+        download_table(history.drop(columns="can"), "history")

@@ -1,47 +1,47 @@
 """The blind test: no cluster is named, and nobody is told which answers were right meanwhile."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from core.reviews._annotation import intruders
 from pages.common import download_table, plain
-from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.session import Session
 
 
-def find_intruders(desk: Desk) -> None:
-    left = desk.annotator.intruder_questions()
-    answers = intruders.answers(desk.state)
-    own = answers[answers["annotator"] == desk.annotator.name]
+def find_intruders(session: Session) -> None:
+    left = session.annotator.intruder_questions()
+    answers = session.annotations.intruder_answers()
+    own = answers[answers["annotator"] == session.annotator.name]
     pausing = st.session_state.get("intruder_results", False)
     if left and (own.empty or not pausing):
-        _ask(desk, left[0], len(own), len(own) + len(left))
+        _ask(session, left[0], len(own), len(own) + len(left))
     elif own.empty:
         st.info(
-            f"The test needs a cluster of {intruders.MEMBERS_SHOWN} phrases or more, and a second "
+            "The test needs a cluster of four phrases or more, and a second "
             "cluster of the same polarity."
         )
     else:
         with st.container(horizontal=True):
             st.metric("You found", f"{own['found'].sum()} of {len(own)}", border=True)
             st.metric("All annotators found", f"{answers['found'].mean():.0%}", border=True)
-            st.metric("Guessing would find", f"{intruders.CHANCE:.0%}", border=True)
+            st.metric("Guessing would find", "20%", border=True)
         # A cluster that is still to come must not be given away.
-        results = desk.annotations.intruder_results()
+        results = session.annotations.intruder_results()
         _show_results(results[results["cluster"].isin(own["cluster"])])
     if left and len(own):
         st.toggle("Pause, and see the results so far", key="intruder_results")
 
 
-def _ask(desk: Desk, question: intruders.Question, done: int, total: int) -> None:
+def _ask(session: Session, question: Any, done: int, total: int) -> None:
     st.progress(done / total, f"Question {done + 1} of {total}", width=520)
     st.markdown("Four of these phrases share a cluster. **Which is the intruder?**")
     with st.container(gap="xsmall"):
         for number, text in enumerate(question.choices, 1):
-            pick = partial(desk.annotator.pick_intruder, question, text)
+            pick = partial(session.annotator.pick_intruder, question, text)
             key = f"intruder_{done}_{number}"
-            desk.button(plain(text), key, pick, shortcut=str(number), width=520)
+            session.button(plain(text), key, pick, shortcut=str(number), width=520)
 
 
 def _show_results(results: pd.DataFrame) -> None:

@@ -6,7 +6,7 @@ from core import InputError
 from core.workspace.frontend import escape_markdown
 from pages.common import plain
 from pages.common.refusals import attempt
-from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.session import Session
 
 _KEYS = "1234567890"
 _REVISIT = "revisit"
@@ -25,12 +25,12 @@ if (!window.ticksByKey) {
 </script>""".replace("KEYS", _KEYS)
 
 
-def label_reviews(desk: Desk) -> None:
-    labelled = list(dict.fromkeys(r for r, _ in desk.state.labels.own(desk.annotator.name)))
-    queue = desk.annotator.reviews_to_label()
+def label_reviews(session: Session) -> None:
+    labelled = list(dict.fromkeys(r for r, _ in session.annotator.labels()))
+    queue = session.annotator.reviews_to_label()
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Edit instructions and properties", icon=":material/edit:"):
-            _instructions(desk)
+            _instructions(session)
         st.caption(f"You have labelled {len(labelled):,}. {len(queue):,} are left.")
         earlier = st.selectbox(
             "Change an earlier review",
@@ -41,43 +41,43 @@ def label_reviews(desk: Desk) -> None:
             label_visibility="collapsed",
             width=230,
         )
-    review = earlier or desk.next_of("reviews", queue)
+    review = earlier or session.next_of("reviews", queue)
     if review is None:
-        desk.finished("reviews", "Every review that has a text is labelled.")
+        session.finished("reviews", "Every review that has a text is labelled.")
         return
     left, right = st.columns(2, gap="medium")
     with left.container(border=True, height=260):
         st.caption(plain(f"Review {review}"))
-        st.text(desk.state.reviews[review].text)
+        st.text(session.annotations.review(review).text)
     with right:
-        _ask(desk, review)
-    st.caption(_as_typed(desk.state.instructions))
+        _ask(session, review)
+    st.caption(_as_typed(session.annotations.instructions))
     st.html(_TICK_BY_KEY, unsafe_allow_javascript=True)
 
 
-def _ask(desk: Desk, review: str) -> None:
-    own, clustering = desk.state.labels.own(desk.annotator.name), desk.state.clustering
-    keys = {cluster: f"tick_{review}_{cluster}" for cluster in desk.state.properties}
+def _ask(session: Session, review: str) -> None:
+    own = session.annotator.labels()
+    keys = {cluster: f"tick_{review}_{cluster}" for cluster in session.annotator.properties}
 
     def save() -> None:
-        desk.annotator.label(review, {c: st.session_state[key] for c, key in keys.items()})
+        session.annotator.label(review, {c: st.session_state[key] for c, key in keys.items()})
         st.session_state[_REVISIT] = None
 
     def skip() -> None:
-        desk.skipped("reviews").add(review)
+        session.skipped("reviews").add(review)
         st.session_state[_REVISIT] = None
 
     with st.form(f"label_{review}", border=False):
         with st.container(key="ticks", gap="xxsmall"):
             for number, (cluster, key) in enumerate(keys.items()):
                 shortcut = f"`{_KEYS[number]}` " if number < len(_KEYS) else ""
-                examples = plain(" · ".join(clustering.examples(cluster)))
+                examples = session.examples(cluster)
                 st.checkbox(
-                    f"{shortcut}**{plain(clustering.titles[cluster])}** &ensp;:gray[{examples}]",
+                    f"{shortcut}**{plain(session.titles[cluster])}** &ensp;:gray[{examples}]",
                     own.get((review, cluster), False),
                     key=key,
                     wrap=False,
-                    disabled=not desk.name,
+                    disabled=not session.name,
                 )
         with st.container(horizontal=True):
             st.form_submit_button(
@@ -87,27 +87,26 @@ def _ask(desk: Desk, review: str) -> None:
                 args=(save,),
                 type="primary",
                 shortcut="N",
-                disabled=not desk.name,
+                disabled=not session.name,
             )
             st.form_submit_button("Skip", key=f"pass_{review}", on_click=skip, shortcut="S")
 
 
-def _instructions(desk: Desk) -> None:
-    state = desk.state
-    shown = state.instructions, state.properties
+def _instructions(session: Session) -> None:
+    shown = session.annotations.instructions, session.annotator.properties
     # The draft follows the saved text, unless it is being kept for a second try.
     if not st.session_state.pop(_KEEP_DRAFT, False):
         st.session_state["instructions"], st.session_state["properties"] = shown
 
     def save() -> None:
-        now = desk.run.current.state
+        now = session.annotations
         st.session_state[_KEEP_DRAFT] = True
-        if (now.instructions, now.properties) != shown:
+        if (now.instructions, session.annotator.properties) != shown:
             raise InputError(
                 "Somebody changed the instructions or the properties while you were writing. "
                 f"Your draft is kept: save again to replace theirs. They wrote: {now.instructions}"
             )
-        desk.annotator.instruct(
+        session.annotator.instruct(
             instructions=st.session_state["instructions"], properties=st.session_state["properties"]
         )
 
@@ -115,8 +114,8 @@ def _instructions(desk: Desk) -> None:
         st.text_area("What every annotator is told", key="instructions", height=190)
         st.multiselect(
             "The properties to label",
-            list(state.clustering.titles),
-            format_func=state.clustering.titles.__getitem__,
+            list(session.titles),
+            format_func=session.titles.__getitem__,
             key="properties",
         )
         st.form_submit_button(
@@ -124,7 +123,7 @@ def _instructions(desk: Desk) -> None:
             key="save_instructions",
             on_click=attempt,
             args=(save,),
-            disabled=not desk.name,
+            disabled=not session.name,
         )
 
 

@@ -6,12 +6,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.reviews._annotation.clustering import SIGNS
 from pages.common import plain
-from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.session import Session
 
 _SUGGESTIONS = 4
 _COMING = 10
+_SIGNS = {"+": "+ ", "-": "− ", "": ""}
 _SCOPES: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
     "Recurring phrases": lambda phrases: phrases["cluster"].notna() & (phrases["count"] > 1),
     "All placed phrases": lambda phrases: phrases["cluster"].notna(),
@@ -19,7 +19,7 @@ _SCOPES: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
 }
 
 
-def check_phrases(desk: Desk) -> None:
+def check_phrases(session: Session) -> None:
     row = st.container(horizontal=True, vertical_alignment="center")
     scope = row.selectbox(
         "Which phrases",
@@ -29,56 +29,57 @@ def check_phrases(desk: Desk) -> None:
         label_visibility="collapsed",
         width=200,
     )
-    queue = desk.annotator.phrases_to_check().loc[_SCOPES[scope]]
-    checked = len(desk.state.moves.own(desk.annotator.name))
+    queue = session.annotator.phrases_to_check().loc[_SCOPES[scope]]
+    checked = session.phrases["checked_by_me"].sum()
     row.caption(f"{len(queue):,} left, the most doubtful first. You have checked {checked:,}.")
-    phrase = desk.next_of("phrases", queue["id"].tolist())
+    phrase = session.next_of("phrases", queue["id"].tolist())
     if phrase is None:
-        desk.finished("phrases", "None of these is left to check. Choose other phrases above.")
+        session.finished("phrases", "None of these is left to check. Choose other phrases above.")
         return
     left, right = st.columns(2)
     with left.container(border=True, height="stretch"):
-        _judge(desk, phrase)
+        _judge(session, phrase)
     with right.container(border=True, gap="xsmall"):
-        _offer_moves(desk, phrase)
-    coming = queue[~queue["id"].isin([phrase, *desk.skipped("phrases")])].head(_COMING)
+        _offer_moves(session, phrase)
+    coming = queue[~queue["id"].isin([phrase, *session.skipped("phrases")])].head(_COMING)
     if len(coming):
         st.caption(f"Next: {plain(' · '.join(coming['text']))}", wrap=False)
 
 
-def _judge(desk: Desk, phrase: str) -> None:
-    row, home = desk.view.phrases.loc[phrase], desk.view.assignments[phrase]
-    st.subheader(plain(SIGNS[row["polarity"]] + row["text"]), anchor=False)
+def _judge(session: Session, phrase: str) -> None:
+    row = session.phrases.loc[phrase]
+    home = row["cluster"] if row["cluster"] in session.titles else None
+    st.subheader(plain(_SIGNS[row["polarity"]] + row["text"]), anchor=False)
     written = "Written once" if row["count"] == 1 else f"Written {row['count']:,} times"
     if home is None:
         st.caption(f"{written}, and in no cluster.")
     else:
         st.caption(f"{written}. The model's confidence in its place: {row['confidence']:.2f}.")
-        st.markdown(f"Does it belong in **{plain(desk.view.titles[home])}**?")
-        st.caption(desk.examples(home, 8))
+        st.markdown(f"Does it belong in **{plain(session.titles[home])}**?")
+        st.caption(session.examples(home, 8))
     st.space("stretch")
     with st.container(horizontal=True):
-        approve = partial(desk.annotator.approve, phrase)
-        discard = partial(desk.annotator.discard, phrase)
+        approve = partial(session.annotator.approve, phrase)
+        discard = partial(session.annotator.discard, phrase)
         if home:
-            desk.button("Approve", f"approve_{phrase}", approve, type="primary", shortcut="A")
-        desk.button("Discard", f"discard_{phrase}", discard, shortcut="D")
-        skip = desk.skipped("phrases").add
+            session.button("Approve", f"approve_{phrase}", approve, type="primary", shortcut="A")
+        session.button("Discard", f"discard_{phrase}", discard, shortcut="D")
+        skip = session.skipped("phrases").add
         st.button("Skip", key=f"skip_{phrase}", on_click=skip, args=(phrase,), shortcut="S")
 
 
-def _offer_moves(desk: Desk, phrase: str) -> None:
+def _offer_moves(session: Session, phrase: str) -> None:
     st.markdown("Or move it to")
-    targets = desk.view.nearest(phrase, desk.run.fitted, _SUGGESTIONS)
+    targets = session.annotator.nearest_clusters(phrase)[:_SUGGESTIONS]
     for number, cluster in enumerate(targets, 1):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            desk.button(
-                plain(desk.view.titles[cluster]),
+            session.button(
+                plain(session.titles[cluster]),
                 f"move_{phrase}_{cluster}",
-                partial(desk.annotator.move, phrase, to=cluster),
+                partial(session.annotator.move, phrase, to=cluster),
                 shortcut=str(number),
                 width=190,
                 wrap=False,
             )
-            st.caption(desk.examples(cluster, 6), wrap=False)
-    desk.mover("Another cluster, or type a name for a new one", f"mover_{phrase}", [phrase])
+            st.caption(session.examples(cluster, 6), wrap=False)
+    session.mover("Another cluster, or type a name for a new one", f"mover_{phrase}", [phrase])

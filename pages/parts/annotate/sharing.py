@@ -8,48 +8,50 @@ import streamlit as st
 from core.workspace.current import annotated_siblings, current, refit_with_pins
 from pages.common import choose, go_to, show_warnings, showing_errors
 from pages.common.files import GivenFile, uploaded
-from pages.parts.annotate.desk import Desk
+from pages.parts.annotate.session import Session
 
 _IMPORTED = "imported_annotations"
 
 
-def share(desk: Desk) -> None:
+def share(session: Session) -> None:
     left, right = st.columns(2, gap="medium")
     with left.card("Work with a colleague", height="stretch"):
-        _exchange(desk)
+        _exchange(session)
     with right.card("Export as gold"):
-        _export_gold(desk)
+        _export_gold(session)
     with right.card("Train again around your edits"):
-        _refit(desk)
+        _refit(session)
 
 
-def _exchange(desk: Desk) -> None:
+def _exchange(session: Session) -> None:
     st.caption(
         "The file holds everybody's entries. Importing adds those that are new here. "
         "On another machine, upload the same reviews and the unedited model first."
     )
     with st.container(horizontal=True):
-        _download("Export annotations", desk.annotations.to_bytes, "annotations.json")
-        _download("The model, unedited", desk.run.fitted.to_bytes, "unedited.model")
-    given = uploaded("annotations", "Import annotations") or _from_another_run(desk)
+        _download("Export annotations", session.annotations.to_bytes, "annotations.json")
+        _download("The model, unedited", session.run.fitted.to_bytes, "unedited.model")
+    given = uploaded("annotations", "Import annotations") or _from_another_run(session)
     if given:
         with showing_errors():
-            st.session_state[_IMPORTED] = desk.annotations.add_file(given.content, name=given.name)
+            st.session_state[_IMPORTED] = session.annotations.add_file(
+                given.content, name=given.name
+            )
             st.rerun()
     if imported := st.session_state.pop(_IMPORTED, None):
         st.success(f"Entries added: {imported.added:,}. Here already: {imported.known:,}.")
         show_warnings(imported.warnings)
 
 
-def _from_another_run(desk: Desk) -> GivenFile | None:
-    runs = {run.name: run for run in annotated_siblings(desk.run.item)}
+def _from_another_run(session: Session) -> GivenFile | None:
+    runs = {run.name: run for run in annotated_siblings(session.run.item)}
     if runs and (name := st.menu_button("Import from another run", list(runs), key="from_run")):
         return GivenFile(name, current(runs[name]).annotations.to_bytes())
     return None
 
 
-def _export_gold(desk: Desk) -> None:
-    export = desk.annotations.export_gold
+def _export_gold(session: Session) -> None:
+    export = session.annotations.export_gold
     st.caption("Files for `gistbench reviews evaluate`. The pages need no export.")
     with st.container(horizontal=True):
         _download("Clustering", partial(export, "clusters"), "gold-clusters.tsv")
@@ -57,12 +59,12 @@ def _export_gold(desk: Desk) -> None:
             "Labelled reviews",
             partial(export, "reviews"),
             "gold-reviews.jsonl",
-            disabled=desk.state.gold.empty,
+            disabled=session.annotations.labels().empty,
         )
 
 
-def _refit(desk: Desk) -> None:
-    pins = desk.annotations.pins()
+def _refit(session: Session) -> None:
+    pins = session.annotations.pins()
     st.caption(
         f"A new run keeps {len(pins):,} pinned phrases where they are, and learns the rest again. "
         "It inherits the edits and the labels. This run stays as it is.",
@@ -70,7 +72,7 @@ def _refit(desk: Desk) -> None:
         "commonest of each renamed or labelled cluster.",
     )
     if st.button("Refit with pins", key="refit", disabled=not pins):
-        choose(refit_with_pins(desk.run.item))
+        choose(refit_with_pins(session.run.item))
         go_to("train")
 
 

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from core.reviews._evaluation.methods import MODELS
 from core.workspace import Item
 from core.workspace.evaluations import (
+    MODELS,
     UPLOADED,
+    USUAL_MODELS,
     Request,
     add_gold_clusters,
     gold_standards,
@@ -17,7 +18,7 @@ from pages.common import showing_errors
 def offer_evaluation(corpus: Item, last: Request | None) -> None:
     """The form opens as it was last sent, but on the best gold standard that there now is."""
     standards = gold_standards(corpus)
-    last = last or Request(list(MODELS), next(iter(standards)))
+    last = last or Request(list(USUAL_MODELS), next(iter(standards)))
     with st.form(f"evaluation_{corpus.id}", border=False, clear_on_submit=True):
         methods = st.multiselect(
             "Models",

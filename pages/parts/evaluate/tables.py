@@ -6,8 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from core import charts, reviews
-from core.reviews._evaluation.methods import NAMES
-from core.reviews._evaluation.result import REFERENCES, Table
 from pages.common import download_table, open_tab, plain
 
 _ROW_HEIGHT = 28
@@ -25,7 +23,7 @@ _HELP = {
 
 
 def show_tables(evaluation: "reviews.Evaluation") -> None:
-    tables = list(evaluation._tables())
+    tables = list(evaluation.tables())
     numbers = list(dict.fromkeys(table.number for table in tables))
     views = [_VIEWS[number] for number in numbers] + [_MODELS_VIEW] * bool(len(evaluation.models))
     with open_tab(views, "view") as view:
@@ -36,7 +34,7 @@ def show_tables(evaluation: "reviews.Evaluation") -> None:
             _show_table(evaluation.scores, chosen)
 
 
-def _show_table(scores: pd.DataFrame, tables: dict[str, Table]) -> None:
+def _show_table(scores: pd.DataFrame, tables: dict[str, Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         headline = st.container()
         reference = next(iter(tables))
@@ -46,12 +44,12 @@ def _show_table(scores: pd.DataFrame, tables: dict[str, Table]) -> None:
                 list(tables),
                 default=reference,
                 required=True,
-                format_func=lambda name: f"Against {REFERENCES[name]}",
+                format_func=lambda name: f"Against {tables[name].against}",
                 label_visibility="collapsed",
                 key="reference",
             )
     table = tables[reference]
-    rows = scores[(scores["table"] == table.number) & (scores["reference"] == reference)]
+    rows = scores.loc[table.frame.index].assign(name=table.frame["Method"])
     headline.markdown(_headline(rows, reference))
     left, right = st.columns([3, 2])
     with left:
@@ -73,13 +71,13 @@ def _headline(rows: pd.DataFrame, reference: str) -> str:
     best, chance = rows.loc[rows[column].idxmax()], rows.iloc[0]
     if best["method"] == "always-yes":
         return f"No method has a better {measure} than always saying yes ({chance[column]:.2f})."
-    name = NAMES[best["method"]] + " on gold clusters" * (best["clustering"] == "gold")
+    name = best["name"] + " on gold clusters" * (best["clustering"] == "gold")
     figures = f"{best[column]:.2f}. Always yes gets {chance[column]:.2f}"
     return f"**{name}** has the best {measure}, {figures}."
 
 
 def _show_models(evaluation: "reviews.Evaluation") -> None:
-    _show_frame(evaluation._model_table())
+    _show_frame(evaluation.model_table())
     with st.container(horizontal=True):
         st.caption(
             "The plain Rand index is high for almost any clustering, so go by the adjusted one."

@@ -18,8 +18,8 @@ class Draft:
     def __init__(self, run: Item, current: Current, name: str) -> None:
         self._annotator = current.annotations.annotator(name or _NOBODY)
         self._key = f"trying_{run.id}"
-        self.titles = current.state.clustering.titles
-        self.own = current.annotations._scorer_at(current.state).model.thresholds
+        self.titles = current.titles
+        self.own = current.own_thresholds
         self.saved = current.model.thresholds
         if self._key not in st.session_state:
             st.session_state[self._key] = _from_url(run)

@@ -26,11 +26,14 @@ def show_property(tuning: Tuning, draft: Draft) -> None:
         key="tuned_property",
         persist_state="session",
     )
-    reviews = tuning._development_reviews(cluster)
+    reviews = tuning.reviews(cluster)
     with sliding:
         _slide(draft, cluster, reviews["score"].to_numpy())
     saved, threshold = draft.saved[cluster], draft.thresholds[cluster]
-    now, before = (tuning._figures({cluster: value}).loc[cluster] for value in (threshold, saved))
+    now, before = (
+        tuning.figures({cluster: value}, only=[cluster]).loc[cluster]
+        for value in (threshold, saved)
+    )
     with measuring:
         show_measures(now, before)
 
@@ -43,7 +46,7 @@ def show_property(tuning: Tuning, draft: Draft) -> None:
         )
     with right.container(gap="xsmall"):
         flips = tuning.flips(cluster, saved, threshold)
-        _show_flips(flips, reviews, saved, threshold, has_gold=tuning._has_gold(cluster))
+        _show_flips(flips, reviews, saved, threshold, has_gold=tuning.has_gold(cluster))
 
 
 def _slide(draft: Draft, cluster: str, scores: np.ndarray) -> None:

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from core.reviews import Tuning
-from core.reviews._tuning.tuning import ALL
 from pages.common import download_table
 from pages.parts.thresholds.draft import Draft
 
+ALL = "all"  # the row of the averages
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 _COLUMNS: dict[str, Any] = {

@@ -3,8 +3,6 @@
 import streamlit as st
 
 from core.reviews import Tuning
-from core.reviews._thresholds import LISTED_SHARE
-from core.reviews._tuning.tuning import FEWEST_POSITIVES
 from core.workspace.frontend import counted
 from pages.common import link_to, plain
 from pages.common.refusals import attempt, show_refusal
@@ -34,7 +32,7 @@ def show_toolbar(scored: Tuning, draft: Draft) -> Tuning:
 
 
 def _choose_reference(scored: Tuning) -> Tuning:
-    has_gold = bool(scored._gold_sources)
+    has_gold = bool(scored.gold_sources)
     gold = st.toggle(
         "Gold labels, where a property has them",
         True,
@@ -48,13 +46,15 @@ def _choose_reference(scored: Tuning) -> Tuning:
         "Otherwise the lists. Authors list this share of what they write about",
         min_value=20,
         max_value=100,
-        value=round(100 * LISTED_SHARE),
+        value=round(100 * scored.listed_share),
         format="%d%%",
         key="listed_share",
         persist_state="session",
     )
-    unmoved = share == round(100 * LISTED_SHARE)
-    return scored.with_reference(gold=gold, listed_share=LISTED_SHARE if unmoved else share / 100)
+    unmoved = share == round(100 * scored.listed_share)
+    return scored.with_reference(
+        gold=gold, listed_share=scored.listed_share if unmoved else share / 100
+    )
 
 
 def _offer_tuning(tuning: Tuning, draft: Draft) -> None:
@@ -64,7 +64,7 @@ def _offer_tuning(tuning: Tuning, draft: Draft) -> None:
         draft.change(best)
         outcome = f"Tuned {len(best)} of {len(draft.saved)} properties on the development reviews."
         if len(best) < len(draft.saved):
-            outcome += f" The others have fewer than {FEWEST_POSITIVES} true cases there"
+            outcome += f" The others have under {Tuning.FEWEST_POSITIVES} true cases there"
             outcome += f", or cannot reach {precision:.0%}." if precision else "."
         tuned = tuning.figures(best).loc[list(best)]
         if everywhere := (tuned["predicted"] > _NEARLY_ALL * tuned["reviews"]).sum():

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 import streamlit as st
 
-from core.reviews._evaluation.comparison import clustering_agreement, match_clusters
+from core.reviews import clustering_agreement, match_clusters
 from core.workspace import Item
 from core.workspace.runs import load_model, run_settings, run_status
 from pages.common import download_table, plain

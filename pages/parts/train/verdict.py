@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from core.reviews._sampler.diagnosis import HIGHEST_R_HAT, LOWEST_ESS, Diagnosis
+from core.reviews import Diagnosis
 
 _MARKS = {"converged": ":green[:material/check_circle:]", "stuck": ":orange[:material/warning:]"}
 
@@ -39,8 +39,8 @@ def _show_table(table: pd.DataFrame) -> None:
         alt="R-hat and effective sample size",
     )
     st.caption(
-        f"R-hat is near 1 when the chains agree, and {HIGHEST_R_HAT} is enough. ESS is how many "
-        f"independent draws the sweeps are worth, and {LOWEST_ESS} are enough. Neither is defined "
-        "for a quantity that never changes.",
+        f"R-hat is near 1 when the chains agree, and {Diagnosis.HIGHEST_R_HAT} is enough. ESS is "
+        f"how many independent draws the sweeps are worth, and {Diagnosis.LOWEST_ESS} are enough. "
+        "Neither is defined for a quantity that never changes.",
         width=420,
     )

@@ -6,7 +6,7 @@ from core.workspace import Item
 from core.workspace.runs import load_training, run_status
 from pages.common import show_warnings, showing_errors
 from pages.parts.train.controls import show_controls
-from pages.parts.train.forming import show_clusters_at
+from pages.parts.train.draft import show_clusters_at
 from pages.parts.train.traces import show_traces
 from pages.parts.train.verdict import show_verdict
 

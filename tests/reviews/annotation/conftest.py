@@ -13,7 +13,7 @@ def restaurants():
 @pytest.fixture(scope="session")
 def planted(restaurants):
     clustering = {phrase: name[:-1] for phrase, name in samples.restaurant_clusters().items()}
-    settings = reviews.Settings.preset("quick", embeddings=False)
+    settings = reviews.Settings.preset("quick", method="phrases", embeddings=False)
     return reviews.fit(restaurants, settings, clustering=clustering)
 
 

@@ -20,7 +20,9 @@ def test_a_second_opinion_overwrites_nothing_until_it_is_settled(
     ann.move(FOOD, to=ids["price+"])
     bob.discard(FOOD)
     assert cluster_of(annotations.model())[FOOD] == ids["price+"]
-    assert annotations.disagreements().drop(columns="id").to_numpy().tolist() == [
+    assert annotations.disagreements()[
+        ["question", "answer", "annotators"]
+    ].to_numpy().tolist() == [
         ["Where does “great food” belong?", "+ price", "Ann"],
         ["Where does “great food” belong?", "no cluster", "Bob"],
     ]

@@ -18,7 +18,7 @@ MOST_ASKED = 300  # each has a classifier of its own
 _FEWEST_FOR_STEADY_FIGURES = 50
 
 
-class Examination:
+class QuestionSets:
     """`tables` has the questions by table and reference. `asked` are the first of `phrases`."""
 
     def __init__(

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from core.reviews._annotation.annotations import Annotations
-from core.reviews._annotation.annotator import Annotator
-from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.state import State
+from core.reviews import Annotations, Annotator
 from pages.common import OpenRun, plain
 from pages.common.refusals import attempt
 
@@ -19,7 +17,7 @@ _SECONDS_A_CLAIM_LASTS = 600
 
 
 @dataclass(frozen=True)
-class Desk:
+class Session:
     """With no `name` everything shows, and nothing can be changed."""
 
     run: OpenRun
@@ -31,16 +29,23 @@ class Desk:
         return self.run.current.annotations
 
     @cached_property
-    def state(self) -> State:
-        return self.run.current.state
-
-    @cached_property
     def annotator(self) -> Annotator:
         return self.annotations.annotator(self.name or "(nobody yet)", blind=self.blind)
 
     @cached_property
-    def view(self) -> Clustering:
-        return self.annotator._view()
+    def clusters(self) -> pd.DataFrame:
+        return self.annotator.clusters()
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        return dict(self.clusters["title"])
+
+    @cached_property
+    def phrases(self) -> pd.DataFrame:
+        return self.annotator.phrases()
+
+    def members(self, cluster: str) -> pd.DataFrame:
+        return self.phrases[self.phrases["cluster"] == cluster]
 
     def button(self, label: str, key: str, action: Callable[[], object], **options: Any) -> None:
         """Put what `action` acts on in `key`, so that a late click cannot hit the next item."""
@@ -49,8 +54,8 @@ class Desk:
 
     def mover(self, label: str, key: str, phrases: list[str]) -> None:
         """A drop-down that moves `phrases` to a cluster, or splits them off under a typed name."""
-        kinds = set(self.view.phrases.loc[phrases, "polarity"])
-        targets = {self.view.titles[c]: c for kind in kinds for c in self.view.open_to(kind)}
+        is_open = self.clusters["polarity"].isin(self.phrases.loc[phrases, "polarity"])
+        targets = {title: cluster for cluster, title in self.clusters["title"][is_open].items()}
 
         def move() -> None:
             chosen, st.session_state[key] = st.session_state[key], None
@@ -99,7 +104,7 @@ class Desk:
             st.success(message, icon=":material/done_all:")
 
     def examples(self, cluster: str, count: int = 5) -> str:
-        return plain(" · ".join(self.view.examples(cluster, count)))
+        return plain(" · ".join(self.members(cluster)["text"].head(count)))
 
 
 @st.cache_resource(show_spinner=False)
