@@ -51,7 +51,7 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
 
     before = summary_of(tab)
     gone, kept = state.open_to("+")[:2]
-    text = "; ".join(state.examples(gone, 3))
+    text = "; ".join(state.members(gone)["text"][:3])
     assert gone in set(annotations.model().predict(text)["cluster"])
     visit(tab, "Annotate")
     open_view(tab, "Edit clusters")
@@ -73,9 +73,9 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
     expect(tab.get_by_text("You have checked 5.")).to_be_visible()
     open_view(tab, "Export and refit")
     gold = reviews.read_clusters(download(tab, "Clustering"), name="gold.tsv")
-    assert {gold[reviews.Keyphrase(state.examples(c)[0], "+")] for c in (gone, kept)} == {
-        "$2 for $1+"
-    }
+    assert {
+        gold[reviews.Keyphrase(state.members(c)["text"].iloc[0], "+")] for c in (gone, kept)
+    } == {"$2 for $1+"}
     after = summary_of(tab)
     assert gone not in after
     assert after[kept] > max(before[gone], before[kept])

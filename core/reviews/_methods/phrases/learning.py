@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, membership, unit_rows
+from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, membership, unit_rows
 from core.reviews._methods.phrases.placing import MeaningPlan
 from core.reviews._methods.phrases.polarity import Polarity
 from core.reviews._methods.phrases.proposal import WEIGHT_POWER
@@ -16,7 +16,7 @@ from core.reviews._sampler import Topics
 _PRIOR_BOOST = 3.0  # unseen text lists nothing, so its mixture is held nearer to even than φ was
 _NEARLY_BEST = 0.7
 _CLEAR_VOTE = 0.3
-_RIDGE, _RIDGE_ROUNDS = 20.0, 10
+_RIDGE = 20.0
 
 
 def learn_scorer(
@@ -60,15 +60,8 @@ def _votes(topics: Topics, tones: Integers, clauses: Clauses, listed: Flags) -> 
 
 def _word_effects(terms: Sparse, listed: Flags) -> Floats:
     """Ridge regression of each cluster's listing on the words, relative to its usual rate."""
+    from sklearn.linear_model import Ridge  # slow to import
+
     usual = (listed.sum(axis=0) + 1) / (len(listed) + 2)
-    residual = dense(terms.T @ (listed - usual)).astype(np.float32)
-    weights, direction = np.zeros_like(residual), residual.copy()
-    error = (residual**2).sum(axis=0) + 1e-12
-    for _ in range(_RIDGE_ROUNDS):  # conjugate gradients, for all the clusters at once
-        image = terms.T @ (terms @ direction) + _RIDGE * direction
-        step = error / ((direction * image).sum(axis=0) + 1e-12)
-        weights += step * direction
-        residual -= step * image
-        before, error = error, (residual**2).sum(axis=0) + 1e-12
-        direction = residual + error / before * direction
-    return np.asarray(weights / usual, dtype=np.float32)
+    ridge = Ridge(_RIDGE, fit_intercept=False, solver="sparse_cg").fit(terms, listed - usual)
+    return np.asarray(ridge.coef_.reshape(len(usual), -1).T / usual, dtype=np.float32)
