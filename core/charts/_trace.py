@@ -22,7 +22,7 @@ def trace(
 ) -> alt.LayerChart:
     """Draw a column of `Training.traces()` up to the sweep `until`, with the phases marked.
 
-    The chart's `usermeta` has the key to the phases, for a caller who draws no `legend`.
+    The chart's `description` is the key to the phases, for a caller who draws no `legend`.
     """
     traced = traces.columns.drop(["chain", "sweep", "phase"])
     if quantity not in traced:
@@ -81,7 +81,7 @@ def _chart(
         layer=[borders, numerals, lines],
         title=alt.Title(title, offset=2, fontSize=13),
         height=180,
-        usermeta={"phases": key},
+        description=key,
     )
 
 

@@ -27,7 +27,7 @@ def show_traces(training: "reviews.Training", until: int | None) -> None:
         design = _design(chart, quantity, style, chart.layer[-1].encoding.y.to_dict())
         alt_text = f"{style['title']}, sweep by sweep"
         grid.vega_lite_chart(chart.data, design, key=f"trace_{quantity}", alt=alt_text)
-        key.caption(_key(training.settings.chains, chart.usermeta["phases"]), width="stretch")
+        key.caption(_key(training.settings.chains, chart.description), width="stretch")
 
 
 @st.cache_data(show_spinner=False)

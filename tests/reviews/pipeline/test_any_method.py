@@ -24,9 +24,10 @@ def test_it_trains_resumes_and_is_drawn(toy, corpus):
     resumed = reviews.Training.load(training.to_bytes(), corpus)
     resumed.run()
     assert resumed.model().to_bytes() == toy.to_bytes()
-    chart = charts.trace(resumed.traces(), "share").to_dict()
+    both = charts.trace(resumed.traces(), "properties") | charts.trace(resumed.traces(), "share")
+    chart = both.to_dict()["hconcat"][1]
     assert chart["title"]["text"] == "Share"
-    assert chart["usermeta"] == {"phases": "I draft · II refine"}
+    assert chart["description"] == "I draft · II refine"
 
 
 def test_its_model_is_saved_pickled_and_applied(toy, corpus):
