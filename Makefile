@@ -13,6 +13,7 @@ test: $(VENV)/.has-test
 check: $(VENV)/.has-test $(VENV)/.has-check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 notebook: $(VENV)/.has-notebook
