@@ -89,7 +89,7 @@ class Format:
     @contextmanager
     def open(self, source: Source, name: str | None = None) -> Iterator[Archive]:
         """The file, migrated. Build the object inside the block: a slip there is damage too."""
-        with unpacking(source, self.kind, self.version, name) as archive:
+        with _unpacking(source, self.kind, self.version, name) as archive:
             if archive.version < 1:
                 raise ValueError("versions start at 1")
             for migrate in self.migrations[archive.version - 1 :]:
@@ -120,7 +120,9 @@ def require(holds: object, complaint: str) -> None:
 
 
 @contextmanager
-def unpacking(source: Source, kind: str, newest: int, name: str | None = None) -> Iterator[Archive]:
+def _unpacking(
+    source: Source, kind: str, newest: int, name: str | None = None
+) -> Iterator[Archive]:
     name = name_of(source, name)
     content = read_source(source, name, LARGEST_UNPACKED)
     try:

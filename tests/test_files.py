@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError, _files
-from core._archive import Archive, Format, unpacking
+from core._archive import Archive, Format
 
 MODEL = Archive("toy model", 1, {"name": "é"}, {"weights": np.arange(5.0)})
 
 
 def opened(content, kind="toy model", newest=1):
-    with unpacking(content, kind, newest, "toy.model") as archive:
+    with Format(kind, (lambda old: old,) * (newest - 1)).open(content, "toy.model") as archive:
         return archive.data, archive.arrays["weights"].tolist()
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
+from core.text.lang.en.tagging import tag
 from core.text.lang.en.word_classes import BAD, FAILING, GOOD
-from core.text.tagging import tag
 
 _PLAIN_JUDGEMENT = 0.8
 _FAINTEST = 0.2

@@ -2,7 +2,7 @@
 
 import re
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 
 _PRAISE = """
 good great excellent nice awesome amazing best better fantastic wonderful superb outstanding perfect
