@@ -26,8 +26,11 @@ if not any(node.title for path, node in document.walk() if path):
     link_to("generate", "Generate contents for it")
     st.stop()
 
+notes = st.container()
 views = ["Side by side", "Scores", "The thesis's experiment", "Blind ranking"]
-side_by_side, scores, experiment, ranking = st.tabs(views, key="compare_view", on_change="rerun")
+side_by_side, scores, experiment, ranking = st.tabs(
+    views, key="compare_view", on_change="rerun", bind="query-params"
+)
 as_in_thesis = bool(experiment.open or ranking.open)
 with header.container(width="content", gap=None):
     st.space(26)
@@ -35,6 +38,7 @@ with header.container(width="content", gap=None):
         "Give the methods the author's title lengths",
         value=as_in_thesis,
         key=f"told_lengths_{as_in_thesis}",
+        bind="query-params",
         persist_state="session",
         help="The thesis's experiments do. Otherwise each method chooses, as on Generate.",
     )
@@ -57,6 +61,8 @@ elif evaluation := background(
         stop=stop,
     ),
 ):
+    with notes:
+        show_warnings(evaluation.warnings)
     if side_by_side.open:
         with side_by_side:
             show_side_by_side(evaluation)
@@ -66,7 +72,6 @@ elif evaluation := background(
     if ranking.open:
         with ranking:
             rank_blind(opened, evaluation, setting)
-    show_warnings(evaluation.warnings)
 
 how_it_works(
     r"""

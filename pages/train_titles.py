@@ -1,9 +1,7 @@
 """Train a title model on the user's books, step through the beam, and see the weights."""
 
-import streamlit as st
-
 from core import toc
-from pages.common import how_it_works, pick_document, pick_title_model, start_page
+from pages.common import how_it_works, open_tab, pick_document, pick_title_model, start_page
 from pages.parts.train_titles.beam import step_through_beam
 from pages.parts.train_titles.training import adopt_finished_model, offer_training
 from pages.parts.train_titles.weights import show_weights
@@ -14,16 +12,13 @@ chosen = pick_title_model(header)
 model = chosen.model or toc.load()
 
 views = ["Train", "Step through the beam", "Weights"]
-train, beam, weights = st.tabs(views, key="explain_view", on_change="rerun")
-if train.open:
-    with train:
+with open_tab(views, "explain_view") as view:
+    if view == "Train":
         offer_training(model, chosen.item.name if chosen.item else "the shipped model")
-if beam.open:
-    with beam:
-        step_through_beam(pick_document(header), chosen)
-if weights.open:
-    with weights:
+    elif view == "Weights":
         show_weights(model)
+    else:
+        step_through_beam(pick_document(header), chosen)
 
 how_it_works(
     r"""

@@ -9,6 +9,7 @@ from ._evaluation.ranking import compare_rankings as compare_rankings
 from ._export import EXPORT_FORMATS as EXPORT_FORMATS
 from ._export import export as export
 from ._export import export_format as export_format
+from ._export import export_warnings as export_warnings
 from ._generation import TitleWords as TitleWords
 from ._generation import generate as generate
 from ._methods import METHODS as METHODS

@@ -11,7 +11,7 @@ from core.toc._document.analysis import Section
 from core.toc._document.tree import Node, NodePath, section_number
 from core.toc._methods.base import Proposal
 from core.toc._search.lattice import Lattice, subject_of
-from core.toc._search.scoring import AVERAGE_CANDIDATE, LOCAL_SCORE, Candidate, Reason
+from core.toc._search.scoring import AVERAGE_CANDIDATE, LACKING, LOCAL_SCORE, Candidate, Reason
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -109,7 +109,7 @@ class Contents:
             (part, *reason)
             for part, reasons in parts.items()
             for reason in sorted(reasons, key=lambda reason: -abs(reason.contribution))
-            if not brief or reason.feature not in (LOCAL_SCORE, AVERAGE_CANDIDATE)
+            if not brief or reason.feature not in (LOCAL_SCORE, AVERAGE_CANDIDATE, LACKING)
         ]
         return pd.DataFrame(rows, columns=["part", *Reason._fields])
 

@@ -14,6 +14,7 @@ from core.toc._document.language import language_warnings
 from core.toc._document.tree import Node, NodePath
 from core.toc._methods import uses_embeddings
 from core.toc._model import TitleModel, find_titler
+from core.toc._references import reference_titles
 
 TitleWords = int | Literal["reference"] | None
 
@@ -74,10 +75,9 @@ def generate(
 
 def title_lengths(document: Node, title_words: TitleWords) -> Sequence[int | None]:
     """The words wanted in each section's title. None leaves it to the method."""
-    nodes = [node for _, node in document.walk()]
     if title_words != "reference":
-        return [title_words] * len(nodes)
-    lengths = [title_length(node.title) or None for node in nodes]
+        return [title_words for _ in document.walk()]
+    lengths = [title_length(title) or None for title in reference_titles(document)]
     if not any(lengths[1:]):
         raise InputError(
             f"{document.title or 'The document'} has no headings to take title lengths from. "

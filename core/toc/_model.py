@@ -1,26 +1,38 @@
 """Trained title methods, and their file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from core._archive import Archive, Format
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
 from core._remedies import Remedy
+from core.toc._document.tree import Node
 from core.toc._methods import FAMILIES, METHODS, family, family_of
 from core.toc._methods.base import Titler
+from core.toc._references import heading_hashes, reference_titles
 from core.toc._training_task import CurvePoint
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMAT = Format("title model")
+_HEADINGS = "headings"
+_FEWEST_KNOWN_HEADINGS = 5
 _SHIPPED = Path(__file__).with_name("_shipped")
+
+
+def _with_no_headings(archive: Archive) -> Archive:
+    return replace(archive, arrays={**archive.arrays, _HEADINGS: np.zeros(0, np.uint32)})
+
+
+_FORMAT = Format("title model", (_with_no_headings,))
 
 
 class TitleModel:
@@ -34,7 +46,9 @@ class TitleModel:
         titlers: Mapping[str, Titler],
         curve: Sequence[CurvePoint] = (),
         warnings: Sequence[str] = (),
+        headings: frozenset[int] = frozenset(),
     ) -> None:
+        self._headings = headings
         self._titlers, self._curve = dict(titlers), tuple(curve)
         self.methods = tuple(method for titler in titlers.values() for method in titler.methods)
         self.warnings = tuple(warnings)
@@ -54,6 +68,12 @@ class TitleModel:
 
         return pd.DataFrame(self._curve, columns=CurvePoint._fields)
 
+    def was_trained_on(self, document: Node) -> bool:
+        """Whether it has seen many of these headings. A model of format version 1 cannot tell."""
+        own = heading_hashes(reference_titles(document)[1:])
+        known = len(own & self._headings)
+        return known >= max(len(own) / 4, min(len(own), _FEWEST_KNOWN_HEADINGS), 2)
+
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
 
@@ -63,6 +83,7 @@ class TitleModel:
         for name, titler in self._titlers.items():
             families[name], own = titler.pack()
             arrays |= {f"{name}/{key}": array for key, array in own.items()}
+        arrays[_HEADINGS] = np.array(sorted(self._headings), dtype=np.uint32)
         data = {"families": families, "curve": self._curve, "warnings": self.warnings}
         return _FORMAT.pack(data, arrays)
 
@@ -89,14 +110,16 @@ def load(source: Source | None = None, *, name: str | None = None) -> TitleModel
     if source is None:
         models = [_shipped_model(each) for each in FAMILIES]
         titlers = {key: titler for model in models for key, titler in model._titlers.items()}
-        return TitleModel(titlers, [point for model in models for point in model._curve])
+        curve = [point for model in models for point in model._curve]
+        return TitleModel(titlers, curve, (), frozenset().union(*(m._headings for m in models)))
     with _FORMAT.open(source, name) as archive:
         titlers = {key: _restore(key, archive) for key in archive.data["families"]}
         curve = [
             CurvePoint(str(part), int(iteration), str(measure), float(value))
             for part, iteration, measure, value in archive.data["curve"]
         ]
-        model = TitleModel(titlers, curve, [str(warning) for warning in archive.data["warnings"]])
+        warnings = [str(warning) for warning in archive.data["warnings"]]
+        model = TitleModel(titlers, curve, warnings, frozenset(archive.arrays[_HEADINGS].tolist()))
         if not model.methods or not set(model.methods) <= set(METHODS):
             raise ValueError("no known method")
         return model

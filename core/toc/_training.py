@@ -11,6 +11,7 @@ from core.toc._document.language import language_warnings
 from core.toc._document.tree import Node
 from core.toc._methods import family, family_of, uses_embeddings
 from core.toc._model import TitleModel
+from core.toc._references import heading_hashes, reference_titles
 from core.toc._rouge import rouge_words
 from core.toc._training_task import Book, CurvePoint, TrainingTask
 
@@ -55,7 +56,8 @@ def train(
         )
     if stop.is_set():
         warnings.append("Training was stopped early. The model holds what it had learned by then.")
-    return TitleModel(model._titlers, curve, warnings)
+    headings = heading_hashes(title for book in analysed for title in book.titles)
+    return TitleModel(model._titlers, curve, warnings, headings)
 
 
 def train_titlers(task: TrainingTask) -> TitleModel:
@@ -97,10 +99,10 @@ def analyse_books(books: list[Node], progress: Progress) -> list[Book]:
         progress("Reading the books", done, len(books))
         analysis = analyse(book)
         titles = tuple(
-            node.title
-            if path and rouge_words(node.title) and analysis.is_word[part.start : part.end].any()
+            title
+            if part.path and rouge_words(title) and analysis.is_word[part.start : part.end].any()
             else ""
-            for (path, node), part in zip(book.walk(), analysis.sections, strict=True)
+            for title, part in zip(reference_titles(book), analysis.sections, strict=True)
         )
         if not any(titles):
             raise InputError(

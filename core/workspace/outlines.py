@@ -1,11 +1,11 @@
 """A user's edits to a document's table of contents: a log over the document, with undo."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from core._errors import InputError
 from core._progress import Progress
@@ -14,6 +14,7 @@ from core.toc._document.tree import Node, NodePath
 from core.toc._segmentation import segment
 from core.workspace.documents import load_document
 from core.workspace.items import Item
+from core.workspace.section_starts import section_starts
 
 _LOG = "contents"
 _FIRST_SECTIONS = "sections.json"  # of a document that came with none
@@ -21,16 +22,26 @@ _FIRST_SECTIONS = "sections.json"  # of a document that came with none
 Pins = Mapping[NodePath, str]
 
 
+class PlacedTitle(NamedTuple):
+    """A pinned title, with the start and the depth of the section that it was written for."""
+
+    start: int
+    depth: int
+    title: str
+
+
 @dataclass(frozen=True)
 class Outline:
     """The sections and the pinned titles as they were when opened. Each edit is saved at once.
 
     `shape` names the file that holds the sections, and is None for those of the document itself.
+    A pinned title whose section is gone is set `aside`, until a section starts there again.
     """
 
     item: Item
     shape: str | None
     pins: Pins
+    aside: tuple[PlacedTitle, ...]
     last_edit: str | None
 
     @classmethod
@@ -38,42 +49,71 @@ class Outline:
         edits: list[dict[str, Any]] = []
         for record in item.records(_LOG):
             edits = edits[:-1] if record.data.get("undo") else [*edits, record.data]
-        shape, pins = _first_shape(item), dict[NodePath, str]()
+        shape, pins, aside = _first_shape(item), dict[NodePath, str](), tuple[PlacedTitle, ...]()
         for edit in edits:
             if "shape" in edit:
                 shape, pins = edit["shape"], {}
+            if "aside" in edit:
+                aside = tuple(PlacedTitle(*row) for row in edit["aside"])
             pins |= {tuple(path): title for path, title in edit["pins"]}
         kept = {path: title for path, title in pins.items() if title}
-        return cls(item, shape, kept, edits[-1]["name"] if edits else None)
+        return cls(item, shape, kept, aside, edits[-1]["name"] if edits else None)
 
     @property
     def tree(self) -> Node:
         """Its titles are the author's, where there are any."""
-        return _load(self.item, self.shape) if self.shape else load_document(self.item)
+        return _load(self.item, self.shape)
 
     @property
     def is_as_first_divided(self) -> bool:
         return self.shape == _first_shape(self.item)
 
+    def written_titles(self, path: NodePath | None = None) -> list[str]:
+        """Every title ever pinned, even if undone, or those for one place. Newest first."""
+        start = _starts(self.item, self.shape)[path] if path else None
+        shapes, found = [_first_shape(self.item)], []
+        for edit in (record.data for record in self.item.records(_LOG)):
+            if edit.get("undo"):
+                shapes = shapes[:-1] or shapes
+                continue
+            shapes.append(edit.get("shape", shapes[-1]))
+            pins = {} if "shape" in edit else {tuple(own): title for own, title in edit["pins"]}
+            found += [*edit.get("aside", ()), *_placed(self.item, shapes[-1], pins)]
+        return list(
+            dict.fromkeys(title for at, _, title in found[::-1] if title and start in (at, None))
+        )
+
     def pin(self, titles: Pins, name: str) -> None:
-        """A blank title frees its section."""
-        tidy = [(path, " ".join(title.split())) for path, title in titles.items()]
-        self._append({"name": name, "pins": tidy})
+        """A blank title frees its section. If another tab has moved the sections, titles follow."""
+        tidy = {path: " ".join(title.split()) for path, title in titles.items()}
+        with self.item.workspace.transaction():
+            now, homeless = Outline.of(self.item), list[PlacedTitle]()
+            if now.shape != self.shape:
+                tidy, homeless = _settle(_placed(self.item, self.shape, tidy), self.item, now.shape)
+            aside = [each for each in now.aside if each.title not in tidy.values()]
+            aside += [each for each in homeless if each.title]
+            changed = {"aside": aside} if tuple(aside) != now.aside else {}
+            self.item.append(_LOG, {"name": name, "pins": list(tidy.items()), **changed})
+        if homeless:
+            raise InputError(
+                "That section was just merged or moved in another tab. Your title is kept under "
+                "“Set aside”."
+            )
 
     def undo(self) -> None:
-        self._append({"undo": True})
+        with self.item.workspace.transaction():
+            if Outline.of(self.item) != self:  # it would undo an edit that it has not seen
+                raise _edited_elsewhere()
+            self.item.append(_LOG, {"undo": True})
 
     def reshape(self, change: Callable[[Node], Node], name: str) -> None:
         """Move, split or merge sections. Headings and pins stay with the sections that had them."""
         old = self.tree
         paths = [path for path, _ in old.walk()]
         changed = change(old.with_titles({path: str(n) for n, path in enumerate(paths) if path}))
-        origins = {
-            new: paths[int(node.title)] for new, node in changed.walk() if new and node.title
-        }
-        tree = changed.with_titles({new: old.at(path).title for new, path in origins.items()})
-        pins = {new: self.pins[path] for new, path in origins.items() if path in self.pins}
-        self._change_shape(self._save(tree), pins, name)
+        moves = {paths[int(node.title)]: new for new, node in changed.walk() if new and node.title}
+        tree = changed.with_titles({new: old.at(path).title for path, new in moves.items()})
+        self._change_shape(self._save(tree), moves, name)
 
     def divide(self, segments: int | None, depth: int | None, progress: Progress) -> None:
         """Find the sections anew. A pin stays if a section still starts where its own did."""
@@ -81,24 +121,11 @@ class Outline:
         if self.shape is None and not self.tree.children:
             self.item.write(_FIRST_SECTIONS, dump_node(tree).encode())
         else:
-            self._change_shape(self._save(tree), self._pins_moved_to(tree), "new sections")
+            self._change_shape(self._save(tree), {}, "new sections")
 
     def restore(self) -> None:
         """Go back to the sections that the document had, or was first given."""
-        first = Outline(self.item, _first_shape(self.item), {}, None)
-        self._change_shape(first.shape, self._pins_moved_to(first.tree), "the first sections")
-
-    def _pins_moved_to(self, tree: Node) -> Pins:
-        starting_at = defaultdict(list)
-        for path, start in _starts(tree):
-            starting_at[start].append(path)
-        pins = {}
-        for path, start in _starts(self.tree):
-            if path in self.pins and starting_at[start]:
-                nearest = min(starting_at[start], key=lambda new: abs(len(new) - len(path)))
-                starting_at[start].remove(nearest)
-                pins[nearest] = self.pins[path]
-        return pins
+        self._change_shape(_first_shape(self.item), {}, "the first sections")
 
     def _save(self, tree: Node) -> str:
         content = dump_node(tree).encode()
@@ -106,17 +133,49 @@ class Outline:
         self.item.write(filename, content)
         return filename
 
-    def _change_shape(self, shape: str | None, pins: Pins, name: str) -> None:
-        self._append({"name": name, "shape": shape, "pins": list(pins.items())})
-
-    def _append(self, edit: dict[str, Any]) -> None:
+    def _change_shape(
+        self, shape: str | None, moves: Mapping[NodePath, NodePath], name: str
+    ) -> None:
+        """`moves` has the new paths of the sections that are known to live on."""
+        for each in (self.shape, shape):
+            _starts(self.item, each)  # now, as everyone waits for a transaction
         with self.item.workspace.transaction():
             now = Outline.of(self.item)
-            # One pin leaves the others alone, but any other edit would undo what it has not seen.
-            is_pin = edit.keys() == {"name", "pins"}
-            if now.shape != self.shape or (now.pins != self.pins and not is_pin):
-                raise InputError("These contents were just edited in another tab. Try again.")
-            self.item.append(_LOG, edit)
+            if now.shape != self.shape:
+                raise _edited_elsewhere()
+            kept = {moves[path]: title for path, title in now.pins.items() if path in moves}
+            others = {path: title for path, title in now.pins.items() if path not in moves}
+            loose = [*_placed(self.item, now.shape, others), *now.aside]
+            pins, aside = _settle(loose, self.item, shape, taken=kept)
+            edit = {"name": name, "shape": shape, "pins": list((kept | pins).items())}
+            self.item.append(_LOG, edit | ({"aside": aside} if aside or now.aside else {}))
+
+
+def _placed(item: Item, shape: str | None, pins: Pins) -> list[PlacedTitle]:
+    return [PlacedTitle(_starts(item, shape)[path], len(path), pins[path]) for path in pins]
+
+
+def _settle(
+    titles: Iterable[PlacedTitle], item: Item, shape: str | None, taken: Iterable[NodePath] = ()
+) -> tuple[dict[NodePath, str], list[PlacedTitle]]:
+    """Give each title a free section that starts where its own did. The rest are left over."""
+    free, taken = defaultdict(list), set(taken)
+    for path, start in _starts(item, shape).items():
+        if path not in taken:
+            free[start].append(path)
+    pins, left = {}, []
+    # A chapter starts with its first subsection, so the titles whose depth is there choose first.
+    for each in sorted(titles, key=lambda each: each.depth not in map(len, free[each.start])):
+        if paths := free[each.start]:
+            nearest = paths.pop(min((abs(len(p) - each.depth), i) for i, p in enumerate(paths))[1])
+            pins[nearest] = each.title
+        else:
+            left.append(each)
+    return pins, left
+
+
+def _edited_elsewhere() -> InputError:
+    return InputError("These contents were just edited in another tab. Try again.")
 
 
 def _first_shape(item: Item) -> str | None:
@@ -124,14 +183,12 @@ def _first_shape(item: Item) -> str | None:
 
 
 @lru_cache(maxsize=8)
-def _load(item: Item, shape: str) -> Node:
+def _load(item: Item, shape: str | None) -> Node:
+    if shape is None:
+        return load_document(item)
     return load_node(item.require(shape).decode(errors="replace"), item.name)
 
 
-def _starts(tree: Node) -> Iterator[tuple[NodePath, int]]:
-    """How many words come before each section."""
-    start = 0
-    for path, node in tree.walk():
-        if path:
-            yield path, start
-        start += len(node.text.split())
+@lru_cache(maxsize=256)
+def _starts(item: Item, shape: str | None) -> Mapping[NodePath, int]:
+    return section_starts(_load(item, shape), load_document(item))

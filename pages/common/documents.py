@@ -67,7 +67,7 @@ def pick_document(header: DeltaGenerator) -> OpenDocument:
 def pick_documents(label: str, key: str) -> list[OpenDocument]:
     """Several documents, at first the current one. With none, as `pick_document`."""
     names = _document_names()
-    first = [chosen_id("document") or next(iter(names))]
+    first = st.query_params.get_all(key) or [chosen_id("document") or next(iter(names))]
     wanted = [*st.session_state.get(key, first), *st.session_state.pop(f"{key}_added", [])]
     st.session_state[key] = [item_id for item_id in dict.fromkeys(wanted) if item_id in names]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -76,6 +76,8 @@ def pick_documents(label: str, key: str) -> list[OpenDocument]:
         )
         if st.button("Add", key=f"{key}_add", icon=":material/add:"):
             _add_in_dialog(lambda item: st.session_state.update({f"{key}_added": [item.id]}))
+    if st.query_params.get_all(key) != chosen:  # for a reload
+        st.query_params[key] = chosen
     return [OpenDocument(workspace().get(item_id)) for item_id in chosen]
 
 
@@ -90,10 +92,31 @@ def pick_title_model(header: DeltaGenerator) -> OpenTitleModel:
 
 def ask_for_document(key: str) -> Item | None:
     """Read and save a file of the user's, on the one run in which it is given."""
-    if file := ask_for_file(key, "document"):
-        with showing_errors(), st.spinner("Reading the document"):
-            document = toc.read(file.content, name=file.name)
-            return add_document(workspace(), document, file.name, file.content)
+    file = ask_for_file(key, "document")
+    with st.popover("File layout", type="tertiary"):
+        encoding = _ask_encoding(f"{key}_encoding")
+    return _read(file.name, file.content, encoding) if file else None
+
+
+def offer_reading_again(opened: OpenDocument) -> None:
+    """The new reading is a document of its own, so the edits to this one stay as they are."""
+    encoding = _ask_encoding(f"encoding_{opened.item.id}")
+    if st.button("Read it again", key="read_again", help="As a new document. This one stays.") and (
+        item := _read(opened.filename, opened.source or b"", encoding)
+    ):
+        choose(item)
+        st.rerun()
+
+
+def _ask_encoding(key: str) -> str | None:
+    typed = st.text_input("Encoding", key=key, placeholder="Found by itself; or such as cp1251")
+    return typed.strip() or None
+
+
+def _read(name: str, content: bytes, encoding: str | None) -> Item | None:
+    with showing_errors(), st.spinner("Reading the document"):
+        document = toc.read(content, name=name, encoding=encoding)
+        return add_document(workspace(), document, name, content)
     return None
 
 

@@ -74,7 +74,7 @@ def test_titles_are_rewritten_picked_pinned_and_undone(opened):
         (2,): picked,
         (3,): title(app).value,
     }
-    app.button(key="pin").click().run()
+    app.button(key="unpin").click().run()
     assert (3,) not in Outline.of(item).pins
 
     app, _ = opened("lecture", section="2")
@@ -82,6 +82,15 @@ def test_titles_are_rewritten_picked_pinned_and_undone(opened):
     for _ in range(4):
         app.button(key="undo").click().run()
     assert (title(app).value, app.button(key="undo").disabled) == (first, True)
+
+
+def test_a_title_typed_before_a_click_on_pin_is_pinned(opened):
+    app, item = opened("lecture", section="2")
+    title(app).set_value("Browning")
+    app.button(key="pin").click().run()
+    assert Outline.of(item).pins == {(1,): "Browning"}
+    app.button(key="undo").click().run()
+    assert "Earlier: Browning" in app.pills(key="alternative").options
 
 
 def test_the_others_are_chosen_around_a_pin(opened):
@@ -109,7 +118,7 @@ def test_boundaries_move_split_and_merge(opened, finish_jobs):
     outline(app).set_value("3")
     in_view(app, "Boundary").button(key="merge").click()
     finish_jobs(in_view(app, "Boundary"))
-    assert outline(app).value == "2"
+    assert (outline(app).value, app.query_params["section_view"]) == ("2", "Boundary")
     assert Outline.of(item).tree.children[1].text.split() == moved.text.split()
 
 

@@ -29,6 +29,12 @@ def test_training_saves_a_model_and_chooses_it(app, workspace, finish_jobs):
     assert len(app.get("vega_lite_chart")) == 3
 
 
+def test_a_reload_keeps_the_chosen_books(app, workspace, open_page):
+    [book] = app.multiselect(key="training_books").value
+    sample_document(workspace, "lecture")
+    assert open_page("train_titles", **app.query_params).multiselect[0].value == [book]
+
+
 def test_a_book_with_no_headings_is_named(workspace, open_page, finish_jobs):
     sample_document(workspace, "lecture")
     app = finish_jobs(open_page("train_titles").button(key="train_titles").click().run())

@@ -1,14 +1,17 @@
+from contextlib import suppress
 from functools import partial
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from core import InputError, samples
 from core._progress import silent
-from core.toc import Node
-from core.toc._segmentation.editing import merge_with_previous
+from core.toc import Node, merge_with_previous, split_section
 from core.workspace import Workspace
 from core.workspace.documents import add_document
 from core.workspace.outlines import Outline
+from core.workspace.section_starts import section_starts
 
 
 @pytest.fixture
@@ -43,18 +46,67 @@ def test_restoring_keeps_a_pin_whose_section_starts_where_it_did(item):
     assert (Outline.of(item).shape, Outline.of(item).pins) == (None, {(2,): "My firs"})
 
 
-def test_two_tabs_keep_both_their_pins_and_a_stale_edit_is_refused(item):
+def test_a_title_is_set_aside_until_a_section_starts_there_again(item):
+    Outline.of(item).pin({(1,): "My elms", (2,): "My firs"}, "titles")
+    merge_second(Outline.of(item))
+    assert [each.title for each in Outline.of(item).aside] == ["My elms"]
+    Outline.of(item).divide(1, 1, silent)
+    assert {each.title for each in Outline.of(item).aside} == {"My elms", "My firs"}
+    Outline.of(item).restore()
+    assert (Outline.of(item).pins, Outline.of(item).aside) == (
+        {(1,): "My elms", (2,): "My firs"},
+        (),
+    )
+
+
+def test_starts_are_the_same_once_the_headings_are_text(item):
+    document = Outline.of(item).tree
+    lines = (Node(text=f"{node.title}\n\n{node.text}") for node in document.children)
+    divided = Node(children=tuple(lines))
+    assert section_starts(divided, document) == section_starts(document, document)
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from("pppmsdru"), st.integers(0, 5), st.booleans())))
+def test_no_written_title_is_lost_by_any_edits_from_two_tabs(item, steps):
+    item = add_document(item.workspace, Outline.of(item).tree, "trees.md")
+    tab, written = Outline.of(item), set()
+    for number, (action, place, is_stale) in enumerate(steps[:12]):
+        tab = tab if is_stale else Outline.of(item)
+        path = (place % len(tab.tree.children),)
+        with suppress(InputError):
+            match action:
+                case "p":
+                    written.add(f"Title {number}")
+                    tab.pin({path: f"Title {number}"}, "title")
+                case "m" | "s":
+                    change = merge_with_previous if action == "m" else split_section
+                    tab.reshape(partial(change, path=path), "reshaping")
+                case "d":
+                    tab.divide(place + 1, 1, silent)
+                case "r":
+                    tab.restore()
+                case "u":
+                    tab.undo()
+    assert written <= set(Outline.of(item).written_titles())
+
+
+def test_two_tabs_keep_both_their_pins_and_a_stale_title_follows_its_section(item):
     one, other = Outline.of(item), Outline.of(item)
     one.pin({(0,): "One's"}, "title")
     other.pin({(2,): "The other's"}, "title")
     with pytest.raises(InputError, match="another tab"):
-        merge_second(one)
+        one.undo()
 
     stale = Outline.of(item)
-    merge_second(stale)
+    merge_second(one)
+    assert Outline.of(item).pins == {(0,): "One's", (1,): "The other's"}
+    stale.pin({(2,): "Firs!"}, "title")
     with pytest.raises(InputError, match="another tab"):
         stale.pin({(1,): "Elms?"}, "title")
-    assert Outline.of(item).pins == {(0,): "One's", (1,): "The other's"}
+    now = Outline.of(item)
+    assert (now.pins, now.aside[0].title) == ({(0,): "One's", (1,): "Firs!"}, "Elms?")
+    assert now.written_titles((1,)) == ["Firs!", "The other's"]
 
 
 def test_the_first_sections_of_a_lecture_are_kept_and_are_no_edit(item):

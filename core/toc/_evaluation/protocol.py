@@ -78,6 +78,12 @@ def evaluate(
         encoder, warnings = find_encoder(embeddings, progress)
     warnings += [warning for book in analysed for warning in language_warnings(book.analysis)]
 
+    warnings += [
+        f"The model was trained on {document.title or 'this document'}, so it scores too well here."
+        for document in documents
+        if model is not None and model.was_trained_on(document)
+    ]
+
     def run(split: Split, report: Progress) -> Rows:
         titled = [book for book in split.train if any(book.titles)]
         task = TrainingTask(

@@ -6,12 +6,16 @@ from itertools import combinations
 from typing import NamedTuple
 
 import pandas as pd
+import regex
 
 from core._statistics import SignTest, sign_test
 from core.toc._document.tree import NodePath
 from core.toc._methods import METHODS
 
 REFERENCE = "reference"
+
+# Marks inside a word stay, as in "i/o" and "worst-case", and so do those of "c++".
+_MARKS = regex.compile(r"(?<!\w)[\p{P}`]+|(?!#)[\p{P}`]+(?!\w)|[–—，：、]")
 
 
 class Ballot(NamedTuple):
@@ -29,7 +33,7 @@ class Ballot(NamedTuple):
 def ballots(titles: pd.DataFrame, methods: Sequence[str], judge: str) -> list[Ballot]:
     """The sections of `Evaluation.titles` on which the systems differ, in the judge's own order.
 
-    Capitals and a closing mark would give the author away, so titles are shown without them.
+    Numbering, capitals and punctuation would give the author away, so titles are shown bare.
     """
     written: dict[tuple[str, NodePath], dict[str, str]] = {}
     for row in titles[titles["method"].isin(methods)].itertuples():
@@ -39,12 +43,16 @@ def ballots(titles: pd.DataFrame, methods: Sequence[str], judge: str) -> list[Ba
     for (section, path), by_system in written.items():
         systems: dict[str, list[str]] = {}
         for system, title in by_system.items():
-            systems.setdefault(title.lower().replace("’", "'").rstrip(".?!:"), []).append(system)
+            systems.setdefault(_disguised(title), []).append(system)
         order = random.Random(f"{judge} {section}").sample(sorted(systems), len(systems))
         if len(order) > 1:
             found.append(Ballot(section, path, {title: systems[title] for title in order}))
     random.Random(judge).shuffle(found)
     return found
+
+
+def _disguised(title: str) -> str:
+    return " ".join(_MARKS.sub(" ", title.lower().replace("’", "'").replace("&", " and ")).split())
 
 
 def compare_rankings(rankings: Iterable[Mapping[str, int]]) -> pd.DataFrame:

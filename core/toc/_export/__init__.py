@@ -1,6 +1,7 @@
 """A table of contents in the forms that other programs take."""
 
 import json
+import logging
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -12,6 +13,8 @@ from core.toc._export import chapters, markdown
 
 if TYPE_CHECKING:
     from core.toc._contents import Contents
+
+_log = logging.getLogger(__name__)
 
 
 class ExportFormat(NamedTuple):
@@ -51,10 +54,22 @@ def export(
     file that the document was read from, or its bytes: pdf is a copy of it.
     """
     tree = document if isinstance(document, Node) else document.tree
-    content = _content(tree, export_format(format, out), source)
+    format = export_format(format, out)
+    if marks := _marks(document, format):
+        content = marks.text.encode()
+        for warning in marks.warnings:
+            _log.warning(warning)
+    else:
+        content = _content(tree, format, source)
     if out is not None:
         write_file(out, content)
     return content
+
+
+def export_warnings(document: "Node | Contents", format: str) -> tuple[str, ...]:
+    """What the format would leave out, which `export` also logs."""
+    marks = _marks(document, export_format(format))
+    return marks.warnings if marks else ()
 
 
 def export_format(format: str | None, out: FilePath | None = None) -> str:
@@ -71,6 +86,13 @@ def export_format(format: str | None, out: FilePath | None = None) -> str:
     return chosen
 
 
+def _marks(document: "Node | Contents", format: str) -> chapters.Marks | None:
+    write = {"youtube": chapters.youtube, "vtt": chapters.webvtt}.get(format)
+    if write is None:
+        return None
+    return write(document) if isinstance(document, Node) else write(document.tree, document.pinned)
+
+
 def _content(document: Node, format: str, source: Source | None) -> bytes:
     if format == "pdf":
         from core.toc._export.pdf import with_bookmarks
@@ -85,8 +107,6 @@ def _content(document: Node, format: str, source: Source | None) -> bytes:
         "outline": markdown.outline,
         "document": markdown.headed_text,
         "json": _json,
-        "youtube": chapters.youtube,
-        "vtt": chapters.webvtt,
     }
     return writers[format](document).encode()
 

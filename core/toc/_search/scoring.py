@@ -13,9 +13,10 @@ Relation = Literal["parent", "previous sibling", "earlier sibling"]
 REPEATS_PARENT = "same title as the parent"
 REPEATS_SIBLING = "same title as a sibling"
 
-# These two carry a whole score from one step to the next, and say nothing of the title itself.
+# These make the contributions add up to the score, and are no features of the title itself.
 LOCAL_SCORE = "local score"
 AVERAGE_CANDIDATE = "the section's average candidate"
+LACKING = "features that only other candidates have"
 
 
 class Reason(NamedTuple):

@@ -34,6 +34,7 @@ def rank_blind(opened: OpenDocument, evaluation: "toc.Evaluation", setting: str)
         format_func=method_label,
         help=METHODS_HELP,
         key=f"ranked_{'_'.join(offered)}",
+        bind="query-params",
         persist_state="session",
         width=280,
     )

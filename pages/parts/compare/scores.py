@@ -20,10 +20,7 @@ _IN_THE_THESIS = {
 
 
 def show_scores(evaluation: "toc.Evaluation") -> None:
-    st.caption(
-        "The chosen model, on all of this document. A model that was trained on this document "
-        "scores too well here: the thesis's experiment keeps test chapters apart."
-    )
+    st.caption("The chosen model, on all of this document.")
     _show_tables(*(getattr(evaluation, name) for name in TABLES))
 
 

@@ -1,4 +1,4 @@
-"""One section: its title, the other candidates, its text and where it starts."""
+"""One section: its title, its text, where it starts and why it has its title."""
 
 from itertools import groupby
 from textwrap import shorten
@@ -7,70 +7,24 @@ import streamlit as st
 
 from core import charts, toc
 from core.toc import Node, NodePath, section_number
-from pages.common import ask_for_page, plain, show_chart
+from pages.common import ask_for_page, open_tab, show_chart
 from pages.parts.generate.editing import OpenContents, edit
+from pages.parts.generate.title import offer_titles
 
-_MOST_ALTERNATIVES = 5
 _PARAGRAPHS_A_PAGE = 40
 _VIEW_HEIGHT = 240
 
 
 def show_section(current: OpenContents, path: NodePath) -> None:
-    _offer_titles(current, path)
+    offer_titles(current, path)
     views = ["Text", "Boundary", "Why this title"]
-    text, boundary, why = st.tabs(views, key="section_view", on_change="rerun")
-    if text.open:
-        with text:
+    with open_tab(views, "section_view") as view:
+        if view == "Text":
             _show_text(current.contents.tree.at(path), f"text_{current.outline.item.id}_{path}")
-    if boundary.open:
-        with boundary:
+        elif view == "Boundary":
             _offer_boundaries(current, path)
-    if why.open:
-        with why:
+        else:
             _explain(current, path)
-
-
-def _offer_titles(current: OpenContents, path: NodePath) -> None:
-    outline, node = current.outline, current.contents.tree.at(path)
-    number, is_pinned = section_number(path), path in outline.pins
-    # A key of its own, so that a half-typed title can never land on another section.
-    typed = f"title_{outline.item.id}_{outline.shape}_{number}".replace(".", "_")
-
-    def pin(title: str | None) -> None:
-        edit(lambda: outline.pin({path: title or ""}, f"the title of {number}"))
-
-    about = [
-        f"Title of section {number}",
-        node.place,
-        f"{len(node.full_text().split()):,} words",
-    ]
-    st.session_state.update({typed: node.title, "alternative": None})
-    with st.container(horizontal=True, vertical_alignment="bottom", key="title"):
-        st.text_input(
-            " · ".join(filter(None, about)),
-            key=typed,
-            on_change=lambda: pin(st.session_state[typed]),
-        )
-        st.button(
-            "Unpin" if is_pinned else "Pin",
-            key="pin",
-            icon=":material/keep_off:" if is_pinned else ":material/keep:",
-            help="A pinned title stays, and the others are chosen around it.",
-            on_click=lambda: pin(None if is_pinned else st.session_state[typed]),
-        )
-    heading = " ".join(outline.tree.at(path).title.split())
-    others = current.contents.alternatives(path).query("not chosen and not rewording")["title"]
-    offered = [title for title in others if title.lower() != heading.lower()][:_MOST_ALTERNATIVES]
-    options = [heading] * (heading not in ("", node.title)) + offered
-    if options:
-        st.pills(
-            "Alternatives",
-            options,
-            format_func=lambda title: plain(f"Author's: {title}" if title == heading else title),
-            key="alternative",
-            wrap=True,
-            on_change=lambda: pin(st.session_state["alternative"]),
-        )
 
 
 def _show_text(node: Node, key: str) -> None:
@@ -128,6 +82,7 @@ def _offer_boundaries(current: OpenContents, path: NodePath) -> None:
             "Merge with the one before",
             key="merge",
             icon=":material/merge:",
+            help="Its pinned title is set aside, until a section starts here again.",
             disabled=path[-1] == 0,
             on_click=edit,
             args=(

@@ -6,7 +6,9 @@ import streamlit as st
 
 from core import toc
 from core.workspace.frontend import counted
-from pages.common import OpenDocument, plain, showing_errors
+from core.workspace.items import SOURCE
+from pages.common import OpenDocument, plain, show_warnings, showing_errors
+from pages.common.documents import offer_reading_again
 from pages.parts.generate.editing import OpenContents, divide, edit
 
 _MOST_LEVELS = 4
@@ -32,6 +34,9 @@ def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
             "Click a title to read and edit it. Edits are saved as you go.",
             width="stretch",
         )
+        if (opened.item.folder / SOURCE).exists():
+            with st.popover("File layout", type="tertiary", key="document_layout"):
+                offer_reading_again(opened)
         export = st.popover(
             "Export", icon=":material/download:", type="primary", key="export", on_change="rerun"
         )
@@ -52,7 +57,7 @@ def _offer_sections(current: OpenContents, opened: OpenDocument) -> None:
         st.form_submit_button(
             "Divide the text anew",
             key="divide_anew",
-            help="A pin stays if a section still starts there. Undo brings back the rest.",
+            help="A pin stays if a section still starts there. The others are set aside.",
             on_click=lambda: divide(outline, st.session_state[count], st.session_state[levels]),
         )
     st.button(
@@ -63,6 +68,9 @@ def _offer_sections(current: OpenContents, opened: OpenDocument) -> None:
         on_click=edit,
         args=(outline.restore,),
     )
+    if written := outline.written_titles():
+        with st.expander("Every title that was ever pinned"):
+            st.text("\n".join(written))
     headings = {
         path: node.title
         for path, node in tree.walk()
@@ -91,6 +99,7 @@ def _offer_export(current: OpenContents, opened: OpenDocument) -> None:
         key="export_format",
     )
     with showing_errors():
+        show_warnings(toc.export_warnings(current.contents, name))
         st.download_button(
             "Download",
             toc.export(current.contents, name, source=opened.source if name == "pdf" else None),

@@ -44,7 +44,11 @@ def step_through_beam(opened: OpenDocument, chosen: OpenTitleModel) -> None:
     }
     row = st.container(horizontal=True, vertical_alignment="bottom")
     path = row.selectbox(
-        "Section", list(labels), format_func=labels.__getitem__, key=f"section_{opened.item.id}"
+        "Section",
+        list(labels),
+        format_func=labels.__getitem__,
+        key=f"section_{opened.item.id}",
+        bind="query-params",
     )
     with row.popover("Its text"):
         st.text(contents.tree.at(path).full_text()[:_CHARACTERS_SHOWN])

@@ -59,9 +59,12 @@ def offer_training(model: "toc.TitleModel", model_name: str) -> None:
             _TRAINABLE,
             format_func=METHODS.__getitem__,
             key="trained_method",
+            bind="query-params",
             help="Default writes the best titles. The others are the thesis's.",
         )
-        name = st.text_input("Name", placeholder=_usual_name(books, method), key="model_name")
+        name = st.text_input(
+            "Name", placeholder=_usual_name(books, method), key="model_name", bind="query-params"
+        )
         if st.button("Train", type="primary", key="train_titles", disabled=running or not books):
             _start(books, method, name.strip() or _usual_name(books, method))
             st.rerun()

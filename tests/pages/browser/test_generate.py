@@ -26,7 +26,8 @@ def test_subtitles_to_youtube_chapters(new_tab, server, settle):
     rows.nth(1).click()
     tab.get_by_text("Title of section 2").wait_for()
     title.fill("$12 soup, $30 steak")
-    title.press("Enter")
+    keyed(tab, "pin").get_by_role("button").first.click(delay=400)  # the field is left meanwhile
+    settle(tab)
     expect(rows.nth(1)).to_contain_text("$12 soup, $30 steak")
 
     rows.nth(2).click()
@@ -40,6 +41,8 @@ def test_subtitles_to_youtube_chapters(new_tab, server, settle):
     open_view(tab, "Boundary")
     press(tab, "Split in two")
     expect(rows).to_have_count(5)
+    settle(tab)
+    expect(tab.get_by_role("tab", name="Boundary")).to_have_attribute("aria-selected", "true")
 
     server.kill()
     server.start()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from core import InputError, toc
 from core.toc import Node
 from core.toc._document.tree import excerpt
+from core.toc._export.chapters import youtube
 from tests.toc.documents import read, subtitles
 
 
@@ -61,3 +62,31 @@ def test_chapters_need_times_in_order(format):
         toc.export(Node(children=(Node("A", "b"),)), format)
     with pytest.raises(InputError, match="go backwards"):
         toc.export(Node(children=(Node("A", time=50), Node("B", time=5))), format)
+
+
+def nested_recording():
+    a, b, c, d, e = recording([0, 400, 900, 960, 1000], 1100).children
+    long, short = Node("Long", time=0, children=(a, b)), Node("Short", time=900, children=(c, d))
+    return Node(children=(long, short, e))
+
+
+def test_a_long_chapter_gives_way_to_its_subsections():
+    talk = nested_recording()
+    assert toc.export(talk, "youtube") == b"00:00 A\n06:40 B\n15:00 Short\n16:40 E\n"
+    cues = webvtt.from_buffer(io.StringIO(toc.export(talk, "vtt").decode()))
+    assert [cue.text for cue in cues] == ["A", "B", "Short", "E"]
+
+
+def test_pinned_titles_reach_the_list_at_any_level():
+    marks = youtube(nested_recording(), pinned=[(0,), (1, 1)])
+    assert marks == ("00:00 Long: A\n06:40 B\n15:00 C\n16:00 D\n16:40 E\n", ())
+
+
+def test_a_chapter_that_is_left_out_is_named(caplog):
+    talk = recording([0, 60, 65, 200], 300, ["Hello", "Blip", "Middle", "End"])
+    [warning] = toc.export_warnings(talk, "youtube")
+    assert "under 10 seconds" in warning
+    assert "“Blip”" in warning
+    toc.export(talk, "youtube")
+    assert caplog.messages == [warning]
+    assert toc.export_warnings(talk, "vtt") == toc.export_warnings(talk, "html") == ()

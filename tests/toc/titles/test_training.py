@@ -105,7 +105,7 @@ def edited(model, edit):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda manifest, _: manifest.update(format_version=2), "has format version 2"),
+        (lambda manifest, _: manifest.update(format_version=3), "has format version 3"),
         (lambda manifest, _: manifest.update(kind="review model"), "is a review model"),
         (lambda manifest, _: manifest["data"].update(families={}), "is damaged"),
         (lambda manifest, _: manifest["data"].update(curve=[["a", "b", "c", "d"]]), "is damaged"),
@@ -129,7 +129,7 @@ def test_half_a_file_is_refused_by_name(model):
 def test_the_shipped_model_is_small_and_holds_no_passage():
     path = _SHIPPED / "thesis.model"
     with zipfile.ZipFile(path) as archive:
-        assert archive.namelist() == ["manifest.json", "thesis/tag_trigrams.npy"]
+        assert archive.namelist() == ["manifest.json", "thesis/tag_trigrams.npy", "headings.npy"]
         words = list(
             json.load(archive.open("manifest.json"))["data"]["families"]["thesis"]["local"]["fg"]
         )

@@ -16,6 +16,7 @@ from core.toc._document.analysis import Analysis, Section, title_words_of
 from core.toc._methods.base import Proposal
 from core.toc._methods.default.candidates.forms import Forms, WordChances
 from core.toc._methods.default.candidates.words import Words
+from core.toc._methods.default.features.absence import with_lacking_together
 from core.toc._methods.default.features.lexical import EXPECTED_OVERLAP
 from core.toc._methods.default.pool import FINALISTS, Pool
 from core.toc._methods.default.priors import Priors
@@ -137,7 +138,7 @@ def _candidates(
         reasons = [
             Reason(AVERAGE_CANDIDATE, 1.0, usual + usual_overlap),
             Reason("words off the wanted length", misfit[row], -_COST_OF_A_WORD * misfit[row]),
-            *map(Reason, names, values[row].tolist(), shares.tolist()),
+            *with_lacking_together(map(Reason, names, values[row].tolist(), shares.tolist())),
         ]
         return [reason for reason in reasons if abs(reason.contribution) > 1e-6]
 
