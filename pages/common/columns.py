@@ -21,6 +21,7 @@ _ROLES = {
     "id": "Id",
     "gold": "Gold labels",
 }
+_SIDES = {"pros": "Praise", "cons": "A complaint"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 
@@ -41,9 +42,14 @@ def choose_columns(
     table.dataframe(rows, height=215, alt="The first rows of the file")
     with roles:
         columns = _ask_for_roles(list(rows), saved.get("columns", found), f"{key}_{options}")
+        with st.grid(5, min_column_width=140):
+            side = _optional("Every text is", _SIDES, saved.get("side"), f"{key}_side", "Either")
+            language = st.text_input(
+                "Language code", saved.get("language"), placeholder="Automatic", key=f"{key}_code"
+            )
     if not accepted:
         return None
-    options["columns"] = columns
+    options |= {"columns": columns, "side": side, "language": language or None}
     return reviews.read(file.content, name=file.name, **options), options
 
 

@@ -92,3 +92,26 @@ def test_inspect_refuses_a_missing_file_with_one_message(gistbench, tmp_path):
     outcome = gistbench("reviews", "inspect", tmp_path / "absent.csv")
     assert (outcome.code, outcome.err.count("\n")) == (2, 1)
     assert "absent.csv cannot be read" in outcome.err
+
+
+def test_side_and_language_survive_a_filter_and_a_save():
+    corpus = reviews.read(CAFES, side="cons", language="pt-BR").filter(products="Oak")
+    opened = corpus_from_bytes(corpus_to_bytes(corpus))
+    assert (opened.side, opened.language) == ("cons", "pt")
+
+
+@pytest.mark.parametrize(
+    ("flag", "value", "message"),
+    [("--side", "both", "'both' is no side"), ("--language", "German", "no language code")],
+)
+def test_fit_refuses_an_unknown_side_or_language(gistbench, tmp_path, flag, value, message):
+    (path := tmp_path / "cafes.csv").write_bytes(CAFES)
+    outcome = gistbench("reviews", "fit", path, "--out", tmp_path / "m", flag, value)
+    assert (outcome.code, message in outcome.err) == (2, True)
+
+
+def test_every_other_column_stays_as_typed_when_read_streamed_or_saved():
+    content = b'{"text": "It crashes", "version": 4.10, "user": {"plan": "007"}, "beta": null}'
+    corpus = reviews.read(content)
+    for found in (corpus, reviews.stream(content), corpus_from_bytes(corpus_to_bytes(corpus))):
+        assert [review.fields for review in found] == [{"version": "4.10", "user.plan": "007"}]

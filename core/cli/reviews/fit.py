@@ -10,7 +10,13 @@ from core import InputError, reviews
 from core.cli.output import JsonFlag, NoEmbeddingsFlag, print_json, progress_bar, tell, warn
 from core.cli.reviews import fitting
 from core.cli.reviews.clusters import print_clusters
-from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
+from core.cli.reviews.reading import (
+    LanguageOption,
+    Reading,
+    ReviewFile,
+    SideOption,
+    with_reading_options,
+)
 
 if TYPE_CHECKING:
     from core.reviews import Sampling
@@ -40,6 +46,8 @@ def fit(
     ] = None,
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
+    side: SideOption = None,
+    language: LanguageOption = None,
     *,
     reading: Reading,
 ) -> None:
@@ -58,7 +66,7 @@ def fit(
         raise InputError(f"{out} cannot take the model. Name a new file in a folder that exists.")
     with progress_bar() as progress:
         progress("Reading the file", 0, None)
-        corpus = reading.read(file)
+        corpus = reading.read(file, side=side, language=language)
         given = None if clustering is None else reviews.read_clusters(clustering)
         model = reviews.fit(corpus, settings, clustering=given, threads=threads, progress=progress)
     model.save(out)

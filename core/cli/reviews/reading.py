@@ -29,6 +29,13 @@ _COLUMN_HELP = (
     "Repeat it for several. ROLE= leaves the role empty."
 )
 
+SideOption = Annotated[
+    str | None, _option(metavar="pros|cons", help="Every text is praise, or a complaint.")
+]
+LanguageOption = Annotated[
+    str | None, _option(metavar="CODE", help="Such as de. Otherwise it is found from the text.")
+]
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -43,8 +50,8 @@ class Reading:
     ] = None
     encoding: EncodingOption = None
 
-    def read(self, file: Path) -> "Corpus":
-        corpus = reviews.read(file, **self._arguments())
+    def read(self, file: Path, **about: Any) -> "Corpus":
+        corpus = reviews.read(file, **self._arguments(), **about)
         warn(corpus.warnings)
         return corpus
 

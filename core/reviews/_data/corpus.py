@@ -2,6 +2,7 @@
 
 import datetime
 import random
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
@@ -15,10 +16,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Polarity = Literal["+", "-"] | None
+Side = Literal["pros", "cons"]
 
 PHRASE_ROLES: Mapping[str, Polarity] = {"pros": "+", "cons": "-", "keyphrases": None}
 
 _Day = datetime.date | str | None
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w{2,8})*")  # pt-BR is pt
 
 
 class Keyphrase(NamedTuple):
@@ -55,7 +58,8 @@ class Corpus:
     """Reviews with distinct ids.
 
     `headers` and `sheets` are those of the file, and `columns` says which header played each role.
-    `mined` says that keyphrases were taken from the text.
+    `mined` says that keyphrases were taken from the text. `side` says that every text is praise
+    ("pros") or a complaint ("cons"), and `language` is a code such as "de". Only a user sets them.
     """
 
     reviews: tuple[Review, ...]
@@ -65,6 +69,17 @@ class Corpus:
     mined: bool = False
     headers: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    side: Side | None = None
+    language: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.side not in (None, "pros", "cons"):
+            raise InputError(f"{self.side!r} is no side. Choose pros or cons.")
+        if self.language is not None:
+            code = _LANGUAGE_TAG.fullmatch(str(self.language).strip().lower())
+            if code is None:
+                raise InputError(f"{self.language!r} is no language code. Give one such as de.")
+            object.__setattr__(self, "language", code[1])
 
     def __len__(self) -> int:
         return len(self.reviews)

@@ -1,13 +1,19 @@
 """A corpus as the workspace stores it, with nothing lost and nothing guessed again."""
 
 import datetime
+from dataclasses import replace
 from typing import Any
 
-from core._archive import Format
+from core._archive import Archive, Format
 from core._files import Source
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 
-_FORMAT = Format("corpus")
+
+def _with_side_and_language(archive: Archive) -> Archive:
+    return replace(archive, data=archive.data | {"side": None, "language": None})
+
+
+_FORMAT = Format("corpus", (_with_side_and_language,))
 
 
 def corpus_to_bytes(corpus: Corpus) -> bytes:
@@ -18,6 +24,8 @@ def corpus_to_bytes(corpus: Corpus) -> bytes:
         "mined": corpus.mined,
         "headers": corpus.headers,
         "sheets": corpus.sheets,
+        "side": corpus.side,
+        "language": corpus.language,
         "reviews": [_pack(review) for review in corpus],
     }
     return _FORMAT.pack(data)
@@ -34,6 +42,8 @@ def corpus_from_bytes(source: Source, name: str | None = None) -> Corpus:
             mined=data["mined"],
             headers=tuple(data["headers"]),
             sheets=tuple(data["sheets"]),
+            side=data["side"],
+            language=data["language"],
         )
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from core._files import Source, name_of
-from core.reviews._data.corpus import Corpus, Review
+from core.reviews._data.corpus import Corpus, Review, Side
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.rows import ReviewReader
 from core.reviews._reading.table import DateOrder, Options, Report, as_text
@@ -33,6 +33,8 @@ def read(
     sheet: str | None = None,
     header_row: int | None = None,
     date_order: DateOrder | None = None,
+    side: Side | None = None,
+    language: str | None = None,
 ) -> Corpus:
     """Read reviews from a path, from a file's bytes or from a DataFrame.
 
@@ -45,6 +47,8 @@ def read(
             pros, cons, keyphrases, product, rating, date, id and gold. The rest are found.
         header_row: The row that names the columns, counting from 1, or 0 if there is none.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
+        side: "pros" or "cons", where every text is of that side, as a survey's answers may be.
+        language: A code such as "de". Otherwise a fit finds the language.
     """
     name = _name(source, name)
     options = Options(name, columns or {}, encoding, separator, sheet, header_row, date_order)
@@ -58,6 +62,8 @@ def read(
         columns=reader.roles,
         headers=reader.headers,
         sheets=table.sheets,
+        side=side,
+        language=language,
     )
 
 
