@@ -1,4 +1,4 @@
-"""Sentence embeddings from a small model that is downloaded once and runs on the CPU."""
+"""Sentence embeddings from small models that are downloaded once and run on the CPU."""
 
 import logging
 import os
@@ -18,18 +18,32 @@ from core._progress import Progress, silent
 from core._threads import available_cores
 from core.text.hub import DownloadError, HubModel
 
-MODEL_NAME = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
-SETTING = "GISTBENCH_EMBEDDINGS"  # "off", or a folder that holds the model's two files
+SETTING = "GISTBENCH_EMBEDDINGS"  # "off", or a folder that holds the models' files
 
-_TOKENIZER, _NETWORK = "tokenizer.json", "onnx/model_quantized.onnx"
+_TOKENIZER, _NETWORK, _WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx", "model.safetensors"
 # Saved models hold vectors from these very weights.
-_MODEL = HubModel(
-    MODEL_NAME,
+ENGLISH_MEANING = HubModel(
+    "Xenova/all-MiniLM-L6-v2",
     "751bff37182d3f1213fa05d7196b954e230abad9",
     (_TOKENIZER, _NETWORK),
     purpose="embedding model",
     megabytes=23,
+)
+# Half as fast, but its vectors tell praise from blame.
+ENGLISH_OPINION = HubModel(
+    "intfloat/e5-small-v2",
+    "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    (_TOKENIZER, _WEIGHTS),
+    purpose="embedding model",
+    megabytes=134,
+)
+MULTILINGUAL = HubModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    (_TOKENIZER, _WEIGHTS),
+    purpose="multilingual embedding model",
+    megabytes=480,
 )
 _LONGEST_TOKEN = 24  # characters; text past this many for each token is cut before tokenizing
 
@@ -40,7 +54,7 @@ _loading = threading.Lock()
 class Encoder:
     """Turns texts into unit vectors whose dot products measure how alike their meanings are."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, model: HubModel = ENGLISH_MEANING) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -50,9 +64,15 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         # Our own threads run whole texts, which is faster and the same for any number of them.
         options.intra_op_num_threads = 1
+        network: str | bytes = str(folder / _NETWORK)
+        if _WEIGHTS in model.files:
+            from core.text.bert_graph import quantized_graph
+
+            network = quantized_graph(folder / _WEIGHTS)
         self._session = onnxruntime.InferenceSession(
-            str(folder / _NETWORK), options, providers=["CPUExecutionProvider"]
+            network, options, providers=["CPUExecutionProvider"]
         )
+        self._inputs = [expected.name for expected in self._session.get_inputs()]
 
     def encode(
         self,
@@ -66,8 +86,8 @@ class Encoder:
     ) -> NDArray[np.float32]:
         """One row for each text, from its first `max_tokens` tokens.
 
-        The network is quantized anew for each batch. A `batch_size` above 1 halves the time for
-        texts of a few words, but lets a text's vector vary slightly with the texts beside it.
+        A `batch_size` above 1 halves the time for texts of a few words. With `ENGLISH_MEANING`,
+        which is quantized anew for each batch, it lets a vector vary slightly with those beside it.
         """
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         token_ids = [self._token_ids(text, max_tokens) for text in rows]
@@ -94,7 +114,7 @@ class Encoder:
     def _mean_of_tokens(self, token_ids: NDArray[Any]) -> NDArray[np.float32]:
         ids = token_ids.astype(np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
-        means = self._session.run(None, inputs)[0].mean(axis=1)
+        means = self._session.run(None, {name: inputs[name] for name in self._inputs})[0].mean(1)
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), dtype=np.float32)
 
 
@@ -107,7 +127,9 @@ def _batches_of_equal_length(token_ids: list[list[int]], size: int) -> list[list
     return [rows[start : start + size] for rows in groups for start in range(0, len(rows), size)]
 
 
-def find_encoder(wanted: bool, progress: Progress = silent) -> tuple[Encoder | None, list[str]]:
+def find_encoder(
+    wanted: bool, progress: Progress = silent, model: HubModel = ENGLISH_MEANING
+) -> tuple[Encoder | None, list[str]]:
     """The encoder, or None and a warning that says why. The warning is also logged at once."""
     setting = os.environ.get(SETTING, "")
     if not wanted or setting.lower() == "off":
@@ -115,7 +137,8 @@ def find_encoder(wanted: bool, progress: Progress = silent) -> tuple[Encoder | N
     else:
         try:
             with _loading:
-                return _open(Path(setting) if setting else _MODEL.folder(progress)), []
+                folder = _within(Path(setting), model) if setting else model.folder(progress)
+                return _open(folder, model), []
         except DownloadError as error:
             reason = str(error)
     warning = f"{reason}, so Gistbench works on words alone."
@@ -123,12 +146,22 @@ def find_encoder(wanted: bool, progress: Progress = silent) -> tuple[Encoder | N
     return None, [warning]
 
 
+def _within(folder: Path, model: HubModel) -> Path:
+    """The smallest model's files lie in the user's folder itself, and the others' below it."""
+    if model is ENGLISH_MEANING:
+        return folder
+    below = folder / model.repository.partition("/")[2]
+    if not below.is_dir():
+        raise DownloadError(f"The {model.purpose} {model.repository} is not in {below}")
+    return below
+
+
 @cache
-def _open(folder: Path) -> Encoder:
+def _open(folder: Path, model: HubModel) -> Encoder:
     try:
-        return Encoder(folder)
-    except Exception as error:  # both libraries raise bare exceptions for a bad file
+        return Encoder(folder, model)
+    except Exception as error:  # the libraries raise bare exceptions for a bad file
         raise InputError(
-            f"{folder} does not hold a whole {_TOKENIZER} and {_NETWORK} of {MODEL_NAME}. "
+            f"{folder} does not hold a whole {' and '.join(model.files)} of {model.repository}. "
             f"Put them there, or set {SETTING}=off."
         ) from error

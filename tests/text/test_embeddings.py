@@ -31,3 +31,21 @@ def test_a_folder_without_the_model_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv(embeddings.SETTING, str(tmp_path))
     with pytest.raises(InputError, match=tmp_path.name):
         embeddings.find_encoder(True)
+
+
+@pytest.mark.usefixtures("encoder")
+def test_a_graph_that_we_build_gives_a_text_one_vector_whatever_is_beside_it():
+    found, warnings = embeddings.find_encoder(True, model=embeddings.ENGLISH_OPINION)
+    if found is None:
+        pytest.skip(warnings[0])
+    texts = ["too expensive", "very costly", "bright screen"]
+    price, cost, screen = together = found.encode(texts, batch_size=8)
+    assert price @ cost > price @ screen + 0.05
+    assert np.array_equal(together, found.encode(texts))
+
+
+def test_a_folder_that_holds_only_the_smallest_model_says_where_another_goes(monkeypatch, tmp_path):
+    monkeypatch.setenv(embeddings.SETTING, str(tmp_path))
+    found, (warning,) = embeddings.find_encoder(True, model=embeddings.MULTILINGUAL)
+    assert found is None
+    assert str(tmp_path / "paraphrase-multilingual-MiniLM-L12-v2") in warning
