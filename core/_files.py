@@ -2,18 +2,27 @@
 
 import io
 import os
+import stat
+import sys
+import time
 import uuid
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from core._errors import InputError
 from core._limits import LARGEST_FILE, LARGEST_UNPACKED, MEGABYTE
 
+if sys.platform != "win32":
+    import fcntl
+
 FilePath = str | os.PathLike[str]
 Source = FilePath | bytes
+
+_SECONDS_TO_LOCK = 10
 
 
 def name_of(source: Source, name: str | None = None) -> str:
@@ -50,27 +59,87 @@ def open_zip(content: bytes, name: str) -> zipfile.ZipFile:
     return archive
 
 
+def write_file(path: FilePath, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` only once it is complete."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    """A file to write that takes the place of `path`, and its permissions, once it is complete."""
+    with _naming_failures(path):
+        if Path(path).is_char_device() or Path(path).is_fifo():  # it holds nothing to lose
+            with Path(path).open("wb") as stream:
+                yield stream
+            return
+        target = Path(os.path.realpath(path))
+        _remove_abandoned_drafts(target.parent)
+        with _draft_of(target) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+            if sys.platform == "win32":  # which cannot rename an open file
+                file.close()
+            Path(file.name).replace(target)
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse now a path that `replacing` would refuse after the work."""
+    with _naming_failures(path):
+        if not (Path(path).is_char_device() or Path(path).is_fifo()):
+            with _draft_of(Path(os.path.realpath(path))):
+                pass
+
+
+@contextmanager
+def _naming_failures(path: FilePath) -> Iterator[None]:
     try:
-        file = draft.open("xb")
-        try:
-            with file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield
     except OSError as error:
         raise InputError(
             f"{path} cannot be written: {error.strerror}. Choose another place for it."
         ) from error
 
 
-def write_file(path: FilePath, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
+@contextmanager
+def _draft_of(target: Path) -> Iterator[BinaryIO]:
+    """A hidden file beside `target`, which is locked for as long as its writer lives."""
+    old = target.stat() if target.exists() else None
+    if old:
+        target.open("ab").close()  # a rename would pay no heed to a read-only file
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    opener = partial(os.open, mode=0o600 if old else 0o666)
+    with open(draft, "xb", opener=opener) as file:
+        try:
+            if sys.platform != "win32":
+                with suppress(OSError):  # not every file system has locks
+                    fcntl.flock(file, fcntl.LOCK_EX)
+                if old:
+                    _copy_access(old, file.fileno())
+            yield file
+        finally:
+            with suppress(OSError):  # on a full disk, closing tries the write again
+                file.close()
+            draft.unlink(missing_ok=True)
+
+
+def _copy_access(old: os.stat_result, descriptor: int) -> None:
+    """As far as this user and this file system may."""
+    for owner in (-1, old.st_uid):
+        with suppress(OSError):
+            os.fchown(descriptor, owner, old.st_gid)
+    with suppress(OSError):
+        os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of killed writers. An empty, new one may belong to a writer that is about to lock."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}.part"):
+        with suppress(OSError):  # it is in use, or is another user's
+            about = draft.lstat()
+            begun = about.st_size or time.time() - about.st_mtime > _SECONDS_TO_LOCK
+            if begun and stat.S_ISREG(about.st_mode):
+                if sys.platform != "win32":  # which refuses to remove an open file
+                    with draft.open("rb") as file:
+                        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                draft.unlink()

@@ -16,6 +16,9 @@ from typing import Any
 Progress = Callable[[str, int, int | None], None]
 """Called with the task in plain words, the steps done, and the steps in all where known."""
 
+interrupted = threading.Event()
+"""Set once Ctrl-C has asked a call to stop, by which the command line knows a partial result."""
+
 _SECONDS_BETWEEN_REDRAWS = 0.2
 
 
@@ -60,6 +63,7 @@ def stop_on_interrupt(stop: threading.Event | None = None) -> Iterator[threading
         if event.is_set():
             usual(*details)
         event.set()
+        interrupted.set()
 
     signal.signal(signal.SIGINT, ask_to_stop)
     try:

@@ -1,8 +1,11 @@
 """What pages and commands need besides the public API: wording, files and stopping."""
 
-from core._files import replacing
+from collections.abc import Iterator
+from pathlib import Path
+
+from core._files import check_writable
 from core._locations import WORKBENCH
-from core._progress import stop_on_interrupt, stoppable
+from core._progress import interrupted, stop_on_interrupt, stoppable
 from core._remedies import reword
 from core._tables import records, to_csv
 from core.text.escaping import escape_markdown
@@ -11,13 +14,22 @@ from core.text.tokens import word_tokens
 
 __all__ = [
     "WORKBENCH",
+    "check_writable",
     "counted",
+    "documents_in",
     "escape_markdown",
+    "interrupted",
     "records",
-    "replacing",
     "reword",
     "stop_on_interrupt",
     "stoppable",
     "to_csv",
     "word_tokens",
 ]
+
+
+def documents_in(folder: Path) -> Iterator[Path]:
+    """The files that `toc.read` takes from a folder."""
+    from core.toc._reading import several
+
+    return several.documents_in(folder)

@@ -70,3 +70,14 @@ def test_the_map_names_the_larger_of_two_crowded_clusters_or_the_highlighted_one
     assert names() == ["soup", "staff"]
     assert names(highlight=["2"]) == ["broth"]
     assert names(highlight=[]) == []
+
+
+def test_a_long_trace_stays_within_altairs_row_limit_and_keeps_its_ends():
+    rows = [
+        (chain, sweep, "phrases" if sweep <= 51 else "joint", sweep)
+        for chain in range(3)
+        for sweep in range(1, 1702)
+    ]
+    traces = pd.DataFrame(rows, columns=["chain", "sweep", "phase", "moved"])
+    (drawn,) = charts.trace(traces, "moved").to_dict()["datasets"].values()
+    assert {1, 51, 52, 1701} <= {row["sweep"] for row in drawn}

@@ -28,7 +28,7 @@ def test_a_pdf_gains_bookmarks(gistbench, tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--out", "a.md"], "is the document itself"),
+        (["--out", "a.md"], "is an input"),
         (["--format", "docx"], "no export format"),
         (["--format", "pdf"], "cannot be printed"),
         (["--format", "html", "--json"], "both print"),

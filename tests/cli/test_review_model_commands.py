@@ -52,7 +52,7 @@ def test_fit_checks_where_it_will_write_before_it_works(gistbench, tmp_path, bar
     for out in (tmp_path / "missing" / "m", tmp_path, bare):
         done = gistbench("reviews", "fit", bare, "--out", out)
         assert (done.code, done.out) == (2, "")
-        assert "cannot take the model" in done.err
+        assert done.err.startswith(f"Error: {out} ")
 
 
 def test_clusters_lists_every_placed_phrase(gistbench, model_file):

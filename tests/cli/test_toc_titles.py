@@ -57,7 +57,7 @@ def test_evaluate_on_whole_books(gistbench, options):
         (["generate", BOOK, "--model", BOOK], "book.md is damaged"),
         (["generate", BOOK, "--method", "best"], "no title method"),
         (["generate", BOOK, "--title-words", "few"], "--title-words is 'few'"),
-        (["train", "notes.txt", "--out", "notes.txt"], "one of the books"),
+        (["train", "notes.txt", "--out", "notes.txt"], "is an input"),
         (["train", BOOK, "--out", "missing/titles.model"], "cannot be written"),
         (["train", "notes.txt", "--out", "old.model"], "notes.txt has no headings"),
         (["generate", "notes.txt", "--title-words", "reference"], "notes.txt has no headings"),

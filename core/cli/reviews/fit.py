@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core import InputError, reviews
+from core import reviews
+from core.cli.destinations import place_for
 from core.cli.output import JsonFlag, NoEmbeddingsFlag, print_json, progress_bar, tell, warn
 from core.cli.reviews import fitting
 from core.cli.reviews.clusters import print_clusters
@@ -62,14 +63,12 @@ def fit(
         coupling=coupling,
         embeddings=not no_embeddings,
     )
-    if out.is_dir() or not out.parent.is_dir() or out.resolve() == file.resolve():
-        raise InputError(f"{out} cannot take the model. Name a new file in a folder that exists.")
     with progress_bar() as progress:
         progress("Reading the file", 0, None)
         corpus = reading.read(file, side=side, language=language)
         given = None if clustering is None else reviews.read_clusters(clustering)
         model = reviews.fit(corpus, settings, clustering=given, threads=threads, progress=progress)
-    model.save(out)
+    model.save(out := place_for(out))
     warn(model.warnings)
     if as_json:
         about = {"method": method, "embeddings": model.embeddings, "mined": model.mined}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core import InputError, reviews
+from core.cli.destinations import place_for
 from core.cli.output import JsonFlag, print_json, print_table, progress_bar, tell, warn
 from core.cli.reviews.clusters import ModelFile
 from core.cli.reviews.predict import WordsOnlyFlag
@@ -55,11 +56,8 @@ def summarize(
         raise InputError(
             "--product shows products, and --having and --avoiding find them. Use one."
         )
-    if out:
-        if out.suffix[1:].lower() not in (formats := reviews.Summary.formats):
-            raise InputError(f"{out} names no format of a summary. End it in {', '.join(formats)}.")
-        if out.resolve() == file.resolve():
-            raise InputError(f"{out} holds the reviews. Choose another name for the summary.")
+    if out and out.suffix[1:].lower() not in (formats := reviews.Summary.formats):
+        raise InputError(f"{out} names no format of a summary. End it in {', '.join(formats)}.")
     model = reviews.load(model_file)
     if no_embeddings:
         model = model.without_embeddings()
@@ -71,7 +69,7 @@ def summarize(
         )
     warn(summary.warnings)
     if out:
-        summary.export(out=out)
+        summary.export(out=(out := place_for(out)))
         tell(f"Saved {out}.")
     if having or avoiding:
         _show_matches(summary.search(having or (), avoiding=avoiding or ()), as_json)

@@ -40,8 +40,6 @@ class Destination:
             raise InputError("Bookmarks go into a copy of one PDF. Give one file at a time.")
         if out is None and as_json and self._format not in (None, "json"):
             raise InputError(f"--json and --format {format} both print. Add --out, or drop one.")
-        if out is not None and any(out.resolve() == file.resolve() for file in files):
-            raise InputError(f"{out} is the document itself. Export to another file (--out).")
 
     def send(self, root: "Node") -> None:
         warn(root.warnings)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from core import InputError, toc
+from core import toc
+from core.cli.destinations import place_for
 from core.cli.output import (
     EncodingOption,
     JsonFlag,
@@ -23,7 +24,6 @@ from core.cli.toc.title_options import (
     SeedOption,
     read_books,
 )
-from core.workspace.frontend import replacing
 
 
 def train(
@@ -37,11 +37,8 @@ def train(
     as_json: JsonFlag = False,
 ) -> None:
     """Learn to title sections from your books' own headings. Ctrl-C keeps what was learned."""
-    if any(out.resolve() == book.resolve() for book in books):
-        raise InputError(f"{out} is one of the books. Name another file for the model (--out).")
     documents = read_books(books, encoding)
-    # The file is opened first, so that a wrong path costs no training.
-    with replacing(out) as file, progress_bar() as progress:
+    with progress_bar() as progress:
         model = toc.train(
             documents,
             method=method or "default",
@@ -50,7 +47,7 @@ def train(
             embeddings=not no_embeddings,
             progress=progress,
         )
-        file.write(model.to_bytes())
+    model.save(out := place_for(out))
     warn(model.warnings)
     tell(f"Wrote {out}, which holds {', '.join(model.methods)}.")
     curve = model.learning_curve()

@@ -23,7 +23,7 @@ _MOST_FILES = 10_000
 def read_folder(folder: Path, encoding: str | None, headings: bool) -> Node:
     """A chapter for each file, and a part for each subfolder."""
     files, size = [], 0
-    for file in _documents_in(folder, 1):
+    for file in documents_in(folder):
         files.append(file)
         size += file.stat().st_size
         if len(files) > _MOST_FILES or size > LARGEST_UNPACKED:
@@ -49,7 +49,7 @@ def as_book(parts: Sequence[tuple[str, Node]], name: str, headings: bool) -> Nod
     return book if headings else flattened(book, titles=False)
 
 
-def _documents_in(folder: Path, depth: int) -> Iterator[Path]:
+def documents_in(folder: Path, depth: int = 1) -> Iterator[Path]:
     if depth > DEEPEST_TREE:
         raise too_deep(str(folder))
     try:
@@ -61,7 +61,7 @@ def _documents_in(folder: Path, depth: int) -> Iterator[Path]:
         if entry.name.startswith((".", "~$")) or entry.is_symlink():
             continue
         if entry.is_dir() and entry.name not in _NOT_PARTS:
-            yield from _documents_in(entry, depth + 1)
+            yield from documents_in(entry, depth + 1)
         elif (
             entry.is_file() and entry.suffix.lower() in SUFFIXES and entry.name not in _NOT_CHAPTERS
         ):

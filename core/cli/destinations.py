@@ -1,0 +1,52 @@
+"""Where a command may write. No input is overwritten, and no whole result by a partial one."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import wraps
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from core import InputError
+from core.cli.output import tell
+from core.workspace.frontend import check_writable, documents_in, interrupted
+
+
+def checking_out(command: Callable[..., None]) -> Callable[..., None]:
+    """Check `--out` against every other path that `command` is given, before any work is done."""
+
+    @wraps(command)
+    def checked(**arguments: Any) -> None:
+        if out := arguments.get("out"):
+            given = (value for name, value in arguments.items() if name != "out")
+            _check(out, (path for value in given for path in _paths(value)))
+        command(**arguments)
+
+    return checked
+
+
+def place_for(out: Path) -> Path:
+    """`out` or, once Ctrl-C has cut the work short, a free name beside it."""
+    if not interrupted.is_set():
+        return out
+    marks = ("partial" if number == 1 else f"partial-{number}" for number in count(1))
+    names = (out.with_name(f"{out.stem}.{mark}{out.suffix}") for mark in marks)
+    place = next(name for name in names if not os.path.lexists(name))
+    fate = "stays as it was" if out.exists() else "is not written"
+    tell(f"Interrupted: {out} {fate}. What was done so far goes to {place}.")
+    return place
+
+
+def _paths(value: object) -> list[Path]:
+    values = value if isinstance(value, list | tuple) else [value]
+    return [path for path in values if isinstance(path, Path)]
+
+
+def _check(out: Path, sources: Iterable[Path]) -> None:
+    # These functions of os.path answer False where those of Path raise, as on a very long name.
+    exists, is_folder = os.path.exists, os.path.isdir
+    for source in filter(exists, sources) if exists(out) else ():
+        if any(map(out.samefile, documents_in(source) if is_folder(source) else [source])):
+            what = f"read as part of {source}" if is_folder(source) else "an input"
+            raise InputError(f"{out} is {what}, and would be lost. Name another file (--out).")
+    check_writable(out)
