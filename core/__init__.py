@@ -8,6 +8,7 @@ same names. Everything else is private, the packages `text`, `workspace` and `cl
 from core._errors import InputError
 from core._progress import Progress, StoppedError
 from core._remedies import Remedy
+from core.text.language_model.settings import LanguageModel
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Progress", "Remedy", "StoppedError"]
+__all__ = ["InputError", "LanguageModel", "Progress", "Remedy", "StoppedError"]

@@ -7,11 +7,22 @@ These are the public modules of the package `core`, under the project's own name
 
 import sys
 
-from core import InputError, Progress, Remedy, StoppedError, charts, reviews, samples, toc
+from core import (
+    InputError,
+    LanguageModel,
+    Progress,
+    Remedy,
+    StoppedError,
+    charts,
+    reviews,
+    samples,
+    toc,
+)
 from core import __version__ as __version__
 
 __all__ = [
     "InputError",
+    "LanguageModel",
     "Progress",
     "Remedy",
     "StoppedError",

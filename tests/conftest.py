@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from core.cli import main
 from core.text import embeddings
+from tests.endpoint import Endpoint
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -17,6 +18,16 @@ USERS_EMBEDDING_SETTING = os.environ.setdefault(
     "GISTBENCH_TEST_EMBEDDINGS", os.environ.get(embeddings.SETTING, "")
 )
 os.environ[embeddings.SETTING] = "off"
+for _name in ("ENDPOINT", "ENDPOINT_KEY", "LANGUAGE_MODEL"):
+    os.environ.pop(f"GISTBENCH_{_name}", None)
+
+
+@pytest.fixture
+def endpoint(monkeypatch, tmp_path):
+    """A mock of a language model's server, with an empty cache of answers."""
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    with Endpoint() as server:
+        yield server
 
 
 @pytest.fixture

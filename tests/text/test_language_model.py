@@ -1,0 +1,147 @@
+import logging
+
+import pytest
+
+from core import InputError, LanguageModel
+from core.text.language_model.client import ask
+from tests.endpoint import Endpoint, completion, refusal
+
+SECRET = "sk-test-0123456789"
+
+
+def asked(model, *texts):
+    return ask(model, [[("user", text)] for text in texts or ["Name it."]], "Asking")
+
+
+@pytest.mark.parametrize(
+    ("reply", "lines"),
+    [
+        (
+            'Here are some:\n\n1. **Disc brakes**\n2) "Rim brakes".\n- Rim brakes',
+            ["Disc brakes", "Rim brakes"],
+        ),
+        ("<think>Hmm.\nWell.</think>\n3D printing", ["3D printing"]),
+        (completion("Disc brakes\nRim bra", "length"), ["Disc brakes"]),
+        (completion(None), []),
+        ("\x1b[2Jgone\n\ud800", []),
+    ],
+)
+def test_an_answer_becomes_its_items(reply, lines, endpoint):
+    endpoint.replies = [reply]
+    assert asked(endpoint.model()) == ([lines], None)
+    assert endpoint.requests[0]["path"] == "/v1/chat/completions"
+
+
+def test_no_question_is_asked_twice_unless_the_cache_is_off(endpoint):
+    assert asked(endpoint.model(), "a", "b") == asked(endpoint.model(), "a", "b")
+    assert len(endpoint.requests) == 2
+    asked(endpoint.model(cache=False), "a")
+    asked(LanguageModel("another", endpoint.url), "a")
+    assert len(endpoint.requests) == 4
+
+
+def test_rate_limits_and_server_errors_are_tried_again(endpoint):
+    endpoint.replies = [refusal(429), refusal(503)]
+    assert asked(endpoint.model()) == ([["An answer"]], None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "requests", "cause"),
+    [
+        (refusal(401), 1, "refused a request with no key"),
+        (refusal(404, "No such model"), 1, "HTTP 404: No such model"),
+        (refusal(429), 3, "rate limit or quota"),
+        (refusal(429, **{"retry-after-ms": "3600000"}), 1, "rate limit or quota"),
+        (refusal(500), 3, "HTTP 500"),
+        (refusal(400, "Too long"), 3, "Too long"),
+        ((200, "<html>", {}), 1, "no chat completion"),
+        ((200, {"choices": []}, {}), 1, "no chat completion"),
+        (None, 3, "did not answer within"),
+    ],
+)
+def test_a_failure_is_named_and_ends_the_asking(reply, requests, cause, endpoint):
+    endpoint.answer = lambda text: reply
+    answers = asked(endpoint.model(timeout=30 if reply else 0.3), *"abcde")
+    assert (answers.lines, len(endpoint.requests)) == ([[]] * 5, requests)
+    assert cause in answers.failure
+
+
+def test_one_refused_text_does_not_end_the_asking(endpoint):
+    endpoint.replies = [refusal(400, "Too long")]
+    assert asked(endpoint.model(), "a", "b").lines == [[], ["An answer"]]
+
+
+def test_with_the_server_gone_the_cache_still_answers(endpoint):
+    with Endpoint() as server:
+        asked(server.model(), "b")
+    answers = asked(server.model(), "a", "b")
+    assert answers.lines == [[], ["An answer"]]
+    assert "could not be reached" in answers.failure
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [refusal(400, "Unsupported parameter: 'max_tokens'"), completion("<think>So", "length")],
+)
+def test_a_model_that_reasons_is_asked_without_limits(reply, endpoint):
+    endpoint.replies = [reply]
+    assert asked(endpoint.model(), "a", "b") == ([["An answer"]] * 2, None)
+    assert ["max_tokens" in request for request in endpoint.requests] == [True, False, False]
+
+
+def test_text_follows_no_redirect_or_proxy(endpoint, monkeypatch):
+    with Endpoint() as elsewhere:
+        for name in ("http_proxy", "HTTP_PROXY"):
+            monkeypatch.setenv(name, elsewhere.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        endpoint.replies = [refusal(307, location=f"{elsewhere.url}/chat/completions")]
+        assert "HTTP 307" in asked(endpoint.model()).failure
+    assert elsewhere.requests == []
+
+
+def test_the_users_openai_account_is_not_sent(endpoint, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", SECRET)
+    asked(endpoint.model())
+    assert SECRET not in str(endpoint.requests[0]["headers"])
+    assert "authorization" not in endpoint.requests[0]["headers"]
+
+
+def test_the_key_is_sent_and_is_nowhere_else(endpoint, monkeypatch, caplog, tmp_path):
+    monkeypatch.setenv("GISTBENCH_ENDPOINT_KEY", SECRET)
+    caplog.set_level(logging.DEBUG)
+    endpoint.replies = [f"You sent {SECRET}", refusal(400, f"Bad key {SECRET}.")]
+    answers = asked(endpoint.model(), "a", "b")
+    assert endpoint.requests[0]["headers"]["authorization"] == f"Bearer {SECRET}"
+    (cached,) = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
+    assert SECRET not in f"{answers} {endpoint.model(key=SECRET)!r} {caplog.text} {cached}"
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "",
+        "localhost:1",
+        "ftp://x.invalid",
+        "http://x.invalid:port",
+        f"https://u:{SECRET}@x.invalid",
+        f"https://x.invalid?key={SECRET}",
+    ],
+)
+def test_a_bad_address_is_refused_without_being_repeated(address):
+    with pytest.raises(InputError, match="The endpoint") as refused:
+        LanguageModel("m", address)
+    assert SECRET not in str(refused.value)
+
+
+def test_there_is_none_unless_one_is_configured(monkeypatch):
+    assert LanguageModel.configured() is None
+    monkeypatch.setenv("GISTBENCH_ENDPOINT", "http://x.invalid/v1")
+    with pytest.raises(InputError, match="GISTBENCH_LANGUAGE_MODEL"):
+        LanguageModel.configured()
+    assert (
+        LanguageModel.configured("m").destination
+        == "m at x.invalid, over the network, without encryption"
+    )
+    assert "on the computer" in LanguageModel.configured("m", "http://[::1]:1/v1").destination
