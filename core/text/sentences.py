@@ -4,8 +4,14 @@ import re
 from functools import cache
 from typing import Any
 
-# Up to a blank line, or to a Chinese or Japanese full stop, which Punkt does not know.
-_PARAGRAPH = re.compile(r"\S(?:[^\n。！？]|\n(?![^\S\n]*\n))*[。！？」』”）]*")
+_STOPS = "。｡！？।؟۔።"  # of Chinese, Japanese, Hindi, Arabic, Urdu and Amharic
+_HAN_OR_KANA = r"[\u3040-\u30ff\u3400-\u9fff]"
+# Up to a blank line, or to an end of a sentence that Punkt does not know.
+_PARAGRAPH = re.compile(
+    rf"\S(?:[^\n!?{_STOPS}]+|\n(?![^\S\n]*\n)|(?<!{_HAN_OR_KANA})[!?]"
+    rf"|[!?{_STOPS}]+[」』](?=[とっ]))*"  # a Japanese quotation, with the rest of its sentence
+    rf"[!?{_STOPS}」』”）]*"
+)
 _ABBREVIATIONS = "al approx cf ch dr e.g eq fig i.e inc jr mr mrs ms mt p pp prof sec st u.k u.s vs"
 
 

@@ -6,11 +6,16 @@ from typing import Any, NamedTuple
 
 import regex
 
-# Chinese and Japanese put no spaces between words, so each character stands for one.
+# Chinese and Japanese put no spaces between words. For counting, each character stands for one:
+# saved vocabularies and phrase ids rest on that, and no change to a dictionary can move it.
 _UNSPACED = r"[\p{Han}\p{Hiragana}]"
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*|{_UNSPACED}", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # the same words, three times as fast
+_UNSPACED_RUN = regex.compile(
+    r"([[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]+)",
+    regex.V1,
+)
 _TOKEN = regex.compile(
     rf"{_LETTERS}(?=n['’]t\b)|n['’]t\b"  # do|n't, as the tagger's lexicon has it
     rf"|(?<=\w)['’](?:s|re|ve|ll|d|m)\b"
@@ -40,7 +45,28 @@ def word_tokens(text: str) -> list[Token]:
 
 def tokenize(text: str) -> list[Token]:
     """Treebank-style tokens for tagging: punctuation and clitics apart, `worst-case` whole."""
-    return [Token(match[0], *match.span()) for match in _TOKEN.finditer(text)]
+    return _with_whole_words(_TOKEN, text)
+
+
+def whole_words(text: str) -> list[Token]:
+    """As `word_tokens`, for words that people will read: 电池 is one, and not two."""
+    return _with_whole_words(_WORD, text)
+
+
+def _with_whole_words(pattern: "regex.Pattern[str]", text: str) -> list[Token]:
+    """The matches of `pattern`, and in scripts without spaces the words of ICU's dictionaries."""
+    tokens: list[Token] = []
+    start = 0
+    for place, part in enumerate([text] if text.isascii() else _UNSPACED_RUN.split(text)):
+        if place % 2:
+            from icu4py.breakers import WordBreaker
+
+            for word in WordBreaker(part, "root"):
+                tokens.append(Token(word, start, start := start + len(word)))
+        else:
+            matches = pattern.finditer(text, start, start := start + len(part))
+            tokens += [Token(match[0], *match.span()) for match in matches]
+    return tokens
 
 
 @lru_cache(maxsize=2**18)
