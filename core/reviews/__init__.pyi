@@ -7,6 +7,8 @@ from ._evaluation.comparison import clustering_agreement as clustering_agreement
 from ._evaluation.comparison import match_clusters as match_clusters
 from ._evaluation.experiments import evaluate as evaluate
 from ._evaluation.result import Evaluation as Evaluation
+from ._labels import Labels as Labels
+from ._labels import propose_labels as propose_labels
 from ._methods.fitted import Sampling as Sampling
 from ._methods.settings import PRESETS as PRESETS
 from ._methods.settings import Settings as Settings
