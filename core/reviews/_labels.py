@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import pandas as pd
@@ -14,6 +14,7 @@ from core.text.lang.en.lexicon import tone
 from core.text.lang.en.opinion_words import NEGATIONS
 from core.text.language_model.client import ask
 from core.text.language_model.settings import Chat, LanguageModel
+from core.text.plurals import counted
 from core.text.tokens import stem, whole_words, words
 
 _PHRASES_SENT, _LONGEST_PHRASE = 15, 160
@@ -33,7 +34,7 @@ _SIGNS = {"+": 1, "-": -1}
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """What `propose_labels` returns. `Annotator.rename_all` puts it to use.
+    """What `propose_labels` returns. `applied_to` or `Annotator.accept` puts it to use.
 
     `table` has each cluster's `id`, `polarity` and present `label`. Either `proposed` has a label
     that passed the checks, or `reason` says why there is none. `origin` names the language model.
@@ -47,6 +48,17 @@ class Labels:
     def names(self) -> dict[str, str]:
         """The proposed labels, by cluster id."""
         return dict(self.table.set_index("id")["proposed"].dropna())
+
+    def applied_to(self, model: Model) -> Model:
+        """A copy of `model` with these labels, and a warning that says whose they are."""
+        if not self.names:
+            return model
+        fitted = model.with_clustering({}, self.names)._fitted
+        listed = ", ".join(f"“{name}”" for name in self.names.values())
+        mark = (
+            f"The language model {self.origin} wrote {counted(len(self.names), 'label')}: {listed}."
+        )
+        return Model(replace(fitted, warnings=(*fitted.warnings, mark)))
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings)

@@ -6,6 +6,7 @@ from core.cli.reviews.clusters import clusters
 from core.cli.reviews.evaluate import evaluate
 from core.cli.reviews.fit import fit
 from core.cli.reviews.inspect import inspect
+from core.cli.reviews.label import label
 from core.cli.reviews.predict import predict
 from core.cli.reviews.summarize import summarize
 
@@ -13,6 +14,7 @@ app = typer.Typer(help="Summarize reviews into properties.", no_args_is_help=Tru
 app.command()(inspect)
 app.command()(fit)
 app.command()(clusters)
+app.command()(label)
 app.command()(predict)
 app.command()(summarize)
 app.command()(evaluate)
