@@ -22,7 +22,7 @@ from core.reviews._methods.word_topics.preparation import Preparation
 from core.reviews._methods.word_topics.scorer import ClauseModel
 from core.reviews._sampler import SamplerSettings, Topics
 from core.reviews._thresholds import LISTED_SHARE
-from core.text.embeddings import MODEL_NAME, find_encoder
+from core.text.embeddings import ENGLISH_MEANING, find_encoder
 from core.text.lang import ENGLISH
 from core.text.tokens import words
 
@@ -52,7 +52,11 @@ class PhraseMethod(WordTopicMethod):
             progress=progress,
             task="Reading the phrases",
         )
-        return plan_by_meaning(counts, embed, task.settings, progress), MODEL_NAME, warnings
+        return (
+            plan_by_meaning(counts, embed, task.settings, progress),
+            ENGLISH_MEANING.repository,
+            warnings,
+        )
 
     def sampler_settings(self, settings: Settings) -> SamplerSettings:
         return replace(
