@@ -70,7 +70,7 @@ class Contents:
         """A section's candidates, best first: `title`, its local `score`, and whether `chosen`.
 
         A `rewording` differs from the title, or from a better candidate, only in small words or
-        endings.
+        endings. `origin` names the model that proposed it, and is empty for Gistbench's own.
         """
         import pandas as pd
 
@@ -78,9 +78,10 @@ class Contents:
         rows, subjects = [], {subject_of(title)}
         for option in offered:
             chosen, subject = option.text == title, subject_of(option.text)
-            rows.append((option.text, option.score, chosen, subject in subjects and not chosen))
+            rewords = subject in subjects and not chosen
+            rows.append((option.text, option.score, chosen, rewords, option.origin))
             subjects.add(subject)
-        return pd.DataFrame(rows, columns=["title", "score", "chosen", "rewording"])
+        return pd.DataFrame(rows, columns=["title", "score", "chosen", "rewording", "origin"])
 
     def explain(
         self, path: NodePath, title: str | None = None, *, brief: bool = False
@@ -147,6 +148,9 @@ class Contents:
                 "local_title": self._offered[place][0].text,
                 "changed": self._choices[place] > 0,
                 "pinned": path in self.pinned,
+                "origin": (
+                    "" if path in self.pinned else self._offered[place][self._choices[place]].origin
+                ),
             }
             for path, place in self._places.items()
         ]

@@ -1,9 +1,11 @@
 """The languages that Gistbench can tell apart."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.tokens import stem
 
 _NAMES = """
 af Afrikaans, am Amharic, ar Arabic, az Azerbaijani, be Belarusian, bg Bulgarian, bn Bengali,
@@ -37,6 +39,20 @@ class Language:
 
         code = "nb" if self.code == "no" else self.code
         return frozenset(get_stop_words(code) if code in LANGUAGE_MAPPING else ())
+
+    def stem(self, word: str) -> str:
+        """The Snowball stem of a word in lower case, or the word where Snowball has no rules."""
+        if self.code == "en":
+            return stem(word)
+        stemmer = _stemmer(self.name.lower())
+        return str(stemmer.stem(word)) if stemmer else word
+
+
+@cache
+def _stemmer(name: str) -> Any:
+    from nltk.stem.snowball import SnowballStemmer
+
+    return SnowballStemmer(name) if name in SnowballStemmer.languages else None
 
 
 LANGUAGES = {code: Language(code, name) for code, name in map(str.split, _NAMES.split(","))}

@@ -6,8 +6,8 @@ all the text below a section one run of tokens.
 
 import re
 from array import array
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from core.text.lang import Language, language_of
 from core.text.sentences import sentence_spans
 from core.text.stopwords import STOP_WORDS
 from core.text.tagging import tag
-from core.text.tokens import stem, tokenize
+from core.text.tokens import Token, stem, tokenize
 from core.toc._document.tree import Node, NodePath
 
 Ids = NDArray[np.int32]
@@ -64,6 +65,7 @@ class Analysis:
     forms: tuple[str, ...]  # the distinct tokens, as written
     sentence_starts: Ids  # first tokens, then the number of tokens
     paragraph_starts: Ids  # likewise
+    language: Language
 
     @cached_property
     def _word_index(self) -> tuple[tuple[str, ...], Ids]:
@@ -100,6 +102,26 @@ class Analysis:
     @cached_property
     def is_stop_word(self) -> NDArray[np.bool_]:
         return np.array([word in STOP_WORDS for word in self.words], dtype=bool)[self.word_ids]
+
+    def retokenized(self, tokenizer: Callable[[str], list[Token]]) -> "Analysis":
+        """The same text in other tokens, which have no tags."""
+        forms, form_ids, spans = _tokenize(self.text, tokenizer)
+        offsets = np.append(self.spans[:, 0], len(self.text))
+        moved = np.searchsorted(spans[:, 0], offsets).astype(np.int32)
+        sections = tuple(
+            Section(*each[:3], *moved[[each.start, each.own_end, each.end]].tolist())
+            for each in self.sections
+        )
+        return replace(
+            self,
+            sections=sections,
+            spans=spans,
+            form_ids=form_ids,
+            tag_ids=np.zeros(len(form_ids), dtype=np.uint8),
+            forms=forms,
+            sentence_starts=np.unique(moved[self.sentence_starts]),
+            paragraph_starts=np.unique(moved[self.paragraph_starts]),
+        )
 
     def quote(self, start: int, end: int) -> str:
         """Tokens `start:end` as written, on one line."""
@@ -138,7 +160,7 @@ def analyse(document: Node) -> Analysis:
     nodes = list(document.walk())
     texts = [node.text + "\n\n" for _, node in nodes]
     text = "".join(texts)
-    forms, form_ids, spans = _tokenize(text)
+    forms, form_ids, spans = _tokenize(text, tokenize)
 
     def tokens_at(offsets: Iterable[int]) -> Ids:
         """The first token at or after each offset, then the number of tokens."""
@@ -154,12 +176,15 @@ def analyse(document: Node) -> Analysis:
         forms=forms,
         sentence_starts=sentence_starts,
         paragraph_starts=np.unique(tokens_at(gap.end() for gap in _BLANK_LINE.finditer(text))),
+        language=language_of(text),
     )
 
 
-def _tokenize(text: str) -> tuple[tuple[str, ...], Ids, Ids]:
+def _tokenize(
+    text: str, tokenizer: Callable[[str], list[Token]]
+) -> tuple[tuple[str, ...], Ids, Ids]:
     """No token holds a space, so each distinct run of other characters is tokenized only once."""
-    tokens_of = cache(tokenize)
+    tokens_of = cache(tokenizer)
     forms: dict[str, int] = {}
     columns = array("i")
     for run in _UNSPACED.finditer(text):

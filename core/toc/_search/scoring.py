@@ -1,7 +1,7 @@
 """Candidate titles, and the linear model by which the global step chooses among them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -38,6 +38,7 @@ class Candidate:
     text: str
     score: float = 0.0
     explain: Callable[[], Sequence[Reason]] = tuple
+    origin: str = field(default="", kw_only=True)  # who proposed it, if Gistbench did not
 
 
 class GlobalScorer(Protocol):

@@ -1,0 +1,193 @@
+"""What bars a title from a section, whoever proposed it. Each fault is named by a noun phrase."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.text.lang import ENGLISH
+from core.text.lang.en import title_words as english
+from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.tokens import stem, words
+from core.toc._document.analysis import LONGEST_TITLE, Analysis
+
+ADDRESS = "an address"
+EMPTY = "no subject"
+FILLER = "a filler"
+FRAGMENT = "an unfinished phrase"
+LOST_NEGATION = "a lost negation"
+SPEAKER = "a speaker's name"
+TOO_LONG = "too many words"
+UNFOUNDED = "a stock title with no evidence"
+UNKNOWN_TERM = "a term that the section lacks"
+
+_ADDRESS = re.compile(
+    r"://|\bwww\b|\w@\w|(?<!\w)@\w|\w\.(?:com|org|net|edu|gov|io|fm|tv|co|ly|dev|ai|info)\b"
+    r"|(?i:\bdot (?:com|org|net|io)\b)"
+)
+_SELF_INTRODUCTION = re.compile(
+    r"[Mm]y name(?: is|['’]s) (\w+(?: [A-Z][a-z]+)?)"
+    r"|(?:I['’]m|I am|your host,?|joined by) ([A-Z][a-z]+ [A-Z][a-z]+)"
+    r"|Thank(?:s| you), ([A-Z][a-z]+)[.,!]"
+)
+_STOCK_TITLES = [
+    (re.compile(title), re.compile(evidence, re.IGNORECASE))
+    for title, evidence in {
+        r"q ?(and )?a|(audience )?questions( and answers)?": (
+            r"\bQ ?[:&-]|\bquestions?\b|(?:(?<!right)(?<!okay)\?[^?]*){3}"
+        ),
+        r"intro(duction)?|welcome|opening( remarks)?": (
+            r"\b(?:introduc|welcome|hello\b|hi\b|good (?:morning|afternoon|evening)|my name|today"
+            r"|talk(?:ing)? (?:to you )?about|present|this (?:talk|lecture|chapter|article|book))"
+        ),
+        r"conclusions?|summary|recap|outro|closing( remarks)?|final thoughts": (
+            r"\b(?:conclu|summar|recap|wrap|take-?away|to sum|in short|thank|we['’ ]\w+ seen)"
+        ),
+    }.items()
+]
+_PARTS = re.compile(r"[,:;]| (?=(?:and|or|of|in|on|for|with|from|to|about|versus|vs) )")
+_NAME = re.compile(r"\b[A-Z]{2,}\b|\bNew [A-Z]")  # "IT", "New Deal"
+_OPENS_A_CLAUSE = frozenset(["how", "what", "when", "where", "which", "who", "why"])
+_JOINS_TO_THE_LEFT = frozenset(["and", "or", "but", "of", "than", "that", "so", "because"])
+_ENDS_A_VERB = frozenset(["up", "down", "out", "off", "in", "on"])  # "Logging in"
+_REACH = 3  # tokens from a negation to its verb, and from a verb to its object
+_LONGEST_LINKING_WORD = 3  # letters, in a language whose list of stop words is all we have
+
+
+class TitleChecks:
+    """The checks for one document. Sections are known by their places in its analysis."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._language = analysis, analysis.language
+
+    def fault(self, section: int, title: str, *, quoted: bool = False) -> str | None:
+        """Why the section cannot have this title. A `quoted` one was built from its own words."""
+        if _ADDRESS.search(title):
+            return ADDRESS
+        said = words(title)
+        if not said:
+            return EMPTY
+        if not quoted and self._language.spaced and len(said) > LONGEST_TITLE:
+            return TOO_LONG
+        if self._language != ENGLISH:
+            return None if quoted else self._fault_in_other_language(section, said)
+        for stock, evidence in _STOCK_TITLES:
+            if stock.fullmatch(" ".join(said)):
+                return None if evidence.search(self._text_of(section)) else UNFOUNDED
+        if fault := _fault_of_wording(title):
+            return fault
+        if self._speakers.intersection(said):
+            return SPEAKER
+        if not quoted and self._lacks_a_term(section, said):
+            return UNKNOWN_TERM
+        return LOST_NEGATION if self._loses_negation(section, said) else None
+
+    def _fault_in_other_language(self, section: int, said: Sequence[str]) -> str | None:
+        if self._lacks_a_term(section, said):
+            return UNKNOWN_TERM
+        last, language = said[-1], self._language
+        dangles = last in language.stop_words and len(last) <= _LONGEST_LINKING_WORD
+        return FRAGMENT if dangles and language.spaced else None
+
+    def _lacks_a_term(self, section: int, said: Sequence[str]) -> bool:
+        language, stems = self._language, self._stems_of(section)
+        terms = set(said) - language.stop_words - english.GENERAL_WORDS
+        return any(language.stem(word) not in stems for word in terms)
+
+    def _stems_of(self, section: int) -> set[str]:
+        part = self._analysis.sections[section]
+        used = np.unique(self._analysis.word_ids[part.start : part.end])
+        return {root for word in used.tolist() for root in self._stems_of_words[word]}
+
+    @cached_property
+    def _stems_of_words(self) -> list[list[str]]:
+        """Several for a token such as "worst-case", and for "l'eau"."""
+        tokens = (words(f"{word} {word.rpartition(chr(39))[2]}") for word in self._analysis.words)
+        return [list(map(self._language.stem, token)) for token in tokens]
+
+    def _text_of(self, section: int) -> str:
+        part = self._analysis.sections[section]
+        return self._analysis.quote(part.start, part.end) if part.end > part.start else ""
+
+    @cached_property
+    def _speakers(self) -> frozenset[str]:
+        """The words of the names by which people introduce and thank each other."""
+        found = _SELF_INTRODUCTION.findall(self._analysis.text)
+        return frozenset(words(" ".join(map(" ".join, found)))) - STOP_WORDS
+
+    def _loses_negation(self, section: int, said: Sequence[str]) -> bool:
+        """Whether the section mostly denies what the title's first word does, or is."""
+        content = [word for word in said if word not in STOP_WORDS]
+        if not content or english.NEGATIONS.intersection(said):
+            return False
+        first, *rest = (self._stem_ids.get(stem(word), -1) for word in content[:2])
+        denied = self._denied_actions if content[0].endswith("ing") else self._denied_qualities
+        if first not in denied[1]:
+            return False
+        part, stem_ids = self._analysis.sections[section], self._analysis.stem_ids
+        uses = part.start + np.flatnonzero(stem_ids[part.start : part.end] == first)
+        if rest:
+            after = stem_ids.take(uses[:, None] + np.arange(1, _REACH + 1), mode="clip")
+            together = (after == rest[0]).any(axis=1)
+            uses = uses[together] if together.any() else uses
+        return bool(2 * denied[0][uses].sum() > len(uses))
+
+    @cached_property
+    def _stem_ids(self) -> dict[str, int]:
+        return {root: place for place, root in enumerate(self._analysis.stems)}
+
+    @cached_property
+    def _denied_actions(self) -> tuple[NDArray[np.bool_], set[int]]:
+        return self._after(english.NEGATIONS, _REACH)
+
+    @cached_property
+    def _denied_qualities(self) -> tuple[NDArray[np.bool_], set[int]]:
+        return self._after(frozenset(["non"]), 1)
+
+    def _after(self, negations: frozenset[str], reach: int) -> tuple[NDArray[np.bool_], set[int]]:
+        """Whether each token closely follows a negation in its clause, and those tokens' stems."""
+        analysis = self._analysis
+        reached = np.array([word in negations for word in analysis.words])[analysis.word_ids]
+        denied = np.zeros_like(reached)
+        for _ in range(reach):
+            reached = np.append(False, reached[:-1]) & analysis.is_word
+            denied |= reached
+        return denied, set(analysis.stem_ids[denied].tolist())
+
+
+@lru_cache(maxsize=2**14)
+def _fault_of_wording(title: str) -> str | None:
+    """What is wrong with an English title, whatever its section says."""
+    said = words(title)
+    if english.INTERJECTIONS.intersection(words(_NAME.sub("", title))):
+        return FILLER
+    counts = any(word in english.QUANTITIES and after == "of" for word, after in pairwise(said))
+    if counts or said[0] in english.DISCOURSE_OPENERS:
+        return FILLER
+    if _is_fragment(title, said):
+        return FRAGMENT
+    first, *others = _PARTS.split(title)
+    # "Kinds of rock" and "Working with files" are about their second parts.
+    must_name = others if others and not re.search(r",| and | or ", title) else [first, *others]
+    return EMPTY if any(map(_is_empty, filter(str.strip, must_name))) else None
+
+
+def _is_fragment(title: str, said: Sequence[str]) -> bool:
+    if said[0] in _JOINS_TO_THE_LEFT or title[-1] in ",:;-":
+        return True
+    if said[0] in _OPENS_A_CLAUSE:
+        return said[-1] in ("the", "a", "an", "and", "or", "of", "to")
+    last = title.split()[-1]
+    if last in _ENDS_A_VERB and len(said) == 2 and said[0].endswith("ing"):
+        return False
+    return last in STOP_WORDS
+
+
+def _is_empty(part: str) -> bool:
+    said = [word for word in words(part) if word not in STOP_WORDS]
+    nouns = [word for word in said if word not in english.EMPTY_MODIFIERS]
+    empty = english.EMPTY_NOUNS | (english.PLAIN_NOUNS if nouns != said else frozenset())
+    return not _NAME.search(part) and all({word, word.removesuffix("s")} & empty for word in nouns)

@@ -1,0 +1,86 @@
+"""What bars a title, and how titles from outside join ours."""
+
+import pytest
+
+from core._progress import silent
+from core.toc import Contents, Node
+from core.toc._document.analysis import analyse
+from core.toc._methods import checks
+from core.toc._methods.outside import with_outside_titles
+from core.toc._model import find_titler
+
+TEXT = (
+    "My name is Ada Byrne. A linter reads a program without running the code. We do not run the "
+    "code, and the linter still finds unused variables and non blocking calls. Different types of "
+    "linter exist for a moment, such as worst-case checkers. Visit linters.example.com for more."
+)
+
+
+def fault(title, text=TEXT):
+    return checks.TitleChecks(analyse(Node(children=(Node(text=text),)))).fault(1, title)
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Linters", None),
+        ("Finding unused variables", None),
+        ("Types of linter", None),
+        ("How a linter reads", None),
+        ("The worst case checker", None),
+        ("Reading a program without running it all", checks.FRAGMENT),
+        ("Programs without running code", None),
+        ("Running the code", checks.LOST_NEGATION),
+        ("Blocking calls", checks.LOST_NEGATION),
+        ("Linters and", checks.FRAGMENT),
+        ("Of linters", checks.FRAGMENT),
+        ("Regarding linters", checks.FILLER),
+        ("Linter stuff", checks.FILLER),
+        ("A bunch of linters", checks.FILLER),
+        ("The moment", checks.EMPTY),
+        ("Different types", checks.EMPTY),
+        ("Linters and things", checks.EMPTY),
+        ("…", checks.EMPTY),
+        ("linters.example.com", checks.ADDRESS),
+        ("Ada Byrne", checks.SPEAKER),
+        ("Python linters", checks.UNKNOWN_TERM),
+        ("Q&A", checks.UNFOUNDED),
+        ("Conclusion", checks.UNFOUNDED),
+        ("Introduction", None),
+    ],
+)
+def test_each_kind_of_fault_is_named(title, expected):
+    assert fault(title) == expected
+
+
+def test_a_stock_title_and_an_action_stand_where_the_text_supports_them():
+    assert fault("Q&A", "That is all from me. Are there any questions from the floor?") is None
+    assert fault("Running the code", "We run the code. We do not stop it. Run the code.") is None
+
+
+def test_other_languages_are_checked_by_their_own_stems():
+    text = "Ein Vulkan ist ein Berg, aus dem Lava austritt. Jeder Vulkan hat einen tiefen Schlot."
+    assert fault("Vulkane und ihre Schlote", text) is None
+    assert fault("Vulkane in Island", text) == checks.UNKNOWN_TERM
+    assert fault("Vulkane und", text) == checks.FRAGMENT
+
+
+def test_outside_titles_lead_are_marked_and_obey_the_global_step():
+    texts = [
+        TEXT,
+        "A profiler times a program. The profiler finds slow functions, unlike a linter.",
+    ]
+    document = Node(children=tuple(Node(text=text) for text in texts))
+    analysis, lengths = analyse(document), [None] * 3
+    ours = find_titler(None, "default").propose(analysis, "default", lengths, None, silent)
+    offered = {1: ["Python linters", '1. "Using a linter".'], 2: ["Using a linter"]}
+    proposal = with_outside_titles(ours, analysis, lengths, offered, "llama")
+    contents = Contents(document, "default", analysis.sections, proposal, {})
+
+    frame = contents.to_frame()
+    assert sorted(frame["origin"]) == ["", "llama"]
+    assert list(frame["title"]).count("Using a linter") == 1
+    assert list(contents.alternatives((0,))["origin"][:2]) == ["llama", ""]
+    assert contents.warnings == (
+        "The checks refused 1 title from llama: 1 for a term that the section lacks.",
+    )
