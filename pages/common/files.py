@@ -13,7 +13,7 @@ PASTED = "Pasted text"
 
 _FORMATS = {
     "reviews": "A CSV, Excel or JSON file of reviews, with or without their pros and cons.",
-    "document": "Markdown, Word, PDF, EPUB, HTML, LaTeX, plain text or subtitles.",
+    "document": "Markdown, Word, PDF, EPUB, HTML, LaTeX, plain text, subtitles or a transcript.",
 }
 _PASTE_HINTS = {
     "reviews": "Rows copied from a spreadsheet, or one review a line",

@@ -9,7 +9,7 @@ from core._errors import InputError
 from core._limits import DEEPEST_TREE
 from core.toc._document.tree import Anchor, Node
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # an anchor of version 1 has no speaker
 
 _SHAPE = 'A node is {"title": "...", "text": "...", "children": [nodes]}.'
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
@@ -74,7 +74,24 @@ def _node(value: Any, name: str, path: tuple[int, ...]) -> Node:
     where = f"section {'.'.join(str(i + 1) for i in path)}" if path else "its top level"
     fields = _fields(value, f"{name} is not a document tree: {where}")
     children = enumerate(fields.pop("children", ()))
-    return Node(**fields, children=tuple(_node(child, name, (*path, i)) for i, child in children))
+    anchors = _turns(value.get("turns"), fields)
+    below = tuple(_node(child, name, (*path, i)) for i, child in children)
+    return Node(**fields, children=below, _anchors=anchors)
+
+
+def _turns(turns: Any, fields: dict[str, Any]) -> tuple[Anchor, ...]:
+    """Others' JSON may use the key for something else, and then it is passed over."""
+    anchors = []
+    for turn in turns if isinstance(turns, list) else ():
+        match turn:
+            case {"offset": int(offset), "speaker": str() | None as speaker}:
+                time = turn.get("time")
+                is_time = type(time) in (int, float) and 0 <= time < _LARGEST_NUMBER
+                name = speaker and _HALF_CHARACTER.sub("\ufffd", speaker)
+                if 0 <= offset < len(fields.get("text", "")):
+                    time = time if is_time else fields.get("time")
+                    anchors.append(Anchor(offset, fields.get("page"), time, speaker=name))
+    return tuple(sorted(anchors, key=lambda anchor: anchor.offset))
 
 
 def _fields(value: Any, complaint: str) -> dict[str, Any]:

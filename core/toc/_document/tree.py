@@ -19,17 +19,27 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
 class Anchor(NamedTuple):
-    """From `offset` on, a node's own text is on this page, or is spoken at this time."""
+    """From `offset` on, a node's own text is on this page, or spoken at this time, by them."""
 
     offset: int
     page: int | None = None
     time: float | None = None
     end_time: float | None = None
+    speaker: str | None = None
+
+
+class Turn(NamedTuple):
+    """From `offset` on, a node's own text is this speaker's, or with None an unknown one's."""
+
+    offset: int
+    speaker: str | None
+    time: float | None
 
 
 class Paragraph(NamedTuple):
     text: str
     is_code: bool
+    speaker: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,13 +86,19 @@ class Node:
         return "\n\n".join(node.text for _, node in self.walk() if node.text)
 
     def paragraphs(self) -> list[Paragraph]:
-        """The node's own text, tidied for showing."""
-        blocks = (block.strip("\n") for block in _BLANK_LINE.split(CONTROL.sub("", self.text)))
-        return [
-            Paragraph(dedent(block), True) if is_code(block) else Paragraph(_tidy(block), False)
-            for block in blocks
-            if block.strip()
-        ]
+        """The node's own text, tidied for showing. One that opens a turn names its speaker."""
+        starts = [Turn(0, None, None), *turns(self)]
+        found: list[Paragraph] = []
+        for turn, end in zip(starts, [*(turn.offset for turn in starts[1:]), None], strict=True):
+            blocks = _BLANK_LINE.split(CONTROL.sub("", self.text[turn.offset : end]))
+            speaker = " ".join(CONTROL.sub("", turn.speaker or "").split()) or None
+            found += (
+                Paragraph(dedent(block), True)
+                if is_code(block)
+                else Paragraph(_tidy(block), False, None if index else speaker)
+                for index, block in enumerate(b.strip("\n") for b in blocks if b.strip())
+            )
+        return found
 
     def with_titles(self, titles: Mapping[NodePath, str]) -> "Node":
         """A copy in which the nodes at the given paths have new titles."""
@@ -100,6 +116,7 @@ class Node:
             "title": self.title,
             "text": self.text,
             **{name: value for name, value in places.items() if value is not None},
+            **({"turns": [turn._asdict() for turn in own]} if (own := turns(self)) else {}),
             "children": [child.to_dict() for child in self.children],
         }
 
@@ -114,13 +131,23 @@ class Node:
         return title + place + (f"<ol>{items}</ol>" if items else "")
 
 
+def turns(node: Node) -> list[Turn]:
+    """Each change of speaker in the node's own text."""
+    found: list[Turn] = []
+    for anchor in {anchor.offset: anchor for anchor in node._anchors}.values():
+        if anchor.speaker != (found[-1].speaker if found else None):
+            found.append(Turn(anchor.offset, anchor.speaker, anchor.time))
+    return found
+
+
 def excerpt(node: Node, start: int, end: int) -> Node:
     """An untitled section for `node.text[start:end]` that keeps its place in the source."""
     offset = attrgetter("offset")
     first = max(bisect_right(node._anchors, start, key=offset) - 1, 0)
     last = max(bisect_left(node._anchors, end, key=offset), first + 1)
-    anchors = tuple(a._replace(offset=max(a.offset - start, 0)) for a in node._anchors[first:last])
-    place = anchors[0] if anchors else node
+    within = (anchor for anchor in node._anchors[first:last] if anchor.offset < max(end, start + 1))
+    anchors = tuple(a._replace(offset=max(a.offset - start, 0)) for a in within)
+    place = anchors[0] if anchors and not anchors[0].offset else node
     return Node(
         text=node.text[start:end],
         page=place.page,
@@ -138,7 +165,7 @@ def flattened(root: Node, *, titles: bool) -> Node:
     for path, node in root.walk():
         title = node.title if titles and path else ""
         if text := "\n\n".join(filter(None, [title, node.text])):
-            if node.page is not None or node.time is not None:
+            if anchors or node.page is not None or node.time is not None:
                 anchors.append(Anchor(offset, node.page, node.time))
             start = offset + len(text) - len(node.text)
             anchors += (anchor._replace(offset=start + anchor.offset) for anchor in node._anchors)

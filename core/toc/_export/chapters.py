@@ -100,7 +100,7 @@ def _chapters(
     if not chapters:
         raise InputError(
             "Chapters need sections with times, and this document has none. "
-            "Generate its contents from subtitles (SRT or WebVTT), or choose another format."
+            "Generate its contents from subtitles or a timed transcript, or choose another format."
         )
     if any(after.start < chapter.start for chapter, after in pairwise(chapters)):
         raise InputError("The sections' times go backwards. Export one recording at a time.")

@@ -10,7 +10,7 @@ from core.toc._document.tree import Node, NodePath, Paragraph
 from core.toc._export.sections import title_of
 
 _DEEPEST_HEADING = 6
-_NOT_IN_ANCHORS = regex.compile(r"[^\p{L}\p{M}\p{N}_ -]")
+_NOT_IN_ANCHORS = regex.compile(r"[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc} -]")  # so ² and ½ go
 
 
 def outline(document: Node) -> str:
@@ -66,6 +66,7 @@ def _heading(path: NodePath, node: Node) -> str:
 
 def _paragraph(paragraph: Paragraph) -> str:
     if not paragraph.is_code:
-        return escape_markdown(paragraph.text)
+        speaker = f"**{escape_markdown(paragraph.speaker)}:** " if paragraph.speaker else ""
+        return speaker + escape_markdown(paragraph.text)
     fence = "```" + max(re.findall("`+", paragraph.text), key=len, default="")
     return f"{fence}\n{paragraph.text}\n{fence}"

@@ -36,9 +36,13 @@ def _show_text(node: Node, key: str) -> None:
             if is_code:
                 body.code("\n\n".join(paragraph.text for paragraph in run), language=None)
             else:
-                body.text("\n\n".join(" ".join(paragraph.text.split()) for paragraph in run))
+                body.text("\n\n".join(_said(p.speaker, p.text) for p in run))
         if not paragraphs:
             body.caption("This section has no text.")
+
+
+def _said(speaker: str | None, text: str) -> str:
+    return (f"{speaker}: " if speaker else "") + " ".join(text.split())
 
 
 def _offer_boundaries(current: OpenContents, path: NodePath) -> None:

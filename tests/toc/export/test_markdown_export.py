@@ -16,10 +16,19 @@ markup = st.lists(st.sampled_from(MARKUP), min_size=1, max_size=5).map(lambda p:
 
 
 def test_links_lead_to_the_ids_that_github_gives():
-    titles = ["C++ & You", "Notes", "Notes", "Notes 1", "Été", ""]
+    titles = ["C++ & You", "Notes", "Notes", "Notes 1", "Été", "", "CO₂ in m² at ½", "Ⅳ ٣"]
     book = Node("Notes", children=tuple(Node(title, "Text.") for title in titles))
     links = re.findall(r"\]\(#(.*)\)", toc.export(book, "markdown").decode())
-    assert links == ["c--you", "notes-1", "notes-2", "notes-1-1", "été", "section-6"]
+    assert links == [
+        "c--you",
+        "notes-1",
+        "notes-2",
+        "notes-1-1",
+        "été",
+        "section-6",
+        "co-in-m-at-",
+        "ⅳ-٣",
+    ]
 
 
 def test_the_outline_nests_and_gives_places():
