@@ -43,3 +43,14 @@ def test_refusals(gistbench, tmp_path, monkeypatch, options, cause):
     assert (outcome.code, outcome.out) == (2, "")
     assert cause in outcome.err
     assert (tmp_path / "a.md").read_text() == "Mine."
+
+
+@pytest.mark.parametrize("command", ["generate", "segment"])
+@pytest.mark.parametrize("format", ["youtube", "vtt", "pdf"])
+def test_an_export_without_its_times_or_pages_is_refused_before_the_work(
+    gistbench, tmp_path, monkeypatch, command, format
+):
+    monkeypatch.setattr(toc, command, lambda *_, **__: pytest.fail("The work was started."))
+    outcome = gistbench("toc", command, BOOK, "--format", format, "--out", tmp_path / "out")
+    assert outcome.code == 2
+    assert f"book.md has no {'pages' if format == 'pdf' else 'times'}" in outcome.err

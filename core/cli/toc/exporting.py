@@ -41,6 +41,18 @@ class Destination:
         if out is None and as_json and self._format not in (None, "json"):
             raise InputError(f"--json and --format {format} both print. Add --out, or drop one.")
 
+    def check(self, document: "Node") -> None:
+        """Refuse an export that needs times or pages, if the document that was read has none."""
+        wanted = toc.EXPORT_FORMATS[self._format] if self._format else None
+        if wanted is None or wanted.needs is None:
+            return
+        if all(getattr(node, wanted.needs) is None for _, node in document.walk()):
+            source = "subtitles or a timed transcript" if wanted.needs == "time" else "a PDF"
+            raise InputError(
+                f"{self._source.name} has no {wanted.needs}s, which the {self._format} format "
+                f"needs. Give {source}, or choose another format (--format)."
+            )
+
     def send(self, root: "Node") -> None:
         warn(root.warnings)
         if self._format is not None:

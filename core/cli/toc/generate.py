@@ -35,6 +35,7 @@ def generate(
     words = parse_title_words(title_words)
     trained = toc.load(model) if model else None
     document = toc.read(files, encoding=encoding)
+    destination.check(document)
     with progress_bar() as progress:
         contents = toc.generate(
             replace(document, title=str(files[0])),  # what messages call it

@@ -25,6 +25,7 @@ def segment(
     """Divide a text where its topic changes, taking every line as text. Makes no titles."""
     destination = Destination(files, format, out, as_json)
     text = toc.read(files, encoding=encoding, headings=False)
+    destination.check(text)
     with progress_bar() as progress:
         tree = toc.segment(
             text, segments=segments, depth=depth, embeddings=not no_embeddings, progress=progress

@@ -37,12 +37,12 @@ def segment(
     """Divide a text into untitled sections where its topic changes. No word is lost.
 
     `segments` is the number of sections at the top level, and `depth` the number of levels. Each
-    is chosen from the text if it is None. Sections and headings that `document` has are dropped.
+    is chosen from the text if it is None. Headings that `document` has become lines of its text.
     """
     progress = resolve_progress(progress)
     _check("segments", segments, math.inf)
     _check("depth", depth, DEEPEST_TREE)
-    whole = flattened(Node(text=document) if isinstance(document, str) else document, titles=False)
+    whole = flattened(Node(text=document) if isinstance(document, str) else document, titles=True)
     units = _enough_units(whole, segments or 1)
     encoder, warnings = find_encoder(embeddings, progress)
     content = Content.of(units, units.embed(encoder, progress) if encoder else None)
