@@ -1,6 +1,7 @@
 """Builds the files that the tests of reading and exporting use."""
 
 import io
+import re
 import zipfile
 
 from pypdf import PdfWriter
@@ -42,11 +43,11 @@ def prose(about="silt"):
     ]
 
 
-def pdf(pages, bookmarks=(), password=None):
+def pdf(pages, bookmarks=(), password=None, width=612):
     """Pages of `line`s. A bookmark is a title, a page from 1 and the title of its parent."""
     writer = PdfWriter()
     for lines in pages:
-        page = writer.add_blank_page(612, 792)
+        page = writer.add_blank_page(width, 792)
         fonts = _names(F0=_font("Helvetica"), F1=_font("Helvetica-Bold"))
         page[NameObject("/Resources")] = _names(Font=fonts)
         content = StreamObject()
@@ -55,7 +56,7 @@ def pdf(pages, bookmarks=(), password=None):
     made = {}
     for title, page, parent in bookmarks:
         made[title] = writer.add_outline_item(
-            title=title, page_number=page - 1, parent=made.get(parent)
+            title=title, page_number=page and page - 1, parent=made.get(parent)
         )
     if password is not None:
         writer.encrypt(password, "owner", algorithm="RC4-128")
@@ -70,7 +71,10 @@ def _drawn(lines):
         if y is None:
             y = next_y = next_y - (12 if size == last_size == 10 and not bold else 28)
             last_size = size + bold
-        yield f"BT /F{int(bold)} {size} Tf 72 {y} Td ({text}) Tj ET"
+        # "Lead|rest" opens in bold, and "word^1^" has a raised number.
+        lead, _, text = text.rpartition("|")
+        text = re.sub(r"\^(\d+)\^", rf") Tj /F0 6 Tf 4 Ts (\1) Tj /F0 {size} Tf 0 Ts (", text)
+        yield f"BT 72 {y} Td /F1 {size} Tf ({lead}) Tj /F{int(bold)} {size} Tf ({text}) Tj ET"
 
 
 def _font(name):

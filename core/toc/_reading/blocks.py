@@ -25,6 +25,7 @@ class Block:
 
     A block that `continues` is the rest of the paragraph before it, on a new page or in a new cue.
     `prominence` is the size of its type, a little more if bold, where the format says.
+    `lines` are those of the source, if it has several: a transcript's stamps open lines.
     """
 
     text: str
@@ -35,19 +36,30 @@ class Block:
     position: int | None = None
     continues: bool = False
     prominence: float = 0.0
+    speaker: str | None = None
+    lines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A document as a reader found it. `title` is the one in its metadata."""
+    """A document as a reader found it. `title` is the one in its metadata.
+
+    Unless it `is_final`, time stamps, unmarked headings and speakers are still to be looked for.
+    """
 
     blocks: list[Block]
     title: str = ""
     warnings: list[str] = field(default_factory=list)
+    is_final: bool = False
 
 
 def one_line(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def broken_lines(text: str) -> tuple[str, ...]:
+    """A block's `lines`."""
+    return tuple(filter(None, map(one_line, text.split("\n")))) if "\n" in text else ()
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -4,17 +4,20 @@ import re
 from dataclasses import replace
 
 from core._errors import InputError
+from core._limits import MEGABYTE
 from core.text.decoding import decode
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Node
-from core.toc._reading.blocks import File
+from core.toc._reading.blocks import Draft, File
 from core.toc._reading.formats import FORMATS, HTML, MARKDOWN, PDF, PLAIN, ZIP, Format
 from core.toc._reading.formats.charset import declared_encoding
 from core.toc._reading.headings.inference import with_inferred_headings
 from core.toc._reading.outline import build_tree
+from core.toc._reading.speech.speakers import with_untimed_speakers
+from core.toc._reading.speech.stamps import timed_text
 
 _REMEDY = "Save it as DOCX, PDF, HTML, Markdown or plain text."
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".xls")
+_TABLES = (".xlsx", ".xls", ".ods")
 _OTHER_MARKUP = (".xml", ".ipynb", ".fb2", ".ass", ".ssa", ".ttml", ".svg", ".mht", ".mhtml")
 _OTHER_KINDS = {
     rb"\xd0\xcf\x11\xe0": "is an old Office file, or has a password. Save it as DOCX, without one.",
@@ -28,6 +31,8 @@ _OTHER_KINDS = {
 _MARKDOWN_HEADING = re.compile(r"(?:\A|\n\n)#{1,6} +[^\sa-z].*\n(?!#[^#])")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|.\x08|\x00")  # colour, overstrike and padding
+_EMBEDDED = re.compile(rb";base64,[A-Za-z0-9+/=]+")
+_LONGEST_TEXT = 50 * MEGABYTE  # some eight million words
 _SNIFFED = 4096  # characters
 
 
@@ -35,17 +40,36 @@ def read_document(content: bytes, name: str, encoding: str | None, headings: boo
     file, warnings = File(name, headings, content), list[str]()
     format = _binary_format(file)
     if format is None:
+        _refuse_too_long(file)
         text, warnings = decode(content, name, encoding or declared_encoding(content))
         file = File(name, headings, text=_TERMINAL_CODES.sub("", text))
         format = _text_format(file)
     try:
         found = format.read(file)
         if not isinstance(found, Node):
-            draft = with_inferred_headings(found, name) if headings and format.inferred else found
-            found = build_tree(draft, name, headings)
+            found = build_tree(_completed(found, file), name, headings)
     except RecursionError as error:
         raise too_deep(name) from error
     return replace(found, warnings=(*warnings, *found.warnings))
+
+
+def _completed(draft: Draft, file: File) -> Draft:
+    if draft.is_final:
+        return draft
+    if timed := timed_text(draft, file.name):
+        return timed
+    if not file.headings:
+        return draft
+    draft = with_inferred_headings(draft, file.name)
+    return replace(draft, blocks=with_untimed_speakers(draft.blocks) or draft.blocks)
+
+
+def _refuse_too_long(file: File) -> None:
+    """Pictures within a page are no text, and cost little."""
+    pictures = sum(found.end() - found.start() for found in _EMBEDDED.finditer(file.content))
+    if len(file.content) - pictures > _LONGEST_TEXT:
+        limit = _LONGEST_TEXT // MEGABYTE
+        raise InputError(f"{file.name} holds more than {limit} MB of text. Split it into parts.")
 
 
 def _claimed(name: str) -> Format | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from core._limits import MEGABYTE
 
 _OPENING_FILES = ("index", "readme", "_index", "main")
-_LISTS = ("summary", "_sidebar", "toc", "contents", *_OPENING_FILES)
+_LISTS = ("toc", "contents", *_OPENING_FILES)
 _LINKING_SUFFIXES = (".md", ".html", ".htm", ".xhtml", ".rst", ".tex", ".txt")
 # A link in Markdown or HTML, a LaTeX input, or a line of a Sphinx toctree.
 _MENTION = re.compile(

@@ -15,6 +15,7 @@ _FRONT_MATTER = re.compile(
     r"(?:front )?cover|half ?title(?: page)?|title(?: ?page)?|copyright(?: page)?"
     r"|imprint|dedication"
 )
+_LABELS = ("cover", "front cover", "title page", "titlepage")  # of an e-book's pages: never printed
 
 
 @dataclass
@@ -81,6 +82,10 @@ def _under_its_title(root: _Section) -> _Section:
     while len(root.children) > 1 and _is_front_matter(root.children[0], root.heading.text):
         front = root.children[0]
         has_title_page |= title_key(front.heading.text) == title_key(root.heading.text)
+        is_label = (
+            title_key(front.heading.text) in _LABELS or front.heading.text == root.heading.text
+        )
+        root.paragraphs += [] if is_label else [replace(front.heading, level=None)]
         root.paragraphs += front.paragraphs
         root.children[:1] = front.children
     if len(root.children) != 1:
@@ -110,8 +115,9 @@ def _node(section: _Section) -> Node:
     for block in section.paragraphs:
         separator = _separator(block) if pieces else ""
         offset += len(separator)
-        if block.time is not None or block.page != (anchors[-1].page if anchors else None):
-            anchors.append(Anchor(offset, block.page, block.time, block.end_time))
+        last = anchors[-1] if anchors else Anchor(0)
+        if block.time is not None or (block.page, block.speaker) != (last.page, last.speaker):
+            anchors.append(Anchor(offset, block.page, block.time, block.end_time, block.speaker))
         pieces += separator, block.text
         offset += len(block.text)
     is_root = section.heading.level is None

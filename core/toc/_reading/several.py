@@ -1,5 +1,6 @@
 """Several files as one book, with a chapter for each."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -9,13 +10,17 @@ from core._files import read_source
 from core._limits import DEEPEST_TREE, LARGEST_UNPACKED, MEGABYTE
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Node, flattened
+from core.toc._reading.blocks import one_line
 from core.toc._reading.document import read_document
 from core.toc._reading.file_order import in_reading_order
 from core.toc._reading.formats import SUFFIXES
+from core.toc._reading.summary_file import Entry, read_summary
 
 Named = tuple[str, bytes]
 
-_NOT_CHAPTERS = ("SUMMARY.md", "_sidebar.md", "genindex.html", "search.html", "requirements.txt")
+_SUMMARIES = ("SUMMARY.md", "_sidebar.md")
+_SUFFIXES = tuple(s for s in SUFFIXES if s not in (".csv", ".tsv", ".jsonl", ".ndjson"))  # data
+_NOT_CHAPTERS = (*_SUMMARIES, "genindex.html", "search.html", "requirements.txt")
 _NOT_PARTS = ("node_modules", "_build", "_static", "_sources", "__MACOSX")
 _MOST_FILES = 10_000
 
@@ -32,7 +37,7 @@ def read_folder(folder: Path, encoding: str | None, headings: bool) -> Node:
                 f"{LARGEST_UNPACKED // MEGABYTE} MB. Choose a smaller folder."
             )
     if not files:
-        raise InputError(f"{folder} holds no documents. They end in {', '.join(SUFFIXES)}.")
+        raise InputError(f"{folder} holds no documents. They end in {', '.join(_SUFFIXES)}.")
     return _read_files(folder, files, encoding, headings)
 
 
@@ -63,24 +68,61 @@ def documents_in(folder: Path, depth: int = 1) -> Iterator[Path]:
         if entry.is_dir() and entry.name not in _NOT_PARTS:
             yield from documents_in(entry, depth + 1)
         elif (
-            entry.is_file() and entry.suffix.lower() in SUFFIXES and entry.name not in _NOT_CHAPTERS
+            entry.is_file()
+            and entry.suffix.lower() in _SUFFIXES
+            and entry.name not in _NOT_CHAPTERS
         ):
             yield entry
 
 
 def _read_files(folder: Path, files: list[Path], encoding: str | None, headings: bool) -> Node:
+    if book := _as_summarized(folder, files, encoding, headings):
+        return book
     entries: dict[str, list[Path]] = {}
     for file in files:
         entries.setdefault(file.relative_to(folder).parts[0], []).append(file)
     parts = []
     for name, below in entries.items():
-        if below != [folder / name]:
+        if below == [folder / name]:
+            parts.append((name, _read_file(below[0], encoding, headings)))
+        else:
             parts.append((name, _read_files(folder / name, below, encoding, headings)))
-            continue
-        try:
-            parts.append(
-                (name, read_document(read_source(below[0], name), name, encoding, headings))
-            )
-        except InputError as error:  # folders hold strays, and nobody chose this file
-            parts.append((name, Node(warnings=(f"Left out: {error}",))))
     return parts[0][1] if len(parts) == 1 else as_book(parts, str(folder), headings)
+
+
+def _read_file(file: Path, encoding: str | None, headings: bool) -> Node:
+    try:
+        return read_document(read_source(file, file.name), file.name, encoding, headings)
+    except InputError as error:  # folders hold strays, and nobody chose this file
+        return Node(warnings=(f"Left out: {error}",))
+
+
+def _as_summarized(
+    folder: Path, files: list[Path], encoding: str | None, headings: bool
+) -> Node | None:
+    """Nested as the folder's own list of chapters is. Files that it omits come last."""
+    paths = (folder / name for name in _SUMMARIES)
+    summary = next((path for path in paths if path.is_file() and not path.is_symlink()), None)
+    if summary is None:
+        return None
+    # The list's links are only compared with the files that were found, never opened.
+    unread = {file.relative_to(folder).as_posix(): file for file in files}
+
+    def part(entry: Entry, depth: int) -> tuple[str, Node]:
+        if depth > DEEPEST_TREE:
+            raise too_deep(str(summary))
+        names = (entry.file, f"{entry.file}.md", posixpath.normpath(f"{entry.file}/README.md"))
+        file = next((unread.pop(name) for name in names if entry.file and name in unread), None)
+        own = _read_file(file, encoding, headings) if file else Node()
+        below = as_book([part(child, depth + 1) for child in entry.children], summary.name, True)
+        children = own.children + below.children
+        title = (own.title or one_line(entry.label)) if own.text or children else own.title
+        warnings = own.warnings + below.warnings
+        return entry.file, replace(own, title=title, children=children, warnings=warnings)
+
+    with summary.open(encoding="utf-8-sig", errors="replace") as file:
+        parts = [part(entry, 1) for entry in read_summary(file.read(MEGABYTE))]
+    if len(unread) == len(files):
+        return None
+    parts += [(file.name, _read_file(file, encoding, headings)) for file in unread.values()]
+    return as_book(parts, str(folder), headings)

@@ -68,6 +68,8 @@ def test_the_size_has_a_limit(tmp_path, monkeypatch):
         file.truncate(LARGEST_FILE + 1)
     with pytest.raises(InputError, match="larger than 200 MB"):
         toc.read(tmp_path / "a.txt")
+    with pytest.raises(InputError, match="more than 50 MB of text"):
+        toc.read(b"word " * 11_000_000)
     monkeypatch.setattr(_files, "LARGEST_UNPACKED", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         toc.read(word_file(WORD.format("a" * 1000)))
@@ -105,10 +107,11 @@ PIECES = [
     *("Chapter ", "Contents", "....", "# ", "====", "---", "```", "|", "* ", "<h2>", "</h2>"),
     *("<pre>", "<p>", "&#0;", "\\section{", "\\begin{verbatim}", "\\item", "{", "}", "$", "\\"),
     *(".. note::", ".. x::", "::", "`", "00:01.000 --> 00:02.000", "WEBVTT"),
+    *("$$", "[", "0:05", "Ann: ", "<v A>", ">>", "\\def\\a#1", "\\a", "|a|", "start\ttext", '"'),
 ]
 
 
-@pytest.mark.parametrize("suffix", [".txt", ".md", ".html", ".rst", ".tex", ".vtt"])
+@pytest.mark.parametrize("suffix", [".txt", ".md", ".html", ".rst", ".tex", ".vtt", ".tsv"])
 @given(pieces=st.lists(st.sampled_from(PIECES), max_size=40), headings=st.booleans())
 def test_any_text_gives_a_tree_or_a_message(suffix, pieces, headings):
     with contextlib.suppress(InputError):

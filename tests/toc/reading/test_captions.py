@@ -21,6 +21,21 @@ def test_tags_numbers_and_notes_are_not_speech():
     assert read(vtt, ".vtt").text == "We need 42 of them.\n\nNo."
 
 
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "{b}Heavy{/b} {I}rain{/I}",
+        "{y:i}{c:$0000ff}Heavy {font color=red}rain{/font}",
+        "<v.first.loud Ann Lee>Heavy</v> <c.yellow.bg_blue>rain</c>",
+        "<v\tAnn>Heavy <lang en-GB>rain</lang>",
+        "<ruby.a>Heavy<rt.small>hev-ee</rt></ruby> <ruby>rain<rt><i>rayn</i></ruby>",
+        "<ruby><rb>Heavy</rb><rp>(</rp><rt>hev-ee</rt><rp>)</rp></ruby> rain",
+    ],
+)
+def test_no_tag_leaks(cue):
+    assert read(subtitles((0, 1, cue)), ".vtt").text == "Heavy rain"
+
+
 def test_every_word_keeps_its_time():
     document = read(subtitles((1, 2, "one two"), (2, 4, "three"), (3700.5, 3702, "four")), ".vtt")
     times = [excerpt(document, document.text.index(w), 99).time for w in ("two", "three", "four")]

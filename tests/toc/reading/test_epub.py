@@ -67,3 +67,33 @@ def test_drm_is_refused_and_an_encrypted_font_is_not():
     assert outline(toc.read(protecting("b/font.otf")))[0] == "Rain"
     with pytest.raises(InputError, match="DRM"):
         toc.read(protecting("b/a.xhtml"))
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        'It rose<span epub:type="pagebreak">12</span> in the night.',
+        'It rose<a epub:type="z pagebreak" title="12"/> in the night.',
+        'It rose<span class="pagebreak">[xii]</span> in the night.',
+        '<span role="doc-pagebreak">It rose in the night.</span>',
+    ],
+)
+def test_a_page_number_is_no_text(marked):
+    document = toc.read(epub(pages=PAGES | {"a.xhtml": f"<h1>Flood</h1><p>{marked}</p>"}))
+    assert document.children[-1].text == "It rose in the night."
+
+
+def test_a_label_or_a_heading_may_be_a_picture():
+    nav = NAV.replace(">Gauges<", '><img src="g.png" alt="Dials"/><')
+    pages = PAGES | {"a.xhtml": '<h1><img alt="Flood"/></h1><p>It rose.</p>'}
+    content = epub('<item href="nav.xhtml" properties="nav"/>', {"b/nav.xhtml": nav}, pages)
+    assert outline(toc.read(content)) == ["Rain", ">Dials", "Chapter 2. Flood"]
+
+
+def test_a_heading_that_the_list_words_differently_stays_as_text():
+    nav = NAV.replace("Chapter 2", "High water")
+    document = toc.read(epub('<item href="nav.xhtml" properties="nav"/>', {"b/nav.xhtml": nav}))
+    assert (document.children[1].title, document.children[1].text) == (
+        "High water",
+        "Flood\n\nIt rose.",
+    )

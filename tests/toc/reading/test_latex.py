@@ -1,3 +1,5 @@
+import pytest
+
 from tests.toc.documents import outline, read
 
 TEXT = r"""\documentclass{book}
@@ -33,3 +35,31 @@ def test_sections_and_their_prose():
 def test_slides_are_sections():
     text = r"\section{A}\begin{frame}[t]{One}x\end{frame}\section{B}\frametitle{Two} y"
     assert outline(read(text, ".tex")) == ["A", ">One", "B", ">Two"]
+
+
+@pytest.mark.parametrize(
+    ("definitions", "use", "expected"),
+    [
+        (r"\newcommand{\on}[2]{#2 on #1}", r"\on{hills}{Rain}", "Rain on hills"),
+        (
+            r"\newcommand\on[2][hills]{#2 on #1}",
+            r"\on{Rain}, \on[it]{ice}",
+            "Rain on hills, ice on it",
+        ),
+        (r"\def\twice#1{#1 #1}", r"\twice{\twice a}", "a a a a"),
+        (r"\newcommand{\x}{\y{} Nile\xspace}\newcommand{\y}{Blue}", r"\x rises", "Blue Nile rises"),
+        (r"\DeclareRobustCommand{\x}{A}\renewcommand{\x}{B}", r"\x", "B"),
+        (r"\newcommand{\again}{on \again}", r"\again", "on"),
+    ],
+)
+def test_simple_macros(definitions, use, expected):
+    text = (
+        rf"{definitions}\newcommand{{\topic}}[1]{{\section{{#1}}}}\topic{{{use}}}{use}\topic{{B}}b"
+    )
+    document = read(text, ".tex")
+    assert (outline(document), document.children[0].text) == ([expected, "B"], expected)
+
+
+def test_macros_cannot_multiply_without_end():
+    text = r"\def\x#1{#1#1#1#1#1#1#1#1#1}" + r"\x{" * 20 + "word " + "}" * 20
+    assert 0 < len(read(text, ".tex").text) < 100 * len(text)

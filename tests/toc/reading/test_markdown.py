@@ -54,3 +54,41 @@ def test_numbers_nest_what_the_levels_do_not():
 def test_without_headings_every_line_is_text():
     document = read("# Book\n\nA.\n\n## One\n\nB.", ".md", headings=False)
     assert (document.text, document.children) == ("Book\n\nA.\n\nOne\n\nB.", ())
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "$$\nh\n=\nf w\n$$",
+        "So we have\n$$\nh\n-\n\nw\n$$ and no more.",
+        "So we have $$\nh\n=\nw $$",
+        "\\[\nh\n=\nw\n\\]",
+        "\\begin{align*}\nh\n=\nw\n\\end{align*}",
+        "```sh\necho $$\n```\n\n$$ h $$",
+        "$$ opens nothing",
+    ],
+)
+def test_display_maths_is_no_heading_and_hides_none(formula):
+    document = read(f"## One\n\n{formula}\n\n## Two\n\n$$\nx\n=\ny\n$$", ".md")
+    assert outline(document) == ["One", "Two"]
+    assert document.children[1].text == "    $$\n    x\n    =\n    y\n    $$"
+
+
+@pytest.mark.parametrize(
+    "ending", [" {/* #a */}", " {/*a*/}", " \\{#a}", " {#a .b}", " [#a]", "[[a]]", " <Badge new />"]
+)
+def test_mdx_headings_lose_their_ids(ending):
+    text = f"import Tabs from '@theme/Tabs';\n\n## One{ending}\n\nA. {{/* note */}}\n\n## Two\n\nB."
+    document = read(text, ".mdx")
+    assert (outline(document), document.full_text()) == (["One", "Two"], "A.\n\nB.")
+
+
+@pytest.mark.parametrize("marker", ["  ", "> "])
+def test_nesting_of_any_depth_loses_nothing(marker):
+    items = "".join(f"{marker * depth}- item{depth}\n" for depth in range(300))
+    document = read(f"## One\n\n{items}\n## Two\n\nEnd.", ".md")
+    assert document.full_text().split() == [*(f"item{depth}" for depth in range(300)), "End."]
+
+
+def test_a_footnote_is_text_and_its_mark_is_not():
+    assert read("It rose.[^1]\n\n[^1]: Twice.", ".md").text == "It rose.\n\nTwice."

@@ -65,3 +65,94 @@ def test_a_password_is_named_and_mere_restrictions_are_no_obstacle():
     with pytest.raises(InputError, match="encrypted"):
         toc.read(pdf([prose()], password="secret"))
     assert "river" in toc.read(pdf([prose()], password="")).text
+
+
+def chapters(*titles):
+    return [[line(title, 16), *prose(f"load {'abcd'[n]}")] for n, title in enumerate(titles)]
+
+
+@pytest.mark.parametrize(
+    "titles", [["Origins", "1914", "1918"], ["1", "2", "3"], ["__init__", "_exit", "setup.tex"]]
+)
+def test_a_bookmark_may_be_a_number_or_a_name_in_code(titles):
+    marks = [(title, page, None) for page, title in enumerate(titles, 1)]
+    assert outline(toc.read(pdf(chapters(*titles), [*marks, ("_Toc4711", 3, None)]))) == titles
+
+
+@pytest.mark.parametrize(
+    "name", ["ch0{}", "Part{}.pdf", "{}_river_final", "Microsoft Word - a{}.doc", "Page {}", "{}"]
+)
+def test_bookmarks_that_name_files_or_pages_give_way_to_headings(name):
+    titles = ["Rain", "Flood", "Silt"]
+    marks = [(name.format(page), page, None) for page in (1, 2, 3)]
+    assert outline(toc.read(pdf(chapters(*titles), marks))) == titles
+
+
+def test_a_bookmark_that_leads_nowhere_is_found_by_its_title_or_reported():
+    marks = [("Part", None, None), ("Rain", None, "Part"), ("Flood", 2, None)]
+    marks += [("Silt", None, None), ("Maps", None, None)]
+    document = toc.read(pdf(chapters("Rain", "Flood", "Silt"), marks))
+    assert outline(document) == ["Part", ">Rain", "Flood", "Silt"]
+    assert [node.page for node in document.children] == [1, 2, 3]
+    assert "“Maps”" in document.warnings[0]
+
+
+def test_numbers_that_start_again_in_smaller_type_are_subsections():
+    sizes = {r"1\) Scope": 18, r"2\) Requirements": 18, "1.0 Basis": 14, "1.1 Policy": 12}
+    sizes |= {"2.0 Tasks": 14, "3.0 Review": 14, r"3\) Notes": 18}
+    pages = [[line(title, size), *prose()] for title, size in sizes.items()]
+    assert outline(toc.read(pdf(pages))) == [
+        *("1) Scope", "2) Requirements", ">1.0 Basis", ">>1.1 Policy", ">2.0 Tasks"),
+        *(">3.0 Review", "3) Notes"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "titles", [["1.1 Early rain", "1.2 Late rain"], ["Early rain", "Late rain"]]
+)
+def test_run_in_headings(titles):
+    (first, *_), last = prose()
+    leads = [f"{titles[0]}. ", "Theorem 1. ", f"{titles[1]}. "]
+    document = toc.read(pdf([[part for lead in leads for part in (line(f"{lead}|{first}"), last)]]))
+    assert outline(document) == titles
+    assert document.children[1].text == f"{first} {last[0]}"
+    assert "Theorem 1. The river" in document.children[0].text
+
+
+def test_a_footnote_follows_its_paragraph_and_interrupts_no_sentence():
+    first = [
+        line("The river covers 5 km^2^ of the plain^1^ and leaves a great deal of silt where"),
+        line("1 See The Map", 7, y=60),
+    ]
+    assert toc.read(pdf([first, [line("it stays.")]])).text == (
+        "The river covers 5 km² of the plain and leaves a great deal of silt where it stays."
+        "\n\nSee The Map"
+    )
+
+
+def test_each_slide_is_a_section():
+    def slide(title, *points):
+        return [
+            line(title, 28, y=700),
+            *(line(p, 18, y=600 - 40 * n) for n, p in enumerate(points)),
+        ]
+
+    pages = [
+        [line("Rivers", 36, y=400)],
+        [line("Water", 32, y=400)],
+        slide("Rain", "falls on the hills all through the year"),
+        slide("Rain", "falls on the hills all through the year", "runs off"),
+        slide(r"Rain \(cont.\)", "soaks in"),
+        slide("Flood", "1. Rises", "2. Falls"),
+        [line("Land", 32, y=400)],
+        slide("Silt", "settles"),
+    ]
+    document = toc.read(pdf(pages, width=1200))
+    assert (document.title, outline(document)) == (
+        "Rivers",
+        ["Water", ">Rain", ">Flood", "Land", ">Silt"],
+    )
+    assert (
+        document.at((0, 0)).text
+        == "falls on the hills all through the year\n\nruns off\n\nsoaks in"
+    )

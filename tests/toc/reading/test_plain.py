@@ -160,3 +160,32 @@ def test_gutenberg_wrapping_is_left_out_with_a_warning():
     assert (document.title, outline(document)) == ("Rivers", ["CHAPTER I", "CHAPTER II"])
     assert "Terms" not in document.full_text()
     assert "Gutenberg" in document.warnings[0]
+
+
+LONG = f"{WRAPPED}\n\n" * 12
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{LONG}0.5. So is that half a metre?\n\n{LONG}1. That is all\n\n{LONG}",
+        f"{LONG}1. Okay\n\n{LONG}2. Right\n\n{LONG}",
+        f"2.5 Metres of it\n\n{LONG}2.6 Or so\n\n{LONG}",
+        book("Check the gauge", "Close the gate", "Call the warden", "Log the level") + LONG,
+        book("1. Check the gauge", "2. Close the gate", "3. Call", "4. Log it", "5. Rest") + LONG,
+    ],
+    ids=["spoken numbers", "late count", "no start", "checklist", "numbered checklist"],
+)
+def test_lines_that_form_no_plausible_outline_are_text(text):
+    document = read(text, ".txt")
+    assert (document.children, document.text.split()) == ((), text.split())
+
+
+def test_a_paper_may_be_mostly_one_section():
+    text = book("1. Introduction", "2. Method") + LONG + book("3. Conclusion")
+    assert len(read(text, ".txt").children) == 3
+
+
+def test_the_contents_of_a_box_are_text():
+    text = book("1. Unpacking") + "Contents\n\nScrews 12\n\nBolts 4\n\n" + book("2. Building")
+    assert "Screws 12\n\nBolts 4" in read(text, ".txt").full_text()

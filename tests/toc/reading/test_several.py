@@ -50,3 +50,19 @@ def test_files_that_are_named_keep_their_order_and_none_is_passed_over():
 def test_a_folder_with_no_documents_says_so(tmp_path):
     with pytest.raises(InputError, match="holds no documents"):
         toc.read(fill(tmp_path, {"a.py": "pass"}))
+
+
+def test_an_mdbook_nests_as_its_summary_does(tmp_path):
+    files = {
+        f"{name}.md": f"# {name[-1]}\n\ntext" for name in ("p", "a", "x/b", "c", "d", "z", "e")
+    }
+    files["a.md"] += "\n\n## Inner\n\ntext"
+    files["c.md"] = "No heading."
+    files["SUMMARY.md"] = (
+        "# Summary\n\n[Preface](p.md)\n\n# Part one\n\n- [A](./a.md)\n  - [B](x/b.md#top)\n"
+        "    - [The `c` file](c.md)\n- [Draft]()\n- Group\n  - [D](d.md)\n- [Out](../out.md)\n\n"
+        "---\n\n[End](z.md)"
+    )
+    assert outline(toc.read(fill(tmp_path, files))) == [
+        *("p", "Part one", ">a", ">>Inner", ">>b", ">>>The c file", ">Group", ">>d", "z", "e")
+    ]

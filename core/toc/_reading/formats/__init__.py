@@ -11,8 +11,7 @@ from core.toc._reading.blocks import Draft, File
 class Format(NamedTuple):
     """A binary format is known by its `signature`, and a zip also by a `member` that starts so.
 
-    Text whose suffix says nothing is known by its `opening`. Headings are `inferred` where the
-    reader finds none.
+    Text whose suffix says nothing is known by its `opening`.
     """
 
     name: str
@@ -21,7 +20,6 @@ class Format(NamedTuple):
     signature: bytes = b""
     member: str = ""
     opening: str = ""
-    inferred: bool = True
 
     def opens(self, text: str) -> bool:
         return bool(self.opening and re.match(self.opening, text))
@@ -35,7 +33,7 @@ class Format(NamedTuple):
 ZIP = b"PK\x03\x04"
 
 MARKDOWN = Format("Markdown", "markdown", (".md", ".markdown", ".mdx", ".qmd", ".rmd"))
-PLAIN = Format("text", "plain", (".txt", ".text"), inferred=False)
+PLAIN = Format("text", "plain", (".txt", ".text", ".sbv"))
 PDF = Format("PDF", "pdf", (".pdf",), signature=b"%PDF-")
 HTML = Format(
     "HTML",
@@ -51,7 +49,6 @@ FORMATS = (
         "captions",
         (".srt", ".vtt"),
         opening=r"\s*(?:WEBVTT\b|(?:.*\n){0,2}[ \t]*\d+:[\d:.,]+[ \t]*--?>[ \t]*\d+:\d)",
-        inferred=False,
     ),
     HTML,
     Format("EPUB", "epub", (".epub",), signature=ZIP, member="META-INF/container.xml"),
@@ -64,6 +61,17 @@ FORMATS = (
         (".tex", ".latex", ".ltx"),
         opening=r"(?:[ \t]*(?:%.*)?\n)*\\documentclass\b",
     ),
-    Format("JSON", "json", (".json",), opening=r'\s*(?:\[\s*)?\{\s*"(?:title|text|children)"\s*:'),
+    Format(
+        "JSON",
+        "json",
+        (".json", ".jsonl", ".ndjson"),
+        opening=r"""\s*(?:\[\s*)?\{\s*["'](?:title|text|children|start|segments)["']\s*:""",
+    ),
+    Format(
+        "table",
+        "table",
+        (".tsv", ".csv"),
+        opening=r"(?i)(?=[\w\t,]*\bstart\b)(?=[\w\t,]*\btext\b)\w+(?:[\t,]\w+)+\n",
+    ),
 )
 SUFFIXES = tuple(s for format in FORMATS for s in format.suffixes if s.count(".") == 1)

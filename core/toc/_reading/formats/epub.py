@@ -13,13 +13,14 @@ from core._errors import InputError
 from core.text.decoding import decode
 from core.toc._reading.blocks import Block, Draft, File, one_line
 from core.toc._reading.formats.charset import declared_encoding
-from core.toc._reading.formats.html import element_blocks, hide_lists_of_links, parse_html
+from core.toc._reading.formats.html import element_blocks, hide_lists_of_links, label_of, parse_html
 from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, unzipped
-from core.toc._reading.headings.numbering import find_label, spelled_out_in
+from core.toc._reading.headings.numbering import find_label, spelled_out_in, title_key
 
 _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 _LICENCE = re.compile(r"project gutenberg\W* licen[cs]e", re.IGNORECASE)  # its text is left out too
+_WORD = re.compile(r"[^\W_]+")
 _UNLISTED = 1000  # added to the level of a heading that the list of contents omits
 
 
@@ -86,6 +87,7 @@ def _listed_contents(archive: ZipFile, path: str, items: list[Element], name: st
         else:
             continue
         entries = [_Entry(_member(member, to), unquote(to.partition("#")[2]), h) for to, h in links]
+        entries = [entry for entry in entries if entry.heading.text]
         entries = [entry for entry in entries if not _LICENCE.search(entry.heading.text)]
         if len(entries) > 1:
             return entries
@@ -97,7 +99,10 @@ def _nav_links(page: Element) -> Iterator[tuple[str, Block]]:
         # An entry that only groups others starts where the first of them does.
         link, depth = item.find(".//a"), int(item.xpath("count(ancestor::li)"))
         if link is not None:
-            yield link.get("href", ""), Block(one_line(item[0].xpath("string()")), depth)
+            yield (
+                link.get("href", ""),
+                Block(label_of(item[0]) or one_line(item[0].get("title", "")), depth),
+            )
 
 
 def _ncx_links(contents: Element) -> Iterator[tuple[str, Block]]:
@@ -142,7 +147,10 @@ def _without_repeats(blocks: list[Block]) -> list[Block]:
         if not count and after and after[0].level is not None:
             # The list words it differently: "Chapter 1" there, and its name here.
             blocks[index] = replace(block, text=_fuller(block.text, after[0].text))
-            count = 1
+            blocks[index + 1] = replace(after[0], level=None)
+            count = int(
+                title_key(after[0].text) in " ".join(_WORD.findall(blocks[index].text.casefold()))
+            )
         dropped.update(range(index + 1, index + 1 + count))
     return [block for index, block in enumerate(blocks) if index not in dropped]
 

@@ -7,7 +7,15 @@ from lxml import etree
 from lxml.html import defs
 
 from core._errors import InputError
-from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, word_set
+from core.toc._reading.blocks import (
+    Block,
+    Draft,
+    File,
+    broken_lines,
+    code_block,
+    one_line,
+    word_set,
+)
 from core.toc._reading.formats.zipped_xml import Element
 
 _BLOCKS = word_set(
@@ -16,20 +24,19 @@ _BLOCKS = word_set(
     table tr ul h1 h2 h3 h4 h5 h6"""
 )
 _SPACES = frozenset({"br", "td", "th"})
+_LINE_BREAK = "\u2028"
 _NEVER_TEXT = word_set(
     """head title script style noscript template svg nav iframe object audio video canvas button
     select textarea dialog annotation annotation-xml rt rp"""
 )
 ELEMENTS = _BLOCKS | _NEVER_TEXT | defs.tags | {"mark", "picture"}
 
-_FURNITURE_ROLES = word_set(
-    "navigation banner contentinfo search menu menubar dialog doc-toc doc-pagebreak"
-)
+_FURNITURE_ROLES = word_set("navigation banner contentinfo search menu menubar dialog doc-toc")
 _FURNITURE_NAMES = word_set(
     """toc table-of-contents toctree-wrapper list-of-tables list-of-figures list-of-examples nav
     navbar navigation navheader navfooter navbox nav-panel menu breadcrumb breadcrumbs
     sphinxsidebar headerlink header-anchor hash-link mw-editsection skip-link sr-only
-    visually-hidden screen-reader-text pagenum pg-boilerplate cookie-banner"""
+    visually-hidden screen-reader-text pagenum x-ebookmaker-pageno pg-boilerplate cookie-banner"""
 )
 _AROUND_THE_CONTENT = frozenset({"header", "footer", "aside", "sidebar", "comments", "related"})
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
@@ -39,6 +46,7 @@ _ASIDE_CLASSES = word_set(
     byline subtitle"""
 )
 _ALL_LINKS = 0.85  # of the text
+_LONGEST_PAGE_NUMBER = 12  # characters
 _PERMALINK_SIGNS = "¶§#🔗 "
 
 
@@ -105,9 +113,9 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
     pieces: list[str] = []
 
     def paragraph() -> Block:
-        text = one_line("".join(pieces))
+        text = "".join(pieces).replace("\n", " ").replace(_LINE_BREAK, "\n")
         pieces.clear()
-        return Block(text)
+        return Block(one_line(text), lines=broken_lines(text))
 
     whole = _length(root)
     asides = _in_asides(root, whole)
@@ -118,7 +126,7 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
         if element.tag in _BLOCKS or _is_second_break(element):
             yield paragraph()
         elif element.tag in _SPACES:
-            pieces.append(" ")
+            pieces.append(_LINE_BREAK if element.tag == "br" else " ")
         if event == "end":
             pieces.append("" if element is root else element.tail or "")
         elif _is_furniture(element) and not _is_misnamed(element, whole):
@@ -144,7 +152,12 @@ def _whole_block(element: Element, asides: set[Element]) -> Block | None:
     level = _heading_level(element)
     if level is None or element.find(".//p") is not None:  # a heading that was never closed
         return None
-    return Block(one_line(_text(element, " ")), level=None if element in asides else level)
+    return Block(label_of(element), level=None if element in asides else level)
+
+
+def label_of(element: Element) -> str:
+    """The words of a heading or a link. One that is a picture has them in its alt text."""
+    return one_line(_text(element, " ")) or one_line(" ".join(element.xpath(".//img/@alt")))
 
 
 def _in_asides(root: Element, whole: int) -> set[Element]:
@@ -188,6 +201,8 @@ def _is_furniture(element: Element) -> bool:
         return True
     if element.tag == "a" and element.text and not element.text.strip(_PERMALINK_SIGNS):
         return len(element) == 0 and bool(element.text.strip())
+    if _is_page_break(element):
+        return _length(element) <= _LONGEST_PAGE_NUMBER  # some wrap the page's first words
     return len(element.attrib) > 0 and bool(
         element.get("hidden") is not None
         or element.get("aria-hidden") == "true"
@@ -195,6 +210,11 @@ def _is_furniture(element: Element) -> bool:
         or _HIDDEN.search(element.get("style", ""))
         or (_names(element) & _FURNITURE_NAMES and not _is_section(element))
     )
+
+
+def _is_page_break(element: Element) -> bool:
+    kinds = f"{element.get('epub:type', '')} {element.get('role', '')}"
+    return "pagebreak" in kinds or element.get("class") in ("pagebreak", "page-break", "pageno")
 
 
 def _is_section(element: Element) -> bool:

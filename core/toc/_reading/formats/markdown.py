@@ -1,59 +1,140 @@
-"""Markdown, with tables and front matter."""
+"""Markdown and MDX, with tables, footnotes, display maths and front matter."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+import pyromark
 
-from core.toc._reading.blocks import Block, Draft, File, code_block, one_line
+from core.toc._reading.blocks import Block, Draft, File, broken_lines, code_block, one_line
 from core.toc._reading.formats.html import ELEMENTS, fragment_blocks
 
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_TASKLISTS
+)
+_INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "TableCell")
+_CONTAINERS = ("BlockQuote", "Item", "FootnoteDefinition")
+
 _FRONT_MATTER = re.compile(
-    r"\s*(?:---[ \t]*\n(?=(?:#.*\n|\n)*[\w\"'-][^\n:]{0,40}:\s)|\+\+\+[ \t]*\n)"
+    r"\s*+(?:---[ \t]*\n(?=(?:#.*\n|\n)*+[\w\"'-][^\n:]{0,40}:\s)|\+\+\+[ \t]*\n)"
     r"(?P<fields>(?:.*\n)*?)(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|$)"
 )
-_TITLE_FIELD = re.compile(r"^title\s*[:=][ \t]*[\"']?(\w.*?)[\"']?[ \t]*$", re.M | re.I)
-_HEADING_ATTRIBUTES = re.compile(r"\{:? ?(?:[#.][^{}]*|-)\}$")
-_TAG_NAME = re.compile(r"</?([A-Za-z][A-Za-z0-9]*)[\s/>]")
+_TITLE_FIELD = re.compile(r"^title ?[:=][ \t]*[\"']?(\w.*)", re.M | re.I)
+# As Pandoc and kramdown, Nextra and Hugging Face's documentation write them.
+_HEADING_ID = re.compile(r"(?:\{:? ?(?:[#.][^{}]*|-)\}|\[#[\w-]+\]|(?<=\S)\[\[[\w.-]+\]\])$")
+_TAG_NAME = re.compile(r"</?([A-Za-z][A-Za-z0-9.]*)[\s/>]")
+_MDX_COMMENT = re.compile(r"\{/\*(?:[^*{]|\*(?!/))*+\*/\}")
+_MDX_CODE = re.compile(r"import (?:[^'\"]* from )?['\"]|export (?:const|default|function|let|\{)")
+_FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+(?!.*`)|~{3,}+)")
+_MATHS = re.compile(r"\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\}")
+_LONGEST_MATHS = 60  # lines
 
 
 def read(file: File) -> Draft:
-    text, name = file.text, file.name
-    title = ""
+    title, text = "", file.text
     if front := _FRONT_MATTER.match(text):
         field = _TITLE_FIELD.search(front["fields"])
-        title, text = field[1] if field else "", text[front.end() :]
+        title, text = field[1].rstrip().rstrip("\"'") if field else "", text[front.end() :]
     text = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", text)  # some keyboards slip in a no-break space
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    return Draft(list(_blocks(parser.parse(text), name)), title)
+    text = "\n".join(_with_maths_fenced(text.split("\n")))
+    return Draft(list(_blocks(text, file.name)), title)
 
 
-def _blocks(tokens: Sequence[Token], name: str) -> Iterator[Block]:
-    cells: list[str] = []
-    for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
-        if token.type in ("fence", "code_block"):
-            yield code_block(token.content)
-        elif token.type == "html_block":
-            yield from fragment_blocks(token.content, name)
-        elif token.type == "tr_close":
-            yield Block(one_line(" ".join(cells)))
-            cells.clear()
-        elif token.type == "inline":
-            text = one_line("".join(map(_inline_text, token.children or ())))
-            if before.type in ("th_open", "td_open"):
-                cells.append(text)
-            elif before.type == "heading_open" and before.level == 0:  # not in a quote or a list
-                yield Block(_HEADING_ATTRIBUTES.sub("", text).rstrip(), level=int(before.tag[1]))
-            else:
-                yield Block(text)
+def events(text: str) -> Iterator[tuple[str, str, Any]]:
+    """Each event's kind, the tag that it starts or ends, and its text or the tag's details."""
+    for event in pyromark.events(text, options=_OPTIONS):
+        kind, value = _entry(event)
+        yield (kind, *_entry(value)) if kind in ("Start", "End") else (kind, "", value)
 
 
-def _inline_text(token: Token) -> str:
-    if token.type in ("softbreak", "hardbreak"):
-        return " "
-    if token.type == "html_inline" and (tag := _TAG_NAME.match(token.content)):
-        if tag[1].lower() not in ELEMENTS:
-            return token.content  # the author meant Vec<T>, not an element
-        return " " if tag[1].lower() == "br" else ""
-    return token.content if token.type in ("text", "code_inline") else ""
+def _entry(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+def _with_maths_fenced(lines: list[str]) -> Iterator[str]:
+    """A formula's "=" or "-" on a line of its own would underline a heading.
+
+    An MDX comment in a heading, which gives its id, goes here too: its stars would be emphasis.
+    """
+    fence, index = "", 0
+    while index < len(lines):
+        line, end = lines[index], None
+        if mark := _FENCE.match(line):
+            closes = fence and mark[1].startswith(fence) and not line[mark.end() :].strip()
+            fence = "" if closes else fence or mark[1]
+        elif not fence:
+            end = _maths_end(lines, index)
+        if end is None:
+            yield _MDX_COMMENT.sub("", line) if line.startswith("#") and not fence else line
+            index += 1
+            continue
+        indent = line[: len(line) - len(line.lstrip())]
+        formula = [part.strip() for part in lines[index : end + 1]]
+        before, after = "", ""
+        if not _MATHS.match(formula[0]):
+            before, formula[0] = formula[0][:-2], "$$"
+        if formula[-1].startswith("$$"):
+            after, formula[-1] = formula[-1][2:].strip(), "$$"
+        yield from (indent + part for part in (before, "`" * 9, *formula, "`" * 9, after))
+        index = end + 1
+
+
+def _maths_end(lines: list[str], start: int) -> int | None:
+    """The last line of the display maths that opens on this one, if any does."""
+    line = lines[start].strip()
+    opening = _MATHS.match(line)
+    is_code = lines[start].startswith(("    ", "\t"))
+    if is_code or not (opening or line.endswith(" $$")) or line.startswith(("#", ">")):
+        return None
+    closing = "$$" if not opening or opening[0] == "$$" else "\\]"
+    closing = f"\\end{{{opening[1]}}}" if opening and opening[1] else closing
+    if line.count(closing) > (closing == "$$"):
+        return None
+    for index in range(start + 1, min(start + _LONGEST_MATHS, len(lines))):
+        if closing in lines[index]:
+            return index
+        is_blank = not lines[index].strip() and line not in ("$$", "\\[")
+        if is_blank or lines[index].startswith(("# ", "##", "```")):
+            break
+    return None
+
+
+def _blocks(text: str, name: str) -> Iterator[Block]:
+    is_mdx = name.lower().endswith(".mdx")
+    pieces: list[str] = []
+    depth = in_image = 0
+    for kind, tag, value in events(text):
+        step = 1 if kind == "Start" else -1
+        if not tag:
+            pieces.append("" if in_image else _inline_text(kind, value, is_mdx))
+        elif tag in _INLINE:
+            in_image += step * (tag == "Image")
+            pieces.append(" " if tag == "TableCell" else "")
+        else:
+            own = "".join(pieces)
+            pieces.clear()
+            depth += step * (tag in _CONTAINERS)
+            if kind == "End" and tag == "CodeBlock":
+                yield code_block(own)
+            elif kind == "End" and tag == "HtmlBlock":
+                yield from fragment_blocks(own, name)
+            elif own and not (is_mdx and _MDX_CODE.match(own)):
+                own = _MDX_COMMENT.sub("", own) if is_mdx else own
+                if kind == "End" and tag == "Heading":
+                    title = _HEADING_ID.sub("", one_line(own)).rstrip()
+                    yield Block(title, level=None if depth else int(value[1]))
+                else:
+                    yield Block(one_line(own), lines=broken_lines(own))
+
+
+def _inline_text(kind: str, value: Any, is_mdx: bool) -> str:
+    if kind in ("SoftBreak", "HardBreak"):
+        return "\n"
+    if kind == "InlineHtml" and (tag := _TAG_NAME.match(value)):
+        if tag[1].lower() not in ELEMENTS and not is_mdx:
+            return str(value)  # the author meant Vec<T>, not an element
+        return "\n" if tag[1].lower() == "br" else ""
+    return str(value) if kind in ("Text", "Code", "Html") else ""

@@ -12,6 +12,8 @@ from core.toc._reading.headings.numbering import find_label
 from core.toc._reading.headings.printed_contents import has_leader
 from core.toc._reading.headings.underlines import is_rule, underlined_levels
 from core.toc._reading.headings.wording import ends_sentence, is_usual_title
+from core.toc._reading.speech.speakers import with_untimed_speakers
+from core.toc._reading.speech.stamps import timed_text
 
 _BULLET = re.compile(r"\s*[-*•+]\s")
 _GUTENBERG_START = re.compile(r"^\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}", re.M)
@@ -22,7 +24,11 @@ _FULL_LINE = 0.8  # of the width, counting the word that did not fit
 
 
 def read(file: File) -> Draft:
-    return _with_headings(file.text, file.name) if file.headings else _verbatim(file.text)
+    lines = [Block(one_line(line)) for line in file.text.split("\n") if line]
+    if timed := timed_text(Draft(lines), file.name):
+        return timed
+    draft = _with_headings(file.text, file.name) if file.headings else _verbatim(file.text)
+    return replace(draft, is_final=True)
 
 
 def _verbatim(text: str) -> Draft:
@@ -46,8 +52,11 @@ def _with_headings(text: str, name: str) -> Draft:
     inferred = with_inferred_headings(draft, name, marks_are_sure=False)
     headings = [i for i, block in enumerate(inferred.blocks) if block.level is not None]
     if len(headings) < 2 and headings != [0]:  # one heading is a title, or else an accident
-        return replace(draft, blocks=_verbatim(text).blocks)
-    return replace(inferred, title=inferred.title or _opening_title(inferred.blocks))
+        turns = with_untimed_speakers([replace(block, level=None) for block in draft.blocks])
+        return replace(draft, blocks=turns or _verbatim(text).blocks)
+    title = inferred.title or _opening_title(inferred.blocks)
+    blocks = with_untimed_speakers(inferred.blocks) or inferred.blocks
+    return replace(inferred, title=title, blocks=blocks)
 
 
 def _opening_title(blocks: list[Block]) -> str:

@@ -1,13 +1,16 @@
 """reStructuredText, with the text of Sphinx's roles and directives, which docutils lacks."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from copy import copy
 from functools import cache
 from textwrap import dedent
+from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
+from docutils.parsers.rst.states import Inliner
 
 from core._limits import LARGEST_FILE
 from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, unopened, word_set
@@ -20,18 +23,43 @@ _NOT_TEXT = word_set(
 _SKIPPED = (nodes.Invisible, nodes.image, nodes.raw, nodes.label, nodes.decoration)
 _DIRECTIVE = re.compile(r"\.\. +(?:\w+:)?([\w-]+) ?::(.*)((?:\n +:[\w-]+:.*)*)")
 _ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.+?)(?:\s+<[^<>]*>)?`", re.DOTALL)
+_LONGEST_SUBSTITUTION = 2000  # characters, as substitutions within others multiply
+_PIECE = re.compile(r".{1,2000}(?:\Z|\.\s)|.{1,2000}\s|.{1,2000}", re.DOTALL)
+_UNBROKEN = re.compile(r"((?<!\S)(?!<)\S{200,}|(?<!\S)\S{600,})")  # a link's address may be long
 _INCLUDE = re.compile(r"^ *\.\. include:: *(\S+)", re.MULTILINE)
 
 
 def read(file: File) -> Draft:
     text, name = file.text, file.name
-    return Draft(list(_blocks(_parse(text), 0)), warnings=unopened(_INCLUDE.findall(text), name))
+    return Draft(
+        list(_blocks(_parse(text, {}), 0)), warnings=unopened(_INCLUDE.findall(text), name)
+    )
 
 
-def _parse(text: str) -> nodes.document:
+def _parse(text: str, outer: dict[str, nodes.substitution_definition]) -> nodes.document:
+    """`outer` are the substitutions of the document that the text is part of."""
     document = utils.new_document("", copy(_settings()))
-    Parser().parse(text, document)
+    Parser(inliner=_inliner()).parse(text, document)
+    own = document.substitution_defs
+    any_case = {name.lower(): definition for name, definition in own.items()}
+    document.substitution_defs = ChainMap(own, any_case, outer)  # type: ignore[assignment]
     return document
+
+
+def _inliner() -> Inliner:
+    """Docutils needs time in the square of a paragraph's length, so it is given pieces."""
+    inliner = Inliner()
+    parse_whole = inliner.parse
+
+    def parse(text: str, *context: Any) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        found: list[nodes.Node] = []
+        for piece in _PIECE.findall(text):
+            for index, part in enumerate(_UNBROKEN.split(piece)):
+                found += [nodes.Text(part)] if index % 2 else parse_whole(part, *context)[0]
+        return found, []
+
+    inliner.parse = parse  # type: ignore[method-assign,assignment]
+    return inliner
 
 
 @cache
@@ -76,7 +104,11 @@ def _recovered(message: nodes.system_message, depth: int) -> Iterator[Block]:
             yield code_block(body)
         elif directive[1] not in _NOT_TEXT:
             yield Block(one_line(directive[2]))
-            yield from _blocks(_parse(dedent(body)), depth + 1) if body.strip() else ()
+            yield from (
+                _blocks(_parse(dedent(body), _substitutions(message)), depth + 1)
+                if body.strip()
+                else ()
+            )
     elif message["level"] > 2:  # after a mere warning, the text is in the tree as well
         is_title = "title" in message.children[0].astext().lower()
         lines = [line for line in source.split("\n") if any(map(str.isalnum, line))]
@@ -86,6 +118,27 @@ def _recovered(message: nodes.system_message, depth: int) -> Iterator[Block]:
 def _text(node: nodes.Node) -> str:
     if isinstance(node, nodes.footnote_reference | nodes.image | nodes.system_message):
         return ""
+    if isinstance(node, nodes.substitution_reference):
+        return _substituted(node)
     if isinstance(node, nodes.problematic):
         return _ROLE.sub(r"\1", node.astext())
     return node.astext() if isinstance(node, nodes.Text) else "".join(map(_text, node.children))
+
+
+def _substitutions(node: nodes.Node) -> dict[str, nodes.substitution_definition]:
+    return node.document.substitution_defs if node.document else {}
+
+
+def _substituted(reference: nodes.substitution_reference) -> str:
+    """One that the file does not define, such as Sphinx's |version|, stays as its name."""
+    name, defined = reference["refname"], _substitutions(reference)
+    definition = defined.get(name, defined.get(name.lower()))
+    if definition is None:
+        return reference.astext()
+    if "text" not in definition:
+        definition["text"] = name  # which ends a definition that refers to itself
+        pictured = (image.get("alt", "") for image in definition.findall(nodes.image))
+        # With no alt text of its own, a picture has the substitution's name for one.
+        text = _text(definition) or "".join(alt for alt in pictured if alt != name)
+        definition["text"] = text[:_LONGEST_SUBSTITUTION]
+    return str(definition["text"])

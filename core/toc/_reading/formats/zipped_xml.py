@@ -10,6 +10,7 @@ from lxml import etree
 
 from core._errors import InputError
 from core._files import open_zip
+from core._limits import LARGEST_FILE, MEGABYTE
 from core.toc._reading.blocks import File
 
 Element = Any  # lxml's stubs leave out too much to be of use
@@ -24,6 +25,12 @@ def unzipped(file: File) -> Iterator[ZipFile]:
         archive = open_zip(file.content, file.name)
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise InputError(f"{file.name} is encrypted. Save a copy without the password.")
+        parts = (m for m in archive.infolist() if m.filename.lower().endswith(("ml", "htm")))
+        if sum(member.file_size for member in parts) > LARGEST_FILE:
+            raise InputError(
+                f"{file.name} unpacks to more than {LARGEST_FILE // MEGABYTE} MB of markup. "
+                "Split it into parts."
+            )
         yield archive
     except InputError:
         raise

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.headings.numbered import numbered_levels
+from core.toc._reading.headings.numbered import numbered_levels, with_restarts
 from core.toc._reading.headings.numbering import (
     CHAPTER,
     Label,
@@ -16,6 +16,7 @@ from core.toc._reading.headings.numbering import (
     is_split_label,
     title_key,
 )
+from core.toc._reading.headings.plausibility import is_outline
 from core.toc._reading.headings.printed_contents import (
     entry_key,
     has_leader,
@@ -53,8 +54,12 @@ def with_inferred_headings(draft: Draft, name: str, *, marks_are_sure: bool = Tr
     if marked > 1 and len(levels) <= 2 * marked:
         return draft
     levels = levels if typeset else _with_listed(levels, blocks, listed)
-    levels, warnings = levels or typeset or _by_lone_numbers(blocks), draft.warnings
-    if not levels and not marked and (levels := _by_shape(blocks)):
+    guesses = (levels, typeset, _by_lone_numbers(blocks))
+    sure = {i for i, block in enumerate(blocks) if block.level is not None}
+    levels = next((g for g in guesses if g and is_outline(g.keys() | sure, blocks, body)), {})
+    warnings = draft.warnings
+    if not levels and not marked and is_outline(shaped := _by_shape(blocks), blocks, body):
+        levels = shaped
         warnings = [*warnings, f"{name} marks no headings, so its short lines were taken for them."]
     if not levels:
         return draft
@@ -63,8 +68,15 @@ def with_inferred_headings(draft: Draft, name: str, *, marks_are_sure: bool = Tr
     for i, block in enumerate(blocks):
         if block.level is not None and i not in levels:
             levels[i] = top - 1 if marked == 1 and i < first else top
-    blocks = [replace(block, level=levels.get(i)) for i, block in enumerate(blocks)]
+    for i, level in levels.items():
+        blocks[i] = replace(blocks[i], text=_heading_text(blocks, i), level=level)
     return Draft(blocks, draft.title or title_above(blocks[: min(levels)], body), warnings)
+
+
+def _heading_text(blocks: Sequence[Block], index: int) -> str:
+    """One that runs into its paragraph ends in a mark that is no part of it."""
+    runs_in = any(after.continues for after in blocks[index + 1 : index + 2])
+    return blocks[index].text.rstrip(".:— ") if runs_in else blocks[index].text
 
 
 def _with_labels_joined(blocks: list[Block]) -> list[Block]:
@@ -81,7 +93,7 @@ def _with_labels_joined(blocks: list[Block]) -> list[Block]:
             joined.append(block)
             continue
         prominence = max(block.prominence, joined[-1].prominence)
-        joined[-1] = replace(joined[-1], text=text, prominence=prominence)
+        joined[-1] = replace(joined[-1], text=text, prominence=prominence, lines=())
     return joined
 
 
@@ -119,7 +131,7 @@ def _label(block: Block, body: float) -> Label | None:
 def _by_numbering(blocks: Sequence[Block], body: float, is_typeset: bool) -> dict[int, int]:
     labels = {i: label for i, block in enumerate(blocks) if (label := _label(block, body))}
     prominent = {i: label for i, label in labels.items() if blocks[i].prominence > body}
-    levels = numbered_levels(prominent, blocks)
+    levels = with_restarts(numbered_levels(prominent, blocks), prominent, blocks)
     if not levels and not is_typeset:  # else the numbers in plain type are a list's
         levels = numbered_levels(labels, blocks)
     if not levels:
@@ -170,7 +182,7 @@ def _by_type(blocks: Sequence[Block], body: float) -> dict[int, int]:
         i
         for i, block in enumerate(blocks)
         if block.prominence > body
-        and (block.prominence > body + 1 or is_titular(block.text))
+        and (block.prominence > body + 1 or is_titular(_heading_text(blocks, i)))
         and _heads_prose(blocks, i, body)
     ]
     titles = Counter(blocks[i].text for i in found)

@@ -44,6 +44,29 @@ def numbered_levels(labels: Labels, blocks: Sequence[Block]) -> dict[int, int]:
     return {} if len(levels) < 2 or is_late else dict(sorted(levels.items()))
 
 
+def with_restarts(
+    levels: dict[int, int], labels: Labels, blocks: Sequence[Block]
+) -> dict[int, int]:
+    """Where "3) Requirements" is followed by "1.0" and "2.0" in smaller type, they lie below it."""
+    bare = {i: label for i, label in labels.items() if not label.is_named}
+    largest = max((blocks[i].prominence for i in bare), default=0.0)
+    upper = numbered_levels({i: bare[i] for i in bare if blocks[i].prominence == largest}, blocks)
+    starts = sorted({*upper, *(i for i in levels if i not in bare)})
+    nested = dict(upper)
+    has_restart = False
+    for start, end in pairwise([*starts, len(blocks)] if upper else []):
+        inner = {
+            i: bare[i]
+            for i in range(start, end)
+            if i in bare and blocks[i].prominence < largest - 1
+        }
+        lower = numbered_levels(inner, ()) if start in upper else {}
+        if sum(len(bare[i].numbers) == 1 for i in lower) > 1 and bare[min(lower)].numbers == (1,):
+            has_restart = True
+            nested |= {i: upper[start] + len(bare[i].numbers) for i in lower}
+    return dict(sorted((levels | nested).items())) if has_restart else levels
+
+
 def _without_lists(labels: Labels) -> Labels:
     """Drop "1.", "2." and so on where nothing stands between them."""
     items: set[int] = set()

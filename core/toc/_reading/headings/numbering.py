@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 PART, CHAPTER, SECTION = 1, 2, 3
 
@@ -102,7 +103,7 @@ def spelled_out_in(title: str, lines: Sequence[str]) -> int:
 
 
 def _spellings(title: str) -> set[str]:
-    whole = "".join(_WORD.findall(title.casefold()))
+    whole = "".join(_WORD.findall(normalize("NFKC", title).casefold()))
     return {whole, title_key(title).replace(" ", "")} - {""}
 
 

@@ -62,7 +62,8 @@ def without_printed_contents(blocks: list[Block]) -> tuple[list[Block], set[str]
         is_announced = is_contents_title(blocks[index].text)
         entries = _entries(blocks, lines, index + is_announced, is_announced)
         end = entries[-1] + 1 if entries else index + 1
-        if len(entries) > 1 if is_announced else _is_list(blocks, lines, entries):
+        is_list = _come_true if is_announced else _is_list
+        if is_list(blocks, lines, entries):
             dropped.update(range(index, end))
         elif is_announced and _heads_nothing(blocks, index):
             dropped.add(index)
@@ -152,6 +153,16 @@ def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
         return True
     after = blocks[index + 1].level if index + 1 < len(blocks) else level
     return after is not None and (level is None or after <= level)
+
+
+def _come_true(blocks: Sequence[Block], lines: Sequence[_Line], entries: list[int]) -> bool:
+    """The contents of a box, such as "Screws 12", head nothing further on."""
+
+    def is_sure(index: int) -> bool:
+        text = blocks[index].text
+        return lines[index].foretells or has_leader(text) or find_label(text) is not None
+
+    return len(entries) > 1 and 3 * sum(map(is_sure, entries)) >= len(entries)
 
 
 def _is_list(blocks: Sequence[Block], lines: Sequence[_Line], entries: list[int]) -> bool:

@@ -6,6 +6,8 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -14,6 +16,8 @@ import pypdfium2.raw as raw
 from core._errors import InputError
 from core._limits import DEEPEST_TREE
 from core.toc._reading.blocks import one_line, prominence
+
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 _PDFIUM = threading.Lock()  # the library is not safe on two threads, even with two documents
 _WORD_BREAK = "\x02"  # PDFium's sign for a hyphen that ends a line
@@ -26,11 +30,15 @@ _TEX_LIGATURES = dict(zip("\x1b\x1c\x1d\x1e\x1f\x0b\x0c\x0e\x0f", "ﬀﬁﬂﬃ�
 _TEX_LIGATURE = re.compile("[{0}](?=[a-z])|(?<=[a-z])[{0}]".format("".join(_TEX_LIGATURES)))
 _SYMBOL_BULLET = re.compile("[\uf0a7\uf0b7]")  # as Word's symbol fonts number them
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|medi\b|(?:cm|sf|ec)\w*bx|cmb\d", re.IGNORECASE)
+_SHORT_NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 _ENCRYPTED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 
 
 class Line(NamedTuple):
-    """`y` is the baseline, in points up from the foot of the page."""
+    """`y` is the baseline, in points up from the foot of the page.
+
+    A line that `runs_in` is what follows a bold opening, where that was set apart.
+    """
 
     text: str
     page: int
@@ -39,6 +47,8 @@ class Line(NamedTuple):
     y: float
     prominence: float
     is_hyphenated: bool
+    bold_opening: str = ""
+    runs_in: bool = False
 
 
 class Bookmark(NamedTuple):
@@ -52,6 +62,7 @@ class Pdf(NamedTuple):
     pages: list[list[Line]]
     bookmarks: list[Bookmark]
     scanned_pages: int
+    is_landscape: bool
 
 
 def extract(content: bytes, name: str) -> Pdf:
@@ -59,6 +70,7 @@ def extract(content: bytes, name: str) -> Pdf:
         try:
             with pdfium.PdfDocument(content) as document:
                 pages = [_page(document, index) for index in range(len(document))]
+                sizes = [document.get_page_size(index) for index in range(len(document))]
                 marks = [_bookmark(item) for item in document.get_toc(DEEPEST_TREE + 1)]
         except pdfium.PdfiumError as error:
             if error.err_code in _ENCRYPTED:
@@ -66,7 +78,9 @@ def extract(content: bytes, name: str) -> Pdf:
                     f"{name} is encrypted. Save a copy without the password."
                 ) from error
             raise InputError(f"{name} is a damaged PDF. Fetch or save it again.") from error
-    return Pdf([lines for lines, _ in pages], marks, sum(is_scanned for _, is_scanned in pages))
+    scanned = sum(is_scanned for _, is_scanned in pages)
+    is_landscape = 2 * sum(width > height for width, height in sizes) > len(sizes)
+    return Pdf([lines for lines, _ in pages], marks, scanned, is_landscape)
 
 
 def _bookmark(item: Any) -> Bookmark:
@@ -103,17 +117,38 @@ def _lines(characters: Any, page: int) -> Iterator[Line]:
         first, last = match.start(), match.end() - 1
         letters = [i for i in range(first, last + 1) if text[i].isalnum()] or [first]
         probes = (letters[0], letters[len(letters) // 2], letters[-1])
-        sizes = sorted(_size(handle, index) for index in probes)
-        words = match[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        words = one_line(_LIGATURE.sub(lambda m: unicodedata.normalize("NFKC", m[0]), words))
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(handle, probes[1], x, y)
+        size = sorted(_size(handle, index) for index in probes)[1]
+        y = sorted(_baseline(handle, index) for index in probes)[1]
+        raw_text = _with_raised_numbers(handle, match, y + size / 5)
         left, right = characters.get_charbox(first)[0], characters.get_charbox(last)[2]
-        is_bold = _is_bold(handle, probes[0]) and all(_is_bold(handle, i) for i in probes[1:])
-        if words:
+        bold = len(list(takewhile(partial(_is_bold, handle), probes)))
+        plain = (
+            next((i for i in letters if not _is_bold(handle, i)), first) if 0 < bold < 3 else first
+        )
+        opening = _tidy(raw_text[: plain - first].rstrip("([“\"'"))
+        if words := _tidy(raw_text):
             yield Line(
-                words, page, left, right, y.value, prominence(sizes[1], is_bold), bool(match[1])
+                words, page, left, right, y, prominence(size, bold == 3), bool(match[1]), opening
             )
+
+
+def _tidy(text: str) -> str:
+    words = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return one_line(_LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), words))
+
+
+def _with_raised_numbers(handle: Any, line: re.Match[str], height: float) -> str:
+    def written(number: re.Match[str]) -> str:
+        is_raised = _baseline(handle, line.start() + number.start()) > height
+        return number[0].translate(RAISED) if is_raised else number[0]
+
+    return _SHORT_NUMBER.sub(written, line[0])
+
+
+def _baseline(handle: Any, index: int) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(handle, index, x, y)
+    return y.value
 
 
 def _size(handle: Any, index: int) -> float:
@@ -135,13 +170,19 @@ def _joined(lines: Iterator[Line]) -> Iterator[Line]:
     for line in lines:
         if (
             current
-            and abs(line.y - current.y) < current.prominence / 2
+            and abs(line.y - current.y) < max(current.prominence, line.prominence) * 0.6
             and line.left > current.left
         ):
             longer = max(current, line, key=lambda part: len(part.text))
-            text = f"{current.text} {line.text}"
+            text = (
+                _raised(current, longer) + " " * _is_spaced(current, line) + _raised(line, longer)
+            )
             current = longer._replace(
-                text=text, left=current.left, right=line.right, is_hyphenated=line.is_hyphenated
+                bold_opening=_bold_opening(current, line),
+                text=text,
+                left=current.left,
+                right=line.right,
+                is_hyphenated=line.is_hyphenated,
             )
             continue
         if current:
@@ -149,3 +190,18 @@ def _joined(lines: Iterator[Line]) -> Iterator[Line]:
         current = line
     if current:
         yield current
+
+
+def _raised(part: Line, line: Line) -> str:
+    is_raised = part.text.isdecimal() and part.y > line.y + line.prominence / 5
+    return part.text.translate(RAISED) if is_raised else part.text
+
+
+def _is_spaced(part: Line, after: Line) -> bool:
+    return after.text[0] not in ".,;:)" or after.left - part.right > part.prominence / 2
+
+
+def _bold_opening(part: Line, after: Line) -> str:
+    if part.bold_opening or not part.prominence % 0.5:
+        return part.bold_opening
+    return "" if after.prominence % 0.5 else f"{part.text} {after.bold_opening}".rstrip()

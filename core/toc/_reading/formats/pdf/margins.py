@@ -54,7 +54,11 @@ def _running(band: list[Line], page_count: int, body: float) -> list[Line]:
     counts = Counter(map(key, band))
     # A head may name the chapter and then the section, which changes on every page.
     openings = Counter(line.text[:_OPENING] for line in band if line.prominence <= body)
-    numbers = [line for line in band if _PAGE_NUMBER.fullmatch(_pattern(line))]
+    numbers = [
+        line
+        for line in band
+        if line.prominence <= body + 3 and _PAGE_NUMBER.fullmatch(_pattern(line))
+    ]
     repeated = {
         line for line in band if max(counts[key(line)], openings[line.text[:_OPENING]]) >= least
     }.union(numbers)

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator
 
 from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc.latexwalker import get_default_latex_context_db
 
 from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, unopened
+from core.toc._reading.formats.latex.macros import expanded, group_end
 
 _LEVELS = (
     *("part", "chapter", "section", "subsection", "subsubsection"),
     *("frametitle", "paragraph", "subparagraph"),
 )
+_RESERVED = (*_LEVELS, "title", "maketitle", "begin", "end", "item", "input", "include")
 _OPTIONS = r"\*?\s*(?:\[[^\[\]]*\]\s*)*"
 _HEADING = re.compile(rf"\\({'|'.join(_LEVELS)}){_OPTIONS}(?=\{{)")
 _TITLE = re.compile(rf"\\title{_OPTIONS}(?=\{{)")
@@ -30,9 +33,6 @@ _NOT_PROSE = re.compile(
     r"|(?<!\\)\\\[(?:(?!(?<!\\)\\\[).)*?\\\]|\$\$.*?\$\$|\\iffalse\b(?:(?!\\iffalse).)*?\\fi\b",
     re.DOTALL,
 )
-_DEFINITION = re.compile(
-    r"\\(?:(?:(?:re)?new|provide)command\*?|def)\s*\{?\\([A-Za-z@]+)\}?((?:\[[^\[\]]*\]|#\d)*)\s*(?=\{)"
-)
 _SILENT = re.compile(
     r"\\(?:[A-Za-z]*(?:label|ref|cite[a-z]*|index|import)|includegraphics|input|include|title|author"
     r"|date|[vh]space|set(?:length|counter)|addcontentsline|mark(?:both|right)|(?:this)?pagestyle"
@@ -45,10 +45,8 @@ _NOT_SHOWN = re.compile(
 )
 _INCLUDE = re.compile(r"\\(?:input|include|subfile)\s*\{([^{}]*)\}")
 _FRAME = re.compile(rf"\\begin\{{frame\}}{_OPTIONS}(?=\{{)")
-_BRACE = re.compile(r"\\.|[{}]")
 _LISTING = re.compile("\0(\\d+)\0")
-_LONGEST_MACRO = 200
-_DEEPEST_GROUP = 30
+_GRAMMAR = get_default_latex_context_db()  # else it is built anew for each paragraph
 _SIGNS = {"LaTeX": "LaTeX", "TeX": "TeX", "textless": "<", "textgreater": ">", "textbar": "|"}
 
 logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # it remarks on odd macros
@@ -57,10 +55,10 @@ logging.getLogger("pylatexenc").addHandler(logging.NullHandler())  # it remarks 
 def read(file: File) -> Draft:
     text, name = file.text, file.name
     listings: list[str] = []
-    source = _expanded(_LITERAL.sub(lambda match: _literal(match, listings), text))
+    source = expanded(_LITERAL.sub(lambda match: _literal(match, listings), text), _RESERVED)
     converter = LatexNodes2Text()
     declared = _TITLE.search(source)
-    title = source[declared.end() : _group_end(source, declared.end())] if declared else ""
+    title = source[declared.end() : group_end(source, declared.end())] if declared else ""
     body = source.split(r"\begin{document}", 1)[-1].split(r"\end{document}")[0]
     warnings = unopened(_INCLUDE.findall(body), name)
     body = _FRAME.sub(r"\n\n\\frametitle", body)
@@ -78,31 +76,6 @@ def _literal(match: re.Match[str], listings: list[str]) -> str:
     return match["escape"] or ""
 
 
-def _group_end(source: str, start: int) -> int:
-    """Just past the brace that closes the one at `start`, or the line's end if none does."""
-    depth = 0
-    for brace in _BRACE.finditer(source, start, start + 20_000):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if depth == 0:
-            return brace.end()
-        if depth > _DEEPEST_GROUP:
-            break
-    return max(source.find("\n", start, start + _LONGEST_MACRO), start + 1)
-
-
-def _expanded(source: str) -> str:
-    """The source without its definitions, and with those that take no arguments applied once."""
-    macros: dict[str, str] = {}
-    kept, start = [], 0
-    while definition := _DEFINITION.search(source, start):
-        kept.append(source[start : definition.start()])
-        start = _group_end(source, definition.end())
-        if not definition[2] and start - definition.end() < _LONGEST_MACRO:
-            macros[definition[1]] = source[definition.end() + 1 : start - 1]
-    own = {name: body for name, body in macros.items() if name not in _LEVELS}
-    return re.sub(r"\\([A-Za-z]+)", lambda m: own.get(m[1], m[0]), "".join([*kept, source[start:]]))
-
-
 def _blocks(body: str, listings: list[str], converter: LatexNodes2Text) -> Iterator[Block]:
     start = 0
     while True:
@@ -116,7 +89,7 @@ def _blocks(body: str, listings: list[str], converter: LatexNodes2Text) -> Itera
                 yield from (Block(one_line(_text(part, converter))) for part in paragraphs)
         if heading is None:
             return
-        start = _group_end(body, heading.end())
+        start = group_end(body, heading.end())
         title = one_line(_text(body[heading.end() : start], converter, in_title=True))
         yield Block(title.rstrip(".:"), level=_LEVELS.index(heading[1]))
 
@@ -132,7 +105,7 @@ def _text(source: str, converter: LatexNodes2Text, in_title: bool = False) -> st
     if not re.search(r"[\\{}$~`'&]|--", source):
         return source
     try:
-        return str(converter.latex_to_text(source))
+        return str(converter.latex_to_text(source, latex_context=_GRAMMAR))
     except (IndexError, KeyError, TypeError, AttributeError, ValueError):  # a macro lacks arguments
         return re.sub(r"\\[A-Za-z]+|[{}$]", " ", source)
 
@@ -144,5 +117,5 @@ def _without(command: re.Pattern[str], source: str) -> str:
         kept.append(source[start : use.start()])
         start = use.end()
         while source.startswith("{", start):
-            start = _group_end(source, start)
+            start = group_end(source, start)
     return "".join([*kept, source[start:]])

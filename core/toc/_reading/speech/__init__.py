@@ -1,0 +1,1 @@
+"""Transcripts: their cues, times and speakers, whatever format carried them."""

@@ -1,0 +1,30 @@
+"""What every reader of a transcript gives: who said which lines, and when."""
+
+import re
+from typing import NamedTuple
+
+from core.toc._reading.blocks import Block
+
+SECONDS_A_WORD = 0.4
+
+
+class Cue(NamedTuple):
+    """Many formats give no `end`. `headings` are those that stand just before the cue."""
+
+    start: float
+    end: float | None
+    lines: list[str]
+    speaker: str | None = None
+    headings: tuple[Block, ...] = ()
+
+    @property
+    def words(self) -> list[str]:
+        return " ".join(self.lines).split()
+
+
+def seconds(time: str) -> float:
+    """Of 62.5, 1:02.5 or 00:01:02,500. Some programs put a colon before the fraction too."""
+    fields = re.split("[.,:]", time)
+    fraction = fields.pop() if len(fields) == 4 or re.search("[.,]", time) else "0"
+    whole = sum(int(field) * 60**place for place, field in enumerate(reversed(fields)))
+    return float(f"{whole}.{fraction}")

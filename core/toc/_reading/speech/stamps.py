@@ -1,0 +1,196 @@
+"""Transcripts that meeting tools, video sites and recognizers write as text with time stamps."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from core.toc._document.tree import clock, is_code
+from core.toc._reading.blocks import Block, Draft
+from core.toc._reading.speech.cues import Cue, seconds
+from core.toc._reading.speech.speakers import is_name, is_proper_name
+from core.toc._reading.speech.transcript import transcript
+
+_TIME = r"(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,6})?(?: ?[AP]M\b)?"
+_LOOSE_TIME = r"(?:(?:\d{1,3}:){1,3}\d{1,3}(?:[.,]\d{1,6})?|\d{1,6}\.\d{1,6}(?:s|(?=[ \d.>-]*\])))"
+_DURATION = r"(?:\d{1,3} (?:hour|minute|second)s?(?:, )?){1,3}"  # YouTube's, for screen readers
+
+_PATTERNS = tuple(
+    (layout, re.compile(pattern))
+    for layout, pattern in (
+        # Whisper's "[00:01.000 --> 00:04.000] Text", and SBV's "0:00:01.000,0:00:04.000"
+        (
+            "range",
+            rf"[\[(]?(?P<start>{_LOOSE_TIME})(?: ?--?> ?|(?<=\.\d\d\d),(?=\d+:))"
+            rf"(?P<end>{_LOOSE_TIME})(?:[\])]:? ?| |$)",
+        ),
+        ("opening", rf"[\[(]?(?P<start>{_TIME}) ?[-–—] ?(?P<end>{_TIME})(?:[\])]:? ?|:? |$)"),
+        # YouTube's panel: "1:03", or "1:031 minute, 3 secondsText"
+        ("alone", rf"[\[(]?(?P<start>{_TIME})[\])]?:?$"),
+        ("opening", rf"(?P<start>{_TIME}){_DURATION}"),
+        ("opening", rf"[\[(]?(?P<start>{_TIME})(?:[\])]:? ?|:? )(?:[-–—|] )?"),
+        # Zoom's "[Name] 14:00:05", Rev's "Name (00:05):", and Otter's and Teams' "Name  0:05"
+        ("named", rf"\[(?P<name>[^\[\]]{{1,80}})\] (?P<start>{_TIME})(?::? |$)"),
+        ("named", rf"(?P<name>[^:]{{1,80}}?):? ?[\[(](?P<start>{_TIME})[\])]:? ?"),
+        ("named", rf"(?P<name>[^:]{{1,80}}?)(?::| [-–—|·])? (?P<start>{_TIME})(?::? |:?$)"),
+    )
+)
+_HAS_TIME = re.compile(r"\d[:.]\d")
+_VERSE = re.compile(r"\d{1,3}:\d ")
+_SPELLED_TIME = re.compile(_DURATION)
+_NOTICE = re.compile(
+    r"Transcribed by https://otter\.ai|.{1,80} (?:started|stopped) transcription"
+    r"|(?:Transcription|Meeting) ended after [\d:]+\W*|This editable transcript was computer .*"
+)
+_STRAY = 60  # seconds out of order, past which a time is something that was said
+_SLOWEST, _FASTEST = 0.1, 10.0  # words a second; a timetable is slower
+_HOUR = 3600
+
+
+class _Stamp(NamedTuple):
+    layout: str
+    start: float
+    end: float | None
+    name: str | None
+    rest: str
+
+
+def timed_text(draft: Draft, name: str) -> Draft | None:
+    """The draft as a transcript, or None if its lines are not stamped as one's are."""
+    lines = [line for block in draft.blocks for line in _lines(block)]
+    stamps = _in_order(_of_one_layout(lines))
+    if not stamps or not _is_speech(lines, stamps):
+        return None
+    first = next(iter(stamps.values()))
+    # No recording is silent for its first hour, so these are times of day.
+    origin = first.start if first.start >= _HOUR and first.layout != "range" else 0.0
+    found = transcript(list(_cues(lines, stamps, origin)), name, draft.title)
+    of_day = [
+        f"{name} gives times of day, which were counted from its first, {clock(origin)}. "
+        "If the recording starts at another moment, every chapter is off by the difference."
+    ]
+    return replace(found, warnings=[*draft.warnings, *(of_day if origin else []), *found.warnings])
+
+
+def _lines(block: Block) -> Iterator[Block]:
+    if block.lines and block.level is None:
+        yield from (Block(line, page=block.page) for line in block.lines if line)
+    elif block.text:
+        yield block
+
+
+def _stamp(line: Block) -> _Stamp | None:
+    text = line.text
+    if not _HAS_TIME.search(text, 0, 100) or is_code(text) or _NOTICE.fullmatch(text):
+        return None
+    for layout, pattern in _PATTERNS:
+        if match := pattern.match(text):
+            name, end, rest = *map(match.groupdict().get, ("name", "end")), text[match.end() :]
+            if (name and not is_name(name)) or (rest and line.level is not None):
+                return None
+            return _Stamp(layout, _time(match["start"]), _time(end) if end else None, name, rest)
+    return None
+
+
+def _time(text: str) -> float:
+    time = seconds(text.rstrip(" APMs"))
+    if not text.endswith("M"):
+        return time
+    time *= 60 if text.count(":") == 1 else 1
+    return time % (12 * _HOUR) + 12 * _HOUR * text.endswith("PM")
+
+
+def _of_one_layout(lines: Sequence[Block]) -> dict[int, _Stamp]:
+    """By line. "See you at 10:30" is speech, as it lacks the layout of the file's other stamps."""
+    stamps = {index: stamp for index, line in enumerate(lines) if (stamp := _stamp(line))}
+    named = [stamp for stamp in stamps.values() if stamp.name]
+    uses = Counter(stamp.name for stamp in named)
+    is_inline = 2 * sum(bool(stamp.rest) for stamp in named) > len(named)
+    stamps = {
+        index: stamp
+        for index, stamp in stamps.items()
+        if not stamp.name
+        or lines[index].text.startswith("[")
+        or ((uses[stamp.name] > 1 or is_proper_name(stamp.name)) and (is_inline or not stamp.rest))
+    }
+    layouts = Counter(stamp.layout for stamp in stamps.values())
+    if not layouts:
+        return {}
+    main = max(layouts, key=layouts.__getitem__)
+    # A turn whose speaker is unknown has the time alone, and so has a cue with no words.
+    allowed = {main, "alone", "named" if main == "alone" else main} if main != "range" else {main}
+    return {index: stamp for index, stamp in stamps.items() if stamp.layout in allowed}
+
+
+def _in_order(stamps: dict[int, _Stamp]) -> dict[int, _Stamp]:
+    """Without a time that breaks the order of its neighbours, and running on past noon."""
+    kept: dict[int, _Stamp] = {}
+    starts = [stamp.start for stamp in stamps.values()]
+    last = shift = 0.0
+    for (index, stamp), after in zip(stamps.items(), [*starts[1:], None], strict=False):
+        while stamp.start + shift < last - 11 * _HOUR and stamp.layout != "range":
+            shift += 12 * _HOUR
+        start = stamp.start + shift
+        is_stray = after is not None and last <= after + shift
+        is_stray &= not last - _STRAY <= start <= (after or 0) + shift + _STRAY
+        if stamp.layout == "range" or not is_stray:
+            kept[index] = stamp._replace(start=start, end=stamp.end and stamp.end + shift)
+            last = start
+    return kept
+
+
+def _is_speech(lines: Sequence[Block], stamps: dict[int, _Stamp]) -> bool:
+    """Whether the times advance as fast as the words could be spoken."""
+    first, starts = min(stamps), [stamp.start for stamp in stamps.values()]
+    layouts = {stamp.layout for stamp in stamps.values()}
+    counts = [
+        _word_count(stamps[index].rest if index in stamps else line.text)
+        for index, line in enumerate(lines)
+    ]
+    spoken = sum(counts[first:])
+    if spoken <= sum(counts[:first]):
+        return False
+    if "range" in layouts:
+        return spoken <= _FASTEST * _STRAY * len(stamps) and (len(stamps) > 1 or first < 3)
+    steps = [after - start for start, after in pairwise(starts)]
+    if len(steps) < (1 if first == 0 else 2) or 10 * sum(step < -_STRAY for step in steps) > len(
+        steps
+    ):
+        return False
+    if "opening" in layouts and 20 * sum(bool(_VERSE.match(b.text)) for b in lines) > len(stamps):
+        return False
+    duration = sum(step for step in steps if step > 0) * len(stamps) / len(steps)
+    return _SLOWEST * duration <= spoken <= _FASTEST * duration
+
+
+def _word_count(text: str) -> int:
+    """Some scripts have no spaces."""
+    return max(len(text.split()), len(text) // 8)
+
+
+def _cues(lines: Sequence[Block], stamps: dict[int, _Stamp], origin: float) -> Iterator[Cue]:
+    """What stands above the first stamp, such as a title and a date, takes its time."""
+    cue = Cue(max(stamps[min(stamps)].start - origin, 0), None, [])
+    for index, line in enumerate(lines):
+        if stamp := stamps.get(index):
+            headings = () if cue.lines else cue.headings
+            yield from [cue] if cue.lines else ()
+            start, end = max(stamp.start - origin, 0), stamp.end and max(stamp.end - origin, 0)
+            cue = Cue(start, end, [stamp.rest] if stamp.rest else [], stamp.name, headings)
+        elif _NOTICE.fullmatch(line.text) or _is_spelled_time(line.text, cue):
+            continue
+        elif line.level is None:
+            cue.lines.append(line.text)
+        else:
+            yield from [cue] if cue.lines else ()
+            cue = Cue(cue.start, None, [], None, (*(() if cue.lines else cue.headings), line))
+    yield cue
+
+
+def _is_spelled_time(line: str, cue: Cue) -> bool:
+    if cue.lines or not _SPELLED_TIME.fullmatch(line):
+        return False
+    units = {"h": _HOUR, "m": 60, "s": 1}
+    return cue.start == sum(int(n) * units[unit] for n, unit in re.findall(r"(\d+) (\w)", line))
