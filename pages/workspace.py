@@ -1,9 +1,9 @@
-"""Open, rename, download and delete what is saved; upload a model; reset a demonstration."""
+"""Open, share, rename, download, delete and restore what is saved, and upload a model."""
 
 import streamlit as st
 
 from pages.common import plain, start_page, workspace
-from pages.parts.workspace.removal import offer_reset
+from pages.parts.workspace.removal import offer_reset, show_bin
 from pages.parts.workspace.rows import show_item
 from pages.parts.workspace.uploads import offer_model_upload
 
@@ -29,4 +29,7 @@ if others := workspace().items("document") + workspace().items("title_model"):
 else:
     st.caption("No documents yet. Add one on the Generate page.")
 
-st.caption(f"Saved in {plain(workspace().folder)}. To back it up, copy that folder.")
+show_bin()
+
+if (user := workspace().user) is None or user.teacher:
+    st.caption(f"Saved in {plain(workspace().folder)}. To back it up, copy that folder.")

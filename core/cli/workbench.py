@@ -9,6 +9,8 @@ from typing import Annotated
 import typer
 
 import core
+from core.cli.output import warn
+from core.workspace.access import exposure_warning
 from core.workspace.frontend import WORKBENCH
 
 
@@ -36,6 +38,10 @@ def open_workbench(
     for variable, folder in (("GISTBENCH_WORKSPACE", workspace), ("GISTBENCH_DATA", data)):
         if folder is not None:
             os.environ[variable] = str(folder.resolve())
+
+    # Only this setting overrides the address in the workbench's own configuration.
+    if warning := exposure_warning(os.environ.get("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")):
+        warn([warning])
 
     options = [] if port is None else [f"--server.port={port}"]
     # -P keeps the user's current folder, which may hold its own `core`, off the import path.

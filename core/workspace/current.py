@@ -12,6 +12,7 @@ from core.reviews._annotation.annotations import Annotations
 from core.reviews._annotation.log import Entry
 from core.reviews._annotation.state import State
 from core.text.plurals import counted
+from core.workspace.access import Access, User
 from core.workspace.corpora import load_corpus
 from core.workspace.items import Item
 from core.workspace.runs import load_model, run_settings, start_run
@@ -93,8 +94,13 @@ def annotated_siblings(run: Item) -> list[Item]:
     ]
 
 
-@lru_cache(maxsize=8)
 def _annotations(run: Item) -> Annotations:
+    return _annotations_for(run.check(Access.READ), run.workspace.user)
+
+
+@lru_cache(maxsize=64)
+def _annotations_for(run: Item, user: User | None) -> Annotations:
+    """They write as the user who looked `run` up, so each user has their own."""
     annotations = Annotations(load_model(run), load_corpus(run.workspace.get(run.parent)))
     annotations._log = _StoredLog(run)
     if not annotations._log.entries() and (inherited := run.read(_INHERITED)):

@@ -10,10 +10,8 @@ from typing import Any
 
 from core._errors import InputError
 
-FORMAT_VERSION = 1
-
 _SECONDS_TO_WAIT_FOR_A_WRITER = 30
-_SCHEMA = (
+_VERSION_1 = (
     """CREATE TABLE items (
         id TEXT PRIMARY KEY,
         kind TEXT NOT NULL,
@@ -39,8 +37,26 @@ _SCHEMA = (
         value TEXT NOT NULL,
         PRIMARY KEY (item, name, key)
     )""",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_VERSION_2 = (
+    "ALTER TABLE items ADD owner TEXT",
+    # Version 1 had no owners, and whoever reached the server could annotate anything.
+    """ALTER TABLE items ADD shared TEXT NOT NULL DEFAULT '{"*": "annotate"}'""",
+    "ALTER TABLE items ADD deleted TEXT",
+    """CREATE TABLE jobs (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        item TEXT NOT NULL REFERENCES items ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        task TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        person TEXT,
+        server TEXT NOT NULL,
+        starts INTEGER NOT NULL DEFAULT 0
+    )""",
+)
+_MIGRATIONS = (_VERSION_1, _VERSION_2)
+
+FORMAT_VERSION = len(_MIGRATIONS)
 
 
 class Database:
@@ -62,8 +78,8 @@ class Database:
                     f"{path} has format version {version}, and this Gistbench reads up to "
                     f"version {FORMAT_VERSION}. Upgrade Gistbench, or choose another workspace."
                 )
-            if version == 0:
-                for statement in _SCHEMA:
+            for reached, statements in enumerate(_MIGRATIONS[version:], version + 1):
+                for statement in (*statements, f"PRAGMA user_version = {reached}"):
                     self.execute(statement)
 
     def execute(self, statement: str, *parameters: object) -> list[Any]:

@@ -3,17 +3,18 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from core import reviews, samples
 from core._archive import Format
 from core._progress import Progress
 from core.reviews._evaluation.methods import MODELS as MODELS
 from core.reviews._evaluation.methods import USUAL_MODELS as USUAL_MODELS
+from core.workspace.access import Access
 from core.workspace.corpora import load_corpus
 from core.workspace.current import current
 from core.workspace.items import Item
+from core.workspace.job_list import task
 from core.workspace.jobs import Job
 
 UPLOADED = "uploaded"
@@ -63,20 +64,20 @@ def gold_standards(corpus: Item) -> dict[str, Gold]:
 
 def add_gold_clusters(corpus: Item, content: bytes, filename: str) -> None:
     reviews.read_clusters(content, name=filename)  # a bad file must not replace a good one
-    corpus.write(_GOLD_CLUSTERS, content)
+    corpus.check(Access.MANAGE).write(_GOLD_CLUSTERS, content)
     corpus.update(gold_clusters=filename)
 
 
 def start_evaluation(corpus: Item, request: Request) -> Job:
-    return corpus.start(_EVALUATION, partial(_evaluate, corpus, request))
+    return corpus.submit(corpus.personal(_EVALUATION), _evaluate, **asdict(request))
 
 
 def evaluation_job(corpus: Item) -> Job | None:
-    return corpus.job(_EVALUATION)
+    return corpus.job(corpus.personal(_EVALUATION))
 
 
 def load_evaluation(corpus: Item) -> Saved | None:
-    if (content := corpus.read(_EVALUATION)) is None:
+    if (content := corpus.read(corpus.personal(_EVALUATION)) or corpus.read(_EVALUATION)) is None:
         return None
     with _FORMAT.open(content, "The saved evaluation") as archive:
         data = archive.data
@@ -84,7 +85,9 @@ def load_evaluation(corpus: Item) -> Saved | None:
         return Saved(Request(**data["request"]), Gold(*data["gold"]), evaluation)
 
 
-def _evaluate(item: Item, request: Request, progress: Progress, stop: threading.Event) -> None:
+@task("review evaluation")
+def _evaluate(item: Item, progress: Progress, stop: threading.Event, **asked: Any) -> None:
+    request, filename = Request(**asked), item.personal(_EVALUATION)
     corpus, clusters, gold = load_corpus(item), None, gold_standards(item).get(request.gold)
     warnings: tuple[str, ...] = ()
     if request.gold == _PLANTED:
@@ -106,9 +109,9 @@ def _evaluate(item: Item, request: Request, progress: Progress, stop: threading.
         progress=progress,
         stop=stop,
     )
-    if evaluation.models.empty and item.read(_EVALUATION):
+    if evaluation.models.empty and item.read(filename):
         return  # stopped too soon to be worth more than the last one
     evaluation = replace(evaluation, warnings=(*evaluation.warnings, *warnings))
     gold = gold or Gold("Annotators' work, since undone")
     data = {"request": asdict(request), "gold": gold, "evaluation": evaluation.to_json()}
-    item.write(_EVALUATION, _FORMAT.pack(data))
+    item.write(filename, _FORMAT.pack(data))

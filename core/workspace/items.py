@@ -1,104 +1,139 @@
-"""A workspace and its items: corpora, runs, documents and title models."""
+"""A workspace as one user sees it, and its items: corpora, runs, documents and title models."""
 
+import copy
+import hashlib
 import json
 import secrets
 import shutil
-from collections.abc import Hashable, Iterator, Mapping, MutableMapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Hashable, Mapping, MutableMapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from core._errors import InputError
 from core._files import FilePath, write_file
+from core.workspace.access import EVERYONE, Access, User
+from core.workspace.job_list import Task
 from core.workspace.jobs import Job, Work
-from core.workspace.store import Store, make_folder
-
-Kind = Literal["corpus", "run", "document", "title_model"]
+from core.workspace.records import KeyedValues, Record, Records, now
+from core.workspace.store import Kind, Store, dump_levels, make_folder
 
 LONGEST_NAME = 120
 SOURCE = "source"  # the file that a corpus or a document was read from, byte for byte
 MODEL = "model"  # the model of a run or a title model, as `save` writes it
 
-_SELECT_ITEMS = "SELECT id, kind, name, parent, created, details FROM items"
 
-
-class Record(NamedTuple):
-    """One entry of a log. Numbers grow across the whole workspace, and are never used again."""
-
-    number: int
-    author: str
-    time: str
-    data: Any
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Item:
-    """`name` and `details` are as they were when the item was looked up. The methods are live."""
+    """The fields are as they were when it was looked up. The methods are live, and check access.
+
+    It acts for the user who looked it up, yet equals the same item as any other user sees it. So a
+    cache may share what was read from an item, but must not hand the item itself to another user.
+    """
 
     workspace: "Workspace" = field(repr=False)
     id: str
-    kind: Kind = field(compare=False)
-    name: str = field(compare=False)
-    parent: str | None = field(compare=False)
-    created: str = field(compare=False)
-    details: Mapping[str, Any] = field(compare=False, repr=False)
+    kind: Kind
+    name: str
+    parent: str | None
+    created: str
+    details: Mapping[str, Any] = field(repr=False)
+    owner: str | None
+    shared: Mapping[str, Access]
+    deleted: str | None
+    access: Access
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Item):
+            return NotImplemented
+        return other.id == self.id and other.workspace.store is self.workspace.store
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    @property
+    def is_own(self) -> bool:
+        """What was made with no sign-in has no owner, and counts as the teachers' own."""
+        user = self.workspace.user
+        return user is None or self.owner == user.address or (user.teacher and not self.owner)
+
+    def check(self, needed: Access) -> "Item":
+        """The item as it is now, if the user has that access to it."""
+        item = self.workspace.get(self.id)
+        if item.access < needed:
+            raise InputError(
+                f"“{item.name}” is shared with you to {item.access.name.lower()}, which does not "
+                f"allow this. Ask {item.owner or 'a teacher'}."
+            )
+        return item
 
     def rename(self, name: str) -> None:
         with self.workspace.transaction():
-            free = self.workspace.free_name(self.kind, name, self.parent, besides=self.id)
-            self._execute("UPDATE items SET name = ?2 WHERE id = ?1", free)
+            self._set(name=self.workspace.free_name(self, name))
 
     def update(self, **details: Any) -> None:
         """Set these details and leave the others."""
         with self.workspace.transaction():
-            merged = {**self.workspace.get(self.id).details, **details}
-            self._execute("UPDATE items SET details = ?2 WHERE id = ?1", json.dumps(merged))
+            self._set(details=json.dumps({**self.workspace.get(self.id).details, **details}))
+
+    def share(self, levels: Mapping[str, Access]) -> None:
+        """Say who else may read or annotate it, by address or as `EVERYONE`."""
+        if any(level > Access.ANNOTATE for level in levels.values()):
+            raise ValueError("an item is shared to read or to annotate")
+        with self.workspace.transaction():
+            self._set(shared=dump_levels(levels))
+            if self.parent and (corpus := self.workspace.get(self.parent)).access == Access.MANAGE:
+                # A run cannot be opened without its reviews.
+                readers = {person: Access.READ for person, level in levels.items() if level}
+                corpus.share(readers | dict(corpus.shared))
 
     def delete(self) -> None:
-        """Delete it with its files and records, and a corpus with its runs."""
-        self.workspace.delete(self)
+        """Move it to the bin, and a corpus with its runs."""
+        store = self.workspace.store
+        with self.workspace.transaction():
+            self._set(deleted=now())
+            for each in store.owners_with_runs(self.id):
+                store.jobs.abandon(each)
 
     def append(self, log: str, data: Any, author: str = "") -> Record:
-        time, stored = now(), json.dumps(data)
-        with self._revising():
-            [(number,)] = self._execute(
-                "INSERT INTO records (item, log, author, time, data) VALUES (?, ?, ?, ?, ?) "
-                "RETURNING number",
-                *(log, author, time, stored),
-            )
-        return Record(number, author, time, json.loads(stored))
+        """With sign-in the author is the user, whatever is given."""
+        return self._records.append(log, data, self.workspace.address or author)
 
     def records(self, log: str, *, after: int = 0) -> list[Record]:
         """Oldest first. `after` is the number of the last record that the caller has read."""
-        rows = self._execute(
-            "SELECT number, author, time, data FROM records WHERE item = ? AND log = ? "
-            "AND number > ? ORDER BY number",
-            *(log, after),
-        )
-        return [Record(number, who, time, json.loads(data)) for number, who, time, data in rows]
+        return self._records.read(log, after)
 
     def values(self, name: str) -> MutableMapping[str, Any]:
         """A dictionary that saves each key on its own, so that two writers keep both their keys."""
-        return _KeyedValues(self, name)
+        return KeyedValues(self._records, name)
 
     def revision(self) -> int:
         """How often its records and values have changed."""
-        rows = self._execute("SELECT revision FROM items WHERE id = ?")
-        return int(rows[0][0]) if rows else 0
+        return int(self._records.execute("SELECT revision FROM items WHERE id = ?")[0][0])
 
     @property
     def folder(self) -> Path:
-        return self.workspace.folder / "files" / self.id
+        return self.workspace.store.folder_of(self.id)
+
+    def personal(self, name: str) -> str:
+        """A name for a file or job, which keeps a reader's results apart from the owner's."""
+        return name if self.is_own else name + self._personal_suffix
 
     def write(self, filename: str, content: bytes) -> None:
-        write_file(self._path(filename), content)
+        """An annotator may add a file, but not change one."""
+        if filename.endswith(self._personal_suffix):
+            self.check(Access.READ)
+        elif self.check(Access.ANNOTATE).access < Access.MANAGE:
+            is_changed = self.read(filename) not in (None, content)
+            self.check(Access.MANAGE if is_changed else Access.ANNOTATE)
+        write_file(_path(self.folder, filename), content)
 
     def read(self, filename: str) -> bytes | None:
+        self.check(Access.READ)
         try:
-            return self._path(filename).read_bytes()
+            return _path(self.folder, filename).read_bytes()
         except FileNotFoundError:
             return None
 
@@ -112,35 +147,54 @@ class Item:
         return content
 
     def start(self, name: Hashable, work: Work) -> Job:
-        """Start the named job, unless it is running already."""
+        """Start work that a page needs now and can ask for again, unless it is running already."""
+        self.check(Access.READ)
         return self.workspace.jobs.start(self.id, name, work)
+
+    def submit(self, name: str, task: Task, /, **arguments: Any) -> Job:
+        """Queue long work, unless it is running already. It starts again with the server."""
+        store = self.workspace.store
+        with self.workspace.transaction():
+            self.check(Access.READ)
+            if (job := self.job(name)) and job.running:
+                return job
+            listed = store.job_list.add(self.id, name, task, arguments, self.workspace.address)
+            return store.job_list.start(listed, self)
 
     def job(self, name: Hashable) -> Job | None:
         return self.workspace.jobs.find(self.id, name)
 
-    def _path(self, filename: str) -> Path:
-        if Path(filename).name != filename:
-            raise ValueError(f"{filename!r} is not a plain file name")
-        return self.folder / filename
+    @property
+    def _records(self) -> Records:
+        return Records(self.workspace.database, self.id, self.check)
 
-    def _execute(self, statement: str, *parameters: object) -> list[Any]:
-        """Run a statement whose first parameter is this item's id."""
-        return self.workspace.database.execute(statement, self.id, *parameters)
+    @property
+    def _personal_suffix(self) -> str:
+        return "-of-" + hashlib.sha256(str(self.workspace.address).encode()).hexdigest()[:16]
 
-    @contextmanager
-    def _revising(self) -> Iterator[None]:
-        with self.workspace.transaction():
-            self.workspace.get(self.id)  # says so if another tab has deleted it
-            self._execute("UPDATE items SET revision = revision + 1 WHERE id = ?")
-            yield
+    def _set(self, **columns: str) -> None:
+        self.check(Access.MANAGE)
+        for column, value in columns.items():
+            self._records.execute(f"UPDATE items SET {column} = ?2 WHERE id = ?1", value)
 
 
 class Workspace:
     """Saves everything as it is made. Threads may share one, and processes may share a folder."""
 
     def __init__(self, folder: FilePath) -> None:
-        store = Store(folder)
+        self.store = store = Store(folder)
         self.folder, self.database, self.jobs = store.folder, store.database, store.jobs
+        self.user: User | None = None
+
+    def seen_by(self, user: User | None) -> "Workspace":
+        """The same workspace, holding only what `user` may read. With no user it holds all."""
+        view = copy.copy(self)
+        view.user = user
+        return view
+
+    @property
+    def address(self) -> str | None:
+        return self.user.address if self.user else None
 
     def transaction(self) -> AbstractContextManager[None]:
         """Read, check and write as one step. Keep it short: everyone else waits."""
@@ -156,20 +210,25 @@ class Workspace:
         files: Mapping[str, bytes] | None = None,
     ) -> Item:
         """The files are written before the item is listed, so a crash leaves no half of one."""
-        parent_id = parent.id if parent else None
-        # The letter keeps the id from reading as a number in a URL or a spreadsheet.
-        item = Item(self, kind[0] + secrets.token_hex(6), kind, name, parent_id, now(), {})
+        item = Item(
+            self,
+            kind[0] + secrets.token_hex(6),  # the letter keeps it from reading as a number
+            *(kind, name, parent.id if parent else None, now(), details or {}, self.address),
+            shared={} if self.user else {EVERYONE: Access.ANNOTATE},
+            deleted=None,
+            access=Access.MANAGE,
+        )
         make_folder(item.folder)
         try:
             for filename, content in (files or {}).items():
-                item.write(filename, content)
+                write_file(_path(item.folder, filename), content)
             with self.transaction():
                 if parent:
                     self.get(parent.id)  # says so if another tab has deleted it
                 self.database.execute(
-                    "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, 0)",
-                    *(item.id, kind, self.free_name(kind, name, parent_id), parent_id),
-                    *(item.created, json.dumps(dict(details or {}))),
+                    "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, NULL)",
+                    *(item.id, kind, self.free_name(item, name), item.parent, item.created),
+                    *(json.dumps(dict(item.details)), item.owner, dump_levels(item.shared)),
                 )
         except BaseException:
             shutil.rmtree(item.folder, ignore_errors=True)
@@ -177,85 +236,38 @@ class Workspace:
         return self.get(item.id)
 
     def items(self, kind: Kind, parent: Item | str | None = None) -> list[Item]:
-        """Newest first. With a corpus as `parent`, only its runs."""
-        parent_id = parent.id if isinstance(parent, Item) else parent
-        rows = self.database.execute(
-            f"{_SELECT_ITEMS} WHERE kind = ?1 AND (?2 IS NULL OR parent = ?2) ORDER BY rowid DESC",
-            *(kind, parent_id),
+        """The user's own first, and newest first. With a corpus as `parent`, only its runs."""
+        found = self._select(
+            "item.kind = ?1 AND (?2 IS NULL OR item.parent = ?2) AND item.deleted IS NULL",
+            *(kind, parent.id if isinstance(parent, Item) else parent),
         )
-        return [self._item(*row) for row in rows]
+        return sorted(found, key=lambda item: not item.is_own)
 
     def find(self, item_id: str | None) -> Item | None:
-        rows = self.database.execute(f"{_SELECT_ITEMS} WHERE id = ?", item_id)
-        return self._item(*rows[0]) if rows else None
+        return next(iter(self._select("item.id = ? AND item.deleted IS NULL", item_id)), None)
 
     def get(self, item_id: str | None) -> Item:
         if (item := self.find(item_id)) is None:
-            raise InputError("That was deleted, perhaps in another tab. Choose another.")
+            cause = "or is not shared with you" if self.user else "perhaps in another tab"
+            raise InputError(f"That was deleted, {cause}. Choose another.")
         return item
 
-    def free_name(self, kind: Kind, name: str, parent: str | None, besides: str = "") -> str:
-        """`name` on one line, with a number after it if a neighbour has it already."""
+    def free_name(self, item: Item, name: str) -> str:
+        """`name` on one line, with a number after it if the owner has used it already."""
         name = " ".join(name.split())[:LONGEST_NAME]
         if not name:
             raise InputError("A name cannot be empty. Type one.")
-        taken = {item.name for item in self.items(kind, parent) if item.id != besides}
+        others = self.items(item.kind, item.parent)
+        taken = {other.name for other in others if other != item and other.owner == item.owner}
         if name not in taken:
             return name
         return next(free for number in count(2) if (free := f"{name} ({number})") not in taken)
 
-    def delete(self, item: Item) -> None:
-        with self.transaction():
-            deleted = [item, *self.items("run", item)]
-            self.database.execute("DELETE FROM items WHERE id = ?", item.id)
-        for each in deleted:
-            self.jobs.abandon(each.id)
-            shutil.rmtree(each.folder, ignore_errors=True)
-
-    def _item(self, *row: Any) -> Item:
-        item_id, kind, name, parent, created, details = row
-        return Item(self, item_id, kind, name, parent, created, json.loads(details))
+    def _select(self, condition: str, *parameters: object) -> list[Item]:
+        return [Item(self, *row) for row in self.store.rows(self.user, condition, *parameters)]
 
 
-class _KeyedValues(MutableMapping[str, Any]):
-    def __init__(self, item: Item, name: str) -> None:
-        self._item = item
-        self._name = name
-
-    def __getitem__(self, key: str) -> Any:
-        rows = self._item._execute(
-            "SELECT value FROM keyed_values WHERE item = ? AND name = ? AND key = ?",
-            *(self._name, key),
-        )
-        if not rows:
-            raise KeyError(key)
-        return json.loads(rows[0][0])
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        with self._item._revising():
-            self._item._execute(
-                "INSERT INTO keyed_values VALUES (?, ?, ?, ?) "
-                "ON CONFLICT (item, name, key) DO UPDATE SET value = excluded.value",
-                *(self._name, key, json.dumps(value)),
-            )
-
-    def __delitem__(self, key: str) -> None:
-        with self._item._revising():
-            if not self._item._execute(
-                "DELETE FROM keyed_values WHERE item = ? AND name = ? AND key = ? RETURNING key",
-                *(self._name, key),
-            ):
-                raise KeyError(key)
-
-    def __iter__(self) -> Iterator[str]:
-        rows = self._item._execute(
-            "SELECT key FROM keyed_values WHERE item = ? AND name = ? ORDER BY rowid", self._name
-        )
-        return (key for (key,) in rows)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def _path(folder: Path, filename: str) -> Path:
+    if Path(filename).name != filename:
+        raise ValueError(f"{filename!r} is not a plain file name")
+    return folder / filename

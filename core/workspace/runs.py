@@ -5,19 +5,17 @@ A run's model never changes, since annotations refer to it. Running longer makes
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Literal
 
 from core import reviews
 from core._errors import InputError
 from core._progress import Progress
-from core._threads import available_cores
 from core.reviews._methods.table import DEFAULT_OF_VERSION_1
 from core.workspace.corpora import load_corpus
 from core.workspace.items import MODEL, Item
+from core.workspace.job_list import task
 from core.workspace.jobs import Job
 
 Status = Literal["training", "paused", "interrupted", "failed", "finished"]
@@ -27,8 +25,6 @@ SECONDS_A_SLOW_SWEEP = 0.1
 
 _CHECKPOINT = "checkpoint"
 _JOB = "training"
-# A class that all press Train at once takes turns, so that the server keeps answering.
-_turns = threading.Semaphore(max(2, available_cores()))
 _in_progress: dict[Item, "reviews.Training"] = {}
 
 
@@ -76,12 +72,14 @@ def resume(run: Item) -> None:
         if run.workspace.get(run.id).details["state"] == "finished":
             return
         run.update(state="training")
-    run.start(_JOB, partial(_train, run))
+    run.submit(_JOB, _train)
 
 
 def pause(run: Item) -> None:
-    if job := training_job(run):
-        job.stop()
+    with run.workspace.transaction():
+        if (job := training_job(run)) and run_status(run) == "training":
+            run.update(state="paused")  # a run that waits for its turn cannot say so itself
+            job.stop()
 
 
 def set_slow_motion(run: Item, slow: bool) -> None:
@@ -91,10 +89,10 @@ def set_slow_motion(run: Item, slow: bool) -> None:
 def stop_and_keep(run: Item) -> None:
     """End the sampling here, and make the model from what there is."""
     run.update(keep=True)
-    if (job := training_job(run)) and job.running:
-        job.stop()
-    else:
+    if not ((job := training_job(run)) and job.running):
         resume(run)
+    elif run in _in_progress:  # one that has not begun will see the request when it does
+        job.stop()
 
 
 def training_job(run: Item) -> Job | None:
@@ -148,39 +146,21 @@ def _next_name(corpus: Item) -> str:
     return f"Run {len(corpus.workspace.items('run', corpus)) + 1}"
 
 
+@task("review training")
 def _train(run: Item, progress: Progress, stop: threading.Event) -> None:
     try:
-        with _turn(progress, stop):
-            training = _in_progress[run] = _restore(run, progress)
-            _sample(run, training, progress, stop)
-            if stop.is_set() and not run.workspace.get(run.id).details.get("keep"):
-                run.update(state="paused")
-                return
-            model = training.model(progress=progress)
-            run.write(MODEL, model.to_bytes())
-            run.update(**_describe(model))
-    except _GaveUpWaitingError:
-        run.update(state="paused", keep=False)
+        training = _in_progress[run] = _restore(run, progress)
+        _sample(run, training, progress, stop)
+        if stop.is_set() and not run.workspace.get(run.id).details.get("keep"):
+            run.update(state="paused")
+            return
+        model = training.model(progress=progress)
+        run.write(MODEL, model.to_bytes())
+        run.update(**_describe(model))
     except InputError as error:
         run.update(state="failed", error=str(error), keep=False)
     finally:
         _in_progress.pop(run, None)
-
-
-class _GaveUpWaitingError(Exception):
-    pass
-
-
-@contextmanager
-def _turn(progress: Progress, stop: threading.Event) -> Iterator[None]:
-    while not _turns.acquire(timeout=0.2):
-        progress("Waiting for other runs to finish", 0, None)
-        if stop.is_set():
-            raise _GaveUpWaitingError
-    try:
-        yield
-    finally:
-        _turns.release()
 
 
 def _restore(run: Item, progress: Progress) -> "reviews.Training":

@@ -1,4 +1,4 @@
-"""The samples as items of a workspace. Asking for one twice gives the same item."""
+"""The samples as items of a workspace. Each user has one copy of each, however often they ask."""
 
 import threading
 from collections.abc import Callable
@@ -6,14 +6,23 @@ from typing import NamedTuple
 
 from core import samples
 from core.toc._document.tree import Node
+from core.workspace.bin import holds_others_runs
 from core.workspace.corpora import add_corpus
 from core.workspace.documents import add_document
-from core.workspace.items import Item, Kind, Workspace
+from core.workspace.items import Item, Workspace
+from core.workspace.store import Kind
 
 
 class SampleDocument(NamedTuple):
     name: str
     load: Callable[[], Node]
+
+
+class Reset(NamedTuple):
+    """`kept` are the samples that stay for the sake of what was added to them."""
+
+    deleted: list[Item]
+    kept: list[Item]
 
 
 SAMPLE_DOCUMENTS = {
@@ -41,6 +50,22 @@ def sample_document(workspace: Workspace, sample: str) -> Item:
         )
 
 
+def plan_reset(workspace: Workspace) -> Reset:
+    """The user's samples and the runs trained on them go. Uploads and other people's runs stay."""
+    reset = Reset([], [])
+    for item in workspace.items("corpus") + workspace.items("document"):
+        if not (item.is_own and "sample" in item.details):
+            continue
+        runs = [run for run in workspace.items("run", item) if run.is_own]
+        trained = [run for run in runs if "options" in run.details]
+        if trained != runs or "gold_clusters" in item.details or holds_others_runs(item):
+            reset.deleted.extend(trained)
+            reset.kept.append(item)
+        else:
+            reset.deleted.append(item)
+    return reset
+
+
 def _saved(workspace: Workspace, kind: Kind, sample: str) -> Item | None:
-    found = (item for item in workspace.items(kind) if item.details.get("sample") == sample)
-    return next(found, None)
+    own = (item for item in workspace.items(kind) if item.owner == workspace.address)
+    return next((item for item in own if item.details.get("sample") == sample), None)

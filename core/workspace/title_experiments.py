@@ -7,11 +7,13 @@ from core import toc
 from core._progress import Progress
 from core.workspace.documents import load_document
 from core.workspace.items import Item
+from core.workspace.job_list import task
 
 EXPERIMENT = "title_experiment"
 TABLES = ("scores", "sign_tests", "statistics")
 
 
+@task("title experiment")
 def run_experiment(
     item: Item,
     progress: Progress,

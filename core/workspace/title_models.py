@@ -9,6 +9,7 @@ from core import toc
 from core._progress import Progress
 from core.workspace.documents import load_document
 from core.workspace.items import MODEL, Item, Workspace
+from core.workspace.job_list import task
 
 _curves: dict[str, list[Any]] = {}  # of the trainings that are running
 
@@ -23,6 +24,7 @@ def load_title_model(item: Item) -> "toc.TitleModel":
     return toc.load(item.require(MODEL), name=item.name)
 
 
+@task("title training")
 def train_title_model(
     item: Item,
     progress: Progress,

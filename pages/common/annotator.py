@@ -2,11 +2,15 @@
 
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.common.sign_in import current_user
+
 _KEY = "annotator"
 
 
 def ask_name(container: DeltaGenerator) -> str:
-    """Empty until it is typed. It is kept in the URL, and so across reloads and restarts."""
+    """The signed-in address. With no sign-in, a typed name, which the URL keeps across reloads."""
+    if user := current_user():
+        return user.address
     typed = container.text_input(
         "Your name",
         key=_KEY,

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.common.choices import adopt_choices_from_url
-from pages.common.messages import showing_errors
+from core import InputError
+from pages.common.choices import adopt_choices_from_url, whole_workspace
+from pages.common.messages import show_error, showing_errors
+from pages.common.sign_in import require_sign_in
 
 
 class Entry(NamedTuple):
@@ -64,12 +66,18 @@ def run_chosen_page() -> None:
 
 
 def start_page(script: str) -> DeltaGenerator:
-    """Draw the page's heading. Gives the row beside it, where the pickers go."""
+    """Ask for sign-in, or draw the heading. Gives the row beside it, where the pickers go."""
     if not st.session_state.get(_NAVIGATING):
         # A link straight to a page of a fresh server skips app.py, until navigation is set up.
         _set_up_navigation()
         st.rerun()
-    adopt_choices_from_url()
+    try:
+        whole_workspace()  # the first visit restarts the jobs, even before anyone has signed in
+        require_sign_in()
+        adopt_choices_from_url()
+    except InputError as error:
+        show_error(error)
+        st.stop()
     entry = PAGES[Path(script).stem]
     header = st.container(horizontal=True, vertical_alignment="center")
     with header.container(gap=None):

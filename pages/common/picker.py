@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.workspace import Kind
-from pages.common.choices import chosen_id, remember
+from pages.common.choices import chosen_id, labelled, remember
 
 _WIDTH = 210
 
@@ -15,7 +15,7 @@ def pick(
     header: DeltaGenerator, kind: Kind, names: Mapping[str, str], default: str | None = None
 ) -> str:
     """The chosen one of the ids in `names`. The choice holds across pages and reloads."""
-    key = f"pick_{kind}"
+    key, names = f"pick_{kind}", labelled(kind, names)
     chosen = chosen_id(kind)
     if chosen is None or chosen not in names:
         chosen = default or next(iter(names))

@@ -1,6 +1,6 @@
 from core import reviews, toc
 from core.workspace.corpora import add_corpus
-from core.workspace.runs import load_model
+from core.workspace.runs import add_model, load_model
 from tests.pages.widgets import text_of
 
 
@@ -25,11 +25,21 @@ def test_a_new_name_stays_text_and_an_empty_one_is_refused(open_page, prepared):
     assert names(prepared.workspace, "run") == ["$12 soup, $30 steak"]
 
 
-def test_deleting_asks_first_and_takes_the_runs(open_page, prepared):
+def test_deleting_asks_first_takes_the_runs_and_can_be_undone(open_page, prepared):
     app = open_page("workspace").button(key=f"delete_{prepared.corpus.id}").click().run()
     assert names(prepared.workspace, "run") == ["Run 1"]
     app.button(key="confirm_delete").click().run()
     assert names(prepared.workspace, "corpus", "run", "document") == ["Sample book"]
+    app.button(key=f"restore_{prepared.corpus.id}").click().run()
+    assert names(prepared.workspace, "run") == ["Run 1"]
+
+
+def test_a_reset_keeps_a_model_that_was_uploaded_onto_the_sample(open_page, prepared):
+    add_model(prepared.corpus, load_model(prepared.run), "theirs")
+    app = open_page("workspace").button(key="reset").click().run()
+    app.button(key="reset_samples").click().run()
+    assert names(prepared.workspace, "run", "document") == ["theirs"]
+    assert app.button(key=f"restore_{prepared.run.id}")
 
 
 def test_a_reset_takes_the_samples_or_everything(open_page, prepared):
@@ -39,6 +49,8 @@ def test_a_reset_takes_the_samples_or_everything(open_page, prepared):
     assert names(prepared.workspace, "corpus", "run", "document") == ["mine.csv"]
     assert app.button(key="reset").click().run().button(key="reset_all").disabled
     app.checkbox(key="sure").check().run().button(key="reset_all").click().run()
+    assert names(prepared.workspace, "corpus") == []
+    app.button(key="empty_bin").click().run().button(key="confirm_erase").click().run()
     assert list((prepared.workspace.folder / "files").iterdir()) == []
 
 

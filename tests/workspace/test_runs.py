@@ -1,5 +1,4 @@
 import shutil
-import threading
 import time
 
 import pytest
@@ -97,13 +96,16 @@ def test_running_longer_goes_on_from_the_end_and_leaves_the_run_alone(corpus):
     assert run.read("model") == model
 
 
-def test_two_runs_train_at_once_and_a_third_waits_its_turn(corpus, monkeypatch):
-    monkeypatch.setattr(runs, "_turns", threading.Semaphore(2))
+def test_two_runs_train_at_once_and_a_third_waits_its_turn(corpus):
+    corpus.workspace.jobs.queue.at_once = 2
     first, second = (runs.start_run(corpus, ENDLESS, slow=True) for _ in range(2))
     wait_for_sweep(first, 2)
     wait_for_sweep(second, 2)
     third = runs.start_run(corpus, SHORT)
-    wait_until(lambda: runs.training_job(third).task.startswith("Waiting"))
+    assert runs.training_job(third).place == 1
+    runs.pause(third)
+    assert ended(third) == "paused"
+    runs.resume(third)
     first.delete()
     assert ended(third) == "finished"
     assert runs.run_status(second) == "training"

@@ -103,25 +103,6 @@ def test_names_stay_distinct_and_cannot_be_empty(workspace):
         first.rename("  ")
 
 
-def test_deleting_a_corpus_takes_its_runs_files_records_and_jobs(workspace):
-    corpus, other = workspace.add("corpus", "a"), workspace.add("corpus", "b")
-    run = workspace.add("run", "run", parent=corpus, files={"model": b"numbers"})
-    run.append("edits", 1)
-    job = run.start("training", lambda progress, stop: stop.wait())
-
-    corpus.delete()
-
-    assert job.wait(60)
-    assert (workspace.items("corpus"), workspace.items("run")) == ([other], [])
-    assert run.records("edits") == []
-    assert list((workspace.folder / "files").iterdir()) == [other.folder]
-    with pytest.raises(InputError, match="deleted"):
-        run.append("edits", 2)
-    with pytest.raises(InputError, match="deleted"):
-        workspace.add("run", "late", parent=corpus)
-    assert list((workspace.folder / "files").iterdir()) == [other.folder]
-
-
 def test_a_newer_format_is_refused_and_left_alone(workspace):
     path = workspace.folder / "workspace.sqlite"
     connection = sqlite3.connect(path)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from core.workspace import Workspace, runs
+from core.workspace import Access, User, Workspace, runs
 from core.workspace.corpora import load_corpus
 from core.workspace.current import current
 from core.workspace.outlines import Outline
@@ -24,6 +24,15 @@ def test_its_reviews_model_edits_and_thresholds_are_read(workspace):
     edited = current(finished).model
     assert list(edited.clusters()["id"]) == ["1", "3", "4"]
     assert (edited.clusters()["label"][0], edited.thresholds["3"]) == ("merged", 0.25)
+
+
+def test_its_items_stay_open_to_everyone_once_there_is_sign_in(workspace):
+    student = workspace.seen_by(User("ann@uni.example"))
+    for kind in ("corpus", "run", "document"):
+        assert student.items(kind) == workspace.items(kind)
+        assert {item.access for item in student.items(kind)} == {Access.ANNOTATE}
+    assert workspace.database.execute("PRAGMA user_version") == [(2,)]
+    assert len(Workspace(workspace.folder).items("run")) == 2
 
 
 def test_its_paused_run_goes_on_to_the_end(workspace):

@@ -1,12 +1,11 @@
 """Tables 4.2 and 4.3: for a trained model, and by the thesis's own protocol."""
 
-from functools import partial
-
 import pandas as pd
 import streamlit as st
 
 from core import toc
 from core.toc import TitleWords
+from core.workspace import Access
 from core.workspace.title_experiments import EXPERIMENT, TABLES, last_experiment, run_experiment
 from pages.common import OpenDocument, show_progress, show_warnings
 from pages.parts.compare.tables import show_table
@@ -35,8 +34,8 @@ def offer_experiment(opened: OpenDocument, title_words: TitleWords) -> None:
         splits = st.number_input("Splits", 1, 50, 10, key="splits", width=130)
         running = job is not None and job.running
         if st.button("Run the experiment", type="primary", key="run_experiment", disabled=running):
-            work = partial(run_experiment, opened.item, title_words=title_words, splits=splits)
-            opened.item.start(EXPERIMENT, work)
+            item = opened.item.check(Access.ANNOTATE)  # before the wait, not after it
+            item.submit(EXPERIMENT, run_experiment, title_words=title_words, splits=splits)
             st.rerun()
     if job is not None:
         show_progress(job)

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Sequence
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -91,8 +90,9 @@ def _usual_name(books: Sequence[OpenDocument], method: str) -> str:
 def _start(books: Sequence[OpenDocument], method: str, name: str) -> None:
     first, ids = books[0].item, [book.item.id for book in books]
     st.session_state[_KEY] = training = f"{first.id}-{secrets.token_hex(4)}"
-    work = partial(train_title_model, first, books=ids, method=method, name=name, training=training)
-    first.start(training, work)
+    first.submit(
+        training, train_title_model, books=ids, method=method, name=name, training=training
+    )
 
 
 @st.fragment(run_every=SECONDS_BETWEEN_POLLS)

@@ -4,23 +4,25 @@ import re
 
 import streamlit as st
 
-from core.workspace import Item
+from core.workspace import Access, Item
 from core.workspace.current import current
 from core.workspace.frontend import counted
 from core.workspace.items import LONGEST_NAME, MODEL
 from core.workspace.runs import run_status
 from pages.common import choose, go_to, plain, showing_errors
 from pages.parts.workspace.removal import offer_delete
+from pages.parts.workspace.sharing import describe_sharing, offer_sharing
 
 _ICONS = {"corpus": "reviews", "run": "subdirectory_arrow_right", "document": "toc"}
 _PAGES = {"corpus": "corpus", "run": "train", "document": "generate", "title_model": "generate"}
 
 
 def show_item(item: Item) -> None:
+    facts = [_describe(item), item.created[:10], plain(describe_sharing(item))]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f":material/{_ICONS.get(item.kind, 'school')}: **{plain(item.name)}** &ensp;"
-            f":small[:gray[{_describe(item)} · {item.created[:10]}]]",
+            f":small[:gray[{' · '.join(filter(None, facts))}]]",
             width="stretch",
         )
         if item.kind == "title_model" or item.details.get("state") == "finished":
@@ -28,9 +30,11 @@ def show_item(item: Item) -> None:
         if st.button("Open", key=f"open_{item.id}", type="tertiary"):
             choose(item)
             go_to(_PAGES[item.kind])
-        if st.button("Rename", key=f"rename_{item.id}", type="tertiary"):
-            _rename(item)
-        offer_delete(item)
+        if item.access == Access.MANAGE:
+            offer_sharing(item)
+            if st.button("Rename", key=f"rename_{item.id}", type="tertiary"):
+                _rename(item)
+            offer_delete(item)
 
 
 def _describe(item: Item) -> str:

@@ -8,6 +8,7 @@ from core import reviews, toc
 from core.workspace.runs import add_model
 from core.workspace.title_models import add_title_model
 from pages.common import choose, showing_errors, workspace
+from pages.common.choices import labelled
 from pages.common.files import uploaded
 
 _LABEL = "A model file. It holds numbers, and can run no code."
@@ -31,7 +32,7 @@ def _upload() -> None:
 
 
 def _upload_review_model() -> None:
-    names = {corpus.id: corpus.name for corpus in workspace().items("corpus")}
+    names = labelled("corpus", {each.id: each.name for each in workspace().items("corpus")})
     if not names:
         st.info("First add the reviews to use it on, on the Corpus page.")
         return

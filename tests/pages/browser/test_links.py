@@ -1,12 +1,11 @@
-import pytest
-
 from pages.common.navigation import PAGES
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_a_link_straight_to_a_page_of_a_fresh_server(prepared, new_tab, page):
-    tab = new_tab(page)
-    assert tab.title() == f"{PAGES[page].title} · Gistbench"
-    links = tab.get_by_test_id("stSidebarNavLink").all_inner_texts()
-    assert [link.splitlines()[-1] for link in links] == [entry.title for entry in PAGES.values()]
-    assert tab.get_by_test_id("stAlertContentError").all_inner_texts() == []
+def test_a_link_straight_to_any_page_even_of_a_fresh_server(prepared, new_tab):
+    for page in reversed(PAGES):  # not Home first, which alone goes through app.py
+        tab = new_tab(page)
+        assert tab.title() == f"{PAGES[page].title} · Gistbench"
+        links = tab.get_by_test_id("stSidebarNavLink").all_inner_texts()
+        assert [link.splitlines()[-1] for link in links] == [each.title for each in PAGES.values()]
+        assert tab.get_by_test_id("stAlertContentError").all_inner_texts() == []
+        tab.close()

@@ -60,8 +60,6 @@ def test_training_survives_a_slider_a_reload_a_second_tab_and_a_killed_server(
     saved = workspace.get(mine.id).details["sweep"]
     server.start()
     tab.reload()
-    expect(tab.get_by_text("The server stopped during this run")).to_be_visible()
-    press(tab, "Resume")
     watch_it_advance(tab)
     press(tab, "Stop and keep")
     expect(tab.get_by_text("Finished:")).to_be_visible()

@@ -1,0 +1,74 @@
+"""The pages as a signed-in user meets them. The provider itself is tested in a browser."""
+
+import pytest
+import streamlit as st
+
+from core.workspace import Access, User
+from pages.common.navigation import PAGES
+from tests.pages.widgets import text_of
+
+
+@pytest.fixture
+def become(workspace, monkeypatch):
+    monkeypatch.setenv("GISTBENCH_ALLOW", "uni.example")
+    monkeypatch.setenv("GISTBENCH_TEACHERS", "t@uni.example")
+
+    def become(address):
+        monkeypatch.setattr(st, "user", {"is_logged_in": bool(address), "email": address})
+
+    return become
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_asks_for_sign_in_and_shows_nothing_else(open_page, prepared, become, page):
+    become(None)
+    app = open_page(page, run=prepared.run.id)
+    assert ([button.label for button in app.button], len(app.selectbox)) == (["Sign in"], 0)
+
+
+def test_an_address_that_the_provider_has_not_confirmed_is_refused(open_page, become):
+    become("t@uni.example")
+    st.user["email_verified"] = False
+    assert "no confirmed" in open_page("workspace").error[0].value
+
+
+def test_a_private_id_in_a_link_opens_nothing_that_a_cache_holds(open_page, prepared, become):
+    become("t@uni.example")
+    assert len(open_page("clusters", run=prepared.run.id).selectbox) >= 2
+    prepared.corpus.share({})
+    become("ann@uni.example")
+    app = open_page("clusters", run=prepared.run.id, corpus=prepared.corpus.id)
+    assert (len(app.selectbox), app.button(key="sample_reviews").label[:3]) == (0, "Use")
+
+
+def test_a_mistyped_address_is_refused_and_a_right_one_shared_with(open_page, workspace, become):
+    item = workspace.seen_by(User("ann@uni.example")).add("corpus", "a", details={"reviews": 1})
+    become("ann@uni.example")
+    app = open_page("workspace").button(key=f"share_{item.id}").click().run()
+    app.text_input(key="share_to_annotate").set_value("bo@unl.example")
+    assert "may not use" in app.button(key="save_sharing").click().run().error[0].value
+    app.text_input(key="share_to_annotate").set_value("bo@uni.example")
+    app.button(key="save_sharing").click().run()
+    assert workspace.get(item.id).shared == {"bo@uni.example": Access.ANNOTATE}
+
+
+def test_half_a_set_up_lets_nobody_in(open_page, workspace, monkeypatch):
+    workspace.seen_by(User("ann@uni.example")).add("corpus", "Private", details={"reviews": 1})
+    assert "private work" in open_page("workspace").error[0].value
+    monkeypatch.setenv("GISTBENCH_NO_SIGN_IN", "1")
+    assert "Private" in text_of(open_page("workspace"))
+    monkeypatch.setenv("GISTBENCH_ALLOW", "uni.example")
+    assert "no sign-in provider" in open_page("workspace").error[0].value.replace("\\", "")
+    monkeypatch.delenv("GISTBENCH_ALLOW")
+    monkeypatch.setattr(st, "user", {"is_logged_in": True, "email": "ann@uni.example"})
+    assert "nobody is allowed" in open_page("workspace").error[0].value
+
+
+def test_a_server_open_to_the_network_warns_on_the_page(open_page, monkeypatch, caplog):
+    assert len(open_page("workspace").warning) == 0
+    usual = st.get_option
+    monkeypatch.setattr(
+        st, "get_option", lambda name: "192.0.2.1" if name == "server.address" else usual(name)
+    )
+    assert "beyond this computer" in open_page("workspace").warning[0].value
+    assert caplog.text.count("beyond this computer") == 1
