@@ -18,11 +18,13 @@ FLAGS = {
     "encoding": "--encoding",
     "format": "--format",
     "header_row": "--header-row",
+    "join_products": "--join-products",
     "method": "--method",
     "min_count": "--min-count",
     "segments": "--segments",
     "separator": "--separator",
     "sheet": "--sheet",
+    "skip_repeats": "--skip-repeats",
     "test": "--test",
     "title_words": "--title-words",
 }

@@ -19,11 +19,13 @@ CONTROLS: dict[str, Control | None] = {
     "encoding": Control("Encoding", "File layout"),
     "format": Control("Format", "Export"),
     "header_row": Control("Row of the column names (0 for none)", "File layout"),
+    "join_products": Control("Join products that differ in case or spaces", "Columns"),
     "method": Control("Method"),
     "min_count": Control("Fewest uses of a phrase", "All settings"),
     "segments": Control("Sections at the top level", "Sections"),
     "separator": Control("Separator", "File layout"),
     "sheet": Control("Sheet", "File layout"),
+    "skip_repeats": Control("Skip repeated reviews", "Columns"),
     "test": None,
     "title_words": None,
 }

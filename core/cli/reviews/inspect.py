@@ -38,7 +38,11 @@ def _as_json(review: "Review") -> dict[str, Any]:
 
 
 def _print_tables(corpus: "Corpus") -> None:
-    roles = {header: role for role, header in corpus.columns.items()}
+    roles = {
+        header: role
+        for role, used in corpus.columns.items()
+        for header in ([used] if isinstance(used, str) else used)
+    }
     uses = [(header, roles.get(header, "kept for filtering")) for header in corpus.headers]
     print_table("Columns", ["column", "read as"], uses)
     [counts] = corpus.statistics().round(1).to_dict("records")

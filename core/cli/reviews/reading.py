@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from core.reviews import Corpus, Review
 
 ReviewFile = Annotated[
-    Path, typer.Argument(metavar="FILE", help="Reviews: CSV, TSV, XLSX, JSON, JSON Lines or text.")
+    Path,
+    typer.Argument(metavar="FILE", help="Reviews: CSV, TSV, a workbook, JSON (Lines) or text."),
 ]
 
 
@@ -26,8 +27,9 @@ def _option(*names: str, **details: Any) -> Any:
 
 _COLUMN_HELP = (
     "The column for a role: text, pros, cons, keyphrases, product, rating, date, id or gold. "
-    "Repeat it for several. ROLE= leaves the role empty."
+    "Repeat it for other roles, or for more columns of the first four. ROLE= leaves a role empty."
 )
+_TAKE_SEVERAL = ("text", "pros", "cons", "keyphrases")
 
 SideOption = Annotated[
     str | None, _option(metavar="pros|cons", help="Every text is praise, or a complaint.")
@@ -49,6 +51,12 @@ class Reading:
         str | None, _option(metavar="dmy|mdy", help="How to read 01/02/2024.")
     ] = None
     encoding: EncodingOption = None
+    skip_repeats: Annotated[
+        bool, _option("--skip-repeats", help="Leave out a review that comes again.")
+    ] = False
+    join_products: Annotated[
+        bool, _option("--join-products", help="Join names that differ only in case or spaces.")
+    ] = False
 
     def read(self, file: Path, **about: Any) -> "Corpus":
         corpus = reviews.read(file, **self._arguments(), **about)
@@ -64,7 +72,9 @@ class Reading:
             role, equals, header = choice.partition("=")
             if not equals:
                 raise InputError(f"--column {choice} names no role. Write it as text={choice}.")
-            arguments["columns"][role.strip().lower()] = header or None
+            role = role.strip().lower()
+            earlier = arguments["columns"].get(role, []) if role in _TAKE_SEVERAL else []
+            arguments["columns"][role] = [*earlier, header] if header else []
         return arguments
 
 

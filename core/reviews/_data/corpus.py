@@ -57,7 +57,8 @@ class Review:
 class Corpus:
     """Reviews with distinct ids.
 
-    `headers` and `sheets` are those of the file, and `columns` says which header played each role.
+    `headers` and `sheets` are those of the file, and `columns` says which header played each role,
+    or which several, where the user gave several.
     `mined` says that keyphrases were taken from the text. `side` says that every text is praise
     ("pros") or a complaint ("cons"), and `language` is a code such as "de". Only a user sets them.
     """
@@ -65,7 +66,7 @@ class Corpus:
     reviews: tuple[Review, ...]
     name: str = "reviews"
     warnings: tuple[str, ...] = ()
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)
     mined: bool = False
     headers: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()

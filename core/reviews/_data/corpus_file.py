@@ -38,7 +38,7 @@ def corpus_from_bytes(source: Source, name: str | None = None) -> Corpus:
             tuple(map(_unpack, data["reviews"])),
             name=data["name"],
             warnings=tuple(data["warnings"]),
-            columns=data["columns"],
+            columns={r: h if isinstance(h, str) else tuple(h) for r, h in data["columns"].items()},
             mined=data["mined"],
             headers=tuple(data["headers"]),
             sheets=tuple(data["sheets"]),

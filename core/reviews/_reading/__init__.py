@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -11,14 +11,12 @@ from core._files import Source, name_of
 from core.reviews._data.corpus import Corpus, Review, Side
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.rows import ReviewReader
-from core.reviews._reading.table import DateOrder, Options, Report, as_text
+from core.reviews._reading.table import ChosenColumns, DateOrder, Options, Report, as_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 __all__ = ["preview", "read", "stream"]
-
-_LONGEST_COINCIDENCE = 80  # characters that two authors may both write
 
 _log = logging.getLogger(__name__)
 
@@ -27,31 +25,37 @@ def read(
     source: "Source | pd.DataFrame",
     *,
     name: str | None = None,
-    columns: Mapping[str, str | None] | None = None,
+    columns: ChosenColumns | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
     header_row: int | None = None,
     date_order: DateOrder | None = None,
+    skip_repeats: bool = False,
+    join_products: bool = False,
     side: Side | None = None,
     language: str | None = None,
 ) -> Corpus:
     """Read reviews from a path, from a file's bytes or from a DataFrame.
 
-    The format is found from the contents: CSV, TSV, XLSX, JSON, JSON Lines, "Pros: / Cons:"
-    blocks, or plain text. The corpus's `warnings` say what was skipped or guessed.
+    The format is found from the contents: CSV, TSV, XLSX, XLS, ODS, JSON, JSON Lines,
+    "Pros: / Cons:" blocks, or plain text. The corpus's `warnings` say what was skipped or guessed.
 
     Args:
         name: What messages call the source.
         columns: The column for a role, or None to leave the role empty. The roles are text,
             pros, cons, keyphrases, product, rating, date, id and gold. The rest are found.
+            Each of the first four may take a list of columns, such as a survey's questions.
         header_row: The row that names the columns, counting from 1, or 0 if there is none.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.
+        skip_repeats: Whether a review that comes again is left out.
+        join_products: Whether names that differ only in case or spaces are one product.
         side: "pros" or "cons", where every text is of that side, as a survey's answers may be.
         language: A code such as "de". Otherwise a fit finds the language.
     """
     name = _name(source, name)
     options = Options(name, columns or {}, encoding, separator, sheet, header_row, date_order)
+    options = replace(options, skip_repeats=skip_repeats, join_products=join_products, side=side)
     table = open_table(source, options, whole=True)
     reader = ReviewReader(table, options)
     reviews = tuple(_with_distinct_ids(reader))
@@ -59,7 +63,7 @@ def read(
         reviews,
         name=name,
         warnings=(*reader.guesses, *reader.report.warnings()),
-        columns=reader.roles,
+        columns={role: h[0] if len(h) == 1 else tuple(h) for role, h in reader.roles.items()},
         headers=reader.headers,
         sheets=table.sheets,
         side=side,
@@ -71,19 +75,22 @@ def stream(
     source: "Source | pd.DataFrame",
     *,
     name: str | None = None,
-    columns: Mapping[str, str | None] | None = None,
+    columns: ChosenColumns | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     sheet: str | None = None,
     header_row: int | None = None,
     date_order: DateOrder | None = None,
+    skip_repeats: bool = False,
+    join_products: bool = False,
 ) -> Iterator[Review]:
     """The reviews that `read` gives, one at a time, with warnings logged and ids as typed.
 
-    JSON Lines, CSV and text files of any size take constant memory.
+    JSON Lines, CSV and text files of any size take bounded memory.
     """
     name = _name(source, name)
     options = Options(name, columns or {}, encoding, separator, sheet, header_row, date_order)
+    options = replace(options, skip_repeats=skip_repeats, join_products=join_products)
     reader = ReviewReader(open_table(source, options, whole=False), options)
     for warning in reader.guesses:
         _log.warning(warning)
@@ -115,22 +122,9 @@ def _name(source: "Source | pd.DataFrame", name: str | None) -> str:
     return name or "the DataFrame"
 
 
-def _noting_repeats(reader: ReviewReader) -> Iterator[tuple[int, Review]]:
-    texts: set[tuple[str | None, str]] = set()
-    spellings: dict[str, str] = {}
-    for number, review in reader.numbered_reviews():
-        if len(review.text) > _LONGEST_COINCIDENCE and (review.product, review.text) in texts:
-            reader.report.note("the text repeats an earlier review's, and both were kept", number)
-        texts.add((review.product, review.text))
-        name = review.product or ""
-        if spellings.setdefault(" ".join(name.lower().split()), name) != name:
-            reader.report.note("the product differs from another only in case or spaces", number)
-        yield number, review
-
-
 def _with_distinct_ids(reader: ReviewReader) -> Iterator[Review]:
     uses: dict[str, int] = {}
-    for number, review in _noting_repeats(reader):
+    for number, review in reader.numbered_reviews():
         typed = review.id
         if typed in uses:
             reader.report.note("the id was used before, and was given a suffix such as #2", number)

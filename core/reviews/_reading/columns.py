@@ -1,170 +1,226 @@
 """Which column plays which role, from the names and from what the columns hold."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 
 from core._errors import InputError
-from core._limits import MOST_COLUMNS
 from core._remedies import Remedy
+from core.reviews._reading.dates import is_relative, parse_date
 from core.reviews._reading.labels import opening_label
 from core.reviews._reading.names import (
     CONTENT_ROLES,
+    LIST_ROLES,
     LOOSE_RANK,
     ROLES,
+    is_about_collecting,
     is_reply,
     name_words,
     roles_named,
 )
-from core.reviews._reading.table import Options, Row, as_text
-from core.reviews._reading.values import (
-    clean,
-    is_missing,
-    parse_date,
-    parse_rating,
-    rating_from_date,
-)
-from core.text.tokens import words
+from core.reviews._reading.profile import Column
+from core.reviews._reading.ratings import rating_from_date, read_rating
+from core.reviews._reading.surveys import is_closed_question, is_question
+from core.reviews._reading.table import Options
 
-_VALUES_SAMPLED = 400
-_CHARACTERS_SAMPLED = 1000
-_PROSE_WORDS = 4
 _BODY_WORDS = 8
 _VAGUE_TEXT_NAMES = ("description", "summary", "overall", "message", "response", "remarks")
 _NAMES_OF_THINGS = (["name"], ["title"])
+_LONGEST_NAME_QUOTED = 60
 
 
-@dataclass
-class Column:
-    """The first distinct values of a column, with their counts."""
+class ColumnChoice:
+    """`roles` has the columns of each role, and `notes` a line for each choice that was a guess.
 
-    values: Counter[str] = field(default_factory=Counter)
+    `collected` is the column that says when the reviews were scraped, if one does.
+    """
 
-    def share(self, holds: Callable[[str], object]) -> float:
-        return sum(n for value, n in self.values.items() if holds(value)) / self._size
+    def __init__(
+        self, columns: Mapping[str, Column], aliases: Mapping[str, str], options: Options
+    ) -> None:
+        self._columns = columns
+        self._chosen = _given(columns, aliases, options)
+        self.notes: list[str] = []
+        self.collected = self._find_day_of_collection()
+        for role in (*LIST_ROLES, "gold", "rating", "text", "date", "id", "product"):
+            if role not in self._chosen:
+                self._choose_by_name(role)
+        self._guess_from_contents()
+        if not any(map(self._chosen.get, CONTENT_ROLES)):
+            raise InputError(
+                f"{options.name} has no column that looks like review text, pros or cons. "
+                f"Name one {_remedy('text')}. Its columns are: {_listed(columns)}."
+            )
+        self._note_what_is_left(options)
+        self.roles = {role: self._chosen[role] for role in ROLES if self._chosen.get(role)}
 
     @property
-    def variety(self) -> float:
-        return len(self.values) / self._size
+    def _free(self) -> dict[str, Column]:
+        taken = {self.collected, *(header for used in self._chosen.values() for header in used)}
+        return {header: column for header, column in self._columns.items() if header not in taken}
 
-    @property
-    def length(self) -> float:
-        """In words, on average."""
-        return sum(len(words(value)) * n for value, n in self.values.items()) / self._size
+    def _find_day_of_collection(self) -> str | None:
+        """By its name, or as the one day that stands beside dates of many."""
+        dated = {
+            header: column
+            for header, column in self._columns.items()
+            if ("date" in roles_named(header) or is_about_collecting(header))
+            and _holds_dates(column)
+            and header not in self._chosen.get("date", ())
+        }
+        named = [header for header in dated if is_about_collecting(header)]
+        single = [header for header, column in dated.items() if column.is_one_sitting]
+        others = [h for h, c in self._columns.items() if h not in single and _may_date(h, c)]
+        return next(iter(named or (single if any(map(self._varies, others)) else ())), None)
 
-    @property
-    def is_prose(self) -> bool:
-        return self.length >= _PROSE_WORDS and self.share(_is_wording) > 0.5
+    def _varies(self, header: str) -> bool:
+        column = self._columns[header]
+        return len(column.values) > 1 and not column.is_one_sitting
 
-    @property
-    def _size(self) -> int:
-        return self.values.total() or 1
-
-
-def profile(rows: Iterable[Row], name: str) -> dict[str, Column]:
-    """Every column of a table, even one that first appears in its last row."""
-    columns: dict[str, Column] = {}
-    for row in rows:
-        for header, cell in row.cells.items():
-            if header not in columns:
-                columns[header] = Column()
-                if len(columns) > MOST_COLUMNS:
-                    raise InputError(f"{name} has over {MOST_COLUMNS:,} columns. Keep fewer.")
-            values = columns[header].values
-            if len(values) < _VALUES_SAMPLED:
-                value = clean(as_text(cell)[:_CHARACTERS_SAMPLED])
-                if not is_missing(value):
-                    values[value] += 1
-    return columns
-
-
-def choose_columns(
-    columns: Mapping[str, Column], options: Options
-) -> tuple[dict[str, str], list[str]]:
-    """The column of each role, and a warning for each choice that was a guess."""
-    chosen = _given(columns, options)
-    notes: list[str] = []
-
-    def free() -> dict[str, Column]:
-        return {header: columns[header] for header in columns if header not in chosen.values()}
-
-    for role in ("pros", "cons", "keyphrases", "gold", "rating", "text", "date", "id", "product"):
-        if role in chosen or not (named := _by_name(role, free())):
-            continue
+    def _choose_by_name(self, role: str) -> None:
+        free = self._free
+        named = [header for header in _by_name(role, free) if self._suits(role, header)]
+        if not named or (role == "text" and _is_outdone(named[0], free)):
+            return
         best, *others = named
         # Beside pros and cons, tags and terse remarks are the site's: "Leisure trip", "Verified".
         is_tags = name_words(best)[-1:] == ["tags"]
-        is_remark = role == "text" and _is_remark(best, columns[best])
-        if (is_tags or is_remark) and (chosen.get("pros") or chosen.get("cons")):
-            continue
-        chosen[role] = best
-        rivals = [h for h in others if columns[h].values and not _is_remark(h, columns[h])]
+        is_remark = role == "text" and _is_remark(best, free[best])
+        if (is_tags or is_remark) and (self._chosen.get("pros") or self._chosen.get("cons")):
+            return
+        self._chosen[role] = [best]
+        rivals = [h for h in others if free[h].values and not _is_remark(h, free[h])]
         if role in CONTENT_ROLES and rivals:
-            notes.append(f"read {best!r} as {role}, not {rivals[0]!r} {_option(role)}")
+            self.notes.append(
+                f"read {_quoted(best)} as {role}, not {_quoted(rivals[0])} {_remedy(role)}"
+            )
         elif is_tags or (roles_named(best)[role] >= LOOSE_RANK and role not in ("text", "date")):
-            notes.append(f"guessed from its name that {best!r} is the {role} {_option(role)}")
-    has_phrases = any(chosen.get(role) for role in CONTENT_ROLES[1:])
-    for role, guess in _GUESSES.items():
-        if role not in chosen and (header := guess(free(), has_phrases)):
-            chosen[role] = header
-            notes.append(f"guessed from its contents that {header!r} is the {role} {_option(role)}")
-    for role in ("rating", "date"):
-        named = [h for h in free() if roles_named(h).get(role, LOOSE_RANK) <= 0]
-        if role not in chosen and named:
-            notes.append(f"{named[0]!r} does not hold {role}s, and was kept as text")
-    if not any(chosen.get(role) for role in CONTENT_ROLES):
-        raise InputError(
-            f"{options.name} has no column that looks like review text, pros or cons. "
-            f"Name one {_option('text')}. Its columns are: {_listed(columns)}."
+            self._note_guess("name", best, role)
+
+    def _suits(self, role: str, header: str) -> bool:
+        column = self._columns[header]
+        if not column.values:
+            return roles_named(header)[role] < LOOSE_RANK
+        if role == "rating":
+            return column.share(lambda value: read_rating(value) or rating_from_date(value)) >= 0.5
+        if role == "date":
+            return _holds_dates(column) or (bool(self.collected) and _holds_ages(column))
+        if role == "id":  # a scraper that saved a page twice repeats the texts as often as the ids
+            said = [self._columns[h] for r in CONTENT_ROLES for h in self._chosen.get(r, ())]
+            return column.variety >= 0.6 * max((c.variety for c in said if c.values), default=1)
+        return role == "product" or column.wording >= 0.3
+
+    def _guess_from_contents(self) -> None:
+        has_phrases = any(map(self._chosen.get, LIST_ROLES))
+        for role, guess in _GUESSES.items():
+            if role in self._chosen or (role == "date" and not self.collected):
+                continue
+            if header := guess(self._free, has_phrases):
+                self._chosen[role] = [header]
+                self._note_guess("contents", header, role)
+
+    def _note_guess(self, evidence: str, header: str, role: str) -> None:
+        self.notes.append(
+            f"guessed from its {evidence} that {_quoted(header)} is the {role} {_remedy(role)}"
         )
-    roles = {role: header for role in ROLES if (header := chosen.get(role))}
-    return roles, [f"{options.name}: {note}." for note in notes]
+
+    def _note_what_is_left(self, options: Options) -> None:
+        free = self._free
+        for role in ("rating", "date"):
+            named = [h for h in free if roles_named(h).get(role, LOOSE_RANK) < LOOSE_RANK]
+            named = [h for h in named if roles_named(h)[role] <= 0 or _holds_ages(free[h])]
+            if role not in self._chosen and named:
+                self.notes.append(
+                    f"{_quoted(named[0])} does not hold {role}s, and was kept as text"
+                )
+        if self.collected and "date" not in options.columns:
+            self.notes.append(
+                f"took {_quoted(self.collected)} for the day on which the reviews were collected, "
+                f"and not for their date {_remedy('date')}"
+            )
+        unread = [header for header, column in free.items() if _is_open_question(header, column)]
+        if unread and options.columns.keys().isdisjoint(CONTENT_ROLES):
+            more = f" and {len(unread) - 3} more" * (len(unread) > 3)
+            self.notes.append(
+                f"the answers to {', '.join(map(_quoted, unread[:3]))}{more} were not read. "
+                f"Each question can be text, pros or cons {Remedy('columns')}"
+            )
 
 
-def _option(role: str) -> Remedy:
+def _remedy(role: str) -> Remedy:
     return Remedy("columns", key=role)
+
+
+def _quoted(header: str) -> str:
+    return repr(header[:_LONGEST_NAME_QUOTED] + "…" * (len(header) > _LONGEST_NAME_QUOTED))
 
 
 def _listed(columns: Iterable[str]) -> str:
     return ", ".join(header[:40] for header in list(columns)[:40])
 
 
-def _given(columns: Mapping[str, Column], options: Options) -> dict[str, str | None]:
-    chosen: dict[str, str | None] = {}
-    for role, wanted in options.columns.items():
+def _given(
+    columns: Mapping[str, Column], aliases: Mapping[str, str], options: Options
+) -> dict[str, list[str]]:
+    def find(wanted: str) -> str:
+        if wanted in columns:
+            return wanted
+        said = name_words(wanted.removesuffix("…"))
+        names = {header: header for header in columns} | {
+            alias: header for alias, header in aliases.items() if header in columns
+        }
+        if same := [header for name, header in names.items() if name_words(name) == said]:
+            return same[0]
+        opening = " ".join(said)  # a question is too long to type whole
+        begun = [
+            h for h in columns if is_question(h) and " ".join(name_words(h)).startswith(opening)
+        ]
+        if len(begun) == 1:
+            return begun[0]
+        raise InputError(
+            f"{options.name} has no column {wanted!r}. Choose from: {_listed(columns)}."
+        )
+
+    for role, wanted in options.chosen.items():
         if role not in ROLES:
             raise InputError(f"{role!r} is no role of a column. Choose from: {', '.join(ROLES)}.")
-        if not wanted or wanted in columns:
-            chosen[role] = wanted or None
-            continue
-        alike = [header for header in columns if name_words(header) == name_words(wanted)]
-        if not alike:
+        if len(wanted) > 1 and role not in CONTENT_ROLES:
             raise InputError(
-                f"{options.name} has no column {wanted!r}. Choose from: {_listed(columns)}."
+                f"Only text, pros, cons and keyphrases take several columns, not {role}."
             )
-        chosen[role] = alike[0]
-    return chosen
+    return {role: list(dict.fromkeys(map(find, wanted))) for role, wanted in options.chosen.items()}
 
 
 def _by_name(role: str, columns: Mapping[str, Column]) -> list[str]:
-    """The columns whose name and contents both suit a role, the best first."""
-    named = [
-        header
-        for header, column in columns.items()
-        if role in roles_named(header)
-        and (_suits(role, column) if column.values else roles_named(header)[role] < LOOSE_RANK)
-    ]
+    """The columns whose name suggests a role, the best first."""
 
     def doubt(header: str) -> tuple[bool, bool, int]:
         column = columns[header]
         # Beside prose, a column called "review" that holds one word is a verdict.
         terse = role == "text" and not column.is_prose
-        return not column.values, terse, roles_named(header)[role]
+        inexact = role == "date" and _holds_ages(column)
+        return not column.values, terse or inexact, roles_named(header)[role]
 
-    named.sort(key=doubt)
-    if role == "text" and named and _is_outdone(named[0], columns):
-        return []
-    return named
+    return sorted((header for header in columns if role in roles_named(header)), key=doubt)
+
+
+def _holds_dates(column: Column) -> bool:
+    return column.share(lambda value: parse_date(value, "dmy")) >= 0.5
+
+
+def _holds_ages(column: Column) -> bool:
+    """Such as "3 weeks ago"."""
+    return column.share(is_relative) >= 0.5 and not _holds_dates(column)
+
+
+def _may_date(header: str, column: Column) -> bool:
+    """Whether a column could give the reviews' dates. Under another name, it must plainly do so."""
+    if "date" in roles_named(header):
+        return _holds_dates(column) or _holds_ages(column)
+    if is_reply(header) or is_about_collecting(header) or column.length > _BODY_WORDS:
+        return False
+    if not {"version", "birth", "joined", "release", "since"}.isdisjoint(name_words(header)):
+        return False
+    is_written = column.share(lambda value: not value.replace(".", "", 1).isdigit()) > 0.9
+    return is_written and (_holds_dates(column) or _holds_ages(column))
 
 
 def _is_vague(header: str) -> bool:
@@ -172,15 +228,24 @@ def _is_vague(header: str) -> bool:
 
 
 def _is_remark(header: str, column: Column) -> bool:
-    return _is_vague(header) and column.length < 2
+    return _is_vague(header) and (column.length < 2 or column.is_boilerplate)
+
+
+def _is_open_question(header: str, column: Column) -> bool:
+    if not is_question(header) or is_closed_question(header):
+        return False
+    return column.length >= 2 and column.wording > 0.5 and not column.is_boilerplate
 
 
 def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
     """Whether a column named like text is plainly not the reviews, as another column is."""
     column = columns[header]
+    others = [o for h, o in columns.items() if o is not column and o.is_prose and not is_reply(h)]
+    others = [other for other in others if not other.is_boilerplate]
+    if _is_vague(header) and column.is_boilerplate and others:
+        return True
     if not _is_vague(header) and (column.length > 2 or column.variety > 0.5 or not column.values):
         return False
-    others = [o for h, o in columns.items() if o is not column and o.is_prose and not is_reply(h)]
     if name_words(header) == ["response"] and any(
         o.length * o.variety > _BODY_WORDS for o in others
     ):
@@ -190,35 +255,21 @@ def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
     )
 
 
-def _suits(role: str, column: Column) -> bool:
-    if role == "rating":
-        return column.share(lambda value: parse_rating(value) or rating_from_date(value)) >= 0.5
-    if role == "date":
-        return column.share(lambda value: parse_date(value, "dmy")) >= 0.5
-    if role == "id":
-        return column.variety >= 0.6
-    return role == "product" or column.share(_is_wording) >= 0.3
-
-
-def _is_wording(value: str) -> bool:
-    """Not a number, a flag, a link or a date."""
-    if not any(map(str.isalpha, value)) or value.lower() in ("true", "false", "yes", "no"):
-        return False
-    if value.startswith(("http://", "https://")) and " " not in value:
-        return False
-    return not (value[0].isdigit() and sum(map(str.isdigit, value)) > len(value) / 2)
-
-
 def _guess_text(columns: Mapping[str, Column], has_phrases: bool) -> str | None:
     """The column that says the most. Beside pros and cons, it must be plainly a body."""
     fewest = _BODY_WORDS if has_phrases else 2 if len(columns) > 1 else 1
     wordy = {
-        header: column.length * column.variety
+        header: (
+            not column.is_boilerplate,
+            name_words(header) != ["response"] and not is_closed_question(header),
+            column.length * column.variety,
+        )
         for header, column in columns.items()
-        if column.length >= fewest and column.share(_is_wording) > 0.5 and not is_reply(header)
+        if (column.length >= fewest or _is_open_question(header, column))
+        and column.wording > 0.5
+        and not is_reply(header)
+        and not (has_phrases and column.is_boilerplate)
     }
-    if len(wordy) > 1:
-        wordy = {h: says for h, says in wordy.items() if name_words(h) != ["response"]}
     return max(wordy, key=wordy.__getitem__, default=None)
 
 
@@ -236,11 +287,15 @@ def _guess_rating(columns: Mapping[str, Column], _: bool) -> str | None:
     """Only a column that says so itself, as 4/5 and ★★★★ do. A bare 4 could be anything."""
 
     def is_rating(value: str) -> bool:
-        rating = parse_rating(value)
+        rating = read_rating(value)
         marked = "★" in value or "star" in value.lower()
         return rating is not None and (marked or rating.scale in (5, 10, 100))
 
     return next((h for h, column in columns.items() if column.share(is_rating) > 0.9), None)
+
+
+def _guess_date(columns: Mapping[str, Column], _: bool) -> str | None:
+    return next((h for h, column in columns.items() if _may_date(h, column)), None)
 
 
 def _guess_name(columns: Mapping[str, Column], _: bool) -> str | None:
@@ -250,6 +305,7 @@ def _guess_name(columns: Mapping[str, Column], _: bool) -> str | None:
 
 
 _GUESSES = {
+    "date": _guess_date,
     "text": _guess_text,
     "pros": _guess_lists,
     "rating": _guess_rating,

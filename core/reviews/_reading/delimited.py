@@ -8,17 +8,25 @@ from itertools import islice
 from typing import NamedTuple
 
 from core._errors import InputError
-from core._limits import LARGEST_FILE
+from core._limits import LARGEST_FILE, MOST_COLUMNS
 from core._remedies import Remedy
 from core.reviews._reading.grid import (
+    NO_HEADER,
     Header,
-    Line,
     find_header,
     header_warnings,
     named_rows,
     opening_lines,
 )
-from core.reviews._reading.table import Options, Report, Row, Table
+from core.reviews._reading.table import (
+    Line,
+    Options,
+    Report,
+    Row,
+    Table,
+    check_lengths,
+    check_width,
+)
 
 _SEPARATORS = (",", ";", "\t", "|")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -61,7 +69,9 @@ def delimited_table(
         records = _records(lines(), dialect.separator, dialect.header, report)
         return named_rows(_fitting(records, dialect, report, options.name), dialect.header, report)
 
-    return Table(rows, warnings=header_warnings(dialect.header, options))
+    return Table(
+        rows, warnings=header_warnings(dialect.header, options), aliases=dialect.header.aliases
+    )
 
 
 def _merit(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
@@ -72,12 +82,23 @@ def _merit(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
 
 
 def _try(head: list[str], separator: str, options: Options) -> Dialect:
-    records = _records(head, separator, Header(0, ()), Report("", ""))
-    opening = opening_lines((line for line, _ in records), options)
+    records = _records(head, separator, NO_HEADER, Report("", ""))
+    opening = opening_lines(_within_limits((line for line, _ in records), options.name), options)
     header = find_header(opening, options)
-    body = [line for line in opening if line.number >= header.number]
+    body = [line for line in opening if line.number >= header.rows.start]
     regular = sum(len(line.cells) == len(header.names) for line in body)
     return Dialect(separator, header, regular / max(len(body), 1))
+
+
+def _within_limits(lines: Iterable[Line], name: str) -> Iterator[Line]:
+    """Refuse early. One long review has thousands of commas too, but not as many as the next."""
+    width_above = 0
+    for number, cells in lines:
+        check_lengths(cells, name, "row", number)
+        if len(cells) == width_above:
+            check_width(len(cells), name)
+        width_above = len(cells)
+        yield Line(number, cells[: MOST_COLUMNS + 1])
 
 
 def _records(
@@ -103,6 +124,8 @@ def _records(
                 number += 1
                 raw = "".join(taken)
                 taken.clear()
+                if len(cells) > MOST_COLUMNS and not any(cells[MOST_COLUMNS:]):
+                    del cells[MOST_COLUMNS:]  # a spreadsheet's empty columns
                 if len(cells) == 1 and raw.startswith('"'):
                     cells = _unwrapped(cells[0], separator, header, number) or cells
                 if number > 1 or not _DECLARATION.match(raw):
@@ -152,7 +175,9 @@ def _mend(lines: list[str], separator: str, width: int) -> tuple[list[str], int,
     """The cells of a row with bad quoting, the lines that it takes, and whether it was a guess."""
     mark = re.escape(separator)
     # A quoted cell cannot run past the opening quote of a later one.
-    quoted = rf'"((?:""|(?!(?:{mark}|\n)"\w).)*?)" *(?={mark}|\Z)'
+    inside = rf'(?!(?:{mark}|\n)"\w).'
+    # Doubled marks are pairs throughout or not at all, as trying every mixture would never end.
+    quoted = rf'"((?>""|{inside})*?|(?:{inside})*?)" *(?={mark}|\Z)'
     cell = re.compile(rf"(?:\A|{mark}) *(?:{quoted}|([^{mark}]*))", re.DOTALL)
     attempts = []
     for used in range(1, min(len(lines), _LINES_IN_A_BROKEN_ROW) + 1):
@@ -173,19 +198,20 @@ def _fitting(
 ) -> Iterator[Line]:
     """The rows whose cells can be matched to the header's columns."""
     width, separator = len(dialect.header.names), dialect.separator
+    check_width(width, name)
     unspaced = re.compile(rf"{re.escape(separator)}(?! )")
     fitted = overflowing = first_overflow = 0
     for (number, cells), raw in records:
-        if number > dialect.header.number and any(cell.strip() for cell in cells[width:]):
+        if number >= dialect.header.rows.stop and any(cell.strip() for cell in cells[width:]):
             cells = unspaced.split(raw.rstrip("\n"))
             if '"' in raw or len(cells) != width:
                 overflowing, first_overflow = overflowing + 1, first_overflow or number
                 report.note("skipped, with more cells than the header; quote the text", number)
                 continue
             report.note(f"each {separator!r} before a space was read as text", number)
-        elif number > dialect.header.number and any(cells) and len(cells) < width:
+        elif number >= dialect.header.rows.stop and any(cells) and len(cells) < width:
             report.note("fewer cells than the header; the last were taken as empty", number)
-        fitted += number > dialect.header.number
+        fitted += number >= dialect.header.rows.stop
         yield Line(number, cells)
     if overflowing > fitted / 4:
         raise InputError(

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,8 @@ from core._files import Source, open_source, read_source
 from core._limits import LARGEST_FILE, MEGABYTE
 from core.reviews._reading import delimited, prose, records
 from core.reviews._reading.names import list_name
-from core.reviews._reading.table import Cell, Options, Row, Table, as_text
+from core.reviews._reading.sheets import SIGNATURES
+from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_text, check_lengths
 from core.reviews._reading.workbook import workbook_table
 from core.text.decoding import find_encoding
 
@@ -21,16 +22,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LINES_SNIFFED = 40
+_LINES_ABOVE_A_FENCE = 4
 _JSON_OPENING = re.compile(r'\{\s*(["\'}]|$)|\[\s*([{\["\]]|$)')
 _MARKUP_OPENING = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf", re.IGNORECASE)
-_CUE = re.compile(r"[\d:]{5,8}[.,]\d+ --> ")
+_SUBTITLES = re.compile(r"WEBVTT\b|(\d+\n)?[\d:]{5,8}[.,]\d+ --> ")
 _FENCE = re.compile(r"```\w*\s*")
 
 
 def open_table(source: "Source | pd.DataFrame", options: Options, *, whole: bool) -> Table:
     """The rows of any source. Unless it is read `whole`, a file may have any size."""
     table = _table_as_stored(source, options, whole)
-    return replace(table, rows=lambda report: map(_with_lists_joined, table.rows(report)))
+
+    def rows(report: Report) -> Iterator[Row]:
+        for row in table.rows(report):
+            check_lengths(row.cells.values(), options.name, table.unit, row.number)
+            yield _with_lists_joined(row)
+
+    return replace(table, rows=rows)
 
 
 def _with_lists_joined(row: Row) -> Row:
@@ -52,19 +60,31 @@ def _table_as_stored(source: "Source | pd.DataFrame", options: Options, whole: b
     if whole or isinstance(source, bytes) or not os.path.isfile(source):  # noqa: PTH113
         source = read_source(source, options.name)  # a pipe can be read only once
     with open_source(source) as file:
-        if file.read(4) == b"PK\x03\x04":
+        if file.read(4) in SIGNATURES:
             return workbook_table(read_source(source, options.name), options)
         file.seek(0)
         encoding = find_encoding(file, options.name, options.encoding)
 
     def lines() -> Iterator[str]:
         with encoding.open(open_source(source)) as text:
-            for line in text:
-                # Files that were joined have a mark inside, and copied text may keep its fence.
-                yield "\n" if _FENCE.fullmatch(line) else line.lstrip("\ufeff") or "\n"
+            # Files that were joined have a byte-order mark inside.
+            yield from _without_fence(line.lstrip("\ufeff") or "\n" for line in text)
 
     table = _text_table(lines, options)
     return replace(table, warnings=encoding.warnings + table.warnings)
+
+
+def _without_fence(lines: Iterator[str]) -> Iterator[str]:
+    """Text copied from a chat may keep the fence around it. A fence in a cell is the cell's."""
+    head = list(islice(lines, _LINES_ABOVE_A_FENCE))
+    above = "".join(takewhile(lambda line: not _FENCE.fullmatch(line), head))
+    if above == "".join(head) or '"' in above or above.strip()[-1:] not in ("", ":"):
+        yield from chain(head, lines)
+        return
+    is_quoted = False
+    for line in chain(head, lines):
+        is_quoted ^= line.count('"') % 2 == 1
+        yield "\n" if not is_quoted and _FENCE.fullmatch(line) else line
 
 
 def _text_table(lines: Callable[[], Iterator[str]], options: Options) -> Table:
@@ -74,7 +94,7 @@ def _text_table(lines: Callable[[], Iterator[str]], options: Options) -> Table:
         raise InputError(f"{name} is empty. Check that it was saved or copied whole.")
     if _MARKUP_OPENING.match(head[0]):
         raise InputError(f"{name} is HTML, XML or RTF. Save the reviews as CSV, XLSX or JSON.")
-    if any(map(_CUE.match, head[:4])):
+    if _SUBTITLES.match("\n".join(line[:80] for line in head[:2])):
         raise InputError(f"{name} holds subtitles. Choose reviews, or make a table of contents.")
     if records.is_json_lines(head) or (suffix in (".jsonl", ".ndjson") and _is_one_object(head)):
         return records.json_lines_table(lines, name)
@@ -97,7 +117,7 @@ def _is_one_object(head: list[str]) -> bool:
 
 def _is_no_accident(dialect: delimited.Dialect) -> bool:
     """A few pasted sentences can each have one comma, and still be no table."""
-    return dialect.separator in "\t|" or (dialect.header.number > 0 and dialect.regularity == 1)
+    return dialect.separator in "\t|" or (bool(dialect.header.rows) and dialect.regularity == 1)
 
 
 def _whole(lines: Iterator[str], name: str) -> str:

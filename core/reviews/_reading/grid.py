@@ -2,35 +2,39 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from core._errors import InputError
 from core._remedies import Remedy
-from core.reviews._reading.names import CONTENT_ROLES, name_words, roles_named
-from core.reviews._reading.table import Options, Report, Row
-from core.reviews._reading.values import clean, parse_rating
+from core.reviews._reading import surveys
+from core.reviews._reading.names import CONTENT_ROLES, LOOSE_RANK, name_words, roles_named
+from core.reviews._reading.ratings import parse_rating
+from core.reviews._reading.table import Line, Options, Report, Row
+from core.reviews._reading.values import clean
 from core.text.lang.en.opinion_words import BLAME, PRAISE
 
 _ROWS_SEARCHED = 50
+_ROWS_ABOVE_A_SURVEY = 5
+_FULL_TITLE_ROWS = 3
+_LONGEST_NAME = 2000
 _RULE = re.compile(r"[-=_:+| ]*")
-_SURVEY_HEADER = re.compile(r'\{"ImportId":|Open-Ended Response$')  # Qualtrics, SurveyMonkey
+_DATA = re.compile(r"[-+]?\d[\d\W]*(?:T[\d\W]+Z?|[AP]M)?")
 _VERDICTS = (PRAISE | BLAME) - {"likes", "problems", "issues"}
 _TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|average|sum):?", re.IGNORECASE)
 
 
-class Line(NamedTuple):
-    number: int
-    cells: Sequence[str]
-
-
 class Header(NamedTuple):
-    """`number` is 0 where there is no header. `roles` counts the roles that its names suggest."""
+    """`rows` is empty where there is no header. `roles` counts the roles that its names suggest."""
 
-    number: int
+    rows: range
     names: tuple[str, ...]
     roles: int = 0
+    aliases: Mapping[str, str] = {}
+
+
+NO_HEADER = Header(range(0), ())
 
 
 def opening_lines(lines: Iterable[Line], options: Options) -> list[Line]:
@@ -41,34 +45,21 @@ def opening_lines(lines: Iterable[Line], options: Options) -> list[Line]:
 def find_header(opening: Sequence[Line], options: Options) -> Header:
     widths = Counter(len(line.cells) for line in opening)
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
-    none = Header(0, distinct_names([""] * usual))
+    none = NO_HEADER._replace(names=distinct_names([""] * usual))
     if options.header_row == 0 or not opening:
         return none
-    if options.header_row:
-        chosen = [line for line in opening if line.number == options.header_row]
-        if not chosen:
-            raise InputError(
-                f"{options.name} has nothing in row {options.header_row}. "
-                f"Give the number of the row that names the columns {Remedy('header_row')}."
-            )
-        return _as_header(chosen[0], options)
-    filled = sorted(map(_width, opening))[len(opening) // 2]
-    # A title is narrower than the table, and a data row is no header once prose has begun.
-    candidates = []
-    for line in opening:
-        wide = 2 * _width(line) > filled or _count_roles(line, options) > 1
-        if wide or line is opening[0]:
-            candidates.append(line)
-    best = max(candidates, key=lambda line: (_count_roles(line, options), _width(line) >= filled))
-    if _count_roles(best, options) and (_width(best) > 1 or _heads_one_column(best, opening)):
-        return _as_header(best, options)
-    first = next(line for line in opening if _width(line) >= filled)
-    below = [line for line in opening if line.number > first.number]
-    return _as_header(first, options) if _looks_like_names(first, below) else none
+    survey = _survey_header(opening, options)
+    if survey and options.header_row in (None, *survey.rows):
+        return survey
+    line = _chosen_line(opening, options) if options.header_row else _likeliest(opening, options)
+    if line is None:
+        return none
+    rows = range(line.number, line.number + 1)
+    return Header(rows, distinct_names(line.cells), _count_roles(line, options))
 
 
 def header_warnings(header: Header, options: Options) -> tuple[str, ...]:
-    if header.number or options.header_row is not None:
+    if header.rows or options.header_row is not None:
         return ()
     remedy = Remedy("header_row")
     return (f"{options.name} seems to have no header. If it has, give its row {remedy}.",)
@@ -77,16 +68,15 @@ def header_warnings(header: Header, options: Options) -> tuple[str, ...]:
 def named_rows(lines: Iterable[Line], header: Header, report: Report) -> Iterator[Row]:
     spelled = [name.casefold() for name in header.names]
     for number, cells in lines:
-        if number == header.number or all(map(_RULE.fullmatch, cells)):
+        if number in header.rows or all(map(_RULE.fullmatch, cells)):
             continue
-        if number < header.number:
+        if number < header.rows.start:
             report.note(f"skipped as a title above the header {Remedy('header_row')}", number)
         elif all(
-            clean(cell).casefold() == name for cell, name in zip(cells, spelled, strict=False)
+            clean(cell[:_LONGEST_NAME]).casefold() == name
+            for cell, name in zip(cells, spelled, strict=False)
         ):
             report.note("skipped as a repeat of the header", number)
-        elif number <= header.number + 2 and any(map(_SURVEY_HEADER.match, cells)):
-            report.note("skipped as part of the header", number)
         elif _TOTAL.fullmatch(cells[0].strip()) and not any(map(str.isalpha, "".join(cells[1:]))):
             report.note("skipped as a total", number)
         else:
@@ -104,30 +94,102 @@ def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _as_header(line: Line, options: Options) -> Header:
-    return Header(line.number, distinct_names(line.cells), _count_roles(line, options))
+def _survey_header(opening: Sequence[Line], options: Options) -> Header | None:
+    """A header of two or three rows. Its names are the questions, unless the user chose a row."""
+    for at, (upper, lower) in enumerate(pairwise(opening[:_ROWS_ABOVE_A_SURVEY])):
+        imports = [line for line in opening[at + 1 : at + 3] if surveys.is_import_row(line.cells)]
+        names = surveys.names_of_two_rows(upper.cells, lower.cells)
+        if imports and _width(upper) > _width(imports[0]) / 2:
+            names = list((upper if imports[0] is lower else lower).cells)
+        widest_above = max(map(_width, opening[:at]), default=1)
+        if names is None or _width(upper) < 2 * widest_above:  # only titles may stand above it
+            continue
+        codes = distinct_names(upper.cells)
+        distinct = codes if options.header_row == upper.number else distinct_names(names)
+        rows = range(upper.number, (imports[0] if imports else lower).number + 1)
+        roles = max(1, _count_roles(Line(0, distinct), options))
+        return Header(rows, distinct, roles, dict(zip(codes, distinct, strict=False)))
+    return None
+
+
+def _chosen_line(opening: Sequence[Line], options: Options) -> Line:
+    for line in opening:
+        if line.number == options.header_row:
+            return line
+    raise InputError(
+        f"{options.name} has nothing in row {options.header_row}. "
+        f"Give the number of the row that names the columns {Remedy('header_row')}."
+    )
+
+
+def _likeliest(opening: Sequence[Line], options: Options) -> Line | None:
+    """A title is narrower than the table, and an answer is no header once the table has begun."""
+    widths = list(map(_width, opening))
+    filled = sorted(widths)[len(opening) // 2]
+    widest = next(line for line in opening if 2 * _width(line) > max(widths))
+    if _asks_questions(widest):
+        return widest
+    merits: dict[int, tuple[int, bool]] = {}
+    full_above = 0
+    for at, line in enumerate(opening):
+        roles = _count_roles(line, options, strictly=full_above > 0)
+        if roles > 1 or at == 0 or (2 * widths[at] > filled and full_above < _FULL_TITLE_ROWS):
+            merits[at] = (roles, widths[at] >= filled)
+        full_above += widths[at] >= max(filled, 2)
+    best = max(merits, key=merits.__getitem__)
+    if merits[best][0] and (widths[best] > 1 or _heads_one_column(opening[best], opening)):
+        return opening[best]
+    first = next(line for line in opening if _width(line) >= filled)
+    below = [line for line in opening if line.number > first.number]
+    return first if _looks_like_names(first, below) else None
+
+
+def _asks_questions(line: Line) -> bool:
+    """A review may ask something too, but beside a number or a date, and seldom of "you"."""
+    cells = [cell.strip() for cell in line.cells if cell.strip()]
+    questions = [cell for cell in cells if surveys.is_question(cell)]
+    others = [cell for cell in cells if cell not in questions]
+    if any(_DATA.fullmatch(cell) for cell in others):
+        return False
+    if len(questions) > 1:
+        return True
+    is_addressed = any(re.search(r"(?i)\byour?\b|^please", cell) for cell in questions)
+    return is_addressed and not any(map(_is_sentence, others))
 
 
 def _width(line: Line) -> int:
     return sum(bool(cell.strip()) for cell in line.cells)
 
 
-def _count_roles(line: Line, options: Options) -> int:
-    """A row with a bare number or a sentence in it is data, whatever its other cells say."""
-    cells = [clean(cell) for cell in line.cells]
-    given = {tuple(name_words(column)) for column in options.columns.values() if column}
-    chosen = sum(tuple(name_words(cell)) in given for cell in cells)
-    roles = {next(iter(roles_named(cell)), None) for cell in cells if not _is_sentence(cell)}
-    roles.discard(None)
+def _count_roles(line: Line, options: Options, *, strictly: bool = False) -> int:
+    """A row with a bare number or a sentence in it is data, whatever its other cells say.
+
+    `strictly` leaves out what an answer might say too: "Good", or "I don't like the rating".
+    """
+    cells = [clean(cell[:_LONGEST_NAME]) for cell in line.cells]
+    given = {tuple(name_words(name)) for names in options.chosen.values() for name in names}
+    chosen = sum(tuple(name_words(cell)) in given for cell in cells) if given else 0
+    roles = {
+        role
+        for cell in cells
+        if not _is_sentence(cell) and not (strictly and cell.lower() in _VERDICTS)
+        for role, rank in islice(roles_named(cell).items(), 1)
+        if not strictly or rank < LOOSE_RANK or surveys.is_question(cell)
+    }
     if _is_verdict(line):
         return chosen
-    if len(roles) < 2 and any(_is_sentence(cell) or parse_rating(cell) for cell in cells):
+    if len(roles) < 2 and any(map(_is_data, cells)):
         return chosen
     return chosen + len(roles)
 
 
+def _is_data(cell: str) -> bool:
+    return _is_sentence(cell) or parse_rating(cell) is not None
+
+
 def _is_sentence(cell: str) -> bool:
-    return len(cell) > 200 or (cell.endswith((".", "!")) and cell.count(" ") > 1)
+    is_long = len(cell) > 200 and not cell.endswith("?")
+    return is_long or (cell.endswith((".", "!")) and cell.count(" ") > 1)
 
 
 def _is_verdict(line: Line) -> bool:
@@ -146,11 +208,7 @@ def _heads_one_column(line: Line, opening: Sequence[Line]) -> bool:
 def _looks_like_names(first: Line, below: Sequence[Line]) -> bool:
     """Short words, above a column of numbers or of much longer text."""
     cells = [cell.strip() for cell in first.cells]
-    if (
-        any(_is_sentence(cell) or parse_rating(cell) for cell in cells)
-        or not below
-        or _is_verdict(first)
-    ):
+    if any(map(_is_data, cells)) or not below or _is_verdict(first):
         return False
     for position, name in enumerate(cells):
         column = [c for line in below for c in line.cells[position : position + 1] if c.strip()]

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from core.reviews._reading.surveys import is_closed_question
+
 # For each role, the surest name comes first.
 _NAMES = {
     "text": """
@@ -49,7 +51,7 @@ _NAMES = {
         published at, created, created at, date created, submitted, submitted at, reviewed at,
         datetime, date time, timestamp, time, unix time, at, datum, fecha, дата, 日期
     """,
-    "id": "id, uid, uuid, identifier, doc id, document id, comment id, response id",
+    "id": "id, uid, uuid, identifier, doc id, document id, comment id, response id, respondent id",
     "gold": "gold, gold labels, gold label, gold properties, gold standard, properties, labels",
 }
 ROLES = tuple(_NAMES)
@@ -61,36 +63,53 @@ _RANKS = {
     for role, names in _NAMES.items()
 }
 _QUALIFIERS = frozenset(["review", "reviews", "your", "the", "full", "raw", "list", "data"])
-_AUTHORS = frozenset(["customer", "user", "reviewer", "guest"])  # whose rating, but not whose id
+_AUTHORS = frozenset(["customer", "user", "reviewer", "guest"])  # whose rating, not whose company
 _REPLY = re.compile(
     r"\b(repl(y|ied|ies)|(owner|company|developer|seller|manager) (answer|response)|response from)"
 )
 _NUMBERED = re.compile(r"(.*?[^\W\d_])[\s/_.#(\[-]*\d{1,3}[)\]]?")
 _LOOSE = {
-    "cons": r"cons|dislike|(not|didn t|don t) (like|go well)|like least|disadvantages|improve|"
-    r"be (improved|better)|do better",
-    "pros": r"pros|you (like|enjoy|love)|like (best|most)|advantages|went well|do well",
-    "product": r"which (product|item|course|store|app|hotel|restaurant|model)|location name",
+    "cons": r"cons|disliked?|(not|didn t|don t) (like|enjoy|go well)|"
+    r"(liked?|enjoy(ed)?) (the )?least|"
+    r"disadvantages|improve|be (improved|better)|do better|went wrong|worst (thing|part)s?|"
+    r"least favou?rite|weaknesses",
+    "pros": r"pros|(?<!would )(you|i|we) (liked?|enjoy(ed)?|loved?)|liked|like (best|most)|"
+    r"advantages|went well|worked well|do well|best (thing|part)s?|strengths",
+    "product": r"which (product|item|course|store|app|hotel|restaurant|model)|location name|"
+    r"(product|item|model|device) (bought|purchased|ordered|reviewed)|^(device|gadget|shop|cafe)$",
     "rating": r"rating|stars|you rate|satisfaction",
-    "date": r"date|datetime|timestamp|created?|published|updated",
+    "date": r"date|datetime|timestamp|created?|published|updated|posted|written|reviewed|submitted|"
+    r"completion time|relative time|time ago|^(month|when)$|^review (month|day)$",
 }
 _OF_OTHER_THINGS = {
     "rating": frozenset(
         ["count", "number", "num", "total", "average", "avg", "mean", "best", "worst"]
     ),
-    "date": frozenset(["birth", "scraped", "crawled", "release", "export", "joined"]),
+    "date": frozenset(["birth", "release", "joined", "version", "member"]),
 }
+_COLLECTING = re.compile(
+    r"\b(scrap|crawl|retriev|fetch|collect(ed|ion)|download|extract|export|import|ingest|harvest|"
+    r"captur|snapshot|sync|pulled|accessed|loaded|load |insert|run |query |as of|last seen)"
+)
 _OF_THE_REVIEW = -50  # review_rating is surer than rating, which may be the product's
+_LONGEST_QUESTION = 1000
 LOOSE_RANK = 100
 
 
 @lru_cache(maxsize=4096)
 def roles_named(header: str) -> dict[str, int]:
     """The roles that a column's name suggests, each with a rank: the lower, the surer."""
-    if len(header) > 120 or is_reply(header):
+    if len(header) > _LONGEST_QUESTION or is_reply(header):
         return {}
     said = name_words(re.sub(r"\(.*?\)|\[.*?\]", " ", unicodedata.normalize("NFKC", header)))
-    return _exact_roles(said) or _nested_roles(header) or _loose_roles(said)
+    roles = _exact_roles(said) or _nested_roles(header) or _loose_roles(said)
+    ruled_out = [*("date",) * is_about_collecting(header), *LIST_ROLES * is_closed_question(header)]
+    return {role: rank for role, rank in roles.items() if role not in ruled_out}
+
+
+def is_about_collecting(header: str) -> bool:
+    """Whether a column tells of the scrape or the export, as retrieval_date does."""
+    return _COLLECTING.search(" ".join(name_words(header))) is not None
 
 
 def is_reply(header: str) -> bool:
@@ -114,7 +133,8 @@ def _exact_roles(said: list[str]) -> dict[str, int]:
         role: min(ranks[spelling] for spelling in spellings if spelling in ranks)
         + bonus * (role in ("id", "rating", "date"))
         for role, ranks in _RANKS.items()
-        if not ranks.keys().isdisjoint(spellings) and (role != "id" or _AUTHORS.isdisjoint(said))
+        if not ranks.keys().isdisjoint(spellings)
+        and (role not in ("id", "product") or _AUTHORS.isdisjoint(said))
     }
 
 
@@ -138,7 +158,8 @@ def _loose_roles(said: list[str]) -> dict[str, int]:
     for role, pattern in _LOOSE.items():
         if re.search(rf"\b({pattern})\b", " ".join(said)):
             suits = _OF_OTHER_THINGS.get(role, frozenset()).isdisjoint(said)
-            return {role: LOOSE_RANK + ("overall" not in said)} if suits else {}
+            doubt = ("overall" not in said) + ("updated" in said or "update" in said)
+            return {role: LOOSE_RANK + doubt} if suits else {}
     return {}
 
 

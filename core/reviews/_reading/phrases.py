@@ -9,9 +9,9 @@ from functools import lru_cache
 import regex
 
 from core.reviews._data.corpus import Polarity
+from core.reviews._reading.non_answers import says_nothing
 from core.reviews._reading.table import Cell
 from core.reviews._reading.values import without_html
-from core.text.tokens import words
 
 _BULLETS = "•◦▪▫■□●○‣⁃∙►▶➢➤→✓✔✗✘✅❌➕➖👍👎\uf0b7"
 _LINE_MARKER = re.compile(
@@ -37,42 +37,6 @@ _EDGES = regex.compile(
     regex.IGNORECASE,
 )
 _PAIRS = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "(": ")", "[": "]"}
-
-_DENIALS = """
-none nothing nothin no not nope nil na n null nan zero 0 can't cant cannot couldn't don't dont
-haven't havent didn't didnt aren't isn't wasn't weren't never
-"""
-_HEDGES = """
-so far yet really etc however but and or also well honestly actually overall anyway though too
-"""
-_FILLERS = """
-a i i've we that which there there's theres this it me my is are was were can could do did have has
-had be been to of at as for in on about with the any anything all much many one thing things now
-right moment time point present currently thus still think find found say see seen mention report
-note noted list speak complain come comes came mind know known noticed encountered discovered
-applicable comment comments absolutely whatsoever real major big significant particular specific
-serious cons con pros pro negative negatives downside downsides drawbacks dislike dislikes
-"""
-_FAULTS = "bad wrong complaint complaints issue issues problem problems"
-_DENIALS_ABROAD = """
-нет нету никаких ничего keine nichts aucun aucune rien ras nada ninguno ninguna nenhum nessuno
-niente geen brak yok 없음
-"""
-_FILLERS_ABROAD = "пока их недостатков минусов нашел нашёл нашла обнаружил обнаружено выявлено"
-_NOTHING_UNSPACED = frozenset(["无", "無", "没有", "暂无", "なし", "特になし"])
-
-_DENYING = frozenset(f"{_DENIALS} {_DENIALS_ABROAD} не".split())
-_HEDGING = frozenset(_HEDGES.split())
-_EMPTY_PRO = _DENYING | _HEDGING | {"positive", *f"{_FILLERS} {_FILLERS_ABROAD}".split()}
-_EMPTY_CON = _EMPTY_PRO | set(_FAULTS.split())  # "no problems" is a pro, but it is no con
-_EMPTY_KEYPHRASES = frozenset(["none", "n a", "na", "null", "nan"])
-_POINTER = re.compile(  # and what is left of a list's numbering
-    r"(?:please )?(?:see|read|same as|as) (?:the |my )?"
-    r"(?:above|below|(?:full )?review(?: above| below)?)|\d|[a-z]"
-)
-_PHRASES_THAT_LOOK_EMPTY = re.compile(
-    r"(?:no|not much|zero) (?:time|point|comments|notes?|list)|not (?:\w+ )?(?:big|real|positive)"
-)
 
 
 def split_phrases(cell: Cell, polarity: Polarity) -> list[str]:
@@ -129,7 +93,7 @@ def _break_at_numbers(text: str) -> str:
 @lru_cache(maxsize=2**15)
 def _phrase_in(piece: str, polarity: Polarity) -> str | None:
     phrase = _trim(piece)
-    return None if _says_nothing(phrase, polarity) else phrase
+    return None if says_nothing(phrase, polarity) else phrase
 
 
 def _trim(piece: str) -> str:
@@ -141,21 +105,3 @@ def _trim(piece: str) -> str:
     if phrase.count("(") != phrase.count(")"):
         return phrase.strip("() ")
     return phrase
-
-
-def _says_nothing(phrase: str, polarity: Polarity) -> bool:
-    said = words(phrase)
-    if not said or phrase in _NOTHING_UNSPACED:
-        return True
-    if polarity is None:
-        return " ".join(said) in _EMPTY_KEYPHRASES
-    if _POINTER.fullmatch(" ".join(said)):
-        return True
-    if _HEDGING.issuperset(said):
-        return said != ["far"]
-    empty = _EMPTY_CON if polarity == "-" else _EMPTY_PRO
-    return (
-        empty.issuperset(said)
-        and not _DENYING.isdisjoint(said)
-        and not _PHRASES_THAT_LOOK_EMPTY.fullmatch(" ".join(said))
-    )

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from core._errors import InputError
-from core._limits import DEEPEST_TREE
+from core._limits import DEEPEST_TREE, MEGABYTE
 from core.reviews._reading.grid import distinct_names
 from core.reviews._reading.names import CONTENT_ROLES, roles_named
-from core.reviews._reading.table import Cell, Report, Row, Table
+from core.reviews._reading.table import Cell, Report, Row, Table, check_width
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,6 +77,7 @@ def frame_table(frame: "pd.DataFrame", name: str) -> Table:
         )
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
+    check_width(len(frame.columns), name)
     names = distinct_names(map(str, frame.columns))
     values = frame.astype(object).where(frame.notna(), None)
     return _table_of(
@@ -97,7 +98,8 @@ def _parse_line(line: str) -> Any:
     try:
         return _DECODER.decode(line)
     except _NOT_JSON:
-        pass
+        if len(line) > MEGABYTE:  # Python's parser takes a hundred times as much memory
+            return None
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(line)  # some public corpora are printed Python dictionaries
@@ -118,6 +120,8 @@ def _records(
     """
     if depth > DEEPEST_TREE:
         raise _too_deep(name)
+    if isinstance(value, dict):
+        check_width(sum(not isinstance(item, dict | list) for item in value.values()), name)
     if isinstance(value, list):
         for item in value:
             yield from _records(item, name, depth + 1)
@@ -125,7 +129,7 @@ def _records(
         yield {"text": value}
     elif (rows := _from_columns(value)) is not None:
         yield from rows
-    elif not (nested := _nested_reviews(value)):
+    elif not (nested := dict.fromkeys(_nested_reviews(value))):
         yield value
     else:
         shared = {key: item for key, item in value.items() if key not in nested}
@@ -146,14 +150,14 @@ def _records(
 
 def _nested_reviews(value: dict[str, Any]) -> list[str]:
     """The keys under which an object holds reviews. A review itself has none."""
-    nested = [key for key, item in value.items() if isinstance(item, dict | list) and item]
+    nested = {key: item for key, item in value.items() if isinstance(item, dict | list) and item}
     if not nested:
         return []
     lists = [k for k in nested if isinstance(value[k], list) and isinstance(value[k][0], dict)]
     strings = [k for k in nested if str(k).lower() == "reviews" and isinstance(value[k], list)]
     if strings:
         return strings
-    own = [key for key in value if _is_content(key) and key not in nested]
+    own = [key for key in value if key not in nested and _is_content(key)]
     if any(str(key).lower() not in ("description", "message", "summary") for key in own):
         return []
     holding = [key for key in nested if _holds_reviews(value[key], DEEPEST_TREE)]

@@ -7,138 +7,140 @@ from collections.abc import Iterator, Mapping
 
 from core._errors import InputError
 from core._remedies import Remedy
-from core.reviews._data.corpus import PHRASE_ROLES, Keyphrase, Review
-from core.reviews._reading import values
-from core.reviews._reading.columns import Column, choose_columns, profile
-from core.reviews._reading.labels import opening_label, sections
-from core.reviews._reading.names import CONTENT_ROLES
-from core.reviews._reading.phrases import as_list, split_phrases
+from core.reviews._data.corpus import Review
+from core.reviews._reading import dates, ratings, values
+from core.reviews._reading.columns import ColumnChoice
+from core.reviews._reading.content import ContentReader
+from core.reviews._reading.phrases import as_list
+from core.reviews._reading.profile import Column, profile
+from core.reviews._reading.repeats import Repeats, Spellings
 from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_text
 from core.text.decoding import repair_mojibake
 
-_LISTS_OF_BOTH = re.compile(r"\bpros\W*:.*\bcons\W*:", re.IGNORECASE | re.DOTALL)
+_KEPT_REPEAT = (
+    f"repeats an earlier review, and counts again. You can skip repeats {Remedy('skip_repeats')}"
+)
+_UNCOMPUTED = "a formula has no saved result, and was read as empty; save the file in a spreadsheet"
+_COUNTED_BACK = "a date such as “2 months ago” was counted back from the day of collection"
 
 
 class ReviewReader:
     """Learns a table's columns in one pass, and gives its reviews in another."""
 
     def __init__(self, table: Table, options: Options) -> None:
-        self._table, self._name = table, options.name
+        self._table, self._options = table, options
         self.report = Report(options.name, table.unit)
         trial = Report(options.name, table.unit)
         columns = profile(table.rows(trial), options.name)
         if not columns:
             raise self._no_reviews(trial)
         self.headers = tuple(columns)
-        self.roles, guesses = choose_columns(columns, options)
-        self.guesses = [*table.warnings, *guesses]
-        held = {role: columns[header] for role, header in self.roles.items()}
-        self._labelled = _has_labels(held)
-        self._scraped = sum(map(values.has_html, held.get("text", Column()).values)) > 2
+        choice = ColumnChoice(columns, table.aliases, options)
+        self.roles, self._collected = choice.roles, choice.collected
+        self.guesses = [*table.warnings, *(f"{options.name}: {note}." for note in choice.notes)]
+        held = {role: columns[headers[0]] for role, headers in self.roles.items()}
+        self._content = ContentReader(self.roles, held, options.side, self.report)
         self._scale = _usual_scale(held.get("rating", Column()))
-        order = options.date_order or values.find_date_order(held.get("date", Column()).values)
+        products = held.get("product", Column()).values.most_common()
+        self._spellings = Spellings(name for name, _ in products)
+        self._first_twin = ""
+        order = options.date_order or dates.find_date_order(held.get("date", Column()).values)
         self._date_order = order or "dmy"
         if order is None:
             self.guesses.append(
-                f"{self._name}: dates such as {next(iter(held['date'].values))} could have the day "
-                f"or the month first, so {self.roles.pop('date')!r} was kept as text. "
+                f"{options.name}: dates such as {next(iter(held['date'].values))} could have the "
+                f"day or the month first, so {self.roles.pop('date')[0]!r} was kept as text. "
                 f"Say which: dmy or mdy {Remedy('date_order')}."
             )
+        collected = columns[self._collected] if self._collected else Column()
+        self._order_of_collection = options.date_order or dates.find_date_order(collected.values)
+        self._used = {header for headers in self.roles.values() for header in headers}
 
     def numbered_reviews(self) -> Iterator[tuple[int, Review]]:
-        count = 0
+        count, repeats = 0, Repeats()
         for row in self._table.rows(self.report):
-            if review := self._review(row, str(count + 1)):
-                count += 1
-                yield row.number, review
+            review = self._review(row, str(count + 1))
+            if review is None:
+                continue
+            if repeats.is_repeat(review):
+                if self._options.skip_repeats:
+                    self.report.note("skipped as a repeat of an earlier review", row.number)
+                    continue
+                self.report.note(_KEPT_REPEAT, row.number)
+            count += 1
+            yield row.number, review
         if not count:
             raise self._no_reviews(self.report)
 
     def _no_reviews(self, report: Report) -> InputError:
         causes = "".join(f" {warning}" for warning in report.warnings())
         return InputError(
-            f"{self._name} holds no reviews.{causes} Each needs some text, pros or cons."
+            f"{self._options.name} holds no reviews.{causes} Each needs some text, pros or cons."
         )
 
     def _review(self, row: Row, ordinal: str) -> Review | None:
         cells = {header: self._clean(cell, row.number) for header, cell in row.cells.items()}
-        held = {role: cells.get(header, "") for role, header in self.roles.items()}
-        content = self._content(held, row.number)
-        text = content.get("text", "")
-        text = text if isinstance(text, str) else "\n".join(text)
-        if self._scraped and values.has_html(text):
-            self.report.note("HTML line breaks and entities were read as text", row.number)
-            text = values.clean(values.without_html(text))
-        text = "" if values.is_missing(text) else text
-        phrases = tuple(
-            Keyphrase(phrase, polarity)
-            for role, polarity in PHRASE_ROLES.items()
-            if content.get(role)
-            for phrase in split_phrases(content[role], polarity)
-        )
+        text, phrases, originals = self._content.read(cells, row.number)
         if not text and not phrases:
             if any(cells.values()):
                 self.report.note("skipped, with no text and no phrases", row.number)
             return None
-        product = as_text(held.get("product", ""))
-        if not product and "product" in held:
-            self.report.note("no product is named", row.number)
-        elif values.is_rounded(product):
-            self.report.note(
-                "a spreadsheet rounded the product's id; export it as text", row.number
-            )
-        used = self.roles.values()
+        held = {role: cells.get(headers[0], "") for role, headers in self.roles.items()}
+        fields = {h: as_text(cell) for h, cell in cells.items() if cell and h not in self._used}
         return Review(
             id=as_text(held.get("id", "")) or (f"#{ordinal}" if "id" in held else ordinal),
             text=text,
             keyphrases=phrases,
-            product=product or None,
+            product=self._product(as_text(held["product"]), row.number)
+            if "product" in held
+            else None,
             rating=self._rating(as_text(held.get("rating", "")), row.number),
             gold=_gold(held.get("gold", "")),
-            fields={h: as_text(cell) for h, cell in cells.items() if cell and h not in used},
-            date=self._date(as_text(held.get("date", "")), row.number),
+            fields=originals | fields,
+            date=self._date(as_text(held.get("date", "")), fields, row.number),
         )
 
     def _clean(self, cell: Cell, number: int) -> Cell:
         if isinstance(cell, list):
             return [str(self._clean(item, number)) for item in cell]
+        if not cell:
+            return cell
         repaired = repair_mojibake(cell)
         if repaired != cell:
             self.report.note("garbled characters, such as Ã© for é, were repaired", number)
+        if cell == values.NO_RESULT:
+            self.report.note(_UNCOMPUTED, number)
+            return ""
         if values.is_spreadsheet_error(cell):
             self.report.note("a spreadsheet error, such as #NAME?, was read as empty", number)
             return ""
         return values.unguarded(values.clean(repaired))
 
-    def _content(self, held: Mapping[str, Cell], number: int) -> Mapping[str, Cell]:
-        """The text and the phrase lists. A label inside a cell counts for more than its column."""
-        content: dict[str, Cell] = {}
-        moved: dict[str, str] = {}
-        for role in CONTENT_ROLES:
-            cell = held.get(role, "")
-            if isinstance(cell, list):
-                content[role] = cell
-            elif self._labelled:
-                parts = sections(cell, role)
-                content[role] = parts.pop(role, "")
-                moved |= {label: part for label, part in parts.items() if part}
-            else:
-                label, rest = opening_label(cell)
-                content[role] = rest if label == role != "text" else cell
-        if moved:
-            self.report.note("text was placed by its label, such as Pros:, not its column", number)
-        for role, part in moved.items():
-            # In a row that slid left, an unlabelled cell comes from the column after the lists.
-            own = as_text(content[role])
-            slid = role != "text" and opening_label(as_text(held.get(role, "")))[0] != role
-            content[role] = part if slid or not own else f"{own}\n{part}"
-        return content
+    def _product(self, name: str, number: int) -> str | None:
+        if not name:
+            self.report.note("no product is named", number)
+            return None
+        if values.is_rounded(name):
+            self.report.note("a spreadsheet rounded the product's id; export it as text", number)
+        usual = self._spellings.usual(name)
+        if usual == name:
+            return name
+        self._first_twin = self._first_twin or f"such as {name[:60]!r} for {usual[:60]!r}"
+        if self._options.join_products:
+            self.report.note(f"joined another spelling of a product, {self._first_twin}", number)
+            return usual
+        self.report.note(
+            f"the product differs from another only in case or spaces, {self._first_twin}. "
+            f"You can join them {Remedy('join_products')}",
+            number,
+        )
+        return name
 
     def _rating(self, text: str, number: int) -> float | None:
         if values.is_missing(text):
             return None
-        rating = values.parse_rating(text)
-        if rating is None and (rating := values.rating_from_date(text)):
+        rating = ratings.read_rating(text)
+        if rating is None and (rating := ratings.rating_from_date(text)):
             self.report.note("a date was read as the rating that it once was, such as 4/5", number)
         if rating is None:
             self.report.note("the rating is not a number, and was left empty", number)
@@ -148,28 +150,27 @@ class ReviewReader:
             return rating.value * self._scale / rating.scale
         return rating.value
 
-    def _date(self, text: str, number: int) -> datetime.date | None:
+    def _date(self, text: str, fields: Mapping[str, str], number: int) -> datetime.date | None:
         if values.is_missing(text):
             return None
-        day = values.parse_date(text, self._date_order)
-        if day is None:
-            self.report.note("the date cannot be read, and was left empty", number)
-        return day
-
-
-def _has_labels(held: Mapping[str, Column]) -> bool:
-    """Whether labels in cells are the file's habit, and not a few authors'."""
-    lists = [role for role in ("pros", "cons") if role in held]
-    if lists:
-        return any(
-            held[role].share(lambda cell: opening_label(cell)[0] in lists) > 0.5 for role in lists
-        )
-    return "text" in held and held["text"].share(_LISTS_OF_BOTH.search) > 0.5
+        if found := dates.parse_date(text, self._date_order):
+            if not found.is_exact:
+                self.report.note(
+                    "the date gives only a month, and was read as its first day", number
+                )
+            return found.day
+        if dates.is_relative(text) and self._collected and self._order_of_collection:
+            today = dates.parse_date(fields.get(self._collected, ""), self._order_of_collection)
+            if today and (day := dates.date_before(text, today.day)):
+                self.report.note(_COUNTED_BACK, number)
+                return day
+        self.report.note("the date names no day or month, and was left empty", number)
+        return None
 
 
 def _usual_scale(column: Column) -> float | None:
-    ratings = filter(None, map(values.parse_rating, column.values.elements()))
-    scales = Counter(rating.scale for rating in ratings if rating.scale)
+    read = filter(None, map(ratings.read_rating, column.values.elements()))
+    scales = Counter(rating.scale for rating in read if rating.scale)
     return max(scales, key=scales.__getitem__, default=None)
 
 

@@ -1,14 +1,17 @@
 """What every format is read into, and the report of what was skipped and guessed on the way."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from core._errors import InputError
+from core._limits import LONGEST_CELL, MOST_COLUMNS
+from core.reviews._data.corpus import Side
 
 Cell = str | list[str]
 DateOrder = Literal["dmy", "mdy"]
+ChosenColumns = Mapping[str, str | Sequence[str] | None]
 
 _ROWS_LISTED = 8
 
@@ -18,18 +21,36 @@ class Options:
     """What the user settled. None leaves a choice to the reader."""
 
     name: str
-    columns: Mapping[str, str | None] = field(default_factory=dict)
+    columns: ChosenColumns = field(default_factory=dict)
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
     header_row: int | None = None
     date_order: DateOrder | None = None
+    skip_repeats: bool = False
+    join_products: bool = False
+    side: Side | None = None
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy"):
             raise InputError(f"{self.date_order!r} is no date order. Choose dmy or mdy.")
         if self.header_row is not None and self.header_row < 0:
             raise InputError("The header row counts from 1. Give 0 for a file with no header.")
+
+    @property
+    def chosen(self) -> dict[str, list[str]]:
+        """The columns that the user named for each role."""
+        return {
+            role: [named] if named and isinstance(named, str) else list(named or ())
+            for role, named in self.columns.items()
+        }
+
+
+class Line(NamedTuple):
+    """A row of a delimited file or a sheet, before its cells have names."""
+
+    number: int
+    cells: Sequence[str]
 
 
 class Row(NamedTuple):
@@ -61,12 +82,30 @@ class Report:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows that can be read more than once: first to learn the columns, then for the reviews."""
+    """Rows that can be read more than once: first to learn the columns, then for the reviews.
+
+    `aliases` gives the header for a column's other name, such as a survey's Q2.
+    """
 
     rows: Callable[[Report], Iterator[Row]]
     unit: str = "row"
     warnings: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+
+def check_width(columns: int, name: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(f"{name} has over {MOST_COLUMNS:,} columns. Keep fewer.")
+
+
+def check_lengths(cells: Iterable[Cell], name: str, unit: str, number: int) -> None:
+    for cell in cells:
+        if len(cell if isinstance(cell, str) else as_text(cell)) > LONGEST_CELL:
+            raise InputError(
+                f"{name}, {unit} {number}: one cell has over {LONGEST_CELL:,} characters. "
+                "Split it into reviews, or remove it."
+            )
 
 
 def as_text(cell: Cell) -> str:

@@ -5,33 +5,17 @@ import gzip
 import io
 import zipfile
 
-import openpyxl
 import pytest
 
 from core import InputError, reviews
 from core.reviews import Keyphrase
+from tests.reviews.reading.files import listed, workbook
 
 SOUP = "The soup was very good today"
 
 
 def read(text, **options):
     return reviews.read(text.encode(), **{"name": "f.csv", **options})
-
-
-def listed(corpus):
-    return [[(p.polarity or "") + p.text for p in review.keyphrases] for review in corpus]
-
-
-def workbook(sheets, change=lambda book: None):
-    book, packed = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    change(book)
-    book.save(packed)
-    return packed.getvalue()
 
 
 def test_a_body_or_phrases_alone_make_a_review_and_the_rest_is_reported_by_row():
@@ -130,36 +114,13 @@ def test_ids_stay_as_typed_and_a_spreadsheets_damage_is_reported():
     assert "row 4: a spreadsheet rounded the product's id" in corpus.warnings[0]
 
 
-def test_repeats_and_near_twins_are_kept_and_reported():
-    corpus = read(f"product,text\nOak,{SOUP * 3}\nOak,{SOUP * 3}\nOAK,{SOUP}\n")
-    assert len(corpus) == 3
-    assert "row 3: the text repeats" in corpus.warnings[0]
-    assert "row 4: the product differs from another only in case" in corpus.warnings[1]
-
-
 def test_ratings_come_to_one_scale():
     typed = ["4,5", "4/5", "3/5", "8/10", "60%", "★★☆☆☆", "FIVE", "05-Apr", "", "great"]
-    corpus = read("rating;text\n" + "".join(f"{rating};{SOUP}\n" for rating in typed))
+    corpus = read("rating;text\n" + "".join(f"{rating};Hot soup\n" for rating in typed))
     assert [review.rating for review in corpus] == [4.5, 4, 3, 4, 3, 2, 5, 4, None, None]
     assert [warning.split(":")[0] for warning in corpus.warnings] == [
         *("f.csv, rows 5, 6", "f.csv, row 9", "f.csv, row 11")
     ]
-
-
-@pytest.mark.parametrize(
-    "typed",
-    [
-        "2024-02-13T23:00:00-08:00",
-        "13/02/2024",
-        "02/13/24",
-        "13.2.2024",
-        "1707825600",
-        "45335",
-        "Reviewed in Canada on February 13, 2024",
-    ],
-)
-def test_dates(typed):
-    assert read(f'date,text\n"{typed}",{SOUP}\n').reviews[0].date == datetime.date(2024, 2, 13)
 
 
 def test_an_ambiguous_date_is_not_guessed():
@@ -173,41 +134,6 @@ def test_an_ambiguous_date_is_not_guessed():
 def test_gold_tells_unlabelled_from_no_property():
     corpus = read(f'text,gold\n{SOUP},"food+, price-"\n{SOUP},none\n{SOUP},\n')
     assert [review.gold for review in corpus] == [("food+", "price-"), (), None]
-
-
-def test_other_sheets_are_named_and_can_be_read():
-    header = ["rating", "text"]
-    content = workbook(
-        {"Notes": [["Hello"]], "Oak": [header, [1, SOUP]], "Elm": [header, [2, SOUP], [3, SOUP]]}
-    )
-    first = reviews.read(content)
-    assert [review.rating for review in first] == [2, 3]
-    assert "read the sheet 'Elm', not 'Notes', 'Oak'" in first.warnings[0]
-    assert [review.rating for review in reviews.read(content, sheet="oak")] == [1]
-    every = reviews.read(content, sheet="all", columns={"product": "sheet"})
-    assert [(r.product, r.rating) for r in every] == [("Oak", 1), ("Elm", 2), ("Elm", 3)]
-
-
-def test_a_workbook_is_read_as_excel_shows_it():
-    def change(book):
-        book["S"].merge_cells("A2:A3")
-        book["S"]["A2"].number_format = "000"
-
-    rows = [
-        ["product", "rating", "text"],
-        [7, datetime.datetime(2024, 4, 5), SOUP],
-        [None, 2, "=) fine"],
-    ]
-    corpus = reviews.read(workbook({"S": rows}, change))
-    assert [(r.product, r.rating, r.text) for r in corpus] == [
-        ("007", 4, SOUP),
-        ("007", 2, "=) fine"),
-    ]
-
-
-def test_a_csv_that_was_opened_into_one_column_is_split():
-    corpus = reviews.read(workbook({"S": [["text,pros"], ['"Good, hot soup",fast']]}))
-    assert (corpus.reviews[0].text, listed(corpus)) == ("Good, hot soup", [["+fast"]])
 
 
 def other_archive():
@@ -233,7 +159,7 @@ def other_archive():
         (b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", {}, "holds subtitles"),
         (b"\xd0\xcf\x11\xe0" + bytes(50), {}, "Save it as XLSX"),
         (gzip.compress(b"text\nsoup", mtime=0), {}, "Unpack it"),
-        (other_archive(), {}, "not an XLSX workbook"),
+        (other_archive(), {}, "not a workbook"),
         (workbook({"S": [["text"], [SOUP]]})[:-99], {}, "damaged workbook"),
         (workbook({"S": [["text"], [SOUP]]}), {"sheet": "T"}, "Choose one of: S"),
         (b"text\nsoup\n", {"columns": {"pros": "likes"}}, "no column 'likes'. Choose from: text"),

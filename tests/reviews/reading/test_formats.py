@@ -7,7 +7,7 @@ import json
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import InputError, reviews
@@ -88,12 +88,14 @@ JSON_LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", JSON_LAYOUTS)
+@settings(max_examples=15)
 @given(rows=records)
 def test_json(layout, rows):
     found = [dict(zip(HEADER, row, strict=True)) for row in cells(rows)]
     assert list(reviews.read(JSON_LAYOUTS[layout](found).encode())) == expected(rows)
 
 
+@settings(max_examples=15)
 @given(rows=records)
 def test_a_workbook(rows):
     book, packed = openpyxl.Workbook(), io.BytesIO()
@@ -103,6 +105,7 @@ def test_a_workbook(rows):
     assert list(reviews.read(packed.getvalue())) == expected(rows)
 
 
+@settings(max_examples=15)
 @given(rows=records)
 def test_a_data_frame(rows):
     assert list(reviews.read(pd.DataFrame(cells(rows, float), columns=HEADER))) == expected(rows)

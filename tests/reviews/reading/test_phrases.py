@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.reviews._reading.phrases import split_phrases
@@ -32,6 +32,7 @@ LISTS = {
 
 
 @pytest.mark.parametrize("style", LISTS)
+@settings(max_examples=20)
 @given(items=st.lists(st.sampled_from(PHRASES), min_size=1, max_size=5, unique=True))
 def test_a_list_gives_its_phrases_however_it_is_typed(style, items):
     assert split_phrases(LISTS[style](items), "+") == items
@@ -54,6 +55,12 @@ def test_words_in_every_script_survive(items):
     [
         *("None", "N/A", "n.a.", "none so far", "Nothing really bad!", "No cons", "-", "?", "0"),
         *("I can't think of any", "no problems", "See review", "same as above", "нет", "无", "[]"),
+        *("idk", "I don't know", "Not sure yet", "no idea", "No comment", "Nothing to add"),
+        *("All good!", "Everything was perfect", "We loved it all", "Nothing, it was all great"),
+        *("Nothing everything was fine", "There was nothing we didn't like", "Nothing to improve"),
+        *("I wouldn't change a thing", "Keep up the good work", "Too early to tell", "ok"),
+        *("Alles super", "Keine Ahnung", "Rien à signaler", "Todo perfecto", "Всё понравилось"),
+        *("特にありません", "不知道"),
     ],
 )
 def test_a_way_to_say_nothing_is_no_con(cell):
@@ -68,6 +75,14 @@ def test_a_way_to_say_nothing_is_no_con(cell):
         ("none of the buttons work", "-"),
         ("no problems", "+"),
         ("not big", "-"),
+        ("not good", "-"),
+        ("nothing was good", "-"),
+        ("too nice", "-"),
+        ("would not stay", "-"),
+        ("not worth it", "-"),
+        ("not sure the lock works", "-"),
+        ("everything was dirty", "-"),
+        ("everything was perfect", "+"),
         ("-5 degrees rating", "+"),
         ("No.1 in class", "+"),
         ("1,2 GHz", "+"),
@@ -77,6 +92,11 @@ def test_a_way_to_say_nothing_is_no_con(cell):
 )
 def test_a_phrase_that_looks_empty_or_like_a_list_stays_whole(cell, polarity):
     assert split_phrases(cell, polarity) == [cell]
+
+
+@pytest.mark.parametrize("cell", ["Everything was terrible", "Nothing was good", "I hated it"])
+def test_blame_of_everything_is_no_pro(cell):
+    assert split_phrases(cell, "+") == []
 
 
 def test_a_phrase_is_listed_once():

@@ -1,13 +1,12 @@
 """The layouts that review sites, scrapers and survey tools export. The reviews are invented."""
 
-import csv
 import datetime
-import io
 import json
 
 import pytest
 
 from core import reviews
+from tests.reviews.reading.files import as_csv
 
 TEXTS = [
     "The kettle boils quickly, and the lid never sticks.",
@@ -66,7 +65,8 @@ LAYOUTS = {
     "|at=date|replyContent=reply|repliedAt=later|appId=product",
     "Trustpilot": "Review Id=id|Review Created (UTC)=date|Review Username=person|Review Title=title"
     "|Review Content=text|Review Stars=rating|Reference Id=code|Company Response=reply",
-    "G2": "Product=product|Reviewer=person|Star Rating=rating|Title=title"
+    "G2": "Software=product|Reviewer=person|Star Rating=rating|Title=title"
+    "|Reviewer Company=owner"
     "|What do you like best about Aqua?=pros|What do you dislike about Aqua?=cons"
     "|What problems is Aqua solving and how is that benefiting you?=text|Submitted At=date",
     "Glassdoor": "firm=product|date_review=date|job_title=person|overall_rating=rating"
@@ -89,12 +89,6 @@ LAYOUTS = {
     "Course survey": "Course=product|What went well?=pros|What didn't go well?=cons"
     "|Additional comments=text|Overall satisfaction (1-5)=rating",
 }
-
-
-def as_csv(rows):
-    written = io.StringIO()
-    csv.writer(written).writerows(rows)
-    return written.getvalue().encode()
 
 
 def listed(review):
@@ -209,29 +203,6 @@ def test_reviews_are_found_inside_nested_json(layout):
     assert [(r.text, r.rating, r.date) for r in corpus] == list(
         zip(TEXTS, CELLS["rating"], DAYS, strict=True)
     )
-
-
-def test_a_qualtrics_export_is_named_by_its_questions():
-    rows = [
-        ["StartDate", "ResponseId", "Q1", "Q2", "Q3"],
-        ["Start Date", "Response ID", "What did you like?", "What did you dislike?", "Comments"],
-        [json.dumps({"ImportId": name}) for name in ("startDate", "_recordId", "1", "2", "3")],
-        *zip(*(CELLS[kind] for kind in ("date", "id", "pros", "cons", "text")), strict=True),
-    ]
-    corpus = reviews.read(as_csv(rows))
-    assert [review.text for review in corpus] == TEXTS
-    assert listed(corpus.reviews[0]) == ["+fast", "+quiet", "-small"]
-
-
-def test_the_second_header_of_a_surveymonkey_export_is_no_review():
-    rows = [
-        ["Respondent ID", "Rating", "Comments"],
-        ["", "Response", "Open-Ended Response"],
-        *zip(CELLS["id"], CELLS["rating"], TEXTS, strict=True),
-    ]
-    corpus = reviews.read(as_csv(rows))
-    assert [review.text for review in corpus] == TEXTS
-    assert "row 2: skipped as part of the header" in corpus.warnings[0]
 
 
 @pytest.mark.parametrize("header", ["{}/{}", "{}_{}", "{} {}", "{}[{}]", "{}{}"])

@@ -1,0 +1,51 @@
+"""Reviews that come twice, and products that are spelled in two ways."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from core.reviews._data.corpus import Review
+
+_LONGEST_COINCIDENCE = 80  # characters that two authors may both write
+_LONGEST_FULL_COINCIDENCE = 25  # the same, with the same rating on the same day
+_MOST_REMEMBERED = 500_000  # so that a stream's memory is bounded
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+
+    def is_repeat(self, review: Review) -> bool:
+        """Whether it came before. Many people write "Good app", so that needs the same id too."""
+        said: tuple[object, ...] = (review.product, review.text)
+        length = len(review.text) + sum(len(phrase.text) for phrase in review.keyphrases)
+        if len(review.text) <= _LONGEST_COINCIDENCE:
+            said += (review.keyphrases, review.rating, review.date)
+        if len(review.text) <= _LONGEST_FULL_COINCIDENCE and length <= _LONGEST_COINCIDENCE:
+            said += (review.id,)
+        if (digest := hash(said)) in self._seen:
+            return True
+        if len(self._seen) < _MOST_REMEMBERED:
+            self._seen.add(digest)
+        return False
+
+
+class Spellings:
+    """The one spelling of each product: the first of `preferred`, or else the first met."""
+
+    def __init__(self, preferred: Iterable[str]) -> None:
+        self._usual: dict[str, str] = {}
+        for name in preferred:
+            self.usual(name)
+
+    def usual(self, name: str) -> str:
+        if len(self._usual) < _MOST_REMEMBERED:
+            self._usual.setdefault(_letters(name), name)
+        return self._usual.get(_letters(name), name)
+
+
+@lru_cache(maxsize=4096)
+def _letters(name: str) -> str:
+    spaced = re.sub(r"[\s_\-–®™]+", " ", name)
+    return re.sub(r"(?<!\d) | (?!\d)", "", unicodedata.normalize("NFKC", spaced).casefold())
