@@ -5,11 +5,14 @@ import streamlit as st
 from core.workspace.samples import sample_corpus
 from pages.common import choose, how_it_works, pick_corpus, show_warnings, start_page, workspace
 from pages.common.corpora import ask_for_corpus
-from pages.parts.corpus.views import show_columns, show_reviews
+from pages.common.reading import offer_corrections, show_columns
+from pages.parts.corpus.reviews import show_reviews
 
 header = start_page(__file__)
 opened = pick_corpus(header)
 show_warnings(opened.corpus.warnings)
+with st.container(horizontal=True):
+    offer_corrections(opened.item)
 
 # Each corpus has tabs of its own, so that one just added opens on its reviews.
 browse, columns, add = st.tabs(
@@ -39,8 +42,8 @@ how_it_works(
     often supports more than its author listed. The model learns from both at once.
 
     The figures above are those of the thesis's Table 3.1. With $D$ reviews, the averages are
-    $\frac{1}{D}\sum_d N_d$ words and $\frac{1}{D}\sum_d |h_d|$ keyphrases. Where reviews have no
-    lists, training mines opinion phrases from their text, and says so.
+    $\frac{1}{D}\sum_d N_d$ words and $\frac{1}{D}\sum_d |h_d|$ keyphrases. Reviews need no lists:
+    a model can learn from their text alone.
     """,
     """
     from gistbench import reviews, samples

@@ -9,7 +9,7 @@ from pages.parts.products.pros_and_cons import show_pros_and_cons
 from pages.parts.products.selection import select_reviews
 
 header = start_page(__file__)
-run = pick_run(header)
+run = pick_run(header, with_reading=True)
 selection = select_reviews(run)
 
 follow_new_file()

@@ -6,7 +6,12 @@ from typing import Any
 
 from core.reviews._data.corpus import Corpus
 from core.reviews._data.corpus_file import corpus_from_bytes, corpus_to_bytes
+from core.text.lang import LANGUAGES
+from core.workspace.access import Access, may_delete
 from core.workspace.items import SOURCE, Item, Workspace
+
+GOLD_CLUSTERS = "gold-clusters"
+LANGUAGE_NAMES = {each.code: each.name for each in sorted(LANGUAGES.values(), key=lambda x: x.name)}
 
 _CORPUS = "corpus"
 
@@ -21,21 +26,49 @@ def add_corpus(
 
 
 def replace_corpus(item: Item, corpus: Corpus, **details: Any) -> Item:
-    """Save another reading of the item's file. The old one stays if any work rests on it."""
-    workspace, source = item.workspace, item.require(SOURCE)
-    details = {"filename": item.details["filename"], **details}
-    new = add_corpus(workspace, replace(corpus, name=item.name), source, **details)
+    """Save another reading of the item's file, under its name and with its gold clusters.
+
+    The old reading goes to the bin, unless it `must_stay`.
+    """
+    workspace, old = item.workspace, load_corpus(item)
+    corpus, may_change = replace(corpus, name=item.name), item.access == Access.MANAGE
+    if replace(corpus, warnings=old.warnings) == old and may_change:  # only confirmed
+        item.write(_CORPUS, corpus_to_bytes(corpus))
+        item.update(**details)
+        return workspace.get(item.id)
+    files = {_CORPUS: corpus_to_bytes(corpus), SOURCE: item.require(SOURCE)}
+    if gold := item.read(GOLD_CLUSTERS):
+        files[GOLD_CLUSTERS] = gold
+    details = {**workspace.get(item.id).details, "reviews": len(corpus), **details}
+    new = workspace.add("corpus", item.name, details=details, files=files)
+    if not may_change:
+        return new
     with workspace.transaction():
-        if not item.revision() and not workspace.items("run", item):
+        new.share(item.shared)
+        if must_stay(item):
+            item.rename(f"{item.name} (earlier reading)")
+        else:
             item.delete()
-            new.rename(item.name)
+        new.rename(item.name)
     return workspace.get(new.id)
 
 
+def must_stay(item: Item) -> bool:
+    """Whether it may not be deleted, or holds more than the run that an upload starts itself."""
+    if item.access < Access.MANAGE or not may_delete():
+        return True
+    runs = item.workspace.seen_by(None).items("run", item)  # other people's too
+    files = {file.name for file in item.folder.glob("[!.]*")} - {_CORPUS, SOURCE, GOLD_CLUSTERS}
+    was_worked_on = any(each.revision() for each in (item, *runs))
+    is_uploaded = any("options" not in run.details for run in runs)
+    return bool(files) or was_worked_on or is_uploaded or len(runs) > 1
+
+
 def load_corpus(item: Item) -> Corpus:
-    return _named_corpus(item, item.name)
+    return _named_corpus(item, item.name, repr(item.details.get("read")))
 
 
 @lru_cache(maxsize=8)
-def _named_corpus(item: Item, name: str) -> Corpus:
+def _named_corpus(item: Item, name: str, reading: str) -> Corpus:
+    """`reading` is only a key: confirming it changes the corpus's warnings."""
     return replace(corpus_from_bytes(item.require(_CORPUS), name), name=name)

@@ -11,7 +11,7 @@ from core._progress import Progress
 from core.reviews._evaluation.methods import MODELS as MODELS
 from core.reviews._evaluation.methods import USUAL_MODELS as USUAL_MODELS
 from core.workspace.access import Access
-from core.workspace.corpora import load_corpus
+from core.workspace.corpora import GOLD_CLUSTERS, load_corpus
 from core.workspace.current import current
 from core.workspace.items import Item
 from core.workspace.job_list import task
@@ -21,7 +21,6 @@ UPLOADED = "uploaded"
 
 _PLANTED, _NONE = "planted", "none"
 _EVALUATION = "evaluation"  # the job, the file, and the kind of archive
-_GOLD_CLUSTERS = "gold-clusters"
 _FORMAT = Format(_EVALUATION)
 
 
@@ -64,7 +63,7 @@ def gold_standards(corpus: Item) -> dict[str, Gold]:
 
 def add_gold_clusters(corpus: Item, content: bytes, filename: str) -> None:
     reviews.read_clusters(content, name=filename)  # a bad file must not replace a good one
-    corpus.check(Access.MANAGE).write(_GOLD_CLUSTERS, content)
+    corpus.check(Access.MANAGE).write(GOLD_CLUSTERS, content)
     corpus.update(gold_clusters=filename)
 
 
@@ -93,7 +92,7 @@ def _evaluate(item: Item, progress: Progress, stop: threading.Event, **asked: An
     if request.gold == _PLANTED:
         clusters = samples.restaurant_clusters()
     elif request.gold == UPLOADED:
-        clusters = reviews.read_clusters(item.require(_GOLD_CLUSTERS), name="The gold clustering")
+        clusters = reviews.read_clusters(item.require(GOLD_CLUSTERS), name="The gold clustering")
     elif request.gold != _NONE:
         annotations = current(item.workspace.get(request.gold)).annotations
         corpus, clusters = annotations.gold_corpus(), annotations.gold_clusters()

@@ -6,7 +6,7 @@ from pathlib import Path
 from core._files import check_writable
 from core._locations import WORKBENCH
 from core._progress import interrupted, stop_on_interrupt, stoppable
-from core._remedies import reword
+from core._remedies import remedies_in, reword
 from core._tables import records, to_csv
 from core.text.escaping import escape_markdown
 from core.text.plurals import counted
@@ -20,6 +20,7 @@ __all__ = [
     "escape_markdown",
     "interrupted",
     "records",
+    "remedies_in",
     "reword",
     "stop_on_interrupt",
     "stoppable",

@@ -1,13 +1,15 @@
 """Saying how a file of reviews is read: its layout, and the role of each column."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError, reviews
-from core.reviews import Corpus, preview
+from core.reviews import Corpus
+from core.workspace.corpora import LANGUAGE_NAMES
 from pages.common.files import GivenFile
 
 _ROLES = {
@@ -21,102 +23,159 @@ _ROLES = {
     "id": "Id",
     "gold": "Gold labels",
 }
+_TAKE_SEVERAL = ("text", "pros", "cons", "keyphrases")
 _SIDES = {"pros": "Praise", "cons": "A complaint"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+_SWITCHES = {
+    "skip_repeats": "Skip repeated reviews",
+    "join_products": "Join products that differ in case or spaces",
+}
+
+
+class _Look(NamedTuple):
+    """As much as can be had from a file under some layout."""
+
+    rows: pd.DataFrame | None = None
+    roles: Mapping[str, Any] = {}
+    error: str = ""
+
+
+class _Draft:
+    """Choices that are not saved yet. They outlive their widgets, which a new layout redraws."""
+
+    def __init__(self, saved: Mapping[str, Any], key: str) -> None:
+        roles = {f"column {role}": used for role, used in saved.get("columns", {}).items()}
+        self._key = key
+        self.choices: dict[str, Any] = st.session_state.setdefault(
+            f"{key}_draft", {**saved, **roles}
+        )
+
+    def widget(self, name: str, value: Any) -> dict[str, Any]:
+        """The arguments that make a widget show `value`, and remember a change to it."""
+        key = f"{self._key}_{name}"
+        st.session_state[key] = value
+        return {"key": key, "on_change": lambda: self.choices.update({name: st.session_state[key]})}
+
+    def select(self, name: str, label: str, options: Mapping[str, str], unset: str) -> str | None:
+        value = self.choices.get(name)
+        return _select(
+            label, options, unset, self.widget(name, value if value in options else None)
+        )
 
 
 def choose_columns(
     file: GivenFile, saved: Mapping[str, Any], key: str
 ) -> tuple[Corpus, dict[str, Any]] | None:
     """The corpus and the options that read it, on the run in which the user accepts them."""
+    draft = _Draft(saved, key)
     table, roles = st.container(), st.container()
-    actions = st.container(horizontal=True)
+    actions = st.container(horizontal=True, vertical_alignment="center")
     accepted = actions.button("Read it this way", key=f"{key}_accept", type="primary")
     with actions.popover("File layout"):
-        options = _ask_for_layout(saved, _look(file, {})[2], key)
-    rows, found, _ = _look(file, options)
-    if rows is None:
-        preview(file.content, name=file.name, **options)  # raises the reason
-        return None
-    table.dataframe(rows, height=215, alt="The first rows of the file")
+        layout = _ask_for_layout(draft, _sheets(file))
+    look = _look(file, layout)
+    if look.rows is None:
+        raise InputError(look.error)
+    table.dataframe(look.rows, height=145, alt="The first rows of the file")
     with roles:
-        columns = _ask_for_roles(list(rows), saved.get("columns", found), f"{key}_{options}")
-        with st.grid(5, min_column_width=140):
-            side = _optional("Every text is", _SIDES, saved.get("side"), f"{key}_side", "Either")
-            language = st.text_input(
-                "Language code", saved.get("language"), placeholder="Automatic", key=f"{key}_code"
-            )
+        several, single = st.grid(4, min_column_width=140), st.grid(7, min_column_width=110)
+        columns = _ask_for_roles(draft, list(look.rows), look.roles, several, single)
+        with single:
+            about: dict[str, Any] = {
+                "side": draft.select("side", "Every text is", _SIDES, "Either"),
+                "language": draft.select("language", "Language", LANGUAGE_NAMES, "Automatic"),
+            }
+    for name, label in _SWITCHES.items():
+        about[name] = actions.checkbox(label, **draft.widget(name, bool(draft.choices.get(name))))
     if not accepted:
         return None
-    options |= {"columns": columns, "side": side, "language": language or None}
+    options = layout | {name: value for name, value in about.items() if value}
+    options["columns"] = columns
     return reviews.read(file.content, name=file.name, **options), options
 
 
+def as_list(used: Any) -> list[str]:
+    """The columns of a role, which are given as one, several or none."""
+    return [used] if isinstance(used, str) else list(used or ())
+
+
 @st.cache_data(max_entries=8, show_spinner="Reading the file")
-def _look(
-    file: GivenFile, options: dict[str, Any]
-) -> tuple[pd.DataFrame | None, dict[str, str], tuple[str, ...]]:
-    """The first rows, the roles that the reader finds, and the sheets: as many as can be had."""
+def _look(file: GivenFile, layout: dict[str, Any]) -> _Look:
     rows = None
     try:
-        rows = preview(file.content, name=file.name, **options)
-        corpus = reviews.read(file.content, name=file.name, **options)
+        rows = reviews.preview(file.content, name=file.name, **layout)
+        corpus = reviews.read(file.content, name=file.name, **layout)
+    except InputError as error:
+        return _Look(rows, error=str(error))
+    return _Look(rows.reindex(columns=corpus.headers, fill_value=""), dict(corpus.columns))
+
+
+@st.cache_data(max_entries=8, show_spinner=False)
+def _sheets(file: GivenFile) -> tuple[str, ...]:
+    try:
+        return tuple(reviews.preview(file.content, 1, name=file.name).attrs["sheets"])
     except InputError:
-        return rows, {}, ()
-    return (
-        rows.reindex(columns=corpus.headers, fill_value=""),
-        dict(corpus.columns),
-        corpus.sheets,
-    )
+        return ()
 
 
 def _ask_for_roles(
-    headers: list[str], roles: Mapping[str, str | None], key: str
-) -> dict[str, str | None]:
-    with st.grid(5, min_column_width=140):
-        return {
-            role: _optional(
-                label,
-                {header: header for header in headers},
-                roles.get(role),
-                f"{key}_{role}",
-                "None",
-            )
-            for role, label in _ROLES.items()
-        }
+    draft: _Draft,
+    headers: list[str],
+    found: Mapping[str, Any],
+    several: DeltaGenerator,
+    single: DeltaGenerator,
+) -> dict[str, Any]:
+    """A role has the user's columns where this layout has them too, and else the reader's."""
+    columns: dict[str, Any] = {}
+    for role, label in _ROLES.items():
+        name = f"column {role}"
+        used = as_list(draft.choices.get(name, found.get(role)))
+        used = used if set(used) <= set(headers) else as_list(found.get(role))
+        if role in _TAKE_SEVERAL:
+            widget = draft.widget(name, used)
+            columns[role] = several.multiselect(label, headers, placeholder="(none)", **widget)
+            continue
+        with single:
+            widget = draft.widget(name, used[0] if used else None)
+            columns[role] = _select(label, {header: header for header in headers}, "None", widget)
+    if not (columns["date"] or "date" in found):
+        del columns["date"]  # so that dates which need their order are still reported
+    return columns
 
 
-def _ask_for_layout(saved: Mapping[str, Any], sheets: tuple[str, ...], key: str) -> dict[str, Any]:
-    def ask(option: str, label: str, choices: Mapping[str, str]) -> str | None:
-        return _optional(label, choices, saved.get(option), f"{key}_{option}", "Automatic")
-
-    options = {
-        "sheet": ask("sheet", "Sheet", {sheet: sheet for sheet in sheets}) if sheets else None,
-        "separator": ask("separator", "Separator", _SEPARATORS),
-        "date_order": ask("date_order", "Dates such as 01/02/2024", _DATE_ORDERS),
+def _ask_for_layout(draft: _Draft, sheets: tuple[str, ...]) -> dict[str, Any]:
+    names = {sheet: sheet for sheet in sheets}
+    layout = {
+        "sheet": draft.select("sheet", "Sheet", names, "Automatic") if sheets else None,
+        "separator": draft.select("separator", "Separator", _SEPARATORS, "Automatic"),
+        "date_order": draft.select(
+            "date_order", "Dates such as 01/02/2024", _DATE_ORDERS, "Automatic"
+        ),
         "header_row": st.number_input(
             "Row of the column names (0 for none)",
             min_value=0,
-            value=saved.get("header_row"),
+            value=None,
             placeholder="Automatic",
-            key=f"{key}_header_row",
+            **draft.widget("header_row", draft.choices.get("header_row")),
         ),
         "encoding": st.text_input(
-            "Encoding", saved.get("encoding"), placeholder="Automatic", key=f"{key}_encoding"
+            "Encoding",
+            placeholder="Automatic",
+            **draft.widget("encoding", draft.choices.get("encoding", "")),
         ),
     }
-    return {option: value for option, value in options.items() if value not in (None, "")}
+    return {option: value for option, value in layout.items() if value not in (None, "")}
 
 
-def _optional(
-    label: str, choices: Mapping[str, str], value: str | None, key: str, unset: str
+def _select(
+    label: str, options: Mapping[str, str], unset: str, widget: Mapping[str, Any]
 ) -> str | None:
-    options = [None, *choices]
     return st.selectbox(
         label,
-        options,
-        options.index(value) if value in options else 0,
-        format_func=lambda option: f"({unset.lower()})" if option is None else choices[option],
-        key=key,
+        list(options),
+        index=None,
+        format_func=options.__getitem__,
+        placeholder=f"({unset.lower()})",
+        **widget,
     )

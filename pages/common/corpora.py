@@ -9,6 +9,7 @@ from core import InputError, reviews
 from core.reviews import Corpus, preview
 from core.workspace import Item
 from core.workspace.corpora import add_corpus, load_corpus
+from core.workspace.frontend import remedies_in
 from core.workspace.samples import sample_corpus
 from pages.common.choices import choose, workspace
 from pages.common.columns import choose_columns
@@ -66,7 +67,8 @@ def ask_for_corpus(key: str) -> Item | None:
                 corpus = reviews.read(file.content, name=file.name)
         except InputError as error:
             show_error(error)
-            if _is_a_table(file):
+            if remedies_in(str(error)) or _is_a_table(file):
+                st.session_state.pop(f"{key}_columns_draft", None)  # which was another file's
                 _ask_how_to_read(file, key)
         else:
             return add_corpus(workspace(), corpus, file.content, filename=file.name)

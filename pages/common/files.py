@@ -12,7 +12,7 @@ from pages.common.messages import showing_errors
 PASTED = "Pasted text"
 
 _FORMATS = {
-    "reviews": "A CSV, Excel or JSON file of reviews, with or without their pros and cons.",
+    "reviews": "A CSV, spreadsheet or JSON file of reviews, with or without their pros and cons.",
     "document": "Markdown, Word, PDF, EPUB, HTML, LaTeX, plain text, subtitles or a transcript.",
 }
 _PASTE_HINTS = {
@@ -41,13 +41,23 @@ def ask_for_file(key: str, what: str = "reviews") -> GivenFile | None:
 
 
 def uploaded(key: str, label: str) -> GivenFile | None:
-    """An uploader that hands its file over once, and is empty on the next run."""
-    uploads = st.session_state.get(f"{key}_uploads", 0)
-    file = st.file_uploader(label, key=f"{key}_upload_{uploads}")
-    if file is None:
-        return None
-    st.session_state[f"{key}_uploads"] = uploads + 1
-    return GivenFile(file.name, file.getvalue())
+    """An uploader that hands its file over once.
+
+    A new key empties the box. It is set before the box is drawn, or the browser would keep the old
+    box, whose next file nobody would read.
+    """
+    state = st.session_state
+    uploads = state.get(f"{key}_uploads", 0)
+    box = f"{key}_upload_{uploads}"
+
+    def take() -> None:
+        if file := state[box]:
+            state[f"{key}_given"] = GivenFile(file.name, file.getvalue())
+            state[f"{key}_uploads"] = uploads + 1
+
+    st.file_uploader(label, key=box, on_change=take)
+    given: GivenFile | None = state.pop(f"{key}_given", None)
+    return given
 
 
 def _pasted(key: str, hint: str | None) -> GivenFile | None:

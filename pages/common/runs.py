@@ -18,6 +18,7 @@ from pages.common.messages import plain, show_error
 from pages.common.navigation import link_to
 from pages.common.picker import pick
 from pages.common.progress import show_progress
+from pages.common.reading import show_reading
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class OpenRun:
         return f"{self.item.id}-{self.current.version}"
 
 
-def pick_run(header: DeltaGenerator) -> OpenRun:
+def pick_run(header: DeltaGenerator, *, with_reading: bool = False) -> OpenRun:
     """The current run, once it has a model. Until then the page leads to one, and ends."""
     if not workspace().items("corpus"):
         if item := offer_corpora():
@@ -57,6 +58,8 @@ def pick_run(header: DeltaGenerator) -> OpenRun:
             st.rerun()
         st.stop()
     corpus = pick_corpus(header).item
+    if with_reading:
+        show_reading(corpus, corrected=learn_properties)
     run = pick_any_run(header, corpus)
     if run is None:
         _offer_training(corpus)

@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from core import reviews
-from core.workspace.corpora import add_corpus, load_corpus
+from core.workspace.corpora import GOLD_CLUSTERS, add_corpus, load_corpus, replace_corpus
+from core.workspace.evaluations import add_gold_clusters
 from tests.pages.widgets import figures, labelled
 
 CAFES = b"""product,rating,date,city,text,pros,cons,reply
@@ -12,6 +13,7 @@ Ivy,5,2024-01-05,Leeds,The soup was hot.,hot soup; kind staff,,Thank you so much
 Ivy,2,2024-03-09,York,We waited an hour for cold soup.,,slow service,We are sorry
 Oak,4,2024-06-30,Leeds,Good bread.,hot soup,,Come again
 """
+GOLD = b"phrase,property\nhot soup,food\n"
 
 
 def open_tab(app, item, tab):
@@ -77,7 +79,7 @@ def test_the_user_names_the_text_column_where_the_reader_cannot(open_page, works
     app = open_page("corpus")
     app.file_uploader[0].upload("codes.csv", b"a,b\n1,10\n2,20\n").run()
     assert "codes.csv" in app.error[0].value
-    labelled(app.selectbox, "Review text").select("b").run()
+    labelled(app.multiselect, "Review text").select("b").run()
     app.button(key="corpus_columns_accept").click().run()
     [item] = workspace.items("corpus")
     assert [review.text for review in load_corpus(item)] == ["10", "20"]
@@ -115,22 +117,79 @@ def test_a_filtered_corpus_can_be_saved(open_page, cafes, workspace):
     assert figures(app)["Products"] == "1"
 
 
-@pytest.mark.parametrize(
-    ("has_a_run", "names"), [(False, ["cafes.csv"]), (True, ["cafes.csv (2)", "cafes.csv"])]
-)
-def test_other_columns_replace_a_corpus_unless_work_rests_on_it(
-    open_page, cafes, workspace, has_a_run, names
-):
-    if has_a_run:
-        workspace.add("run", "run", parent=cafes)
-    app = open_tab(open_page("corpus"), cafes, "Columns")
-    assert labelled(app.selectbox, "Review text").value == "text"
-    labelled(app.selectbox, "Review text").select("reply")
-    app.button(key=f"columns_{cafes.id}_accept").click()
-    open_tab(app, cafes, "Columns")
+def read_again(app, item, **roles):
+    for label, headers in roles.items():
+        labelled(app.multiselect, label).set_value(headers)
+        open_tab(app, item, "Columns")
+    app.button(key=f"columns_{item.id}_accept").click()
+    return open_tab(app, item, "Columns")
 
-    assert [item.name for item in workspace.items("corpus")] == names
-    assert app.dataframe[0].value["text"][0] == "Thank you so much"
+
+def test_another_reading_replaces_a_corpus_and_keeps_its_gold_clusters(open_page, cafes, workspace):
+    add_gold_clusters(cafes, GOLD, "gold.csv")
+    app = open_tab(open_page("corpus"), cafes, "Columns")
+    labelled(app.selectbox, "Every text is").select("cons")
+    labelled(app.selectbox, "Language").select("de")
+    read_again(app, cafes, **{"Review text": ["text", "reply"]})
+
+    [new] = workspace.items("corpus")
+    assert (new.name, load_corpus(new).side, load_corpus(new).language) == (
+        "cafes.csv",
+        "cons",
+        "de",
+    )
+    assert app.dataframe[0].value["text"][0] == "The soup was hot.\nThank you so much"
+    assert (new.read(GOLD_CLUSTERS), new.details["gold_clusters"]) == (GOLD, "gold.csv")
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda item: item.write("evaluation", b"figures"),
+        lambda item: item.workspace.add("run", "uploaded", parent=item),
+        lambda item: item.workspace.add("run", "r", parent=item, details={"options": {}}).append(
+            "annotations", "an edit"
+        ),
+    ],
+)
+def test_a_reading_on_which_work_rests_stays(cafes, workspace, work):
+    work(cafes)
+    replace_corpus(cafes, reviews.read(CAFES, columns={"text": "reply"}))
+    names = [item.name for item in workspace.items("corpus")]
+    assert names == ["cafes.csv", "cafes.csv (earlier reading)"]
+
+
+def test_confirming_a_reading_keeps_the_corpus_and_settles_its_guesses(workspace):
+    content = b"Said,n\nThe soup was hot,1\n"
+    item = add_corpus(workspace, reviews.read(content), content, filename="f.csv")
+    assert load_corpus(item).warnings
+    options = {"columns": {"text": "Said"}}
+    confirmed = replace_corpus(item, reviews.read(content, **options), read=options)
+    assert (confirmed.id, load_corpus(confirmed).warnings) == (item.id, ())
+
+
+def test_column_choices_outlive_a_change_of_layout(open_page, cafes):
+    app = open_tab(open_page("corpus"), cafes, "Columns")
+    labelled(app.selectbox, "Product").select("city")
+    open_tab(app, cafes, "Columns")
+    for separator in (";", ","):  # the first finds no such column
+        labelled(app.selectbox, "Separator").select(separator)
+        open_tab(app, cafes, "Columns")
+    assert labelled(app.selectbox, "Product").value == "city"
+
+
+def test_the_file_after_a_refused_one_is_read(open_page, workspace):
+    app = open_page("corpus")
+    app.file_uploader[0].upload("photo.png", b"\x89PNG\r\n\x1a\n" + bytes(200)).run()
+    app.file_uploader[0].upload("cafes.csv", CAFES).run()
+    assert [item.name for item in workspace.items("corpus")] == ["cafes.csv"]
+
+
+def test_a_refusal_comes_with_the_control_that_it_names(open_page):
+    app = open_page("corpus")
+    app.file_uploader[0].upload("f.csv", b"text,pros\nsoup,a,b,c\nbread,d,e,f\n").run()
+    assert "“Separator” under “File layout”" in app.error[0].value
+    assert labelled(app.selectbox, "Separator").value is None
 
 
 def test_a_link_chooses_the_corpus_and_a_stale_one_falls_back(open_page, cafes, workspace):

@@ -1,4 +1,23 @@
+from core.workspace.corpora import load_corpus
 from core.workspace.runs import run_status
+from tests.reviews.reading.files import TEXTS, workbook
+
+
+def test_an_upload_says_what_was_read_and_a_correction_replaces_it(
+    open_page, workspace, monkeypatch
+):
+    monkeypatch.setattr("core.workspace.runs.resume", lambda run: None)  # no model is needed
+    rows = [["Tent", "Comment"], *(["Ridge", text] for text in TEXTS)]
+    app = open_page("home")
+    app.file_uploader[0].upload("t.xlsx", workbook({"May": rows, "June": rows[:3]})).run()
+    assert app.title[0].value == "Products"
+    assert any("Read 6 reviews" in c.value and "“Tent”" in c.value for c in app.caption)
+    assert "read the sheet 'May', not 'June'" in app.warning[0].value
+
+    app.switch_page("pages/products.py").run().button(key="correct_all").click().run()
+    [corpus] = workspace.items("corpus")
+    assert (corpus.name, len(load_corpus(corpus))) == ("t.xlsx", 8)
+    assert len(workspace.items("run", corpus)) == 1
 
 
 def test_one_click_summarizes_the_sample_and_a_second_trains_nothing(

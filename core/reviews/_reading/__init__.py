@@ -106,14 +106,19 @@ def stream(
 def preview(
     source: "Source | pd.DataFrame", rows: int = 20, *, name: str | None = None, **settings: Any
 ) -> "pd.DataFrame":
-    """The first rows under the file's own headers, for choosing columns. Options as in `read`."""
+    """The first rows under the file's own headers, for choosing columns. Options as in `read`.
+
+    The frame's `attrs["sheets"]` are a workbook's sheets.
+    """
     import pandas as pd
 
     options = Options(_name(source, name), **settings)
     table = open_table(source, options, whole=True)
     first = list(islice(table.rows(Report(options.name, table.unit)), rows))
     cells = [{header: as_text(cell) for header, cell in row.cells.items()} for row in first]
-    return pd.DataFrame(cells, index=[row.number for row in first]).fillna("")
+    frame = pd.DataFrame(cells, index=[row.number for row in first]).fillna("")
+    frame.attrs["sheets"] = table.sheets
+    return frame
 
 
 def _name(source: "Source | pd.DataFrame", name: str | None) -> str:

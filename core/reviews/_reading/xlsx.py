@@ -19,7 +19,7 @@ def with_cells_as_shown(archive: zipfile.ZipFile) -> bytes | None:
     """A copy of the workbook with those cells rewritten, or None if it has none."""
     members = archive.namelist()
     widths = _padded_styles(archive.read("xl/styles.xml")) if "xl/styles.xml" in members else {}
-    changed = {}
+    changed: dict[str, bytes] = {}
     for member in members:
         if member.startswith("xl/worksheets/"):
             sheet = archive.read(member)
@@ -30,7 +30,7 @@ def with_cells_as_shown(archive: zipfile.ZipFile) -> bytes | None:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as copy:
         for member in dict.fromkeys(members):
-            copy.writestr(member, changed.pop(member, None) or archive.read(member))
+            copy.writestr(member, changed.pop(member, b"") or archive.read(member))
     return packed.getvalue()
 
 

@@ -1,5 +1,6 @@
-"""The Corpus page's two views of a corpus: as it was read, and as it is in its file."""
+"""A corpus as it was read: its figures, its reviews and their download."""
 
+import json
 from dataclasses import replace
 
 import pandas as pd
@@ -7,20 +8,17 @@ import streamlit as st
 
 from core.reviews import Corpus
 from core.workspace import Item
-from core.workspace.corpora import add_corpus, replace_corpus
-from core.workspace.items import SOURCE
+from core.workspace.corpora import add_corpus
+from core.workspace.frontend import counted
 from pages.common import (
-    GivenFile,
     OpenCorpus,
     ask_for_page,
     choose,
     download_table,
     filter_corpus,
     go_to,
-    showing_errors,
     workspace,
 )
-from pages.common.columns import choose_columns
 from pages.common.runs import learn_properties
 
 _ROWS_A_PAGE = 500
@@ -46,10 +44,11 @@ def show_reviews(opened: OpenCorpus) -> None:
     if not len(corpus):
         st.info("No review passes these filters.")
         return
-    table = st.container()
+    table = st.container(key="one_page_of_rows")
     with st.container(horizontal=True, vertical_alignment="center"):
         page = ask_for_page(len(corpus), _ROWS_A_PAGE, f"rows_{opened.item.id}_{len(corpus)}")
         st.caption("Double-click a cell to read all of it.")
+        download_table(lambda: _as_file(corpus), "reviews", f"All {counted(len(corpus), 'review')}")
         download_table(statistics, "statistics", "Statistics")
     table.dataframe(
         _rows(corpus, page),
@@ -63,35 +62,27 @@ def show_reviews(opened: OpenCorpus) -> None:
     )
 
 
-def show_columns(item: Item) -> None:
-    source = item.read(SOURCE)
-    if source is None:
-        st.info("Samples and filtered corpora have no file of their own, so no columns to choose.")
-        return
-    file = GivenFile(item.details["filename"], source)
-    with showing_errors():
-        if chosen := choose_columns(file, item.details.get("read", {}), f"columns_{item.id}"):
-            corpus, options = chosen
-            choose(replace_corpus(item, corpus, read=options))
-            st.rerun()
-
-
 def _offer_next_step(item: Item, corpus: Corpus, whole: Corpus) -> None:
     if corpus is whole:
-        st.space("stretch")
         if st.button("Summarize these reviews", key="summarize", type="primary"):
             learn_properties(item)
             go_to("products")
-    elif len(corpus):
-        st.space("stretch")
-        if st.button(f"Save these {len(corpus):,} as a corpus", key="save_filtered"):
-            choose(add_corpus(workspace(), replace(corpus, name=f"{item.name}, filtered")))
-            st.rerun()
+    elif len(corpus) and st.button(f"Save these {len(corpus):,} as a corpus", key="save_filtered"):
+        choose(add_corpus(workspace(), replace(corpus, name=f"{item.name}, filtered")))
+        st.rerun()
 
 
 @st.cache_data(max_entries=16, show_spinner=False)
 def _statistics(item_id: str, selection: int, _corpus: Corpus) -> pd.DataFrame:
     return _corpus.statistics()
+
+
+def _as_file(corpus: Corpus) -> pd.DataFrame:
+    """With lists as JSON, so that a phrase with a comma is read back whole."""
+    frame = _rows(corpus, slice(None))
+    return frame.map(
+        lambda cell: json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
+    )
 
 
 def _rows(corpus: Corpus, page: slice) -> pd.DataFrame:
