@@ -7,7 +7,10 @@ __all__ = ["book", "lecture", "python_reference", "restaurant_clusters", "restau
 
 
 def restaurants() -> "reviews.Corpus":
-    """Synthetic reviews of ten invented restaurants, with twelve planted properties as gold."""
+    """Synthetic reviews of ten invented restaurants, with twelve planted properties as gold.
+
+    One trend is planted too: complaints of the service become commoner from July 2024.
+    """
     return reviews.read(SAMPLE_DATA / "restaurants.jsonl", name="Restaurants (synthetic)")
 
 

@@ -1,12 +1,17 @@
-"""The review browser of the thesis's Figure 1-1: each product's pros and cons, with the proof."""
+"""What the reviews say, with the proof: the review browser of the thesis's Figure 1-1, and more."""
 
 import streamlit as st
 
 from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
 from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
-from pages.parts.products.choosing import VIEW, show_comparison, show_search
+from pages.parts.products.comparing import show_comparison
+from pages.parts.products.findings import show_findings
+from pages.parts.products.own import show_own_properties
 from pages.parts.products.pros_and_cons import show_pros_and_cons
-from pages.parts.products.selection import select_reviews
+from pages.parts.products.rating import show_drivers, show_unexplained
+from pages.parts.products.searching import show_search
+from pages.parts.products.selection import VIEW, select_reviews
+from pages.parts.products.trends import show_trends
 
 header = start_page(__file__)
 run = pick_run(header, with_reading=True)
@@ -14,19 +19,22 @@ selection = select_reviews(run)
 
 follow_new_file()
 views = {
+    "Findings": show_findings,
     "Pros and cons": show_pros_and_cons,
+    "Rating": show_drivers,
+    "Trends": show_trends,
     "Compare": show_comparison,
     "Find a product": show_search,
+    "Unexplained": show_unexplained,
+    "Your properties": show_own_properties,
     "Try a review": show_one_review,
     "New file": show_new_file,
 }
 with open_tab(views, VIEW) as view:
     views[view](selection)
 
-is_new = selection.corpus.name != run.corpus.name
-show_warnings([*selection.summary.warnings, *(selection.corpus.warnings if is_new else ())])
-if note := run.current.note:
-    st.caption(plain(note))
+show_warnings(selection.summary.warnings)
+st.caption(plain(" ".join(selection.summary.coverage)))
 
 how_it_works(
     r"""
@@ -42,12 +50,21 @@ how_it_works(
     The interval allows for having few reviews. It does not allow for the model's mistakes, so
     read the evidence before you act on a figure. The thesis's *compression rate* is the words in
     the summary over the words in the reviews.
+
+    **Rating** fits $r_i = \alpha_{p(i)} + \sum_k \beta_k x_{ik}$ by least squares, where
+    $x_{ik}$ says whether the text of review $i$ has property $k$, and $p(i)$ is its product.
+    **Trends** tests each property against dates shuffled within each product, and **Compare** uses
+    Fisher's exact test. All three correct for the number of tests (Benjamini and Hochberg).
     """,
     """
     from gistbench import charts, reviews, samples
 
     corpus = samples.restaurants()
     summary = reviews.fit(corpus).summarize(corpus)
+    summary.findings()
+    charts.drivers(summary.drivers())
+    summary.trends()
+    summary.groups("meal")
     charts.pros_and_cons(summary.properties("Amber Fork"))
     charts.product_comparison(summary.compare(["Amber Fork", "Paper Crane Cafe"]))
     report = summary.export("html")

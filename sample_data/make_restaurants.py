@@ -3,6 +3,8 @@
 Each restaurant leans one way or the other on six aspects. A review draws its properties from those
 leanings, and says each in one of many ways. As real authors do, it lists only some of them, now
 and then lists one that the text does not support, and wanders off the subject.
+
+One trend is planted: complaints of the service become commoner in July 2024, in every restaurant.
 """
 
 import datetime
@@ -20,6 +22,10 @@ _SEED = 2008
 _LISTED = 0.72  # the chance that a property in the text reaches the pros or cons
 _UNSUPPORTED = 0.08  # the chance that a review lists a property that its text leaves out
 _FIRST_DAY = datetime.date(2023, 1, 1)
+_DAYS, _DAYS_BEFORE_THE_TREND = 731, 547
+# The chance that a review is from the last quarter of the days. Praise of the service stays level.
+_LATE = {"service-": 0.52, "service+": 0.25}
+_LATE_OTHERWISE = 0.12
 
 Item = TypeVar("Item")
 Clustering = dict[tuple[str, str], str]
@@ -49,13 +55,20 @@ class _Writer:
             "id": f"synthetic-{number:03}",
             "product": name,
             "rating": max(1, min(5, round(3.1 + 1.7 * balance + 1.4 * (self.draw() - 0.5)))),
-            "date": (_FIRST_DAY + datetime.timedelta(int(730 * self.draw()))).isoformat(),
+            "date": self._date(stated).isoformat(),
             "meal": self.pick(["dinner", "lunch", "brunch"], skew=1.6),
             "text": self._text(stated, restaurant["dishes"]),
             "pros": self._list(listed, "+"),
             "cons": self._list(listed, "-") or self.pick(["", "", "", "None", "none so far"]),
             "gold": sorted(stated),
         }
+
+    def _date(self, stated: list[str]) -> datetime.date:
+        late = next((_LATE[planted] for planted in stated if planted in _LATE), _LATE_OTHERWISE)
+        draw, turn = self.draw(), _DAYS_BEFORE_THE_TREND
+        if draw < 1 - late:
+            return _FIRST_DAY + datetime.timedelta(int(turn * draw / (1 - late)))
+        return _FIRST_DAY + datetime.timedelta(turn + int((_DAYS - turn) * (1 - (1 - draw) / late)))
 
     def _properties(self, restaurant: dict[str, Any]) -> list[str]:
         known_for = {planted[:-1] for planted in restaurant["known_for"]}

@@ -1,4 +1,6 @@
+from ._drivers import drivers as drivers
 from ._feature_bars import feature_bars as feature_bars
+from ._group_shares import group_shares as group_shares
 from ._learning_curve import learning_curve as learning_curve
 from ._method_scores import method_scores as method_scores
 from ._phrase_map import phrase_map as phrase_map
@@ -10,3 +12,4 @@ from ._theme import CATEGORY_COLOURS as CATEGORY_COLOURS
 from ._theme import POLARITY_COLOURS as POLARITY_COLOURS
 from ._threshold_curves import threshold_curves as threshold_curves
 from ._trace import trace as trace
+from ._trend import trend as trend

@@ -3,31 +3,36 @@
 import altair as alt
 import pandas as pd
 
+from core.charts._labels import property_names, shortened
 from core.charts._theme import CATEGORY_COLOURS, CON, MUTED, PRO
 
-_SIGNS = {"+": "+ ", "-": "− "}
+_LONGEST_NAME = 36  # characters
 _LINE_HEIGHT = 8
 _COLOURS = [colour for colour in CATEGORY_COLOURS if colour not in (PRO, CON)]
 
 
 def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.LayerChart:
-    """`comparison` is as `Summary.compare` gives it. `most` limits the properties."""
+    """`comparison` is as `Summary.compare` or `groups` gives it. `most` limits the properties."""
     table = comparison[comparison["cluster"].isin(comparison["cluster"].unique()[:most])]
-    names = table["polarity"].map(_SIGNS).fillna("") + table["label"]
+    table = table.rename(columns={"group": "product"})
     marked = (table["differs"] != "").groupby(table["cluster"]).transform("any")
-    table = table.assign(property=names + marked.map({True: " ∗", False: ""}))
-    products = list(table["product"].unique())
-    legend = alt.Legend(orient="top", title=None, labelLimit=300, columns=3)
-    rows = alt.Axis(labelLimit=200, grid=True, tickBand="extent", gridColor=MUTED, gridOpacity=0.3)
+    names = zip(property_names(table, _LONGEST_NAME), marked, strict=True)
+    short = shortened(table["product"], _LONGEST_NAME)
+    table = table.assign(
+        property=[name + " ∗" * mark for name, mark in names], name=table["product"].map(short)
+    )
+    products = list(short.values())
+    legend = alt.Legend(orient="top", title=None, labelLimit=0, columns=3)
+    rows = alt.Axis(labelLimit=0, grid=True, tickBand="extent", gridColor=MUTED, gridOpacity=0.3)
     base = alt.Chart(table).encode(
         y=alt.Y("property:N", sort=None, title=None, axis=rows, scale=alt.Scale(padding=0.45)),
-        yOffset=alt.YOffset("product:N", sort=products),
-        color=alt.Color("product:N", sort=products, scale=alt.Scale(range=_COLOURS), legend=legend),
+        yOffset=alt.YOffset("name:N", sort=products),
+        color=alt.Color("name:N", sort=products, scale=alt.Scale(range=_COLOURS), legend=legend),
         tooltip=[
             alt.Tooltip("product:N", title="Product"),
             alt.Tooltip("label:N", title="Property"),
             alt.Tooltip("reviews:Q", title="Reviews", format=","),
-            alt.Tooltip("share:Q", title="Share", format=".0%"),
+            alt.Tooltip("share:Q", title="Share", format=".1%"),
         ],
     )
     percent = alt.Axis(format="%", tickCount=8, orient="top", grid=False)
@@ -36,6 +41,6 @@ def product_comparison(comparison: pd.DataFrame, *, most: int = 10) -> alt.Layer
         x=alt.X("low:Q", title=title, axis=percent), x2="high:Q"
     )
     points = base.mark_point(filled=True, size=70, opacity=1).encode(
-        x="share:Q", shape=alt.Shape("product:N", sort=products, legend=legend)
+        x="share:Q", shape=alt.Shape("name:N", sort=products, legend=legend)
     )
     return alt.LayerChart(layer=[intervals, points], height=alt.Step(_LINE_HEIGHT))

@@ -76,6 +76,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False, allow_nan=False))
 
 
+def print_line(*sentences: str) -> None:
+    Console().print(plain(" ".join(sentences)))
+
+
 def print_table(title: str, headers: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     table = Table(title=plain(title), title_justify="left", box=box.SIMPLE_HEAD)
     for header in headers:

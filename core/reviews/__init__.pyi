@@ -3,6 +3,7 @@ from ._annotation.annotator import Annotator as Annotator
 from ._data.corpus import Corpus as Corpus
 from ._data.corpus import Keyphrase as Keyphrase
 from ._data.corpus import Review as Review
+from ._data.own_property import OwnProperty as OwnProperty
 from ._evaluation.comparison import clustering_agreement as clustering_agreement
 from ._evaluation.comparison import match_clusters as match_clusters
 from ._evaluation.experiments import evaluate as evaluate

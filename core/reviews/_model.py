@@ -7,16 +7,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core._errors import InputError
 from core._files import FilePath, Source, write_file
 from core._progress import Progress, resolve_progress
 from core.reviews._data.arrays import Floats
-from core.reviews._data.corpus import Corpus
+from core.reviews._data.clauses import in_batches, text_of
+from core.reviews._data.corpus import Corpus, Review
+from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
-from core.reviews._prediction.predictor import Batch, Prediction, Reviews, read_batches
+from core.reviews._prediction.own_clauses import (
+    ALIKE,
+    ClauseIndex,
+    clause_table,
+    encoder_for,
+    with_own,
+)
+from core.reviews._prediction.predictor import Batch, Prediction, Reviews, as_reviews, read_batches
 from core.reviews._saving import MODEL, opening
 from core.reviews._summary import Summary, summarize
+from core.text.embeddings import Encoder
 
 
 class Model:
@@ -55,7 +66,13 @@ class Model:
     @property
     def reads_with_embeddings(self) -> bool:
         """Whether predicting needs it too."""
-        return self._fitted.scorer.uses_embeddings
+        by_meaning = bool(self.own_properties) and self._own_wants_encoder
+        return self._fitted.scorer.uses_embeddings or by_meaning
+
+    @property
+    def own_properties(self) -> tuple[OwnProperty, ...]:
+        """Predictions and summaries have them. With no phrases, they are not in `clusters`."""
+        return tuple(self._fitted.own_properties.values())
 
     @property
     def language(self) -> str | None:
@@ -115,12 +132,19 @@ class Model:
     def predict(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A row for each property found in each review, with the clause that is its evidence."""
         found = self.stream(reviews, progress=progress)
-        return views.prediction_table(found, self._clusters)
+        return views.prediction_table(
+            found, pd.concat([self._clusters, own_table(self.own_properties)])
+        )
 
     def stream(self, reviews: Reviews, *, progress: Progress | None = None) -> Iterator[Prediction]:
         """A prediction for each review in turn, in constant memory."""
+        own = self.own_properties
+        ids = [*self._fitted.properties.ids, *(each.id for each in own)]
+        thresholds = np.append(self._thresholds, [ALIKE] * len(own))
         for batch in self._batches(reviews, progress=progress):
-            yield from batch.predictions(self._fitted.properties.ids, self._thresholds)
+            if own:
+                batch = with_own(batch, ClauseIndex(batch.texts), own, self._own_encoder)
+            yield from batch.predictions(ids, thresholds)
 
     def scores(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A score from 0 to 1 for each review (the rows) and cluster (the columns)."""
@@ -167,9 +191,26 @@ class Model:
         properties = self._fitted.properties.with_moves(moves, self._fitted.phrases)
         return Model(replace(self._fitted, properties=properties.with_labels(labels or {})))
 
+    def find_clauses(self, own: OwnProperty, reviews: Reviews) -> pd.DataFrame:
+        """The clauses that `own` matches, and then those that it just misses."""
+        given = [reviews] if isinstance(reviews, str | Review) else reviews
+        indexed = (
+            (batch, ClauseIndex(list(map(text_of, batch))))
+            for batch in in_batches(as_reviews(given))
+        )
+        return clause_table(own, indexed, self._own_encoder)
+
+    def with_own_properties(self, properties: Iterable[OwnProperty]) -> "Model":
+        """This model with these in place of its `own_properties`."""
+        given = list(properties)
+        if len(own := {each.id: each for each in given}) < len(given):
+            raise InputError("Two properties have the same name. Rename one.")
+        return Model(replace(self._fitted, own_properties=own))
+
     def without_embeddings(self) -> "Model":
         """This model, reading on words alone: for files too large to embed."""
-        return Model(replace(self._fitted, scorer=self._fitted.scorer.without_embeddings()))
+        scorer = self._fitted.scorer.without_embeddings()
+        return Model(replace(self._fitted, scorer=scorer, own_on_words_alone=True))
 
     def to_bytes(self) -> bytes:
         return MODEL.pack_record(self._fitted)
@@ -183,6 +224,14 @@ class Model:
     @cached_property
     def _reader(self) -> Reader:
         return self._fitted.scorer.reader(self._fitted.phrases, self._fitted.properties)
+
+    @property
+    def _own_wants_encoder(self) -> bool:
+        return self.embeddings and not self._fitted.own_on_words_alone
+
+    @cached_property
+    def _own_encoder(self) -> Encoder | None:
+        return encoder_for(self.language) if self._own_wants_encoder else None
 
     @property
     def _thresholds(self) -> Floats:

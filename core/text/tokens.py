@@ -38,6 +38,11 @@ def words(text: str) -> list[str]:
     return _ASCII_WORD.findall(lowered) if lowered.isascii() else _WORD.findall(lowered)
 
 
+def word_count(text: str) -> int:
+    """Spaces part the words of ASCII text, and are far quicker to find."""
+    return len(text.split() if text.isascii() else words(text))
+
+
 def word_tokens(text: str) -> list[Token]:
     """The same words as written, with their places in `text`."""
     return [Token(match[0], *match.span()) for match in _WORD.finditer(text)]

@@ -43,8 +43,14 @@ class Current:
 
     @property
     def version(self) -> str:
-        """Changes with `model`: with its clusters or its thresholds."""
-        return _version(self.state.changes, self.state.thresholds)
+        """Changes with `model`: with its clusters, its thresholds or the users' own properties."""
+        own = [entry.id for entry in self.definitions]
+        return _version(self.state.changes, self.state.thresholds, own)
+
+    @property
+    def definitions(self) -> list[Entry]:
+        """The entries about users' own properties that are in force, oldest first."""
+        return [entry for entry in self.state.entries if entry.action == "define"]
 
     @property
     def gold_version(self) -> str:
@@ -68,6 +74,8 @@ class Current:
             parts.append(f"{counted(len(edits), 'edit')} by {names}")
         if thresholds := self.state.thresholds:
             parts.append(counted(len(thresholds), "saved threshold"))
+        if own := self.definitions and self.model.own_properties:
+            parts.append(f"users' own properties ({', '.join(each.name for each in own)})")
         return f"Includes {' and '.join(parts)}." if parts else ""
 
 

@@ -9,6 +9,7 @@ from core._progress import interrupted, stop_on_interrupt, stoppable
 from core._remedies import remedies_in, reword
 from core._tables import records, to_csv
 from core.text.escaping import escape_markdown
+from core.text.percentages import percent
 from core.text.plurals import counted
 from core.text.tokens import word_tokens
 
@@ -19,6 +20,7 @@ __all__ = [
     "documents_in",
     "escape_markdown",
     "interrupted",
+    "percent",
     "records",
     "remedies_in",
     "reword",

@@ -1,44 +1,90 @@
 """Summaries for a page: a corpus is scored once, whatever the filter, thresholds and names."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
 from core._progress import Progress, stoppable
 from core._tables import to_csv
-from core.reviews import Corpus, Model, Summary
-from core.reviews._summary import summarize_mentions
-from core.reviews._summary.export import for_people
-from core.reviews._summary.mentions import Mentions
-from core.reviews._summary.scoring import ScoredBatch, score
+from core.reviews import Corpus, Model, OwnProperty, Summary
+from core.reviews._prediction.own_clauses import ClauseIndex, clause_table
+from core.reviews._summary import summarize_matches
+from core.reviews._summary.export.sheets import for_people, with_coverage
+from core.reviews._summary.findings import TITLES, change_in_words
+from core.reviews._summary.matches import Matches
+from core.reviews._summary.scoring import ScoredBatch, Scorer
+
+__all__ = ["TITLES", "change_in_words"]
 
 Scores = tuple[ScoredBatch, ...]
+
+on_words_alone = lru_cache(maxsize=4)(Model.without_embeddings)
 
 
 @lru_cache(maxsize=4)
 def scoring_key(model: Model) -> Hashable:
     """Equal for two edits of one fit that give the same scores."""
     placed = pd.util.hash_pandas_object(model.phrases()["cluster"])
-    return tuple(model.thresholds), int(placed.sum())
+    return tuple(model.thresholds), int(placed.sum()), model._own_wants_encoder
 
 
 def score_corpus(model: Model, corpus: Corpus, progress: Progress, stop: threading.Event) -> Scores:
-    return tuple(score(model, corpus, progress=stoppable(progress, stop)))
+    return tuple(Scorer(model).score(corpus.reviews, True, stoppable(progress, stop)))
 
 
-def summarize_part(model: Model, part: Corpus, scores: Scores, *, lists: bool) -> Summary:
+def embed_clauses(model: Model, scores: Scores, progress: Progress, stop: threading.Event) -> bool:
+    """The slow step of matching an own property by meaning. False where there is no encoder."""
+    if (encoder := model._own_encoder) is None:
+        return False
+    report, done = stoppable(progress, stop), 0
+    total = sum(len(scored.clauses.clauses) for scored in scores)
+    for scored in scores:
+        size = len(scored.clauses.clauses)
+
+        def within(
+            task: str, step: int, steps: int | None, first: int = done, size: int = size
+        ) -> None:
+            report(task, first + size * step // (steps or 1), total)
+
+        scored.clauses.vectors(encoder, within)
+        done += size
+    return True
+
+
+def find_clauses(
+    model: Model, own: OwnProperty, scores: Scores, *, by_meaning: bool
+) -> pd.DataFrame:
+    """As `model.find_clauses` on the scored corpus."""
+    indexed = ((scored.batch.reviews, scored.clauses) for scored in scores)
+    return clause_table(own, indexed, model._own_encoder if by_meaning else None)
+
+
+def clauses_of(text: str) -> list[str]:
+    return list(dict.fromkeys(ClauseIndex([text]).clauses))
+
+
+def summarize_part(
+    model: Model, part: Corpus, scores: Scores, *, lists: bool, notes: Sequence[str] = ()
+) -> Summary:
     """As `model.summarize(part)`, for the scored corpus or what a filter leaves of it."""
-    return summarize_mentions(model, _mentions(model, scores, lists).within(part))
+    ids = {review.id for review in part}
+    kept = np.array([review.id in ids for scored in scores for review in scored.batch.reviews])
+    matches = _matches(model, scores, lists).of_reviews(kept)
+    return summarize_matches(model, part, matches, lists, notes)
+
+
+def covered(summary: Summary, table: pd.DataFrame) -> pd.DataFrame:
+    """One of the summary's tables, saying what it covers, for a download."""
+    return with_coverage(table, summary._analysis)
 
 
 def mentions_as_csv(summary: Summary) -> bytes:
-    return to_csv(for_people(summary.mentions()))
+    return to_csv(covered(summary, for_people(summary.mentions())))
 
 
 @lru_cache(maxsize=4)
-def _mentions(model: Model, scores: Scores, lists: bool) -> Mentions:
-    corpus = Corpus(tuple(review for scored in scores for review in scored.batch.reviews))
-    found = [(len(scored.batch.reviews), scored.mentions(model, lists=lists)) for scored in scores]
-    return Mentions.joined(corpus, found)
+def _matches(model: Model, scores: Scores, lists: bool) -> Matches:
+    return Matches.joined([scored.matches(model, lists) for scored in scores])

@@ -4,19 +4,22 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from typing import Any
+from zlib import crc32
 
 import streamlit as st
+from natsort import natsorted, ns
 
 from core.reviews import Corpus
 from pages.common.messages import plain
 
 _MOST_OPTIONS = 5000  # past these, a value can be typed
+_KEPT: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}  # through a reload too
 
 
 def filter_corpus(corpus: Corpus, key: str) -> Corpus:
     """The reviews that pass the user's filters, or `corpus` itself where none is set."""
     # Another corpus has other products and ranges, so it gets widgets of its own.
-    key = f"{key}_{corpus.name}_{len(corpus)}"
+    key = f"{key}_{crc32(f'{corpus.name} {len(corpus)}'.encode(errors='replace')) % 16**4:x}"
     with st.popover("Filter", icon=":material/filter_list:", key=key), st.container(width=340):
         conditions = {
             "products": _ask_for_values("Product", (r.product for r in corpus), f"{key}_products"),
@@ -35,17 +38,23 @@ def filter_corpus(corpus: Corpus, key: str) -> Corpus:
     return passed
 
 
+def values_of(column: Iterable[str | None]) -> list[str]:
+    """The commonest, for a list to choose from. 4.9 comes before 4.10, as versions do."""
+    counts = Counter(filter(None, column))
+    return natsorted(dict(counts.most_common(_MOST_OPTIONS)), alg=ns.IGNORECASE)
+
+
 def _ask_for_values(label: str, values: Iterable[str | None], key: str) -> list[str]:
-    counts = Counter(value for value in values if value)
-    if not counts:
+    options = values_of(values)
+    if not options:
         return []
     return st.multiselect(
         plain(label),
-        [value for value, _ in counts.most_common(_MOST_OPTIONS)],
+        options,
         placeholder="Any",
-        accept_new_options=len(counts) > _MOST_OPTIONS,
+        accept_new_options=len(options) == _MOST_OPTIONS,
         key=key,
-        persist_state="session",
+        **_KEPT,
     )
 
 
@@ -54,9 +63,7 @@ def _ask_for_ratings(corpus: Corpus, key: str) -> tuple[float, float] | None:
     if len(ratings) < 2:
         return None
     whole = (ratings[0], ratings[-1])
-    chosen = st.select_slider(
-        "Rating", ratings, whole, format_func="{:g}".format, key=key, persist_state="session"
-    )
+    chosen = st.select_slider("Rating", ratings, whole, format_func="{:g}".format, key=key, **_KEPT)
     return None if chosen == whole else chosen
 
 
@@ -65,9 +72,7 @@ def _ask_for_dates(corpus: Corpus, key: str) -> tuple[date | None, date | None] 
     if len(days) < 2:
         return None
     first, last = (
-        column.date_input(
-            label, None, min(days), max(days), key=f"{key}_{label}", persist_state="session"
-        )
+        column.date_input(label, None, min(days), max(days), key=f"{key}_{label}", **_KEPT)
         for column, label in zip(st.columns(2), ("From", "To"), strict=True)
     )
     return (first, last) if first or last else None
@@ -78,7 +83,7 @@ def _ask_for_fields(corpus: Corpus, key: str) -> dict[str, list[str]]:
     if not columns:
         return {}
     chosen = st.multiselect(
-        "Other columns", columns, placeholder="Choose a column", key=key, persist_state="session"
+        "Other columns", columns, placeholder="Choose a column", key=key, **_KEPT
     )
     wanted = {
         column: _ask_for_values(column, (r.fields.get(column) for r in corpus), f"{key}_{column}")

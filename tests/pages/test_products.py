@@ -3,7 +3,9 @@ import pytest
 from core import reviews
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.current import current
+from core.workspace.frontend import percent
 from core.workspace.runs import start_run
+from pages.common import plain
 from tests.pages.widgets import text_of
 
 
@@ -23,7 +25,7 @@ def summary(prepared, model):
 
 
 def show(app, view):
-    app.session_state["products_view"] = view
+    app.session_state["products_view"] = app.query_params["products_view"] = view
     app.run()
     assert not app.exception, app.exception[0].stack_trace
     return app
@@ -34,15 +36,27 @@ def html_of(app):
 
 
 def share_of(row):
-    return f"**{row.share:.0%}** of the reviews ({row.reviews})"
+    return f"**{plain(percent(row.share))}** of the reviews ({row.reviews})"
 
 
-def test_it_opens_on_all_the_reviews_and_follows_the_product_and_the_property(app, summary):
+def test_it_opens_on_the_findings_each_a_click_from_its_quotes(app, summary):
     assert "480 reviews of 10 products" in text_of(app)
+    findings = summary.findings()
+    keys = [f"listed_{row.section}_{row.cluster}" for row in findings.itertuples()]
+    assert {button.key for button in app.button} >= set(keys)
+    assert findings["section"].iloc[-1] == "growing"
+    app.button(key=keys[-1]).click().run()
+    assert f">{findings['evidence'].iloc[-1]}</mark>" in html_of(app)
+    assert f"**{summary.drivers()['stars'][0]:+.2f} stars**" in text_of(show(app, "Rating"))
+    assert "**Rising**" in text_of(show(app, "Trends"))
+
+
+def test_pros_and_cons_follow_the_product_and_the_property(app, summary):
+    show(app, "Pros and cons")
     assert share_of(summary.properties().iloc[0]) in text_of(app)
     third = summary.properties("Amber Fork").iloc[2]
     app.selectbox(key="product").set_value("Amber Fork").run()
-    app.selectbox(key="property").set_value(third.cluster).run()
+    app.selectbox(key="pros_and_cons_property").set_value(third.cluster).run()
     assert share_of(third) in text_of(app)
     assert f">{third.evidence}</mark>" in html_of(app)
     assert "Paper Crane Cafe" not in html_of(app)
@@ -51,32 +65,59 @@ def test_it_opens_on_all_the_reviews_and_follows_the_product_and_the_property(ap
 def test_a_filter_changes_the_counts(app, prepared):
     app.select_slider[0].set_range(1.0, 2.0).run()
     unhappy = load_corpus(prepared.corpus).filter(ratings=(1, 2))
-    assert f"{len(unhappy)} reviews of" in text_of(app)
+    assert f"{len(unhappy)} of 480 reviews, dated" in text_of(app)
+    assert "Filter: rating from 1 to 2" in text_of(app).replace("\\", "")
 
 
 def test_the_lists_can_be_left_out_and_a_saved_threshold_applies(
     app, prepared, summary, finish_jobs
 ):
     top = summary.properties().iloc[0]
-    app.toggle(key="count_lists").set_value(False).run()
+    show(app, "Pros and cons").toggle(key="count_lists").set_value(False).run()
     predicted = current(prepared.run).model.predict(load_corpus(prepared.corpus))
     assert f"({(predicted['cluster'] == top.cluster).sum()})" in text_of(app)
     current(prepared.run).annotations.annotator("Ann").set_thresholds({top.cluster: 1.0})
-    assert f"{top.polarity} {top.label}" not in finish_jobs(app).selectbox(key="property").options
+    assert (
+        f"{top.polarity} {top.label}"
+        not in finish_jobs(app).selectbox(key="pros_and_cons_property").options
+    )
     assert "1 saved threshold" in text_of(app)
 
 
-def test_two_products_are_compared(app, summary):
-    table = summary.compare(summary.products()["product"][:2])
-    clear = table.loc[table["differs"] != "", "cluster"].nunique()
+def test_any_column_is_compared_and_no_difference_is_said_to_be_none(app, summary):
+    clear = summary.groups("product").query("differs != ''")["cluster"].nunique()
     assert f"beyond chance in {clear} of" in text_of(show(app, "Compare"))
+    app.selectbox(key="compare_by").set_value("meal")
+    assert "No difference beyond chance" in show(app, "Compare").info[0].value
+    assert not app.get("vega_lite_chart")
+
+
+def test_an_own_property_is_started_marked_saved_and_undone(app, prepared, finish_jobs):
+    def click(key):
+        app.button(key=key).click()
+        finish_jobs(show(app, "Your properties"))
+
+    show(app, "Unexplained").button(key="start_0").click().run()
+    app.text_input(key="own_name").set_value("weather")
+    finish_jobs(show(app, "Your properties"))
+    count = sum("weather" in review.text for review in load_corpus(prepared.corpus))
+    assert f"**{count} reviews**" in text_of(app)
+    click("mark_0_True")
+    click("listed_example_0")
+    click("own_save")
+    [own] = current(prepared.run).model.own_properties
+    assert (own.name, len(own.examples), len(own.right)) == ("weather", 1, 1)
+    assert "- weather" in show(app, "Trends").selectbox(key="trends_property").options
+    show(app, "Your properties")
+    click("own_undo")
+    assert current(prepared.run).model.own_properties == ()
 
 
 def test_products_are_found_by_property(app, summary):
     cluster = summary.properties()["cluster"][0]
-    show(app, "Find a product").multiselect(key="having").set_value([cluster])
+    show(app, "Find a product").multiselect[-2].set_value([cluster])
     found = show(app, "Find a product").dataframe[0].value
-    assert found.to_dict() == summary.search(cluster).to_dict()
+    assert found.to_dict() == summary.search(cluster, strict=True).to_dict()
 
 
 def test_a_pasted_review_shows_its_properties_and_coloured_words(app, model):
@@ -96,7 +137,7 @@ def test_the_model_is_applied_to_a_new_file_until_the_user_goes_back(app, finish
     app.button(key="new_file_use_text").click()
     finish_jobs(show(app, "New file"))
     assert "2 reviews, summarized" in text_of(app)
-    assert ">slow service</mark>" in html_of(app)
+    assert ">slow service</mark>" in html_of(show(app, "Pros and cons"))
     assert len(prepared.workspace.items("run")) == 1
     assert "one product" in show(app, "Compare").info[0].value
     assert "480 reviews" in text_of(finish_jobs(app.button(key="unapply").click().run()))
@@ -115,16 +156,16 @@ def test_a_link_opens_the_applied_file(prepared, open_page, finish_jobs):
             "product,text,keywords\nA,We study graphs.,graphs\nB,On sorting graphs.,graphs\n",
             "graphs",
         ),
-        ("product,text\nA,The staff were rude.\nB,Rude staff. Great soup.\n", "Mined phrases"),
+        ("product,text,stars\nA,The staff were rude.,1\nB,Rude staff. Great soup.,4\n", "ude"),
         ("product,pros\nA,cheap\nB,cheap\n", "cheap"),
     ],
     ids=["no polarity", "no lists", "no text"],
 )
 def test_every_view_copes_with_a_tiny_odd_corpus(workspace, open_page, finish_jobs, content, said):
     corpus = add_corpus(workspace, reviews.read(content.encode()))
-    start_run(corpus, reviews.Settings.preset("quick", chains=1))
+    start_run(corpus, reviews.Settings.preset("quick", chains=1, method="phrases"))
     app = finish_jobs(open_page("products"))
     assert "2 reviews of 2 products" in text_of(app)
-    assert said in text_of(app) + html_of(app)
-    for view in ("Compare", "Find a product", "Try a review"):
+    assert said in html_of(show(app, "Pros and cons"))
+    for view in ("Rating", "Trends", "Compare", "Find a product", "Unexplained", "Try a review"):
         assert not show(app, view).error

@@ -3,12 +3,14 @@
 import typer
 
 from core.cli.reviews.clusters import clusters
+from core.cli.reviews.drivers import drivers
 from core.cli.reviews.evaluate import evaluate
 from core.cli.reviews.fit import fit
 from core.cli.reviews.inspect import inspect
 from core.cli.reviews.label import label
 from core.cli.reviews.predict import predict
 from core.cli.reviews.summarize import summarize
+from core.cli.reviews.trends import trends
 
 app = typer.Typer(help="Summarize reviews into properties.", no_args_is_help=True)
 app.command()(inspect)
@@ -17,4 +19,6 @@ app.command()(clusters)
 app.command()(label)
 app.command()(predict)
 app.command()(summarize)
+app.command()(drivers)
+app.command()(trends)
 app.command()(evaluate)

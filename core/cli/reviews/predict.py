@@ -68,6 +68,7 @@ def _as_json(found: "Prediction", general: Set[str]) -> dict[str, Any]:
 def _print_tables(model: "Model", predictions: Iterable["Prediction"]) -> None:
     table = model.clusters().fillna({"polarity": "·"})
     names = dict(zip(table["id"], table["polarity"] + " " + table["label"], strict=True))
+    names |= {own.id: own.name for own in model.own_properties}
 
     def rows(found: "Prediction") -> Iterable[Iterable[object]]:
         return [

@@ -8,19 +8,29 @@ import typer
 
 from core import InputError, reviews
 from core.cli.destinations import place_for
-from core.cli.output import JsonFlag, print_json, print_table, progress_bar, tell, warn
+from core.cli.output import JsonFlag, print_line, print_table, tell
 from core.cli.reviews.clusters import ModelFile
 from core.cli.reviews.predict import WordsOnlyFlag
 from core.cli.reviews.reading import Reading, ReviewFile, with_reading_options
+from core.cli.reviews.summarizing import (
+    OnlyOption,
+    TextOnlyFlag,
+    load_model,
+    name_of,
+    print_answer,
+    summarize_file,
+)
+from core.workspace.frontend import percent, records
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from core.reviews import Summary
 
-_PRODUCTS_SHOWN = 20
-_PROPERTIES_A_SIDE = 8
-_DIFFERENCES_SHOWN = 20
+_ROWS_SHOWN = 20
+_FINDINGS_A_SECTION = 8
+_FIGURES = {"drags": "stars that go with it", "growing": "share"}
+_NOTHING = "No property was found in these reviews."
 _MARKS = {"more": " ▲", "less": " ▼", "": ""}
 
 _Names = list[str] | None
@@ -43,102 +53,146 @@ def summarize(
         Path | None,
         typer.Option(metavar="FILE", help="Save it all as .csv, .xlsx, .html or .json."),
     ] = None,
-    text_only: Annotated[
-        bool, typer.Option("--text-only", help="Do not count the pros and cons that authors list.")
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Keep only those that often, or seldom, have it.")
     ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Compare the values of any column.")
+    ] = None,
+    group: Annotated[
+        _Names, typer.Option(metavar="VALUE", help="With --by, compare only these values.")
+    ] = None,
+    unexplained: Annotated[
+        bool, typer.Option("--unexplained", help="List the low-rated reviews with no complaint.")
+    ] = False,
+    only: OnlyOption = None,
+    text_only: TextOnlyFlag = False,
     no_embeddings: WordsOnlyFlag = False,
     as_json: JsonFlag = False,
     *,
     reading: Reading,
 ) -> None:
-    """Show what the reviews of each product praise and complain of."""
-    if product and (having or avoiding):
+    """Show what the reviews complain of, ask for and praise, in all or by product or group."""
+    if sum(map(bool, (product, having or avoiding, by, unexplained))) > 1:
         raise InputError(
-            "--product shows products, and --having and --avoiding find them. Use one."
+            "--product, --having or --avoiding, --by and --unexplained exclude each other. Use one."
         )
+    if group and not by:
+        raise InputError("--group chooses among the values of a column. Name that with --by.")
     if out and out.suffix[1:].lower() not in (formats := reviews.Summary.formats):
         raise InputError(f"{out} names no format of a summary. End it in {', '.join(formats)}.")
-    model = reviews.load(model_file)
-    if no_embeddings:
-        model = model.without_embeddings()
+    model = load_model(model_file, no_embeddings)
     if having or avoiding:
         model.summarize("").search(having or (), avoiding=avoiding or ())  # checks names
-    with progress_bar() as progress:
-        summary = model.summarize(
-            reading.stream(file), lists=not text_only, progress=progress, name=file.name
-        )
-    warn(summary.warnings)
+    summary = summarize_file(model, file, reading, only, lists=not text_only)
     if out:
         summary.export(out=(out := place_for(out)))
         tell(f"Saved {out}.")
     if having or avoiding:
-        _show_matches(summary.search(having or (), avoiding=avoiding or ()), as_json)
+        key, table, show = (
+            "products",
+            summary.search(having or (), avoiding=avoiding or (), strict=strict),
+            _show_matches,
+        )
+    elif by:
+        key, table, show = "groups", summary.groups(by, group), _show_differences
+    elif unexplained:
+        key, table, show = "unexplained", summary.unexplained(), _show_unexplained
     elif product and len(product) > 1:
-        _show_comparison(summary.compare(product), as_json)
+        key, table, show = "comparison", summary.compare(product), _show_comparison
     elif product:
-        _show_properties(summary.properties(product[0]), as_json, most=None)
+        key, table, show = "properties", summary.properties(product[0]), _show_properties
     elif as_json:
         sys.stdout.buffer.write(summary.export("json"))
+        return
     else:
-        _show_overview(summary)
+        key, table, show = "findings", summary.findings(most=_FINDINGS_A_SECTION), _show_overview
+    if as_json:
+        print_answer(summary, **{key: records(table)})
+    else:
+        print_line(*summary.coverage)
+        show(summary, table)
 
 
-def _print_rows(name: str, table: "pd.DataFrame") -> None:
-    from core.workspace.frontend import records
-
-    print_json({name: records(table)})
-
-
-def _show_overview(summary: "Summary") -> None:
-    print(summary.headline)
-    _show_properties(summary.properties(), as_json=False, most=_PROPERTIES_A_SIDE)
+def _show_overview(summary: "Summary", findings: "pd.DataFrame") -> None:
+    print_line(summary.headline, _NOTHING * findings.empty)
+    for section, found in findings.groupby("section", sort=False):
+        rows = [(name_of(row), row.figure, row.evidence) for row in found.itertuples()]
+        print_table(
+            section.capitalize(), ["property", _FIGURES.get(section, "share"), "evidence"], rows
+        )
+    print_line(*(summary.notes.get(topic, "") for topic in ("general", "unexplained")))
     products = summary.products().drop(columns="rating")
     if len(products) > 1:
         _print_first("Products, the most reviewed first", products)
 
 
-def _show_properties(table: "pd.DataFrame", as_json: bool, most: int | None) -> None:
-    if as_json:
-        _print_rows("properties", table)
-        return
+def _show_properties(summary: "Summary", table: "pd.DataFrame") -> None:
     if table.empty:
-        print("No property was found in these reviews.")
+        print_line(_NOTHING)
         return
-    table = table.fillna({"polarity": "·"}).sort_values("polarity", kind="stable")
     rows = [
-        (f"{p.polarity} {p.label}", f"{p.share:.0%}", f"{p.low:.0%} to {p.high:.0%}", p.evidence)
-        for p in table.groupby("polarity").head(most or len(table)).itertuples()
+        (name_of(p), percent(p.share), f"{percent(p.low)} to {percent(p.high)}", p.evidence)
+        for p in table.fillna({"kind": ""})
+        .sort_values(["kind", "polarity"], kind="stable")
+        .itertuples()
     ]
     print_table(table["product"].iloc[0], ["property", "share", "95% interval", "evidence"], rows)
 
 
-def _show_comparison(table: "pd.DataFrame", as_json: bool) -> None:
-    if as_json:
-        _print_rows("comparison", table)
-        return
+def _show_comparison(summary: "Summary", table: "pd.DataFrame") -> None:
     rows = [
         [
-            f"{cells['polarity'].fillna('·').iloc[0]} {cells['label'].iloc[0]}",
-            *(f"{cell.share:.0%}{_MARKS[cell.differs]}" for cell in cells.itertuples()),
+            name_of(next(cells.itertuples())),
+            *(f"{percent(cell.share)}{_MARKS[cell.differs]}" for cell in cells.itertuples()),
         ]
         for _, cells in table.groupby("cluster", sort=False)
+        if (cells["differs"] != "").any()
     ]
-    title = "The clearest differences (▲ ▼ beyond chance)"
-    print_table(title, ["property", *table["product"].unique()], rows[:_DIFFERENCES_SHOWN])
-
-
-def _show_matches(table: "pd.DataFrame", as_json: bool) -> None:
-    if as_json:
-        _print_rows("products", table)
-    elif table.empty:
-        print("No product has all of these properties.")
+    if rows:
+        print_table("Differences beyond chance", ["property", *table["product"].unique()], rows)
     else:
-        table = table.drop(columns="rating")
-        shares = {name: table[name].map("{:.0%}".format) for name in table.columns[2:]}
-        _print_first("Products, the best match first", table.assign(**shares))
+        print_line("These products do not differ beyond chance in any property.")
 
 
-def _print_first(title: str, products: "pd.DataFrame") -> None:
-    print_table(title, list(products), products.head(_PRODUCTS_SHOWN).itertuples(index=False))
-    if len(products) > _PRODUCTS_SHOWN:
-        print(f"{len(products) - _PRODUCTS_SHOWN:,} more: see them all with --json or --out.")
+def _show_differences(summary: "Summary", table: "pd.DataFrame") -> None:
+    print_line(summary.notes["groups"])
+    rows = [
+        (
+            name_of(row),
+            row.group,
+            f"{row.size:,}",
+            percent(row.share) + _MARKS[row.differs],
+            percent(row.rest),
+        )
+        for row in table[table["differs"] != ""].itertuples()
+    ]
+    if rows:
+        print_table(
+            "Differences beyond chance",
+            ["property", "group", "reviews", "share", "in the rest"],
+            rows,
+        )
+    else:
+        print_line("No group differs beyond chance in any property.")
+
+
+def _show_unexplained(summary: "Summary", table: "pd.DataFrame") -> None:
+    print_line(summary.notes["unexplained"])
+    if len(table):
+        _print_first("The longest first", table[["review", "text"]])
+
+
+def _show_matches(summary: "Summary", table: "pd.DataFrame") -> None:
+    if table.empty:
+        print_line("No product meets all of these criteria.")
+        return
+    table = table.drop(columns="rating")
+    shares = {name: table[name].map(percent) for name in table.columns[2:]}
+    _print_first("Products, the best match first", table.assign(**shares))
+
+
+def _print_first(title: str, table: "pd.DataFrame") -> None:
+    print_table(title, list(table), table.head(_ROWS_SHOWN).itertuples(index=False))
+    if len(table) > _ROWS_SHOWN:
+        print_line(f"{len(table) - _ROWS_SHOWN:,} more: see them with --json or --out.")

@@ -14,6 +14,7 @@ from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.disagreements import disagreements
 from core.reviews._annotation.labels import complete_part
 from core.reviews._annotation.log import Log, MemoryLog
+from core.reviews._annotation.own import own_properties
 from core.reviews._annotation.state import State
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._model import Model
@@ -180,12 +181,13 @@ class Annotations:
 
     def _model_at(self, state: State) -> Model:
         edited = self._scorer_at(state).model
-        if not state.thresholds:
+        own = own_properties(edited.own_properties, state.entries)
+        if not state.thresholds and own == edited.own_properties:
             return edited
         key, tuned = self._tuned
-        if key != (state.changes, state.thresholds):
-            tuned = edited.with_thresholds(state.thresholds)
-            self._tuned = (state.changes, state.thresholds), tuned
+        if key != (state.changes, state.thresholds, own):
+            tuned = edited.with_thresholds(state.thresholds).with_own_properties(own)
+            self._tuned = (state.changes, state.thresholds, own), tuned
         return tuned
 
     def _state(self) -> State:

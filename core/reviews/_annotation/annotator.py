@@ -10,7 +10,9 @@ from core.reviews._annotation import intruders, queues
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.disagreements import disagreements, is_contested
 from core.reviews._annotation.log import Decision, Entry, Log, new_id, time_after
+from core.reviews._annotation.own import defining, own_properties, removing
 from core.reviews._annotation.state import CLUSTER_KINDS, State
+from core.reviews._data.own_property import OwnProperty
 from core.reviews._model import Model
 
 
@@ -223,6 +225,15 @@ class Annotator:
                     return
         raise InputError("That disagreement is no longer open. See the history for who ended it.")
 
+    def define_property(self, own: OwnProperty, *, replacing: str | None = None) -> None:
+        """Add a property of your own, or put it in the place of the one with that name."""
+        decisions = defining(own, replacing, self._own_properties())
+        self._record("define", f"{'Changed' if replacing else 'Defined'} “{own.name}”", decisions)
+
+    def remove_property(self, name: str) -> None:
+        """Take away a property that was defined."""
+        self._record("define", f"Removed “{name}”", removing(name, self._own_properties()))
+
     def undo(self, entry: str | None = None) -> None:
         """Take back one of your own entries: the one with this id, or else your latest."""
         own = [found for found in self._undoable() if entry in (None, found.id)]
@@ -267,6 +278,9 @@ class Annotator:
     def _view(self) -> Clustering:
         state = self._state()
         return state.made_by(self.name) if self._blind else state.seen_by(self.name)
+
+    def _own_properties(self) -> tuple[OwnProperty, ...]:
+        return own_properties(self._annotations._fitted.own_properties, self._state().entries)
 
     def _record(self, action: str, summary: str, decisions: Sequence[Decision]) -> None:
         state = self._state()

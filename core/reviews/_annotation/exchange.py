@@ -12,7 +12,7 @@ from core.reviews._annotation.log import Decision, Entry
 from core.reviews._annotation.state import CLUSTER_KINDS, State
 
 KIND = "Gistbench annotations"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Imported(NamedTuple):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple, Protocol
 
+from core.reviews._data.own_property import OwnProperty
+
 Kind = Literal[
     "phrase",
     "cluster",
@@ -15,6 +17,7 @@ Kind = Literal[
     "instructions",
     "properties",
     "intruder",
+    "own",
     "undo",
 ]
 Subject = tuple[str, ...]
@@ -117,6 +120,13 @@ def _is_threshold(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value <= 1
 
 
+def _is_definition(value: Any) -> bool:
+    try:
+        return value is None or bool(OwnProperty(**value))
+    except (AttributeError, TypeError, ValueError):
+        return False
+
+
 # For each kind: the length of its subject, and the test of its value.
 _SHAPES: dict[str, tuple[int, Callable[[Any], bool]]] = {
     "phrase": (1, lambda value: value is None or _is_text(value)),
@@ -127,6 +137,7 @@ _SHAPES: dict[str, tuple[int, Callable[[Any], bool]]] = {
     "instructions": (0, lambda value: isinstance(value, str)),
     "properties": (0, _are_texts),
     "intruder": (2, lambda value: isinstance(value, bool)),
+    "own": (1, _is_definition),
     "undo": (1, lambda value: value is None),
 }
 

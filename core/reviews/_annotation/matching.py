@@ -79,7 +79,7 @@ def with_clusters(entry: Entry, matches: Mapping[str, str], ours: Clustering) ->
         elif kind == "properties":
             kept = tuple(matches[cluster] for cluster in value if cluster in matches)
             decisions.append(Decision(kind, subject, kept))
-        elif kind in ("instructions", "undo"):
+        elif kind in ("instructions", "own", "undo"):
             decisions.append(Decision(kind, subject, value))
     decisions += [Decision("label", subject, applies) for subject, applies in labels.items()]
     return replace(entry, decisions=tuple(decisions))

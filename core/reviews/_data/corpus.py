@@ -3,7 +3,7 @@
 import datetime
 import random
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from itertools import accumulate, pairwise
@@ -53,6 +53,30 @@ class Review:
     date: datetime.date | None = None
 
 
+class Filter(NamedTuple):
+    """The conditions in words, and what a report must know of the reviews before them."""
+
+    conditions: tuple[str, ...]
+    size: int
+    top_rating: float | None
+
+
+class ReviewStream(Iterator[Review]):
+    """A file's reviews, one at a time. Its `warnings` are complete once the last has been read."""
+
+    def __init__(
+        self, name: str, reviews: Iterator[Review], warnings: Callable[[], Iterable[str]]
+    ) -> None:
+        self.name, self._reviews, self._warnings = name, reviews, warnings
+
+    def __next__(self) -> Review:
+        return next(self._reviews)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self._warnings())
+
+
 @dataclass(frozen=True, repr=False)
 class Corpus:
     """Reviews with distinct ids.
@@ -61,6 +85,7 @@ class Corpus:
     or which several, where the user gave several.
     `mined` says that keyphrases were taken from the text. `side` says that every text is praise
     ("pros") or a complaint ("cons"), and `language` is a code such as "de". Only a user sets them.
+    `filtered` is what `filter` did to make it, for reports to state.
     """
 
     reviews: tuple[Review, ...]
@@ -72,6 +97,7 @@ class Corpus:
     sheets: tuple[str, ...] = ()
     side: Side | None = None
     language: str | None = None
+    filtered: Filter | None = field(default=None, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.side not in (None, "pros", "cons"):
@@ -140,7 +166,16 @@ class Corpus:
             if self.reviews and not any(column in review.fields for review in self):
                 kept = ", ".join(sorted({c for review in self for c in review.fields})) or "none"
                 raise InputError(f"{self.name} has no kept column {column!r}. It has: {kept}.")
-        return self._with(
+        conditions = (
+            *([_among("product", names)] if names is not None else []),
+            *_between("rating", *(r if r is None else f"{r:g}" for r in ratings)),
+            *_between("date", *days),
+            *(_among(column, values) for column, values in wanted.items()),
+        )
+        top = max((review.rating for review in self if review.rating is not None), default=None)
+        before = self.filtered or Filter((), len(self), top)
+        filtered = before._replace(conditions=before.conditions + conditions)
+        return replace(self, filtered=filtered if filtered.conditions else None)._with(
             review
             for review in self
             if (names is None or review.product in names)
@@ -182,6 +217,18 @@ class Corpus:
 
 def _as_set(values: str | Iterable[str]) -> Collection[str]:
     return {values} if isinstance(values, str) else set(map(str, values))
+
+
+def _among(column: str, values: Collection[str]) -> str:
+    return f"{column} is {' or '.join(sorted(value or 'blank' for value in values))}"
+
+
+def _between(column: str, low: object, high: object) -> list[str]:
+    if low is None:
+        return [] if high is None else [f"{column} up to {high}"]
+    if low == high:
+        return [f"{column} is {low}"]
+    return [f"{column} from {low}" + ("" if high is None else f" to {high}")]
 
 
 def _as_day(day: _Day) -> datetime.date | None:

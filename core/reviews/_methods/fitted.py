@@ -1,8 +1,8 @@
 """What a method learns: phrases, their properties, and a scorer that finds those in text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from core._progress import Progress
 from core.reviews._data.arrays import Floats, Integers, Sparse
 from core.reviews._data.clauses import review_spans, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
+from core.reviews._data.own_property import OwnProperty
 from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._data.properties import Properties
 from core.reviews._methods.settings import Settings
@@ -132,6 +133,8 @@ class Fitted:
     encoder: str | None = None  # the name of the embedding model that the fit used
     warnings: Sequence[str] = ()
     development_ids: Sequence[str] = ()  # of the reviews that it did not learn from
+    own_properties: Mapping[str, OwnProperty] = field(default_factory=dict)  # by id
+    own_on_words_alone: bool = False  # although the fit had an encoder
 
     def __post_init__(self) -> None:
         require(len(self.properties.cluster_of) == len(self.phrases), "sizes differ")

@@ -55,7 +55,7 @@ def read_batches(reader: Reader, reviews: Reviews, progress: Progress) -> Iterat
     reviews = [reviews] if isinstance(reviews, str | Review) else reviews
     done, total = 0, len(reviews) if isinstance(reviews, Sized) else None
     progress("Reading the reviews", done, total)
-    for batch in in_batches(_as_reviews(reviews)):
+    for batch in in_batches(as_reviews(reviews)):
         reading = reader.read(batch)
         texts = list(map(text_of, batch))
         yield Batch(batch, texts, reading.scores.astype(np.float32), _best_spans(reading))
@@ -74,7 +74,7 @@ def _best_spans(reading: Reading) -> Integers:
     return spans
 
 
-def _as_reviews(reviews: Iterable[Review | str]) -> Iterator[Review]:
+def as_reviews(reviews: Iterable[Review | str]) -> Iterator[Review]:
     for number, given in enumerate(reviews, 1):
         if not isinstance(given, Review | str):
             raise InputError(f"Item {number} is {given!r}. Give texts, or reviews as read.")

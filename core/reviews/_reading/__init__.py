@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from core._files import Source, name_of
-from core.reviews._data.corpus import Corpus, Review, Side
+from core.reviews._data.corpus import Corpus, Review, ReviewStream, Side
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.rows import ReviewReader
 from core.reviews._reading.table import ChosenColumns, DateOrder, Options, Report, as_text
@@ -100,7 +100,7 @@ def stream(
         for warning in reader.report.warnings():
             _log.warning(warning)
 
-    return reviews()
+    return ReviewStream(name, reviews(), lambda: (*reader.guesses, *reader.report.warnings()))
 
 
 def preview(

@@ -1,45 +1,93 @@
-"""Summaries: each review's mentions, their tally by product, and its tables and files."""
+"""Summaries: each review's mentions, their tally, what follows from it, and its files."""
+
+from collections.abc import Iterable, Sequence, Sized
 
 from core._errors import InputError
-from core._progress import Progress, stop_on_interrupt
-from core.reviews._data.corpus import Corpus
-from core.reviews._prediction.predictor import Reviews
+from core._progress import Progress, resolve_progress, stop_on_interrupt
+from core.reviews._data.clauses import in_batches
+from core.reviews._data.corpus import Corpus, Review, ReviewStream
+from core.reviews._prediction.predictor import Reviews, as_reviews
 from core.reviews._summary.analysis import Analysis
-from core.reviews._summary.mentions import Mentions
-from core.reviews._summary.predictor import Predictor
-from core.reviews._summary.scoring import score
+from core.reviews._summary.coverage import Source
+from core.reviews._summary.matches import Matches
+from core.reviews._summary.predictor import Predictor, counted_properties
 from core.reviews._summary.shares import Shares
 from core.reviews._summary.summary import Summary
 from core.reviews._summary.tally import Tally
+from core.reviews._summary.unexplained import UnexplainedCollector
+from core.reviews._summary.workers import match_batches
 
-__all__ = ["Summary", "summarize", "summarize_mentions"]
+__all__ = ["Summary", "summarize", "summarize_matches"]
+
+_TASK = "Reading the reviews"
+_MOST_UNEXPLAINED = 1000  # of a stream
 
 
 def summarize(
     predictor: Predictor, reviews: Reviews, lists: bool, name: str | None, progress: Progress | None
 ) -> Summary:
     """An interrupt gives the summary of the reviews so far, with a warning."""
-    tally, done, warnings, kept = Tally(), 0, list(predictor.warnings), []
-    corpus = reviews if isinstance(reviews, Corpus) else None
+    reviews = [reviews] if isinstance(reviews, str | Review) else reviews
+    report, total = resolve_progress(progress), len(reviews) if isinstance(reviews, Sized) else None
+    counter, warnings = _Counter(predictor, reviews), []
+    report(_TASK, 0, total)
     with stop_on_interrupt() as stop:
-        for scored in score(predictor, reviews, lists=lists, progress=progress):
-            batch, found = scored.batch.reviews, scored.mentions(predictor, lists=lists)
-            tally.add(batch, found)
-            done += len(batch)
-            if corpus:
-                kept.append((len(batch), found))
-            if stop.is_set():
-                warnings.append(f"Interrupted: this covers only the first {done:,} reviews.")
+        for batch, matches in match_batches(predictor, in_batches(as_reviews(reviews)), lists):
+            counter.add(batch, matches)
+            report(_TASK, counter.done, total)
+            if stop.is_set() and counter.done != total:
+                warnings.append(
+                    f"Interrupted: this covers only the first {counter.done:,} reviews."
+                )
                 break
-    if not done:
-        raise InputError("There are no reviews to summarize. Give some, or widen the filter.")
-    name = name or (corpus.name if corpus else "Reviews")
-    mentions = Mentions.joined(corpus, kept) if corpus else None
-    return Summary(Analysis(name, tuple(warnings), Shares(predictor.clusters(), tally), mentions))
+    return counter.summary(lists, name, warnings, ())
 
 
-def summarize_mentions(predictor: Predictor, mentions: Mentions) -> Summary:
-    tally = Tally()
-    tally.add(mentions.corpus.reviews, mentions.table)
-    shares = Shares(predictor.clusters(), tally)
-    return Summary(Analysis(mentions.corpus.name, predictor.warnings, shares, mentions))
+def summarize_matches(
+    predictor: Predictor, corpus: Corpus, matches: Matches, lists: bool, notes: Sequence[str]
+) -> Summary:
+    counter = _Counter(predictor, corpus)
+    counter.add(corpus.reviews, matches)
+    return counter.summary(lists, None, (), notes)
+
+
+class _Counter:
+    def __init__(self, predictor: Predictor, reviews: Iterable[Review | str]) -> None:
+        self.done = 0
+        self._predictor, self._properties = predictor, counted_properties(predictor)
+        self._is_con = (self._properties["polarity"] == "-").to_numpy()
+        self._file = reviews if isinstance(reviews, Corpus | ReviewStream) else None
+        self._corpus = reviews if isinstance(reviews, Corpus) else None
+        self._tally, self._has_lists = Tally(), False
+        self._without_cons = UnexplainedCollector(None if self._corpus else _MOST_UNEXPLAINED)
+        self._kept: list[Matches] = []
+
+    def add(self, reviews: Sequence[Review], matches: Matches) -> None:
+        self.done += len(reviews)
+        self._has_lists = self._has_lists or any(review.keyphrases for review in reviews)
+        self._tally.add(reviews, matches)
+        self._without_cons.add(reviews, matches.found[:, self._is_con].any(axis=1))
+        if self._corpus:
+            self._kept.append(matches)
+
+    def summary(
+        self, lists: bool, name: str | None, warnings: Sequence[str], notes: Sequence[str]
+    ) -> Summary:
+        if not self.done:
+            raise InputError("There are no reviews to summarize. Give some, or widen the filter.")
+        file, corpus = self._file, self._corpus
+        warnings = [*(file.warnings if file else ()), *self._predictor.warnings, *warnings]
+        predictor = self._predictor
+        if predictor.own_properties and predictor._own_wants_encoder and not predictor._own_encoder:
+            warnings.append("With no embedding model, your own properties matched on words alone.")
+        source = Source(
+            name or (file.name if file else "Reviews"),
+            tuple(dict.fromkeys(warnings)),
+            self._predictor.reads_with_embeddings,
+            lists and self._has_lists,
+            corpus.filtered if corpus else None,
+            tuple(notes),
+        )
+        kept = (corpus, Matches.joined(self._kept)) if corpus else None
+        shares = Shares(self._properties, self._tally)
+        return Summary(Analysis(source, shares, self._without_cons, kept))

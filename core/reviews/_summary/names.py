@@ -7,8 +7,22 @@ import pandas as pd
 
 from core._errors import InputError
 
+SIDES = ("pros", "cons", "requests", "keyphrases")
+
 _MOST_SUGGESTED = 5
 _TAKEN = ("product", "reviews", "rating")  # the columns that a search sets properties beside
+
+
+def side_of(polarity: object, kind: object) -> str:
+    """The one of SIDES that a property is listed under."""
+    if kind == "request":
+        return "requests"
+    return "pros" if polarity == "+" else "cons" if polarity == "-" else "keyphrases"
+
+
+def sides_of(properties: pd.DataFrame) -> pd.Series:
+    sides = map(side_of, properties["polarity"], properties["kind"])
+    return pd.Series(list(sides), properties.index, dtype="str")
 
 
 def signed_names(properties: pd.DataFrame) -> list[str]:

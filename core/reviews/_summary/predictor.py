@@ -6,7 +6,11 @@ from typing import Protocol
 import pandas as pd
 
 from core._progress import Progress
+from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._prediction.predictor import Batch, Reviews
+from core.text.embeddings import Encoder
+
+_DESCRIPTION = ["id", "label", "polarity", "aspect", "kind", "mixed"]
 
 
 class Predictor(Protocol):
@@ -16,8 +20,32 @@ class Predictor(Protocol):
     @property
     def warnings(self) -> tuple[str, ...]: ...
 
+    @property
+    def reads_with_embeddings(self) -> bool: ...
+
+    @property
+    def own_properties(self) -> tuple[OwnProperty, ...]: ...
+
+    @property
+    def _own_encoder(self) -> Encoder | None: ...
+
+    @property
+    def _own_wants_encoder(self) -> bool: ...
+
     def clusters(self) -> pd.DataFrame: ...
 
     def phrases(self) -> pd.DataFrame: ...
 
     def _batches(self, reviews: Reviews, progress: Progress | None = None) -> Iterator[Batch]: ...
+
+
+def all_properties(predictor: Predictor) -> pd.DataFrame:
+    """The clusters, general ones too, and then the user's own properties."""
+    tables = [predictor.clusters()[_DESCRIPTION], own_table(predictor.own_properties)]
+    return pd.concat(tables, ignore_index=True).rename(columns={"id": "cluster"})
+
+
+def counted_properties(predictor: Predictor) -> pd.DataFrame:
+    """A summary's columns. Praise or blame of the whole is no property."""
+    table = all_properties(predictor)
+    return table[table["kind"] != "general"].reset_index(drop=True)

@@ -2,107 +2,145 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
 from core._progress import Progress, silent
-from core.reviews._data.arrays import NOWHERE, Floats, Integers
+from core.reviews._data.arrays import NOWHERE, Floats, Integers, owners
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
-from core.reviews._prediction.predictor import Batch, Reviews
-from core.reviews._summary.predictor import Predictor
-from core.reviews._summary.quoting import Quotability
+from core.reviews._prediction.own_clauses import ALIKE, ClauseIndex, with_own
+from core.reviews._prediction.predictor import Batch
+from core.reviews._summary.matches import Matches
+from core.reviews._summary.predictor import Predictor, all_properties
+from core.reviews._summary.quoting import quotability
+from core.text.tokens import word_count
 
 _MEMBER = 2.0  # above any threshold: the phrase is in the cluster
+_ABOVE_ZERO = 1e-9
 _MOST_PHRASES_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredBatch:
-    """A batch of reviews as scored, whatever the thresholds."""
+    """Some reviews as scored, whatever the thresholds, the labels and the user's own properties."""
 
     batch: Batch
     phrase_scores: Floats  # (reviews, clusters): how surely a listed phrase names the property
     phrases: Integers  # (reviews, clusters): which of the review's phrases that is
 
-    def mentions(self, predictor: Predictor, *, lists: bool = True) -> pd.DataFrame:
-        """A row for each property of each review, with its evidence.
+    @cached_property
+    def clauses(self) -> ClauseIndex:
+        return ClauseIndex(self.batch.texts)
 
-        `row` counts the batch's reviews, and `column` the clusters. Quotes that read the same have
-        one `wording`. The best has the highest `merit`: it is sure and quotable, and the author's
-        list confirms it.
-        """
-        reviews, texts, scores, spans = self.batch
-        thresholds = np.array(list(predictor.thresholds.values()))
+    def matches(self, predictor: Predictor, lists: bool) -> Matches:
+        whole, properties = self._with_own(predictor), all_properties(predictor)
+        (reviews, texts, scores, spans), phrase_scores, phrases = (
+            whole.batch,
+            whole.phrase_scores,
+            whole.phrases,
+        )
+        own = [ALIKE] * len(predictor.own_properties)
+        thresholds = np.maximum([*predictor.thresholds.values(), *own], _ABOVE_ZERO)
         has_body = np.array([bool(review.text.strip()) for review in reviews])[:, None]
-        listed = (self.phrase_scores >= np.maximum(thresholds, 1e-9)) & lists
+        predicted, listed = scores >= thresholds, (phrase_scores >= thresholds) & lists
         # Without a body, the model's own scores come from the lists, and are the rougher count.
-        scored = (scores >= thresholds) & (has_body | (not lists))
-        rows, columns = np.nonzero(scored | listed)
+        scored = predicted & (has_body | (not lists))
+        counts = (properties["kind"] != "general").to_numpy()
+        sides = properties["polarity"].fillna("").to_numpy(str)[:, None] == ["+", "-"]
+
+        rows, columns = np.nonzero((scored | listed) & counts)
         found, places = scored[rows, columns], spans[rows, columns]
         in_text = found & has_body[rows, 0] & (places[:, 1] > 0)
         quoted = found & ((places[:, 1] > 0) | ~listed[rows, columns])
-        cells = (rows, quoted, places[:, 0], places[:, 1], self.phrases[rows, columns])
+        cells = (rows, quoted, places[:, 0], places[:, 1], phrases[rows, columns])
         evidence = [
             texts[row][start:end] if is_quoted else reviews[row].keyphrases[phrase].text
             for row, is_quoted, start, end, phrase in zip(*(c.tolist() for c in cells), strict=True)
         ]
-        clusters = predictor.clusters()
-        judges = list(map(Quotability, clusters["label"], clusters["polarity"]))
-        quotes = zip(columns.tolist(), evidence, strict=True)
-        merit = np.array([judges[column].of(quote) for column, quote in quotes])
+        lowered = list(map(str.lower, evidence))
+        merit = quotability(lowered, columns, properties)
         merit += in_text * scores[rows, columns] + listed[rows, columns] / 2
-        return pd.DataFrame(
-            {
-                "row": rows,
-                "column": columns.astype(np.int16),
-                "merit": merit.astype(np.float32),
-                "review": pd.array([review.id for review in reviews], dtype="str")[rows],
-                "evidence": pd.array(evidence, dtype="str"),
-                "wording": np.array(
-                    [crc32(q.lower().encode(errors="replace")) for q in evidence], np.uint32
-                ),
-                "start": np.where(in_text, places[:, 0], NOWHERE).astype(np.int32),
-            }
+        mentions = {
+            "row": rows.astype(np.int32),
+            "column": (np.cumsum(counts) - 1)[columns].astype(np.int16),
+            "merit": merit.astype(np.float32),
+            "review": pd.array([review.id for review in reviews], dtype="str")[rows],
+            "evidence": pd.array(evidence, dtype="str"),
+            "wording": np.array([crc32(q.encode(errors="replace")) for q in lowered], np.uint32),
+            "start": np.where(in_text, places[:, 0], NOWHERE).astype(np.int32),
+        }
+        written = (" ".join([r.text, *(p.text for p in r.keyphrases)]) for r in reviews)
+        return Matches(
+            pd.DataFrame(mentions),
+            predicted[:, counts],
+            ((scored | listed) & ~counts) @ sides,
+            np.array(list(map(word_count, written))),
         )
 
+    @cached_property
+    def _listed(self) -> ClauseIndex:
+        return ClauseIndex([p.text for review in self.batch.reviews for p in review.keyphrases])
 
-def score(
-    predictor: Predictor,
-    reviews: Reviews,
-    *,
-    lists: bool = True,
-    progress: Progress | None = None,
-) -> Iterator[ScoredBatch]:
-    listed = _ListedPhrases(predictor)
-    for batch in predictor._batches(reviews, progress=progress):
-        yield ScoredBatch(batch, *listed.scores(batch.reviews, lists))
+    def _with_own(self, predictor: Predictor) -> "ScoredBatch":
+        """With one more column for each of the user's own properties."""
+        if not (properties := predictor.own_properties):
+            return self
+        encoder, listed = predictor._own_encoder, [(self.phrase_scores, self.phrases)]
+        for own in properties:
+            scores, _ = self._listed.best(own, encoder)
+            listed.append(_best_phrases(self.batch.reviews, np.zeros(len(scores), int), scores, 1))
+        batch = with_own(self.batch, self.clauses, properties, encoder)
+        return ScoredBatch(batch, *map(np.hstack, zip(*listed, strict=True)))
 
 
-class _ListedPhrases:
-    """The cluster of each listed phrase. One that the model never saw is scored like a text."""
+def _best_phrases(
+    reviews: Sequence[Review], columns: Integers, scores: Floats, width: int
+) -> tuple[Floats, Integers]:
+    """(reviews, columns): the score and place of the best phrase, from every phrase's column."""
+    sizes = np.array([len(review.keyphrases) for review in reviews])
+    rows = owners(sizes)
+    places = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[rows]
+    order = np.argsort(-scores, kind="stable")
+    order = order[columns[order] != NOWHERE]
+    best = order[np.unique((rows * width + columns)[order], return_index=True)[1]]
+    shape = (len(reviews), width)
+    best_scores, best_places = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
+    best_scores[rows[best], columns[best]] = scores[best]
+    best_places[rows[best], columns[best]] = places[best]
+    return best_scores, best_places
+
+
+class Scorer:
+    """Scores texts and listed phrases. A phrase that the model never saw is scored like a text."""
 
     def __init__(self, predictor: Predictor) -> None:
-        self._predictor = predictor
+        self.predictor = predictor
         clusters, phrases = predictor.clusters(), predictor.phrases()
         self._polarities = clusters["polarity"].fillna("").to_numpy(str)
         columns = pd.Index(clusters["id"]).get_indexer(phrases["cluster"])
         self._trained = dict(zip(phrases["id"], columns.tolist(), strict=True))
         self._seen: dict[Keyphrase, tuple[int, float]] = {}
 
-    def scores(self, reviews: Sequence[Review], wanted: bool) -> tuple[Floats, Integers]:
-        shape = (len(reviews), len(self._polarities))
-        scores, places = np.zeros(shape, np.float32), np.zeros(shape, np.int32)
-        if wanted:
-            self._place(phrase for review in reviews for phrase in review.keyphrases)
-            for row, review in enumerate(reviews):
-                for place, phrase in enumerate(review.keyphrases):
-                    column, score = self._seen[phrase]
-                    if column != NOWHERE and score > scores[row, column]:
-                        scores[row, column], places[row, column] = score, place
-        return scores, places
+    def score(
+        self, reviews: Sequence[Review], lists: bool, progress: Progress = silent
+    ) -> Iterator[ScoredBatch]:
+        for batch in self.predictor._batches(reviews, progress):
+            phrases = [phrase for review in batch.reviews for phrase in review.keyphrases]
+            self._place(phrases if lists else ())
+            placed = [self._seen[phrase] if lists else (NOWHERE, 0.0) for phrase in phrases]
+            columns, scores = np.array(placed).reshape(-1, 2).T
+            width = len(self._polarities)
+            yield ScoredBatch(
+                batch, *_best_phrases(batch.reviews, columns.astype(int), scores, width)
+            )
+
+    def match(self, reviews: Sequence[Review], lists: bool) -> Matches:
+        scored = self.score(reviews, lists)
+        return Matches.joined([batch.matches(self.predictor, lists) for batch in scored])
 
     def _place(self, phrases: Iterable[Keyphrase]) -> None:
         if len(self._seen) > _MOST_PHRASES_REMEMBERED:
@@ -113,7 +151,7 @@ class _ListedPhrases:
                 new.append(Review("", "", (phrase,)))
             else:
                 self._seen[phrase] = column, _MEMBER
-        for batch in self._predictor._batches(new, progress=silent):
+        for batch in self.predictor._batches(new, progress=silent):
             unseen = [review.keyphrases[0] for review in batch.reviews]
             own = np.array([phrase.polarity or "" for phrase in unseen])[:, None]
             fitting = (own == self._polarities) | (own == "") | (self._polarities == "")

@@ -6,28 +6,37 @@ import numpy as np
 import pandas as pd
 
 from core.reviews._data.arrays import NOWHERE, Integers
-from core.reviews._summary.names import find_name
+from core.reviews._summary.names import SIDES, find_name, sides_of
 from core.reviews._summary.proportions import wilson_interval
-from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes, word_count
+from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes
 from core.text.plurals import counted
+from core.text.tokens import word_count
 
 _NAMED = 3  # pros and cons beside each product
-_SIDES = {"+": "pros", "-": "cons", "": "keyphrases"}
+
+
+def with_places(table: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    start = quotes["start"].astype("Int64").where(quotes["start"] != NOWHERE)
+    end = start + quotes["evidence"].str.len()
+    return table.assign(evidence=quotes["evidence"], start=start, end=end)
 
 
 class Shares:
     """A `product` is a row of `products`, or NOWHERE for all, and a `column` of `properties`."""
 
-    def __init__(self, clusters: pd.DataFrame, tally: Tally) -> None:
-        shown = clusters[["id", "label", "polarity", "aspect"]]
-        self.properties = shown.rename(columns={"id": "cluster"})
-        self.products, self.quotes = tally.products(), tally.quotes()
-        self.reviews = int(self.products["reviews"].sum())
+    def __init__(self, properties: pd.DataFrame, tally: Tally) -> None:
+        self.properties, self.quotes = properties, tally.quotes()
+        self.observations = seen = tally.observations.result()
+        ratings = pd.Series(seen.ratings).groupby(seen.products)
+        self.products = pd.DataFrame(
+            {"product": tally.product_names(), "reviews": ratings.size(), "rating": ratings.mean()}
+        )
+        self.reviews = len(seen.products)
         self._counts = self.quotes[["product", "column", "reviews"]].query("reviews > 0")
-        self._totals = np.bincount(self._counts["column"], self._counts["reviews"], len(shown))
-        self._sides = self.properties["polarity"].fillna("").map(_SIDES)
-        self.sides = [side for side in _SIDES.values() if side in set(self._sides)]
-        lengths = np.array([word_count(label) for label in shown["label"]])
+        self._totals = seen.found.sum(axis=0)
+        self._sides = sides_of(properties)
+        self.sides = [side for side in SIDES if side in set(self._sides)]
+        lengths = np.array([word_count(label) for label in properties["label"]])
         self.compression_rate = float(lengths[self._counts["column"]].sum() / max(tally.words, 1))
 
     @property
@@ -80,24 +89,23 @@ class Shares:
         counts = self._in_order(quotes[quotes["reviews"] > 0])
         return self.described(counts).assign(evidence=counts["evidence"].array)
 
-    def aspects(self, quotes: pd.DataFrame) -> pd.DataFrame:
-        found = self.table(quotes)
-        sides = found["polarity"].fillna("").map(_SIDES)
-        table = found.groupby(["aspect", sides], sort=False)["share"].sum().unstack(fill_value=0.0)
-        table = table.reindex(columns=self.sides, fill_value=0.0).rename_axis(columns=None)
+    def aspects(self, product: str | None) -> pd.DataFrame:
+        found = self.observations.found
+        if product is not None:
+            found = found[self.observations.products == self.product_number(product)]
+        present = found.any(axis=0)
+        table = pd.DataFrame(
+            0.0, pd.Index(self.properties["aspect"][present].unique(), name="aspect"), self.sides
+        )
+        for place, members in self.properties[present].groupby(["aspect", self._sides]):
+            table.loc[place] = found[:, members.index].any(axis=1).mean()
         order = table.sum(axis=1).sort_values(ascending=False, kind="stable").index
         return table.loc[order].reset_index()
 
     def evidence(self, quotes: pd.DataFrame) -> pd.DataFrame:
         quotes = self._in_order(quotes)
         quotes = quotes[quotes["evidence"] != ""].reset_index(drop=True)
-        start = quotes["start"].astype("Int64").where(quotes["start"] != NOWHERE)
-        return self._named(quotes).assign(
-            review=quotes["review"],
-            evidence=quotes["evidence"],
-            start=start,
-            end=start + quotes["evidence"].str.len(),
-        )
+        return with_places(self._named(quotes).assign(review=quotes["review"]), quotes)
 
     @cached_property
     def _pooled(self) -> pd.DataFrame:

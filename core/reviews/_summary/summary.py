@@ -9,16 +9,19 @@ from core._files import FilePath, write_file
 from core.reviews._summary.analysis import Analysis
 from core.reviews._summary.export import WRITERS, format_of
 from core.reviews._summary.export.report import notebook_view
+from core.reviews._summary.findings import findings, notes
+from core.reviews._summary.mentions import mention_table
 from core.reviews._summary.names import find_properties, signed_names
+from core.reviews._summary.periods import Period
 from core.reviews._summary.products import compare, search
 
 
 class Summary:
-    """The properties of each product. `Model.summarize` makes one.
+    """What some reviews say, by product, rating, date and any other column.
 
-    A `share` is the fraction of the product's reviews that have the property, `low` and `high`
-    are its 95% interval, and `overall` is its share of all the reviews. Where a method's
-    `product` is None, it describes all the reviews together.
+    `Model.summarize` makes one. A `share` is the fraction of the product's reviews that have the
+    property, `low` and `high` are its 95% interval, and `overall` is its share of all the reviews.
+    Where a method's `product` is None, it describes all the reviews together.
     """
 
     formats = tuple(WRITERS)
@@ -28,7 +31,22 @@ class Summary:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self._analysis.warnings
+        return self._analysis.source.warnings
+
+    @property
+    def coverage(self) -> tuple[str, ...]:
+        """In sentences: the file, the number of reviews, the filter and how they were read."""
+        return self._analysis.coverage
+
+    @property
+    def notes(self) -> dict[str, str]:
+        """A few words on general, unexplained, drivers, trends and groups, where each applies."""
+        return notes(self._analysis)
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that `groups` can compare by."""
+        return list(self._analysis.groupings)
 
     @property
     def headline(self) -> str:
@@ -46,6 +64,10 @@ class Summary:
         """The words in the labels of every product's properties, over the words in the reviews."""
         return self._shares.compression_rate
 
+    def findings(self, *, most: int = 5) -> pd.DataFrame:
+        """The top of each `section`: complaints, requests, praise, topics, drags and growing."""
+        return findings(self._analysis, most)
+
     def products(self) -> pd.DataFrame:
         """Most reviewed first, with the mean rating and the commonest pros and cons."""
         return self._shares.product_table.reset_index(drop=True)
@@ -60,7 +82,7 @@ class Summary:
 
     def aspects(self, product: str | None = None) -> pd.DataFrame:
         """Opposite properties side by side: the shares that praise and that blame each aspect."""
-        return self._shares.aspects(self._shares.quotes_of(product))
+        return self._shares.aspects(product)
 
     def evidence(self, product: str | None = None) -> pd.DataFrame:
         """Up to three quotes for each property. `start` is missing for a listed pro or con."""
@@ -68,15 +90,14 @@ class Summary:
 
     def mentions(self, property: str | None = None, product: str | None = None) -> pd.DataFrame:
         """A row for each property of each review, or for one property with the best quote first."""
-        mentions, shares = self._analysis.mentions, self._shares
-        if mentions is None:
+        if self._analysis.kept is None:
             raise InputError("Only the summary of a corpus keeps every mention. Use `read`.")
+        (corpus, matches), shares = self._analysis.kept, self._shares
         column = None if property is None else find_properties(property, shares.properties)[0]
         if product is not None:
-            product = shares.products["product"][shares.product_number(product)]
-        return mentions.to_frame(
-            shares.properties, column, product if len(shares.products) > 1 else None
-        )
+            name = shares.products["product"][shares.product_number(product)]
+            product = name if len(shares.products) > 1 else None
+        return mention_table(corpus, matches.mentions, shares.properties, column, product)
 
     def compare(self, products: Iterable[str]) -> pd.DataFrame:
         """Every property for each of two or more products, the clearest differences first.
@@ -86,17 +107,61 @@ class Summary:
         return compare(self._shares, [products] if isinstance(products, str) else products)
 
     def search(
-        self, having: str | Iterable[str] = (), *, avoiding: str | Iterable[str] = ()
+        self,
+        having: str | Iterable[str] = (),
+        *,
+        avoiding: str | Iterable[str] = (),
+        strict: bool = False,
     ) -> pd.DataFrame:
         """The products that have every property of `having`, with each property's share.
 
         A property is a cluster id or a label, with + or - before it if a pro and a con share it.
         The best match comes first, and a property to avoid counts against it. Ranks go by the
         cautious end of each interval, so that 40 of 50 reviews beat 1 of 1.
+
+        `strict` keeps only the products that have each wanted property at least as often as all
+        the reviews do, and each avoided one at most half as often.
         """
         properties = self._shares.properties
         wanted, avoided = (find_properties(names, properties) for names in (having, avoiding))
-        return search(self._shares, wanted, avoided)
+        return search(self._shares, wanted, avoided, strict)
+
+    def drivers(self) -> pd.DataFrame:
+        """How the rating goes with each property of the text, others and the product held equal.
+
+        `stars` is the difference, with its 95% interval in `low` and `high`. `gain` is what the
+        mean rating would gain without the property, if the association were a cause. `clear` says
+        that the difference survives a correction for the number of properties.
+        """
+        return self._analysis.drivers.copy()
+
+    def trends(self, period: Period | None = None) -> pd.DataFrame:
+        """Each property's `direction`, if it is rising or falling. The steepest rise comes first.
+
+        The share went from `before` to `after` at the period `since`, with the mix of products
+        held equal. `period` is day, week, month, quarter or year, or else is chosen from the dates.
+        """
+        return self._analysis.trends(period).changes.copy()
+
+    def over_time(self, period: Period | None = None) -> pd.DataFrame:
+        """Each property's share of each period's `reviews`.
+
+        `expected` is the share that the period's mix of products would give by itself, and
+        `few` marks a period with too few reviews to draw.
+        """
+        return self._analysis.trends(period).points.copy()
+
+    def groups(self, column: str, among: Iterable[str] | None = None) -> pd.DataFrame:
+        """As `compare`, for the values of any column: all, with the small ones pooled, or some.
+
+        `size` counts the group's reviews, and `rest` is the share in the other groups together.
+        """
+        chosen = None if among is None else [among] if isinstance(among, str) else list(among)
+        return self._analysis.groups(column, chosen).copy()
+
+    def unexplained(self) -> pd.DataFrame:
+        """The low-rated reviews with no complaint or request. A stream keeps only the lowest."""
+        return self._analysis.unexplained.copy()
 
     def export(self, format: str | None = None, *, out: FilePath | None = None) -> bytes:
         """The summary as csv, xlsx, html or json. `out` saves it, and its suffix names a format."""

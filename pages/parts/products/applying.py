@@ -6,16 +6,15 @@ from core.workspace import Item
 from pages.common import plain, workspace
 from pages.common.corpora import ask_for_corpus
 from pages.common.polarity import polarity_badge
-from pages.parts.products.choosing import VIEW
 from pages.parts.products.marking import Mark, marked
-from pages.parts.products.selection import Selection, apply_to
+from pages.parts.products.selection import Selection, apply_to, open_view
 
 _LONGEST_TRIED = 20_000  # characters
 _LONGEST_EXAMPLE = 400
 
 
 def show_one_review(selection: Selection) -> None:
-    model, names = selection.run.model, selection.summary.names
+    model, names = selection.model, selection.summary.names
     left, right = st.columns([11, 9], gap="medium")
     with left.form("one_review", border=False):
         text = st.text_area(
@@ -34,6 +33,7 @@ def show_one_review(selection: Selection) -> None:
     marks = [
         Mark(word.start, word.end, polarities[word.cluster], word.weight, names[word.cluster])
         for word in model.explain(text).dropna(subset="cluster").itertuples()
+        if word.cluster in names
     ]
     left.html(f'<div style="white-space:pre-wrap;line-height:1.7">{marked(text, marks)}</div>')
     if marks:
@@ -41,6 +41,7 @@ def show_one_review(selection: Selection) -> None:
             "Blue words speak for a pro, and orange ones for a con. Point at one to see which."
         )
     found = model.predict(text)
+    found = found[found["cluster"].isin(names)]
     if found.empty:
         right.info("No property is sure enough. The Thresholds page sets how sure each must be.")
     for row in found.itertuples():
@@ -87,4 +88,4 @@ def show_new_file(selection: Selection) -> None:
 def follow_new_file() -> None:
     """Call it before the tabs are drawn: a file that was just given opens on its summary."""
     if st.session_state.pop("open_first_view", False):
-        st.session_state[VIEW] = "Pros and cons"
+        open_view("Findings")

@@ -1,25 +1,20 @@
 """One product's pros and cons, beside the reviews that prove the chosen one."""
 
-from html import escape
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from core import charts
-from core.reviews import Review
-from core.workspace.frontend import counted
-from pages.common import show_chart
-from pages.common.paging import ask_for_page
-from pages.parts.products.marking import Mark, marked
+from core.workspace.frontend import counted, percent
+from pages.common import plain, show_chart
+from pages.parts.products.quotes import ask_for_property, follow_click, show_quotes
 from pages.parts.products.selection import Selection
 
 PRODUCT = "product"
 
-_ASPECTS_AT_FIRST = 11
+_PROPERTIES_AT_FIRST = 12
 _FEW_REVIEWS = 10
-_REVIEWS_A_PAGE = 4
-_CONTEXT = 70  # characters on each side of the evidence
 
 
 def show_pros_and_cons(selection: Selection) -> None:
@@ -30,7 +25,7 @@ def show_pros_and_cons(selection: Selection) -> None:
         if properties.empty:
             st.info("No property was found in these reviews.")
             return
-        _show_bars(properties)
+        _show_bars(selection, properties)
     with right:
         _show_evidence(selection, product, properties)
 
@@ -59,75 +54,30 @@ def _ask_for_product(selection: Selection) -> str | None:
     return product
 
 
-def _show_bars(properties: pd.DataFrame) -> None:
-    def follow_click() -> None:
-        if clicked := st.session_state["chart_pros_and_cons"]["selection"].get("chosen"):
-            st.session_state["property"] = clicked[0]["cluster"]
-
-    count = properties["aspect"].nunique()
-    most = count if st.session_state.get("all_aspects") else _ASPECTS_AT_FIRST
+def _show_bars(selection: Selection, properties: pd.DataFrame) -> None:
+    # Each side is taken in turn, or the commoner pros would hide every complaint.
+    places = properties.groupby(["polarity", "kind"], dropna=False).cumcount()
+    leading = properties.loc[places.sort_values(kind="stable").index[:_PROPERTIES_AT_FIRST]]
+    shown = properties if st.session_state.get("all_properties") else leading.sort_index()
     show_chart(
-        charts.pros_and_cons(properties, most=most),
-        properties,
+        charts.pros_and_cons(shown, most=len(shown)),
+        selection.download(properties),
         "pros_and_cons",
-        on_select=follow_click,
-        alt="The share of the reviews that praise, and that complain of, each aspect",
+        on_select=partial(follow_click, "pros_and_cons"),
+        alt="The share of the reviews that have each property",
     )
-    st.caption(
-        "Click a bar for its evidence. A line is the 95% interval"
-        + (
-            ", and ◆ the share in all the reviews."
-            if (properties["share"] != properties["overall"]).any()
-            else "."
-        )
-    )
-    if count > _ASPECTS_AT_FIRST:
-        st.toggle(f"Show all {count} aspects", key="all_aspects")
+    has_diamonds = (properties["share"] != properties["overall"]).any()
+    diamonds = ", and ◆ the share in all the reviews" * bool(has_diamonds)
+    st.caption(f"Click a bar for its quotes. A line is the 95% interval{diamonds}.")
+    if len(properties) > _PROPERTIES_AT_FIRST:
+        st.toggle(f"Show all {len(properties)} properties", key="all_properties")
 
 
 def _show_evidence(selection: Selection, product: str | None, properties: pd.DataFrame) -> None:
-    names, rows = selection.summary.names, properties.set_index("cluster")
-    cluster = st.selectbox(
-        "Property",
-        list(rows.index),
-        format_func=names.__getitem__,
-        key="property",
-        label_visibility="collapsed",
+    row = ask_for_property(selection, properties, "pros_and_cons")
+    share, low, high, overall = (
+        plain(percent(s)) for s in (row.share, row.low, row.high, row.overall)
     )
-    row, mentions = rows.loc[cluster], selection.summary.mentions(cluster, product)
-    elsewhere = f" In all the reviews: {row.overall:.0%}." if product else ""
-    st.caption(
-        f"**{row.share:.0%}** of the reviews ({row.reviews:,}), "
-        f"likely {row.low:.0%} to {row.high:.0%}.{elsewhere}"
-    )
-    listing = st.container()
-    page = ask_for_page(len(mentions), _REVIEWS_A_PAGE, f"evidence_{cluster}_{len(mentions)}")
-    reviews = {review.id: review for review in selection.corpus}
-    quotes = [_quote(reviews[m.review], m, row.polarity) for m in mentions.iloc[page].itertuples()]
-    listing.html("".join(quotes))
-
-
-def _quote(review: Review, mention: Any, polarity: object) -> str:
-    text, start, end = review.text, mention.start, mention.end
-    if pd.notna(start):
-        first = text.rfind(" ", 0, start - _CONTEXT) + 1 if start > _CONTEXT else 0
-        first = max(first, start - 2 * _CONTEXT)
-        after = text[end : end + _CONTEXT]
-        after = after if end + _CONTEXT >= len(text) else after.rsplit(" ", 1)[0] + "…"
-        before = "…" * bool(first) + text[first:start]
-    else:
-        before, after = "Listed: " if mention.evidence else "No one clause says it. ", ""
-    excerpt = marked(
-        before + mention.evidence + after,
-        [Mark(len(before), len(before) + len(mention.evidence), polarity)],
-    )
-    rating = None if review.rating is None else f"rated {review.rating:g}"
-    about = [review.product, rating, review.date, f"review {review.id}"]
-    lists = "".join(f"\n{p.polarity or '·'} {p.text}" for p in review.keyphrases)
-    return (
-        '<div style="border-top:1px solid #8884;padding:.45rem 0;font-size:.93rem;line-height:1.4">'
-        f'{excerpt}<details><summary style="opacity:.7;font-size:.82rem;cursor:pointer">'
-        f"{escape(' · '.join(str(part) for part in about if part))}</summary>"
-        f'<div dir="auto" style="white-space:pre-wrap">{escape((text + lists).strip())}</div>'
-        "</details></div>"
-    )
+    elsewhere = f" In all the reviews: {overall}." if product else ""
+    st.caption(f"**{share}** of the reviews ({row.reviews:,}), likely {low} to {high}.{elsewhere}")
+    show_quotes(selection, row.cluster, product)

@@ -1,27 +1,24 @@
 """Which reviews the page shows: the run's own or another file's, filtered and summarized."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
-from core import reviews
-from core.workspace import Item
+from core.reviews import Corpus, Model, Summary
+from core.workspace import Item, summaries
 from core.workspace.corpora import load_corpus
-from core.workspace.summaries import (
-    Scores,
-    mentions_as_csv,
-    score_corpus,
-    scoring_key,
-    summarize_part,
-)
+from core.workspace.summaries import Scores
 from pages.common import OpenRun, background, filter_corpus, plain, workspace
+
+VIEW = "products_view"
 
 _APPLIED = "applied_to"  # in the session and the URL: the id of another corpus
 _EXPORTS = {
-    "HTML report": ("html", "One page to read or send, with the evidence."),
-    "Excel workbook": ("xlsx", "Sheets of products, properties and evidence."),
+    "HTML report": ("html", "One page to read or send: findings and quotes."),
+    "Excel workbook": ("xlsx", "A sheet for each view, with every row."),
     "CSV": ("csv", "A row for each property of each product."),
 }
 
@@ -29,8 +26,17 @@ _EXPORTS = {
 @dataclass(frozen=True)
 class Selection:
     run: OpenRun
-    corpus: "reviews.Corpus"
-    summary: "reviews.Summary"
+    model: Model
+    corpus: Corpus
+    scores: Scores
+    summary: Summary
+
+    def download(self, table: pd.DataFrame) -> Callable[[], pd.DataFrame]:
+        return partial(summaries.covered, self.summary, table)
+
+
+def open_view(name: str) -> None:
+    st.session_state[VIEW] = name
 
 
 def apply_to(run: OpenRun, corpus: Item | None) -> None:
@@ -54,29 +60,39 @@ def select_reviews(run: OpenRun) -> Selection:
             help="A review also counts where its author listed the property as a pro or a con. "
             "Turn this off to see only what the model finds in the text.",
         )
-        if model.mined:
-            st.badge(
-                "Mined phrases",
-                color="gray",
-                help="The authors listed no pros or cons, so phrases were mined from the text.",
-            )
+        if model.reads_with_embeddings and st.toggle(
+            "Words alone",
+            key="words_alone",
+            bind="query-params",
+            persist_state="session",
+            help="Read without the embedding model: much faster on a large file, and finds less.",
+        ):
+            model = summaries.on_words_alone(model)
         if item != run.corpus_item:
             st.badge(f"Showing {plain(item.name)}", color="violet")
             st.button("Back", key="unapply", type="tertiary", on_click=apply_to, args=(run, None))
-    scores = background(
-        run.item, ("scores", item.id, scoring_key(model)), partial(score_corpus, model, corpus)
-    )
-    if scores is None:
+    name = ("scores", item.id, summaries.scoring_key(model))
+    scores = background(run.item, name, partial(summaries.score_corpus, model, corpus))
+    if scores is None or (model.own_properties and wait_for_meanings(run, model, scores) is None):
         st.stop()
     if not len(passed):
         st.info("No review passes the filter. Widen it.")
         st.stop()
-    key = (run.key, item.id, item.name, hash(tuple(review.id for review in passed)))
-    selection = Selection(run, passed, _summarized(key, lists, model, passed, scores))
+    if (filename := item.details.get("filename")) not in (None, item.name):
+        passed = replace(passed, name=f"{item.name} ({filename})")
+    key = (run.key, name, passed.name, passed.filtered)
+    summary = _summarized(key, lists, run.current.note, model, passed, scores)
     with exports:
-        _offer_exports(selection)
-    bar.caption(selection.summary.headline, text_alignment="right")
-    return selection
+        _offer_exports(summary)
+    bar.caption(plain(summary.headline), text_alignment="right")
+    return Selection(run, model, passed, scores, summary)
+
+
+def wait_for_meanings(run: OpenRun, model: Model, scores: Scores) -> bool | None:
+    """Whether own properties match by meaning too. None, with a bar, until that is ready."""
+    work = partial(summaries.embed_clauses, model, scores)
+    ready: bool | None = background(run.item, ("meanings", scores), work)
+    return ready
 
 
 def _applied_corpus(run: OpenRun) -> Item | None:
@@ -94,19 +110,21 @@ def _applied_corpus(run: OpenRun) -> Item | None:
 
 @st.cache_resource(max_entries=12, show_spinner="Counting")
 def _summarized(
-    key: object, lists: bool, _model: "reviews.Model", _part: "reviews.Corpus", _scores: Scores
-) -> "reviews.Summary":
-    return summarize_part(_model, _part, _scores, lists=lists)
+    key: object, lists: bool, edits: str, _model: Model, _part: Corpus, _scores: Scores
+) -> Summary:
+    return summaries.summarize_part(
+        _model, _part, _scores, lists=lists, notes=[edits] * bool(edits)
+    )
 
 
-def _offer_exports(selection: Selection) -> None:
+def _offer_exports(summary: Summary) -> None:
     files: dict[str, tuple[str, Callable[[], bytes], str]] = {
-        label: (f"summary.{suffix}", partial(selection.summary.export, suffix), explanation)
+        label: (f"summary.{suffix}", partial(summary.export, suffix), explanation)
         for label, (suffix, explanation) in _EXPORTS.items()
     }
     files["Review by review"] = (
         "reviews.csv",
-        partial(mentions_as_csv, selection.summary),
+        partial(summaries.mentions_as_csv, summary),
         "CSV, with a row for each property of each review.",
     )
     for label, (name, make, explanation) in files.items():

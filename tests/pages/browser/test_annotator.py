@@ -27,7 +27,7 @@ def choose(tab, label, option):
 def summary_of(tab):
     """The reviews with each property of each product, as the Products page exports them."""
     visit(tab, "Products")
-    expect(keyed(tab, "chart_pros_and_cons")).to_be_visible()
+    expect(keyed(tab, "export")).to_be_visible()
     press(tab, "Export")
     table = pd.read_csv(io.BytesIO(download(tab, "CSV")), dtype={"cluster": str})
     tab.keyboard.press("Escape")

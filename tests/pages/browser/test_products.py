@@ -14,10 +14,11 @@ NEW_REVIEWS = b"product;text\n=Oak;The staff were friendly.\nElm;The service was
 def test_from_a_bar_to_its_evidence_and_on_to_a_new_files_report(prepared, new_tab, settle):
     tab = new_tab("products")
     page = tab.get_by_test_id("stMain")
+    open_view(tab, "Pros and cons")
     con = keyed(tab, "chart_pros_and_cons").locator(f'.mark-rect path[fill="{CON}"]').first
     label = con.get_attribute("aria-label").partition("Property: ")[2].partition(";")[0]
     con.click(position={"x": 4, "y": 2})
-    expect(keyed(tab, "property").locator("input")).to_have_value(f"- {label}")
+    expect(keyed(tab, "pros_and_cons_property").locator("input")).to_have_value(f"- {label}")
 
     open_view(tab, "Find a product")
     keyed(tab, "matches").locator("canvas").first.wait_for()
@@ -29,7 +30,7 @@ def test_from_a_bar_to_its_evidence_and_on_to_a_new_files_report(prepared, new_t
     open_view(tab, "New file")
     upload(tab, "new.csv", NEW_REVIEWS)
     expect(page).to_contain_text("2 reviews of 2 products")
-    expect(keyed(tab, "chart_pros_and_cons")).to_be_visible()
+    expect(page).to_contain_text("Top complaints")
     tab.reload()
     expect(page).to_contain_text("Showing new.csv")
     settle(tab)
@@ -38,3 +39,11 @@ def test_from_a_bar_to_its_evidence_and_on_to_a_new_files_report(prepared, new_t
     assert [cell.value for cell in book["Products"]["A"]] == ["product", "=Oak", "Elm"]
     assert b"The service was painfully slow" in download(tab, "HTML report")
     assert b"The staff were friendly" in download(tab, "Review by review")
+    tab.keyboard.press("Escape")
+
+    press(tab, "Filter")
+    tab.get_by_role("combobox", name="Product").click()
+    tab.get_by_role("option", name="Elm").click()
+    expect(page).to_contain_text("1 of 2 reviews")
+    tab.reload()
+    expect(page).to_contain_text("Filter: product is Elm")

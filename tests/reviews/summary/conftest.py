@@ -10,7 +10,7 @@ def corpus():
 
 @pytest.fixture(scope="package")
 def model(corpus):
-    return reviews.fit(corpus, reviews.Settings.preset("quick", chains=1))
+    return reviews.fit(corpus, reviews.Settings.preset("quick", chains=1, method="phrases"))
 
 
 @pytest.fixture(scope="package")

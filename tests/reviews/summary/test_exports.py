@@ -6,6 +6,7 @@ import lxml.html
 import openpyxl
 import pytest
 
+from core import reviews
 from core._locations import SAMPLE_DATA
 from core.reviews import Review
 
@@ -35,7 +36,9 @@ def test_a_long_csv_has_one_header(summary, monkeypatch):
 
 def test_the_workbook_keeps_text_as_text(marked_up):
     book = openpyxl.load_workbook(io.BytesIO(marked_up.export("xlsx")))
-    assert book.sheetnames == ["Products", "Properties", "All reviews", "Evidence", "Notes"]
+    assert book.sheetnames == [
+        *("Notes", "Findings", "Products", "Properties", "All reviews", "Evidence", "Differences")
+    ]
     assert [cell.value for cell in book["Products"]["A"]] == ["product", FORMULA, "007"]
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
 
@@ -52,7 +55,7 @@ def test_html_shows_markup_as_typed_and_loads_nothing(marked_up):
 def test_a_long_report_says_what_it_leaves_out(summary, monkeypatch):
     monkeypatch.setattr("core.reviews._summary.export.report._MOST_PRODUCTS", 3)
     page = lxml.html.fromstring(summary.export("html"))
-    assert len(page.xpath("//h2[@id]")) == 3
+    assert len(page.xpath("//h2[starts-with(@id, 'product')]")) == 3
     assert "also hold the other 7" in page.text_content()
 
 
@@ -73,7 +76,8 @@ def command(gistbench, model, tmp_path):
     )
 
 
-def test_the_command_prints_and_saves_the_same_summary(command, summary, tmp_path):
+def test_the_command_prints_and_saves_the_same_summary(command, model, tmp_path):
+    summary = model.summarize(reviews.read(SAMPLE))
     shown = command("--out", tmp_path / "summary.csv")
     assert "480 reviews of 10 products" in shown.out
     assert (tmp_path / "summary.csv").read_bytes() == summary.export("csv")
@@ -91,12 +95,77 @@ def test_the_command_shows_compares_and_finds_products(command, summary, cluster
     assert [row["product"] for row in found] == list(summary.search(avoiding=slow)["product"])
 
 
+def test_the_command_compares_by_any_column_and_lists_the_unexplained(command, summary):
+    assert "No group differs beyond chance" in command("--by", "meal").out
+    pair = command("--by", "meal", "--group", "lunch", "--group", "brunch", "--json").json
+    assert {row["group"] for row in pair["groups"]} == {"lunch", "brunch"}
+    listed = command("--unexplained", "--json").json["unexplained"]
+    assert [row["review"] for row in listed] == list(summary.unexplained()["review"])
+
+
+def test_the_commands_give_drivers_and_trends(gistbench, model, summary, cluster_of, tmp_path):
+    model.save(saved := tmp_path / "m.model")
+    drivers = gistbench("reviews", "drivers", saved, SAMPLE, "--json").json["drivers"]
+    assert [row["id"] for row in drivers] == list(summary.drivers()["cluster"])
+    assert all(row["low"] < row["stars"] < row["high"] and row["share"] for row in drivers)
+    first, *_, last = gistbench("reviews", "trends", saved, SAMPLE, "--json").json["trends"]
+    assert (first["id"], first["direction"]) == (cluster_of["-slow service"], "rising")
+    assert last["direction"] is None
+    assert sum(point["reviews"] for point in first["points"]) == 480
+    assert all(point["low"] <= point["share"] <= point["high"] for point in first["points"])
+    assert "2024-Q3" in gistbench("reviews", "trends", saved, SAMPLE).out
+    told = gistbench("reviews", "drivers", saved, SAMPLE, "--only", "date=2024-01-01..")
+    assert "date from 2024-01-01" in " ".join(told.out.split())
+    assert "Reading on words alone" in told.err
+    (bare := tmp_path / "bare.csv").write_text("text\nRude staff.\n")
+    refused = gistbench("reviews", "trends", saved, bare)
+    assert refused.code == 2
+    assert "bare.csv has a date" in refused.err
+    assert "--column date=NAME" in refused.err
+
+
+def text_of_export(summary, format):
+    content = summary.export(format)
+    if format == "xlsx":
+        return " ".join(
+            cell.value for cell in openpyxl.load_workbook(io.BytesIO(content))["Notes"]["A"]
+        )
+    return lxml.html.fromstring(content).text_content() if format == "html" else content.decode()
+
+
+@pytest.mark.parametrize("format", ["html", "xlsx", "csv", "json"])
+def test_every_export_gives_its_file_its_filter_and_the_readers_warnings(model, format):
+    rows = "text,rating,plan\n" + "Rude staff.,1,pro\nGreat food.,5,free\n" * 3 + ",4,pro\n"
+    whole = reviews.read(rows.encode(), name="june.csv")
+    part = whole.filter(ratings=(None, 2)).filter(fields={"plan": "pro"})
+    said = text_of_export(model.summarize(part), format)
+    assert "june.csv: 3 of 6 reviews. " in said.replace('", "', " ")
+    assert "Filter: rating up to 2; plan is pro." in said
+    assert whole.warnings[0] in said
+    assert "All reviews" not in said or format in ("csv", "json")  # where it is the product's name
+    streamed = model.summarize(reviews.stream(rows.encode(), name="june.csv"))
+    assert whole.warnings[0] in text_of_export(streamed, format)
+
+
+def test_the_report_opens_on_the_findings_with_their_quotes(summary):
+    page = lxml.html.fromstring(summary.export("html"))
+    [first] = page.find_class("findings")
+    assert not first.xpath("preceding::h2")
+    titles = ["Top complaints", "Praise", "Biggest drags on the rating", "Growing"]
+    assert [title for title in first.xpath(".//h3/text()") if title != "Requests"] == titles
+    assert all(finding.xpath("q") for finding in first.xpath(".//details"))
+    assert page.text_content().count("associations, and not causes") == 1
+    assert "No group differs beyond chance by meal" in page.text_content()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         (("--out", "summary.doc"), "summary.doc names no format"),
         (("--having", "wings"), "no property 'wings'"),
         (("--having", "1", "--product", "A"), "Use one"),
+        (("--group", "lunch"), "Name that with --by"),
+        (("--only", "rating=low"), "takes a number"),
     ],
 )
 def test_the_command_checks_its_options_before_the_long_part(command, options, message):

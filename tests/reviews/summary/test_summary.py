@@ -11,7 +11,7 @@ from core import InputError, charts
 from core.reviews import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
 from core.reviews._summary.proportions import standing_out, wilson_interval
-from core.reviews._summary.quoting import Quotability
+from core.reviews._summary.quoting import quotability
 from core.workspace.summaries import score_corpus, scoring_key, summarize_part
 
 FRIENDLY, SLOW = Keyphrase("friendly staff", "+"), Keyphrase("slow service", "-")
@@ -63,12 +63,22 @@ def test_shares_follow_the_planted_truth(summary, corpus, cluster_of):
 
 
 def test_small_batches_and_a_stream_give_the_same_summary(model, corpus, summary, monkeypatch):
-    monkeypatch.setattr("core.reviews._prediction.predictor._CHARACTERS_A_BATCH", 20_000)
+    monkeypatch.setattr("core.reviews._data.clauses._CHARACTERS_A_BATCH", 20_000)
     monkeypatch.setattr("core.reviews._summary.tally._MOST_ROWS_WAITING", 1)
     monkeypatch.setattr("core.reviews._summary.tally._PRODUCTS_A_SHARD", 5)
     streamed = model.summarize(iter(corpus))
     pd.testing.assert_frame_equal(streamed.to_frame(), summary.to_frame())
     pd.testing.assert_frame_equal(streamed.evidence(), summary.evidence())
+
+
+def test_worker_processes_give_the_same_summary(model, corpus, summary, monkeypatch):
+    monkeypatch.setattr("core.reviews._data.clauses._CHARACTERS_A_BATCH", 10_000)
+    monkeypatch.setattr("core.reviews._summary.workers._BATCHES_ALONE", 2)
+    monkeypatch.setattr("core.reviews._summary.workers.available_cores", lambda: 2)
+    shared = model.summarize(iter(corpus))
+    for view in ("to_frame", "evidence", "drivers", "trends", "unexplained"):
+        pd.testing.assert_frame_equal(getattr(shared, view)(), getattr(summary, view)())
+    pd.testing.assert_frame_equal(shared.groups("meal"), summary.groups("meal"))
 
 
 def test_evidence_is_distinct_and_is_where_it_says(summary, corpus):
@@ -85,6 +95,11 @@ def test_evidence_is_distinct_and_is_where_it_says(summary, corpus):
             assert review.text[quote.start : quote.end] == quote.evidence
 
 
+def merits_of(clauses, label, polarity):
+    described = pd.DataFrame({"label": [label], "polarity": [polarity]})
+    return list(quotability([c.lower() for c in clauses], np.zeros(len(clauses), int), described))
+
+
 def test_a_plain_short_clause_is_the_better_quote():
     clauses = [
         "The battery is terrible",
@@ -92,9 +107,9 @@ def test_a_plain_short_clause_is_the_better_quote():
         "We went out for a walk",
         "We went out for a walk " * 9,
     ]
-    merits = list(map(Quotability("battery life", "-").of, clauses))
+    merits = merits_of(clauses, "battery life", "-")
     assert merits == sorted(set(merits), reverse=True)
-    assert Quotability("battery", "+").of("The battery is not great") < 3
+    assert merits_of(["The battery is not great"], "battery", "+")[0] < 3
 
 
 @pytest.mark.parametrize(("found", "size"), [(0, 1), (1, 1), (3, 10), (499, 500)])
@@ -133,6 +148,8 @@ def test_a_search_ranks_by_what_is_sure(model, cluster_of):
         *(["loved", 0.8], ["quick", 0.6], ["lucky", 1.0])
     ]
     assert summary.search([friendly], avoiding=slow)["product"][0] == "quick"
+    assert summary.search(friendly, strict=True)["product"].tolist() == ["loved", "lucky"]
+    assert "loved" not in summary.search(avoiding=slow, strict=True)["product"].tolist()
     assert summary.products()["product"].tolist() == ["loved", "quick", "silent", "lucky"]
 
 
@@ -207,7 +224,7 @@ def test_an_interrupt_keeps_the_reviews_so_far(model, corpus, monkeypatch):
         signal.raise_signal(signal.SIGINT)
         yield from corpus.reviews[100:]
 
-    monkeypatch.setattr("core.reviews._prediction.predictor._CHARACTERS_A_BATCH", 10_000)
+    monkeypatch.setattr("core.reviews._data.clauses._CHARACTERS_A_BATCH", 10_000)
     summary = model.summarize(interrupted())
     done = summary.products()["reviews"].sum()
     assert 100 <= done < 200
@@ -229,21 +246,3 @@ def test_scores_outlast_a_threshold_or_a_name_but_not_a_move(model, cluster_of):
     same = model.with_thresholds({slow: 0.9}).with_clustering({}, {slow: "waiting"})
     assert scoring_key(same) == scoring_key(model)
     assert scoring_key(model.with_clustering({"-slow service": None})) != scoring_key(model)
-
-
-def test_the_bars_of_cons_point_left_and_rare_cons_are_still_shown(summary):
-    properties = summary.properties()
-    faint = properties.assign(share=properties["share"].where(properties["polarity"] == "+", 0.01))
-    lonely = faint.assign(aspect=faint["cluster"])
-    drawn = charts.pros_and_cons(lonely, most=4).data
-    assert drawn["kind"].value_counts().to_dict() == {"Pro": 2, "Con": 2}
-    assert ((drawn["share_at"] < 0) == (drawn["polarity"] == "-")).all()
-
-
-def test_the_comparison_chart_marks_what_differs(model):
-    both = [*listing("A", 40, friendly=20, slow=30), *listing("B", 40, friendly=22)]
-    drawn = charts.product_comparison(model.summarize(both).compare(["A", "B"])).data
-    assert [(name[0], name[-1] == "∗") for name in drawn["property"].unique()] == [
-        ("−", True),
-        ("+", False),
-    ]

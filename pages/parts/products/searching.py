@@ -1,48 +1,17 @@
-"""Choosing between products: side by side, or by the properties that matter."""
+"""Finding products by the properties that matter."""
 
 import streamlit as st
 
-from core import charts
-from pages.common import download_table, show_chart
+from core.workspace.frontend import counted
+from core.workspace.summaries import scoring_key
+from pages.common import download_table
 from pages.parts.products.pros_and_cons import PRODUCT
-from pages.parts.products.selection import Selection
+from pages.parts.products.selection import Selection, open_view
 
-VIEW = "products_view"
-
-_MOST_COMPARED = 5
-_LINES_COMPARED = 30
 _ONE_PRODUCT = (
     "These reviews have one product, or name none. If a column names the products, choose it on "
     "the Corpus page."
 )
-
-
-def show_comparison(selection: Selection) -> None:
-    names = list(selection.summary.products()["product"])
-    if len(names) < 2:
-        st.info(_ONE_PRODUCT)
-        return
-    chosen = st.multiselect(
-        "Products to compare",
-        names,
-        names[:2],
-        max_selections=_MOST_COMPARED,
-        key=f"compared_{hash(frozenset(names))}",
-        persist_state="session",
-        label_visibility="collapsed",
-    )
-    if len(chosen) < 2:
-        st.info("Choose two products or more.")
-        return
-    table = selection.summary.compare(chosen)
-    clear = table.loc[table["differs"] != "", "cluster"].nunique()
-    st.caption(
-        f"They differ beyond chance in {clear} of {table['cluster'].nunique()} properties. "
-        "The clearest differences come first."
-    )
-    if not table.empty:
-        chart = charts.product_comparison(table, most=max(clear, _LINES_COMPARED // len(chosen)))
-        show_chart(chart, table, "comparison", alt="Each property's share in each product")
 
 
 def show_search(selection: Selection) -> None:
@@ -56,7 +25,8 @@ def show_search(selection: Selection) -> None:
             found,
             format_func=names.__getitem__,
             placeholder="Choose properties",
-            key=key,
+            # In another model, the same id may be another property.
+            key=f"{key}_{selection.run.item.id}_{hash(scoring_key(selection.model))}",
             persist_state="session",
         )
         for column, label, key in zip(
@@ -68,18 +38,18 @@ def show_search(selection: Selection) -> None:
     )
     searched = bool(having or avoiding)
     table = (
-        selection.summary.search(having, avoiding=avoiding)
+        selection.summary.search(having, avoiding=avoiding, strict=True)
         if searched
         else selection.summary.products()
     )
     if table.empty:
-        st.info("No product has all of these properties. Take one away.")
+        st.info("No product meets all of these criteria. Take one away.")
         return
 
     def open_product() -> None:
         if rows := st.session_state["matches"]["selection"]["rows"]:
             st.session_state[PRODUCT] = table["product"].iloc[rows[0]]
-            st.session_state[VIEW] = "Pros and cons"
+            open_view("Pros and cons")
 
     shares = {
         name: st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
@@ -88,7 +58,11 @@ def show_search(selection: Selection) -> None:
     }
     titles = {name: name.capitalize() for name in table if name not in shares}
     order = "best match" if searched else "most reviewed"
-    st.caption(f"{len(table):,} products, the {order} first. Tick one to open it.")
+    rule = " Often means at least the share in all the reviews, and seldom at most half of it."
+    st.caption(
+        f"{counted(len(table), 'product')}, the {order} first. Tick one to open it."
+        + rule * searched
+    )
     st.dataframe(
         table.dropna(axis="columns", how="all"),
         height=min(350, 35 * len(table) + 38),
@@ -101,4 +75,4 @@ def show_search(selection: Selection) -> None:
         key="matches",
         alt="The products that match",
     )
-    download_table(table, "products")
+    download_table(selection.download(table), "products")

@@ -1,0 +1,42 @@
+"""The low-rated reviews in which no complaint or request was found."""
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.reviews._data.arrays import Flags
+from core.reviews._data.corpus import Review
+
+_SCALES = (1, 5, 10, 100)
+_LOW = 0.4  # of the scale: two stars of five
+
+
+def highest_low_rating(top: float) -> float:
+    """`top` is the highest rating given, which tells the scale."""
+    return _LOW * next((scale for scale in _SCALES if top <= scale), top)
+
+
+class UnexplainedCollector:
+    """The scale is known only at the end, so it keeps the `most` lowest rated, or all."""
+
+    def __init__(self, most: int | None) -> None:
+        self._most = most
+        self._reviews: list[Review] = []
+
+    def add(self, reviews: Sequence[Review], explained: Flags) -> None:
+        rest = (reviews[row] for row in np.flatnonzero(~explained))
+        self._reviews += [review for review in rest if review.rating is not None]
+        if self._most and len(self._reviews) > self._most:
+            self._reviews = heapq.nsmallest(
+                self._most, self._reviews, key=lambda review: (review.rating, -len(review.text))
+            )
+
+    def result(self, at_most: float) -> pd.DataFrame:
+        """The longest first, since they have the most to tell."""
+        low = [r for r in self._reviews if r.rating is not None and r.rating <= at_most]
+        low.sort(key=lambda review: (-len(review.text.split()), -len(review.text)))
+        rows = [(r.id, r.product, r.rating, r.date and r.date.isoformat(), r.text) for r in low]
+        kinds = {"review": "str", "product": "str", "rating": float, "date": "str", "text": "str"}
+        return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)

@@ -1,0 +1,206 @@
+"""A property of the user's own: its words, the clauses that they find, and marks on those."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.reviews import OwnProperty
+from core.workspace.frontend import counted, percent
+from core.workspace.summaries import clauses_of, find_clauses
+from pages.common import ask_for_page, plain, showing_errors
+from pages.common.annotator import ask_name
+from pages.common.refusals import attempt, show_refusal
+from pages.parts.products.quotes import listed_button
+from pages.parts.products.selection import Selection, open_view, wait_for_meanings
+
+_SIDES = {"con": "Complaint", "request": "Request", "pro": "Praise", "topic": "Topic"}
+_NAMELESS = "Analyst"  # in the history, for someone who gives no name
+_CLAUSES_A_PAGE = 7
+
+
+def start_from(text: str) -> None:
+    """Open a new property, with the review at hand to take examples from."""
+    _edit(None)
+    st.session_state["own_source"] = text
+    open_view("Your properties")
+
+
+def show_own_properties(selection: Selection) -> None:
+    saved = {own.name: own for own in selection.model.own_properties}
+    left, right = st.columns([8, 12], gap="medium")
+    with left:
+        show_refusal()
+        if saved:
+            st.pills(
+                "Your properties",
+                list(saved),
+                format_func=plain,
+                key="own_open",
+                persist_state="session",
+                on_change=lambda: _edit(saved.get(st.session_state["own_open"])),
+                label_visibility="collapsed",
+            )
+        opened = saved.get(st.session_state.get("own_open") or "")
+        draft = None
+        with showing_errors():
+            draft = _ask_for_definition()
+        _offer_actions(selection, draft, opened)
+    with right:
+        if draft is None:
+            st.info("Type a name, such as “refunds”. The clauses that match it appear here.")
+        else:
+            _show_clauses(selection, draft)
+
+
+def _edit(own: OwnProperty | None) -> None:
+    state = st.session_state
+    state["own_open"], state["own_name"] = (own.name, own.name) if own else (None, "")
+    state["own_examples"] = "\n".join(own.examples) if own else ""
+    state["own_side"], state["own_source"] = own.side if own else "con", None
+    state["own_marks"] = (
+        dict.fromkeys(own.right, True) | dict.fromkeys(own.wrong, False) if own else {}
+    )
+
+
+def _ask_for_definition() -> OwnProperty | None:
+    with st.container(horizontal=True):
+        name = st.text_input("Name", key="own_name", placeholder="refunds", persist_state="session")
+        side: Any = st.selectbox(
+            "List it as",
+            list(_SIDES),
+            format_func=_SIDES.__getitem__,
+            key="own_side",
+            persist_state="session",
+            width=130,
+        )
+    examples = st.text_area(
+        "Words or example sentences, one a line",
+        key="own_examples",
+        placeholder="Such as: money back\nOr: I was charged and never repaid",
+        persist_state="session",
+    ).splitlines()
+    if source := st.session_state.get("own_source"):
+        _offer_examples(source, examples)
+    if not (name := name.strip() or next(filter(str.strip, examples), "")):
+        return None
+    marks = st.session_state.get("own_marks", {})
+    right, wrong = ([clause for clause in marks if marks[clause] is mark] for mark in (True, False))
+    return OwnProperty(name, examples, side, right, wrong)
+
+
+def _offer_examples(text: str, examples: list[str]) -> None:
+    def add(clause: str) -> None:
+        st.session_state["own_examples"] = "\n".join([*examples, clause])
+
+    st.caption("Click what this review complains of, to use it as an example.")
+    with st.container(gap=None, height=150):
+        for place, clause in enumerate(c for c in clauses_of(text) if c not in examples):
+            listed_button(
+                f":small[{plain(clause)}]", "", f"example_{place}", on_click=add, args=(clause,)
+            )
+
+
+def _offer_actions(
+    selection: Selection, draft: OwnProperty | None, opened: OwnProperty | None
+) -> None:
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    annotations = selection.run.current.annotations
+    annotator = annotations.annotator(ask_name(st.container()) or _NAMELESS)
+
+    def save(own: OwnProperty) -> None:
+        annotator.define_property(own, replacing=opened and opened.name)
+        _edit(own)
+
+    def remove(name: str) -> None:
+        annotator.remove_property(name)
+        _edit(None)
+
+    def undo(entry: str) -> None:
+        annotator.undo(entry)
+        name = opened.name if opened else None
+        _edit(next((own for own in annotations.model().own_properties if own.name == name), None))
+
+    def button(label: str, action: Any, given: Any, **options: Any) -> None:
+        row.button(
+            label,
+            key=f"own_{label.lower()}",
+            on_click=attempt,
+            args=(partial(action, given),),
+            **options,
+        )
+
+    button("Save", save, draft, type="primary", disabled=draft is None or draft == opened)
+    if opened:
+        button("Delete", remove, opened.name)
+        button("New", _edit, None)
+    mine = [
+        entry for entry in selection.run.current.definitions if entry.annotator == annotator.name
+    ]
+    for last in mine[-1:]:
+        button("Undo", undo, last.id, help=plain(last.summary))
+    if draft is not None:
+        st.caption(
+            "Saved: it counts in every view and export." if draft == opened else "Not saved yet."
+        )
+
+
+def _show_clauses(selection: Selection, draft: OwnProperty) -> None:
+    # The words answer at once, and the list grows when the meanings have been read.
+    by_meaning = bool(wait_for_meanings(selection.run, selection.model, selection.scores))
+    found = find_clauses(selection.model, draft, selection.scores, by_meaning=by_meaning)
+    found = found[found["review"].isin({review.id for review in selection.corpus})]
+    matching, near = found[found["matches"]], found[~found["matches"]]
+    count = matching["review"].nunique()
+    st.markdown(
+        f"**{counted(count, 'review')}** ({plain(percent(count / len(selection.corpus)))}) "
+        f":gray[by {'words and meaning' if by_meaning else 'words alone'}. "
+        "A mark sways the clauses that are like it.]"
+    )
+    lists = {
+        "Surest": matching,
+        "Least sure": matching[::-1],
+        "Just missed": near,
+        "Marked": found[found["by"] == "mark"],
+    }
+    chosen = st.segmented_control(
+        "Clauses",
+        list(lists),
+        default="Surest",
+        required=True,
+        key="own_list",
+        label_visibility="collapsed",
+    )
+    table = lists[chosen]
+    table = table[~table["clause"].str.lower().duplicated()]
+    table = table if chosen == "Marked" else table[table["by"] != "mark"]
+    listing = st.container(gap="xsmall")
+    page = ask_for_page(len(table), _CLAUSES_A_PAGE, f"own_page_{chosen}_{draft.id}")
+    with listing:
+        _offer_marks(table.iloc[page])
+
+
+def _offer_marks(clauses: pd.DataFrame) -> None:
+    marks = st.session_state.setdefault("own_marks", {})
+
+    def mark(clause: str, right: bool) -> None:
+        before = [marks.pop(other) for other in list(marks) if other.lower() == clause.lower()]
+        if before != [right]:
+            marks[clause] = right
+
+    if clauses.empty:
+        st.caption("There are none.")
+    for place, row in enumerate(clauses.itertuples()):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            for right, label in ((True, "Right"), (False, "Wrong")):
+                is_set = row.by == "mark" and row.matches == right
+                st.button(
+                    label,
+                    key=f"mark_{place}_{right}",
+                    type="primary" if is_set else "secondary",
+                    size="small",
+                    on_click=mark,
+                    args=(row.clause, right),
+                )
+            st.markdown(f":small[{plain(row.clause)}]")

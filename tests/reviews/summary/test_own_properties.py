@@ -1,0 +1,91 @@
+from dataclasses import replace
+
+import pytest
+
+from core import InputError, reviews
+from core.reviews import Annotations, Keyphrase, Model, OwnProperty, Review
+
+WEATHER = OwnProperty("weather", ["weather", "rainy"], "topic")
+TEXTS = [
+    "They never refunded me.",
+    "I want my money back. The app is fine.",
+    "The money is good.",
+    "The battery will not charge.",
+    "My battery does not charge overnight.",
+    "They charged me twice.",
+    "Keine Rückerstattungen erhalten.",
+    "一直没有退款。",
+]
+
+
+def matching(model, *arguments, **marks):
+    found = model.find_clauses(OwnProperty(*arguments, **marks), TEXTS).query("matches")
+    return sorted(int(review) - 1 for review in found["review"])
+
+
+def test_words_match_in_any_form_and_script(model):
+    assert matching(model, "refunds") == [0]
+    assert matching(model, "x", ["refund", "money back", "Rückerstattung", "退款"]) == [0, 1, 6, 7]
+
+
+def test_a_mark_decides_its_clause_and_sways_those_like_it(model):
+    assert matching(model, "charges") == [3, 4, 5]
+    assert matching(model, "charges", wrong="the battery will not charge") == [5]
+    assert matching(model, "refund", right="They charged me twice") == [0, 5]
+
+
+def test_with_an_encoder_other_words_match_too(model, encoder):
+    embedded = Model(replace(model._fitted, encoder="any"))
+    own = ("billing", "I was billed two times")
+    assert matching(embedded, *own) == [5]
+    assert matching(embedded.without_embeddings(), *own) == []
+
+
+def test_it_says_so_where_the_encoder_is_missing(model):
+    embedded = Model(replace(model._fitted, encoder="any")).with_own_properties([WEATHER])
+    assert "matched on words alone" in embedded.summarize("Rainy.").warnings[-1]
+
+
+def test_it_is_saved_counted_trended_predicted_and_exported(model, corpus, summary):
+    own = reviews.load(model.with_own_properties([WEATHER]).to_bytes())
+    wanted = {r.id for r in corpus if "weather" in r.text or "rainy" in r.text}
+    counted = own.summarize(corpus)
+    assert set(counted.mentions("weather")["review"]) == wanted
+    assert set(own.predict(corpus).query("label == 'weather'")["review"]) == wanted
+    for view in (counted.drivers(), counted.trends(), counted.groups("meal"), counted.findings()):
+        assert WEATHER.id in set(view["cluster"])
+    assert b"weather" in counted.export("csv")
+    assert len(counted.properties()) == len(summary.properties()) + 1
+    listed = own.summarize([Review("1", "Fine.", (Keyphrase("cheap"), Keyphrase("bad weather")))])
+    assert listed.properties().set_index("label")["evidence"]["weather"] == "bad weather"
+
+
+def test_definitions_are_logged_undone_and_carried_to_another_model(model, corpus, cluster_of):
+    annotations = Annotations(model, corpus)
+    ann, renamed = annotations.annotator("Ann"), replace(WEATHER, name="rain", wrong=["so rainy"])
+    ann.define_property(WEATHER)
+    with pytest.raises(InputError, match="called 'Weather' already"):
+        ann.define_property(OwnProperty("Weather"))
+    ann.define_property(renamed, replacing="weather")
+    ann.remove_property("rain")
+    assert annotations.model().own_properties == ()
+    ann.undo()
+    refitted = Annotations(model.with_clustering({"-slow service": None}), corpus)
+    refitted.add_file(annotations.to_bytes())
+    assert refitted.model().own_properties == (renamed,)
+    refitted.annotator("Ann").undo()
+    assert refitted.model().own_properties == (WEATHER,)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((" ",), "needs a name"),
+        (("x", ["?!"]), "no word to look for"),
+        (("x", [], "bad"), "no side"),
+        (("x", [], "con", ["a"], ["a"]), "both right and wrong"),
+    ],
+)
+def test_a_bad_definition_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        OwnProperty(*arguments)
