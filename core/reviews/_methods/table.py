@@ -17,6 +17,20 @@ class Row(NamedTuple):
 
 # The names are saved in models, checkpoints and workspaces, so each keeps its meaning for good.
 METHODS = {
+    "clauses": Row(
+        "clauses.method:METHOD",
+        "Clauses by subject and stance",
+        "A Bayesian model of what each clause is about, and whether it praises, complains or asks.",
+        unused=(
+            "phrase_sweeps",
+            "text_sweeps",
+            "estimate_sweeps",
+            "coupling",
+            "min_count",
+            "document_topic_prior",
+            "topic_word_prior",
+        ),
+    ),
     "phrases": Row(
         "phrases.method:METHOD",
         "Phrases by meaning",

@@ -18,10 +18,9 @@ from core.reviews._data.arrays import (
 )
 from core.reviews._data.phrases import Phrases
 from core.reviews._methods.phrases.forms import Forms
-from core.reviews._methods.word_topics.gists import VAGUE
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.text.lang.en.lexicon import is_noun
-from core.text.lang.en.opinion_words import BLAME, PRAISE, aspect_words
+from core.text.lang.en.opinion_words import BLAME, PRAISE, VAGUE, aspect_words
 
 Embed = Callable[[Sequence[str]], Floats]
 

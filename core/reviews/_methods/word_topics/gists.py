@@ -5,19 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from core.text.lang.en.opinion_words import aspect_words
+from core.text.lang.en.opinion_words import VAGUE, aspect_words
 from core.text.tokens import words
-
-_VAGUE = """
-one two few first second know say said yes see seen far come comes go make want need really anything
-something everything else comment comments find found finding noticed mind list mention speak plus
-pro pros con cons complaint complaints complain major big real deal moment time non na nil nope
-otherwise honestly anyway review summary read example course seriously lol ect mean fact period oh
-sadly luckily unfortunately basically finally lastly maybe perhaps minor biggest gripe yeah yep btw
-url http https www com
-"""
-VAGUE = frozenset(_VAGUE.split())
-"""A phrase of these words alone, such as "none that I can find", names nothing."""
 
 _SPECIFIC_ALONE = frozenset(["big", "time"])
 _LONGEST_FORM = 12  # words

@@ -15,10 +15,10 @@ from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties
 from core.reviews._methods.fitted import Reader, Reading, Scorer
+from core.reviews._methods.routing import Routing
 from core.reviews._methods.word_topics.clauses import Clauses
 from core.reviews._methods.word_topics.naming import Names
 from core.reviews._methods.word_topics.plan import Space
-from core.reviews._methods.word_topics.routing import Routing
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._mining import with_phrases
 from core.reviews._sampler import Topics
@@ -87,7 +87,7 @@ class _Reader(Reader):
         model, clauses = self.scorer.model, Clauses.of(reviews, self.scorer.vocabulary)
         support = self._routing.route(
             model.support(clauses),
-            clauses.counts,
+            lambda: self._weighted(clauses.counts),
             lambda cluster: model.worth(clauses, self._tone(cluster)),
         )
         return Reading(model.pool(clauses, support), clauses.sizes, clauses.spans, support)
@@ -120,12 +120,22 @@ class _Reader(Reader):
         """(topical terms, clusters): θ, as the edits have shared it out."""
         vocabulary, words = self.scorer.vocabulary, self.scorer.model.topics.words.T
         alone = sparse.eye_array(len(words), len(vocabulary), dtype=np.float32, format="csr")
-        return self._routing.route(words, alone, lambda _: words.max(axis=1))
+        return self._routing.route(
+            words, lambda: self._weighted(alone), lambda _: words.max(axis=1)
+        )
 
     @cached_property
     def _routing(self) -> Routing:
         scorer = self.scorer
-        return Routing(scorer.topic_of, self.properties.cluster_of, self.phrases, scorer.vocabulary)
+        return Routing(
+            scorer.topic_of,
+            self.properties.cluster_of,
+            self.phrases.counts,
+            lambda: self._weighted(scorer.vocabulary.counts(self.phrases.texts)),
+        )
+
+    def _weighted(self, terms: Sparse) -> Sparse:
+        return terms.sign() * self.scorer.vocabulary.specificity
 
     def _tone(self, cluster: int) -> int:
         space = self.scorer.space

@@ -35,6 +35,26 @@ BLAME = frozenset(_BLAME.split())
 NEGATIONS = frozenset(_NEGATIONS.split())
 FILLERS = (STOP_WORDS | frozenset(_DEGREE.split())) - NEGATIONS
 
+_VAGUE = """
+one two few first second know say said yes see seen far come comes go make want need really anything
+something everything else comment comments find found finding noticed mind list mention speak plus
+pro pros con cons complaint complaints complain major big real deal moment time non na nil nope
+otherwise honestly anyway review summary read example course seriously lol ect mean fact period oh
+sadly luckily unfortunately basically finally lastly maybe perhaps minor biggest gripe yeah yep btw
+url http https www com
+"""
+VAGUE = frozenset(_VAGUE.split())
+"""A phrase of these words alone, such as "none that I can find", names nothing."""
+
+_OF_THE_WHOLE = """
+recommend recommended recommendation recommending experience experiences star stars rating ratings
+please pls plz kindly hope hoping hopefully wish fix fixed improve improvement uninstall uninstalled
+uninstalling waste wasted company application product guys happen happened happens asap disappoint
+expect expected expectations thankyou ever regret definately give gave given giving
+"""
+OF_THE_WHOLE = frozenset(_OF_THE_WHOLE.split())
+"""With these, a reviewer speaks of the product as a whole, or of the review itself."""
+
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS
 _EMPHATIC_DENIAL = re.compile(
     r"[Cc](?:ould|an)(?:n?['’]?t| ?not) (?:say enough"

@@ -19,8 +19,6 @@ from core.reviews._data.arrays import (
     membership,
     unit_rows,
 )
-from core.reviews._data.phrases import Phrases
-from core.reviews._methods.word_topics.vocabulary import Vocabulary
 
 _SHARPNESS = 20.0
 _HEAD_START = 0.2  # of the largest piece, which so keeps the clauses that match no phrase
@@ -29,19 +27,28 @@ _NEARLY_THE_PHRASE = 0.7  # as a cosine
 
 class Routing:
     def __init__(
-        self, fitted: Integers, present: Integers, phrases: Phrases, vocabulary: Vocabulary
+        self,
+        fitted: Integers,
+        present: Integers,
+        counts: Integers,
+        phrase_words: Callable[[], Sparse],
     ) -> None:
-        """`fitted` and `present` give each phrase's cluster, then and now."""
+        """`fitted` and `present` give each phrase's cluster, then and now.
+
+        Words come as weighted rows of a matrix, and are asked for only where edits need them.
+        """
         self._fitted, self._present = fitted, present
-        self._phrases, self._vocabulary = phrases, vocabulary
+        self._phrase_words = phrase_words
         self._pieces: dict[int, Integers] = {}  # the present clusters of each, the largest first
         for source in np.unique(fitted[fitted != NOWHERE]).tolist():
             targets, piece_of = np.unique(present[fitted == source], return_inverse=True)
-            sizes = np.bincount(piece_of, phrases.counts[fitted == source])
+            sizes = np.bincount(piece_of, counts[fitted == source])
             self._pieces[source] = targets[np.argsort(-sizes, kind="stable")]
         self._adopters = np.setdiff1d(present[fitted == NOWHERE], [NOWHERE]).tolist()
 
-    def route(self, support: Floats, terms: Sparse, worth: Callable[[int], Floats]) -> Floats:
+    def route(
+        self, support: Floats, words: Callable[[], Sparse], worth: Callable[[int], Floats]
+    ) -> Floats:
         """Clauses' `support` for the fitted clusters, as support for the present ones.
 
         `worth` gives, for a present cluster, each clause's support if it were one of its phrases.
@@ -53,7 +60,7 @@ class Routing:
         routed = support @ dense(membership(whole, self._present.max() + 1))
         if not (divided or self._adopters):
             return routed
-        clauses = self._vectors(terms)
+        clauses = unit_rows(words())
         matched = [(to, self._likeness(clauses, NOWHERE, to)) for to in self._adopters]
         for source, targets in divided.items():
             likeness = np.column_stack([self._likeness(clauses, source, to) for to in targets])
@@ -74,7 +81,4 @@ class Routing:
 
     @cached_property
     def _phrase_vectors(self) -> Sparse:
-        return self._vectors(self._vocabulary.counts(self._phrases.texts))
-
-    def _vectors(self, terms: Sparse) -> Sparse:
-        return unit_rows(terms.sign() * self._vocabulary.specificity)
+        return unit_rows(self._phrase_words())

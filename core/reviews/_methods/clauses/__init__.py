@@ -1,0 +1,1 @@
+"""The default method: a Bayesian model of what each clause is about, and of its stance."""

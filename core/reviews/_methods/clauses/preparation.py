@@ -1,0 +1,174 @@
+"""From a sample of clauses to the sampler's problem."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core._archive import saved
+from core._errors import InputError
+from core.reviews._data.arrays import (
+    NOWHERE,
+    Floats,
+    Integers,
+    Sparse,
+    dense,
+    largest,
+    membership,
+    to_bytes,
+    unit_rows,
+)
+from core.reviews._methods.base import Task
+from core.reviews._methods.clauses.sampler.problem import Problem
+from core.reviews._methods.clauses.stances import (
+    COMPLAINT,
+    NONE,
+    PRAISE,
+    REQUEST,
+    with_listed_sides,
+)
+from core.reviews._methods.clauses.text.features import Features
+from core.reviews._methods.clauses.text.learning import Learned
+from core.reviews._methods.clauses.text.sample import Sample
+from core.reviews._methods.clauses.text.subject_words import JUDGEMENTS
+from core.reviews._methods.clauses.topics import Topics, find_topics
+from core.text.lang.en.tagging import is_known
+from core.text.tokens import words
+
+ONE_SUBJECT = 0.35  # the similarity at which two topics are as likely to share a subject as not
+LINK_STRENGTH = 25.0  # the log odds that a unit of similarity adds
+COMPANY_WEIGHT = 3.0  # of what else a topic's reviews say, in its similarities
+
+_CANDIDATES = 5
+_PRIOR_CLAUSES = 30
+_GENERAL = 0.6  # the mean chance, above which a topic is of verdicts on the whole
+_SHORTEST_CENTRE = 0.5  # below which a topic's clauses have too little in common
+_OPINIONATED = 0.75  # the least share of a topic's clauses that take a stance
+_FOREIGN = 0.4  # the share of a topic's words that English lacks
+_JUDGING_KEYPHRASES = 0.15
+
+
+@saved("ClausePreparation")
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    features: Features
+    topics: Topics
+    general: Integers  # the topics of verdicts on the whole
+    specific: Integers  # the topics that may make properties, which are the problem's
+    similarity: Floats  # between those
+    vectors: Integers  # of the sample's texts, in bytes
+    cues: Floats  # of the same, from their words alone, whichever list they are in
+    has_stances: bool  # or else a property holds clauses of any stance
+    has_signs: bool  # properties are pros and cons, which plain keyphrases are not
+    problem: Problem
+    warnings: Sequence[str]
+
+
+def prepare(task: Task, sample: Sample, learned: Learned, warnings: Sequence[str]) -> Preparation:
+    features, observed = learned.features, learned.observed
+    has_stances, cautions = _has_stances(task, sample, features)
+    cues = with_listed_sides(observed.cues, sample.signs)
+    stances = cues / cues.sum(axis=1, keepdims=True)
+    worth = (1 - stances[:, NONE] * has_stances) * observed.has_subject
+    topics = find_topics(observed.vectors, observed.present * (features.weights > 0), worth)
+    if not len(topics):
+        raise InputError(
+            f"{task.corpus.name} has only general praise or blame, and says nothing of any "
+            "property. Give more reviews, or longer ones."
+        )
+    members = topics.posterior(observed.vectors) * observed.has_subject[:, None]
+    means = members / members.sum(axis=0).clip(1e-9)
+    is_general = learned.general @ means > _GENERAL
+    is_specific = ~is_general & (np.linalg.norm(topics.centres, axis=1) >= _SHORTEST_CENTRE)
+    is_specific &= worth @ means >= _OPINIONATED
+    is_specific &= _foreign_shares(features, observed.present) @ means < _FOREIGN
+    specific = np.flatnonzero(is_specific if is_specific.any() else np.ones(len(topics)))
+
+    company = _company(sample, observed.vectors, stances * worth[:, None], members[:, specific])
+    directions = unit_rows(unit_rows(topics.centres[specific]) + COMPANY_WEIGHT * company)
+    similarity = directions @ directions.T + _pinned_together(task, sample, members[:, specific])
+    links = LINK_STRENGTH * (similarity - ONE_SUBJECT) * (1 - np.eye(len(specific)))
+
+    # To the sampler, a clause of any other topic is of none.
+    shares = topics.shares[specific] / topics.shares[specific].sum()
+    fits = (
+        members[:, specific] / shares / (1 - members[:, specific].sum(axis=1)).clip(1e-6)[:, None]
+    )
+    candidates = largest(members[:, specific], _CANDIDATES)
+    problem = Problem(
+        sample.sizes,
+        sample.levels,
+        cues,
+        candidates.astype(np.int16),
+        np.take_along_axis(fits, candidates, axis=1).astype(np.float32),
+        shares,
+        links,
+    )
+    return Preparation(
+        features,
+        topics,
+        np.setdiff1d(np.flatnonzero(is_general), specific),
+        specific,
+        similarity,
+        to_bytes(observed.vectors),
+        observed.cues,
+        has_stances,
+        has_stances and not _are_plain(task, sample),
+        problem,
+        [*sample.warnings, *warnings, *cautions],
+    )
+
+
+def _are_plain(task: Task, sample: Sample) -> bool:
+    signs = sample.phrases.signs[sample.phrase_rows]
+    return task.corpus.side is None and np.count_nonzero(signs) < len(signs) / 2
+
+
+def _has_stances(task: Task, sample: Sample, features: Features) -> tuple[bool, list[str]]:
+    phrases = sample.phrases
+    if task.corpus.side is not None:
+        return True, []
+    if _are_plain(task, sample):
+        judges = [not JUDGEMENTS.isdisjoint(words(text)) for text in phrases.texts]
+        return bool(np.average(judges, weights=phrases.counts) > _JUDGING_KEYPHRASES), []
+    if features.word_cues.any() or phrases.signs.any():
+        return True, []
+    return False, [
+        "With no embedding model, ratings or lists, praise cannot be told from complaint in this "
+        "language, so the properties have no side."
+    ]
+
+
+def _foreign_shares(features: Features, present: Sparse) -> Floats:
+    """The detector misses some texts, such as Hindi in Latin letters. They make a topic."""
+    if features.terms.languages.codes != ("en",):
+        return np.zeros(present.shape[0])
+    unknown = np.array([not is_known(word) for word in features.terms.spellings], np.float32)
+    return np.asarray((present @ unknown - 1).clip(0) / (present.sum(axis=1) - 1).clip(1))
+
+
+def _company(sample: Sample, vectors: Floats, stances: Floats, members: Floats) -> Floats:
+    """For each topic, what the same reviews go on to say on the same side, beyond the usual."""
+    reviews, total = membership(sample.review_of, len(sample.sizes)), np.zeros(1)
+    for on_side in (stances[:, PRAISE], stances[:, COMPLAINT] + stances[:, REQUEST]):
+        unusual = (vectors - on_side @ vectors / (on_side.sum() + 1e-9)) * on_side[:, None]
+        others = (reviews.T @ unusual)[sample.review_of] - unusual
+        count = (reviews.T @ on_side)[sample.review_of] - on_side
+        total = total + (members * on_side[:, None]).T @ (others / np.sqrt(1 + count)[:, None])
+    return np.asarray(total / (members.sum(axis=0)[:, None] + _PRIOR_CLAUSES))
+
+
+def _pinned_together(task: Task, sample: Sample, members: Floats) -> Floats:
+    """Up to 1 for two topics whose phrases the user put in one property, and -1 for in two."""
+    names = {identity: name for identity, name in task.pins.names.items() if name is not None}
+    if not names:
+        return np.zeros((members.shape[1],) * 2)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names.values()))}
+    said = [" ".join(words(text)) for text in sample.texts]
+    agreement = np.zeros((members.shape[1],) * 2)
+    for polarity in ("+", "-", ""):
+        groups = [numbers.get(names.get(polarity + text, ""), NOWHERE) for text in said]
+        pinned = dense(membership(np.array(groups), len(numbers)).T @ members)
+        pinned = pinned / (pinned.sum(axis=0) + 1)
+        agreement += 2 * pinned.T @ pinned - np.outer(pinned.sum(axis=0), pinned.sum(axis=0))
+    return agreement.clip(-1, 1)

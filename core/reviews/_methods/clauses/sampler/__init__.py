@@ -1,0 +1,1 @@
+"""The Gibbs sampler of the clause model. It knows arrays, not reviews."""

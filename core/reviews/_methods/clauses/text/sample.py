@@ -1,0 +1,151 @@
+"""The clauses and listed phrases that a fit learns from."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core._errors import InputError
+from core._remedies import Remedy
+from core.reviews._data.arrays import NOWHERE, Flags, Integers, owners
+from core.reviews._data.corpus import Corpus, Review
+from core.reviews._data.phrases import Phrases
+from core.reviews._methods.base import Task
+from core.reviews._methods.clauses.stances import RATING_LEVELS
+from core.reviews._methods.clauses.text.cutting import cutter, wording
+from core.reviews._methods.clauses.text.terms import Languages
+from core.text.lang import LANGUAGES, languages_of
+from core.text.plurals import counted
+
+# Embedding takes most of a fit's time. At these sizes a property of 0.2% still has 30 clauses.
+_MOST_CLAUSES, _MOST_MENTIONS = 16_000, 12_000
+_MOST_REVIEWS = 8_000
+_CLAUSES_A_REVIEW = 60
+_MIXED_SHARE, _RAREST_LANGUAGE = 0.15, 0.02  # of the text
+_SHORTEST_FOREIGN = 20  # characters, below which the detector is guessing
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`texts` are the reviews' clauses laid end to end, and then the phrases that they list."""
+
+    languages: Languages
+    texts: Sequence[str]
+    sizes: Integers  # how many clauses each review has
+    levels: Integers  # each review's rating, from 0 up, or NOWHERE
+    review_of: Integers  # for each text
+    in_main_language: Flags  # for each text
+    phrases: Phrases  # all that the corpus lists
+    phrase_rows: Integers  # for each listed text
+    products: frozenset[str]
+    held_out: Sequence[str]  # the ids of reviews whose text is kept for tuning thresholds
+    warnings: Sequence[str]
+
+    @property
+    def clauses(self) -> int:
+        return len(self.texts) - len(self.phrase_rows)
+
+    @property
+    def signs(self) -> Integers:
+        """For each text: 1 for a listed pro, -1 for a listed con, and else 0."""
+        return np.r_[np.zeros(self.clauses, np.int8), self.phrases.signs[self.phrase_rows]]
+
+
+def draw_sample(task: Task) -> Sample:
+    corpus, phrases = task.corpus, Phrases.of(task.corpus)
+    can_be_tuned = task.development is not None or any(r.keyphrases or r.gold for r in corpus)
+    held_out = [review.id for review in task.split()[1]] if can_be_tuned else []
+    unread = set() if task.development is not None else set(held_out)
+    reviews = random.Random(task.settings.seed).sample(
+        corpus.reviews, min(len(corpus), _MOST_REVIEWS)
+    )
+    languages, codes = _languages(corpus, reviews)
+    foreign = [
+        code not in languages.codes and len(review.text) >= _SHORTEST_FOREIGN
+        for review, code in zip(reviews, codes, strict=True)
+    ]
+    most = max(_CLAUSES_A_REVIEW, _MOST_CLAUSES // len(reviews))
+    clauses: list[str] = []
+    sizes, listed, listers, read = [], list[int](), list[int](), 0
+    for number, review in enumerate(reviews):
+        has_room = len(clauses) < _MOST_CLAUSES
+        is_read = has_room and review.text.strip() and not (foreign[number] or review.id in unread)
+        spans = cutter(languages.codes).spans(review) if is_read else []
+        spans = spans[:: len(spans) // (most + 1) + 1]
+        clauses += [wording(review.text[start:end]) for start, end in spans]
+        sizes.append(len(spans))
+        read += has_room
+        if len(listed) < _MOST_MENTIONS:
+            rows = sorted({phrases.rows.get(p.id, NOWHERE) for p in review.keyphrases} - {NOWHERE})
+            listed += rows
+            listers += [number] * len(rows)
+    if not (clauses or listed):
+        raise InputError(
+            f"{corpus.name} has no words to learn from. "
+            f"Check which column holds the text {Remedy('columns', key='text')}."
+        )
+    review_of = np.r_[owners(sizes), listers].astype(np.int32)
+    return Sample(
+        languages,
+        [*clauses, *(wording(phrases.texts[row]) for row in listed)],
+        np.array(sizes, dtype=np.int32),
+        _rating_levels(reviews),
+        review_of,
+        (np.array(codes) == languages.codes[0])[review_of],
+        phrases,
+        np.array(listed, dtype=np.int32),
+        frozenset(review.product for review in reviews if review.product),
+        held_out,
+        _cautions(corpus, languages, len(reviews), read, sum(foreign)),
+    )
+
+
+def _languages(corpus: Corpus, reviews: Sequence[Review]) -> tuple[Languages, list[str]]:
+    """Those of the corpus, and each review's own."""
+    if corpus.language is not None:
+        if corpus.language not in LANGUAGES:
+            raise InputError(
+                f"Gistbench knows no language {corpus.language!r}. "
+                f"Give another code, or none {Remedy('language')}."
+            )
+        return Languages((corpus.language,)), [corpus.language] * len(reviews)
+    texts = [" ".join([r.text[:400], *(p.text for p in r.keyphrases)]) for r in reviews]
+    codes = [language.code for language in languages_of(texts)]
+    lengths: Counter[str] = Counter()
+    for code, text in zip(codes, texts, strict=True):
+        lengths[code] += len(text) * (1 if LANGUAGES[code].spaced else 3)
+    ranked, total = lengths.most_common(), lengths.total()
+    is_mixed = ranked[0][1] < (1 - _MIXED_SHARE) * total
+    kept = [code for code, length in ranked[1:] if is_mixed and length >= _RAREST_LANGUAGE * total]
+    return Languages((ranked[0][0], *kept)), codes
+
+
+def _rating_levels(reviews: Sequence[Review]) -> Integers:
+    """Stars from 1 to 5 keep their meaning, and any other scale is stretched to fit."""
+    ratings = np.array([np.nan if r.rating is None else r.rating for r in reviews])
+    if np.isnan(ratings).all():
+        return np.full(len(reviews), NOWHERE, dtype=np.int8)
+    lowest, highest = min(np.nanmin(ratings), 1), np.nanmax(ratings)
+    highest = 1 if (lowest, highest) == (0, 1) else max(highest, RATING_LEVELS)
+    levels = np.round((ratings - lowest) / (highest - lowest) * (RATING_LEVELS - 1))
+    return np.asarray(np.nan_to_num(levels, nan=NOWHERE), dtype=np.int8)
+
+
+def _cautions(
+    corpus: Corpus, languages: Languages, drawn: int, read: int, foreign: int
+) -> list[str]:
+    cautions = []
+    if read < len(corpus):
+        cautions.append(
+            f"The properties were learned from a random {read:,} of the {len(corpus):,} reviews. "
+            "Summaries still count them all."
+        )
+    if foreign:
+        names = " or ".join(LANGUAGES[code].name for code in languages.codes)
+        cautions.append(
+            f"The fit left out {counted(foreign, 'review')} of {drawn:,} that seem not to be in "
+            f"{names}. What they say may be missed."
+        )
+    return cautions

@@ -1,0 +1,74 @@
+"""Topics: the small, tight groups of clauses from which properties are put together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core._archive import require, saved
+from core.reviews._data.arrays import Floats, Sparse, unit_rows
+
+VARIANCE = 0.035  # of a clause's vector about its topic's centre, along each axis
+TOPICAL_SHARE = 0.5  # the prior chance that a clause is about anything in particular
+
+_MOST_TOPICS = 180
+_ROUNDS = 2  # more would let a topic drift from the word that seeded it
+_TWINS = 0.8  # the cosine above which two topics are one
+_PRIOR_CLAUSES = 2
+_FEWEST_CLAUSES = 3
+
+
+@saved("ClauseTopics")
+@dataclass(frozen=True, eq=False)
+class Topics:
+    """Gaussians of one variance. A clause about nothing in particular is drawn about the origin."""
+
+    centres: Floats
+    shares: Floats  # of the clauses that have a topic
+
+    def __post_init__(self) -> None:
+        require(self.shares.shape == self.centres.shape[:1], "sizes differ")
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    def likelihoods(self, vectors: Floats) -> Floats:
+        """(clauses, topics), as ratios to the likelihood under no topic."""
+        ratios = vectors @ (self.centres.T / np.float32(VARIANCE))
+        ratios -= (self.centres**2).sum(axis=1) / np.float32(2 * VARIANCE)
+        return np.asarray(np.exp(ratios, out=ratios))
+
+    def posterior(self, vectors: Floats) -> Floats:
+        """(clauses, topics). What a row lacks of 1 is the chance of no topic."""
+        odds = self.likelihoods(vectors)
+        odds *= (self.shares * TOPICAL_SHARE / (1 - TOPICAL_SHARE)).astype(np.float32)
+        odds /= odds.sum(axis=1, keepdims=True) + 1
+        return odds
+
+
+def find_topics(vectors: Floats, subject_words: Sparse, worth: Floats) -> Topics:
+    """Each starts from the clauses of one telling word, and EM refines it.
+
+    `worth` is how much each clause counts.
+    """
+    uses = worth @ subject_words
+    centres = (subject_words.T @ (vectors * worth[:, None])) / (uses[:, None] + _PRIOR_CLAUSES)
+    merits = uses * (centres**2).sum(axis=1) ** 2
+    seeds = np.argsort(-merits, kind="stable")[: min(_MOST_TOPICS, np.count_nonzero(merits))]
+    topics = Topics(centres[seeds].astype(np.float32), np.full(len(seeds), 1 / max(1, len(seeds))))
+    for _ in range(_ROUNDS if len(seeds) else 0):
+        members = topics.posterior(vectors) * worth[:, None]
+        totals, sizes = _without_twins(members.T @ vectors, members.sum(axis=0))
+        kept = sizes >= min(_FEWEST_CLAUSES, sizes.max() / 4)
+        centres = (totals[kept] / sizes[kept, None]).astype(np.float32)
+        topics = Topics(centres, sizes[kept] / sizes[kept].sum())
+    return topics
+
+
+def _without_twins(totals: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+    directions, kept = unit_rows(totals), np.ones(len(sizes), dtype=bool)
+    for first, second in np.argwhere(np.triu(directions @ directions.T, 1) > _TWINS):
+        if kept[first] and kept[second]:
+            totals[first] += totals[second]
+            sizes[first] += sizes[second]
+            kept[second] = False
+    return totals[kept], sizes[kept]
