@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test check notebook results
+.PHONY: run test check notebook lessons results
 
 run: $(VENV)/.has-run
 	$(BIN)/streamlit run app.py
@@ -19,8 +19,11 @@ check: $(VENV)/.has-test $(VENV)/.has-check
 notebook: $(VENV)/.has-notebook
 	$(BIN)/jupyter lab notebooks
 
+lessons: $(VENV)/.has-test $(VENV)/.has-lessons
+	$(BIN)/python -m notebooks.store_outputs
+
 BENCHMARKS := review_quality review_fit review_summaries sampler title_quality titles title_training \
-	segmentation documents experiments
+	segmentation documents experiments classroom
 
 results: $(VENV)/.has-benchmark
 	$(if $(DATA),,$(error Name the data folder: make results DATA=FOLDER))

@@ -45,11 +45,13 @@ def test_a_mistyped_address_is_refused_and_a_right_one_shared_with(open_page, wo
     item = workspace.seen_by(User("ann@uni.example")).add("corpus", "a", details={"reviews": 1})
     become("ann@uni.example")
     app = open_page("workspace").button(key=f"share_{item.id}").click().run()
-    app.text_input(key="share_to_annotate").set_value("bo@unl.example")
+    app.text_input(key=f"annotate_{item.id}").set_value("bo@unl.example")
     assert "may not use" in app.button(key="save_sharing").click().run().error[0].value
-    app.text_input(key="share_to_annotate").set_value("bo@uni.example")
+    app.text_input(key=f"annotate_{item.id}").set_value("bo@uni.example")
     app.button(key="save_sharing").click().run()
     assert workspace.get(item.id).shared == {"bo@uni.example": Access.ANNOTATE}
+    app = open_page("workspace").button(key=f"share_{item.id}").click().run()
+    assert app.text_input(key=f"annotate_{item.id}").value == "bo@uni.example"
 
 
 def test_half_a_set_up_lets_nobody_in(open_page, workspace, monkeypatch):

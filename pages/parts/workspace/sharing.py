@@ -7,7 +7,7 @@ from core.workspace import Access, Item
 from core.workspace.access import EVERYONE, admit
 from pages.common import plain, showing_errors
 
-_LEVELS = {Access.NONE: "Nothing", Access.READ: "Read", Access.ANNOTATE: "Annotate"}
+_LEVELS = {Access.NONE: "None", Access.READ: "Read", Access.ANNOTATE: "Annotate"}
 _NOTES = {
     "corpus": "Readers can train their own runs on it, which they can open only while it is "
     "shared. Your runs are shared one by one.",
@@ -36,11 +36,11 @@ def _share(item: Item) -> None:
     with st.form("share", border=False), showing_errors():
         st.markdown(f"**{plain(item.name)}**. Teachers can always open it.")
         everyone = st.radio(
-            "Everyone on this server may",
+            "Access for everyone on this server",
             list(_LEVELS),
             int(item.shared.get(EVERYONE, Access.NONE)),
             format_func=_LEVELS.__getitem__,
-            key="share_everyone",
+            key=f"everyone_{item.id}",
             horizontal=True,
         )
         typed = {level: _ask_for_people(item, level) for level in (Access.READ, Access.ANNOTATE)}
@@ -57,7 +57,7 @@ def _ask_for_people(item: Item, level: Access) -> list[str]:
         f"These people may {level.name.lower()}",
         ", ".join(people),
         placeholder="E-mail addresses, with commas between",
-        key=f"share_to_{level.name.lower()}",
+        key=f"{level.name.lower()}_{item.id}",
     )
     return typed.replace(",", " ").split()
 

@@ -85,6 +85,8 @@ def test_two_students_keep_their_own_work_and_a_stranger_is_refused(
     ann.get_by_label("These people may read").fill("Bo@uni.example")
     press(ann, "Save")
     expect(ann.get_by_text("shared with bo@uni.example")).to_be_visible()
+    press(ann, "Share")
+    expect(ann.get_by_label("These people may read")).to_have_value("bo@uni.example")
     bo.goto(f"{server.url}/{link}")
     expect(bo.get_by_role("button", name="Export")).to_be_visible()
     visit(bo, "Workspace")
