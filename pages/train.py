@@ -6,6 +6,7 @@ from pages.common import choose, how_it_works, pick_corpus, start_page
 from pages.common.runs import pick_any_run
 from pages.parts.train.comparison import compare_runs
 from pages.parts.train.new_run import offer_new_run
+from pages.parts.train.stepping import step_through
 from pages.parts.train.watching import show_run
 
 header = start_page(__file__)
@@ -17,12 +18,17 @@ if run is None:
     started = offer_new_run(corpus)
 else:
     # Each run has tabs of its own, so that one just started opens on its traces.
-    watch, new, compare = st.tabs(
-        ["This run", "New run", "Compare runs"], key=f"view_{run.id}", on_change="rerun"
+    watch, step, new, compare = st.tabs(
+        ["This run", "One draw at a time", "New run", "Compare runs"],
+        key=f"view_{run.id}",
+        on_change="rerun",
     )
     if watch.open:
         with watch:
             show_run(run)
+    if step.open:
+        with step:
+            step_through(run)
     if new.open:
         with new:
             started = offer_new_run(corpus)

@@ -1,3 +1,4 @@
+from ._conditional import conditional as conditional
 from ._drivers import drivers as drivers
 from ._feature_bars import feature_bars as feature_bars
 from ._group_shares import group_shares as group_shares

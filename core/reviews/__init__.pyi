@@ -10,6 +10,7 @@ from ._evaluation.experiments import evaluate as evaluate
 from ._evaluation.result import Evaluation as Evaluation
 from ._labels import Labels as Labels
 from ._labels import propose_labels as propose_labels
+from ._methods.draws import Draw as Draw
 from ._methods.fitted import Sampling as Sampling
 from ._methods.settings import PRESETS as PRESETS
 from ._methods.settings import Settings as Settings

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from core._files import FilePath, Source, name_of, write_file
 from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.reviews._data.corpus import Corpus
 from core.reviews._methods.base import Move, Task, method_named
+from core.reviews._methods.draws import Draw
 from core.reviews._methods.pins import Pinned, Pins, by_phrase_id
 from core.reviews._methods.settings import Settings
 from core.reviews._model import Model
@@ -97,6 +99,14 @@ class Training:
     def clusters_at(self, sweep: int | None = None, chain: int = 1) -> pd.DataFrame:
         """The sampled phrases, with a chain's clusters at the last kept sweep up to `sweep`."""
         return self._run.draft(sweep, self._known(chain))
+
+    def draws(self, *, from_start: bool = False, seed: int = 0) -> dict[str, Iterator[Draw]]:
+        """Step a copy of the first chain: `next(training.draws()["phrase"])` makes one draw.
+
+        The keys are what the method draws for, such as "phrase" and "word". The copy goes on from
+        the latest sweep, or from the chain's start, with random numbers of its own.
+        """
+        return dict(self._run.draws(from_start, seed))
 
     def splits_and_merges(self, chain: int = 1) -> pd.DataFrame:
         """The `sweep` of each, and the labels `before` and `after`, if the method makes them."""

@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from core._progress import Progress
 from core.reviews._data.corpus import Corpus
+from core.reviews._methods.draws import Draw
 from core.reviews._methods.fitted import Fitted
 from core.reviews._methods.pins import Pins
 from core.reviews._methods.settings import Settings
@@ -90,6 +91,10 @@ class Run(ABC):
 
         A `label` column may name each phrase's cluster. Chains count from 1.
         """
+
+    def draws(self, from_start: bool, seed: int) -> Mapping[str, Iterator[Draw]]:
+        """Lazy single draws on a copy of the first chain, by what they are for."""
+        return {}
 
     def moves(self, chain: int) -> Sequence[Move]:
         """The splits and merges so far, oldest first."""

@@ -15,6 +15,7 @@ from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core._threads import available_cores
 from core.reviews._sampler.chain import Chain, Estimate
+from core.reviews._sampler.conditionals import Conditionals
 from core.reviews._sampler.diagnosis import FEWEST_DRAWS, Diagnosis, diagnose
 from core.reviews._sampler.kernels.arrays import Integers
 from core.reviews._sampler.problem import Problem
@@ -181,6 +182,14 @@ class Sampler:
         kept = chain.history.rows
         rows = np.vstack([kept[kept[:, 0] < self.sweep], [self.sweep, *chain.clustering.clusters]])
         return rows[:, 0], rows[:, 1:]
+
+    def conditionals(self, from_start: bool, random: np.random.Generator) -> Conditionals:
+        """Of the first chain, as it began or as it stands."""
+        with self._between_sweeps():
+            state = self._chains[0].arrays()
+            clusters = state["history"][0, 1:] if from_start else state["clusters"]
+            counts = state if self.text_sweeps and not from_start else None
+            return Conditionals(self.problem, self.settings, clusters, counts, random)
 
     def diagnosis(self) -> Diagnosis:
         with self._between_sweeps():

@@ -34,7 +34,8 @@ def show_traces(training: "reviews.Training", until: int | None) -> None:
 def _design(_chart: alt.LayerChart, *identity: object) -> dict[str, Any]:
     """Written out once, as Altair takes longer over that than all the rest of a redraw."""
     design = _chart.to_dict()
-    return {part: design[part] for part in design.keys() - {"data", "datasets", "config"}}
+    left_out = {"data", "datasets", "config", "description"}
+    return {part: design[part] for part in design.keys() - left_out}
 
 
 def _key(chains: int, phases: str) -> str:

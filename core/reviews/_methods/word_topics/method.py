@@ -16,12 +16,14 @@ from core.reviews._data.clauses import in_batches
 from core.reviews._data.corpus import Review
 from core.reviews._data.properties import Properties, by_mentions
 from core.reviews._methods.base import Method, Quantity, Run, Task
+from core.reviews._methods.draws import Draw
 from core.reviews._methods.fitted import Fitted, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.naming import Names
 from core.reviews._methods.word_topics.plan import Counts, Plan
 from core.reviews._methods.word_topics.preparation import Preparation, cautions, count, problem_of
 from core.reviews._methods.word_topics.scorer import ClauseModel, WordTopicScorer
+from core.reviews._methods.word_topics.stepping import phrase_draws, word_draws
 from core.reviews._mining import with_phrases
 from core.reviews._sampler import Diagnosis, Ending, Sampler, SamplerSettings, Topics
 from core.reviews._sampler.settings import Phase
@@ -135,6 +137,12 @@ class WordTopicRun(Run):
         clusters = of_forms[plan.space.forms]
         rows = np.flatnonzero(clusters != NOWHERE)
         return self.prepared.phrases.to_frame(rows).assign(cluster=clusters[rows] + 1)
+
+    def draws(self, from_start: bool, seed: int) -> Mapping[str, Iterator[Draw]]:
+        draws = {"phrase": phrase_draws(self._sampler, self.prepared, from_start, seed)}
+        if self._sampler.text_sweeps and not from_start:
+            draws["word"] = word_draws(self._sampler, self.prepared, self._task, seed)
+        return draws
 
     def state(self) -> Mapping[str, Any]:
         return {"preparation": self.prepared, "chains": self._sampler.state()}
