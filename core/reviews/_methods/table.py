@@ -55,5 +55,5 @@ METHODS = {
         unused=("embeddings",),
     ),
 }
-DEFAULT = "phrases"
+DEFAULT = "clauses"
 DEFAULT_OF_VERSION_1 = "phrases"  # what "default" means wherever it was saved with no other name
