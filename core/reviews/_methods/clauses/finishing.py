@@ -32,8 +32,9 @@ from core.reviews._methods.clauses.text.encoding import Encoding
 from core.reviews._methods.clauses.text.features import Observed
 from core.reviews._methods.clauses.text.sample import Sample
 
-THRESHOLD = 0.55
+THRESHOLD = 0.5
 
+GIVEN_PRIOR = 1.0
 _FAINTEST_PHRASE = 0.1
 _ONE_ASPECT = 0.2  # the mean similarity of topics
 _COHERENT = 0.5  # the length of the mean of a property's vectors, below which it is mixed
@@ -69,7 +70,7 @@ def finish(
     alone = np.ones(len(sample.phrase_rows), dtype=np.int32)
     support = reading.support(observed, np.r_[sample.sizes, alone], sample.signs)
     phrases, property_of, confidence, vectors = _place_phrases(
-        corpus, sample, reading, support, prepared.vectors
+        corpus, sample, reading, support, prepared
     )
     kept, cluster_of = by_mentions(property_of, phrases.counts)
 
@@ -148,16 +149,21 @@ def _members(support: Floats) -> Integers:
 
 
 def _place_phrases(
-    corpus: Corpus, sample: Sample, reading: _Reading, support: Floats, vectors: Integers
+    corpus: Corpus, sample: Sample, reading: _Reading, support: Floats, prepared: Preparation
 ) -> tuple[Phrases, Integers, Floats, Integers]:
     """The listed phrases, and the clauses of any property that none is listed for.
 
     With each one's property, confidence and vector.
     """
-    listed, features = sample.phrases, reading.model.features
+    listed, features, vectors = sample.phrases, prepared.features, prepared.vectors
     placed: dict[str, tuple[int, float, Integers]] = {}
 
     def place(rows: Integers, fits: Floats, their_vectors: Integers) -> None:
+        topics = prepared.phrase_topics[rows]  # which come first, among all topics too
+        given = reading.model.membership[topics][:, reading.subjects] * (topics != NOWHERE)[:, None]
+        trust = listed.counts[rows] / (listed.counts[rows] + GIVEN_PRIOR)
+        trust = (trust * (given.max(axis=1) > 0.5))[:, None]
+        fits = trust * given + (1 - trust) * fits
         fits = fits * (listed.signs[rows, None] == reading.signs)
         for row, fit, vector in zip(rows, fits, their_vectors, strict=True):
             best = int(fit.argmax()) if fit.max() >= _FAINTEST_PHRASE else NOWHERE

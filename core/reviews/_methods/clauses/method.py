@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from core._progress import Progress, StoppedError, stoppable
 from core.reviews._methods.base import Method, Move, Quantity, Run, Task
 from core.reviews._methods.clauses.finishing import finish
+from core.reviews._methods.clauses.listed import group_listed
 from core.reviews._methods.clauses.preparation import Preparation, prepare
 from core.reviews._methods.clauses.sampler.chain import WARM_UP_SWEEPS, Chain, Draw
 from core.reviews._methods.clauses.sampler.estimate import Estimate, estimate
@@ -43,7 +44,7 @@ class ClauseMethod(Method):
         """On words alone, which gives a draft at once. Embedding waits for the first sweep."""
         progress("Cutting the reviews into clauses", 0, None)
         sample = draw_sample(task)
-        prepared = _prepared(task, sample, None, [], progress)
+        prepared = _prepared(task, sample, None, progress)
         return ClauseRun(task, _State(task, prepared, None, sample), is_draft=True)
 
     def resume(self, task: Task, state: Mapping[str, Any]) -> Run:
@@ -230,7 +231,7 @@ class ClauseRun(Run):
                 break
             found.append(one)
         else:
-            prepared = _prepared(task, sample, Encodings(*found), [], progress)
+            prepared = _prepared(task, sample, Encodings(*found), progress)
         self._state, self._is_draft = _State(task, prepared, None, sample), False
         self.warnings = prepared.warnings
 
@@ -246,13 +247,13 @@ def _prepared(
     task: Task,
     sample: Sample,
     encodings: Encodings | None,
-    warnings: Sequence[str],
     progress: Progress,
 ) -> Preparation:
     # One thread adds in one order, so that the result is the same on any number of cores.
     with threadpool_limits(1):
         learned = learn_features(sample, task.corpus.side, encodings, progress)
-        return prepare(task, sample, learned, warnings)
+        groups = group_listed(task, sample, encodings and encodings.words, progress)
+        return prepare(task, sample, learned, groups)
 
 
 def _traced(draws: Sequence[Draw], sweep: int) -> tuple[float, int, int, float]:

@@ -9,6 +9,7 @@ from core._archive import saved
 from core._errors import InputError
 from core.reviews._data.arrays import (
     NOWHERE,
+    Flags,
     Floats,
     Integers,
     Sparse,
@@ -31,13 +32,15 @@ from core.reviews._methods.clauses.text.features import Features
 from core.reviews._methods.clauses.text.learning import Learned
 from core.reviews._methods.clauses.text.sample import Sample
 from core.reviews._methods.clauses.text.subject_words import JUDGEMENTS
-from core.reviews._methods.clauses.topics import Topics, find_topics
+from core.reviews._methods.clauses.topics import Topics, find_topics, with_given
 from core.text.lang.en.tagging import is_known
 from core.text.tokens import words
 
 ONE_SUBJECT = 0.35  # the similarity at which two topics are as likely to share a subject as not
 LINK_STRENGTH = 25.0  # the log odds that a unit of similarity adds
 COMPANY_WEIGHT = 3.0  # of what else a topic's reviews say, in its similarities
+
+LISTED_COMPANY_WEIGHT = 6.0  # more where there are lists, which repeat their text
 
 _CANDIDATES = 5
 _PRIOR_CLAUSES = 30
@@ -56,6 +59,7 @@ class Preparation:
     general: Integers  # the topics of verdicts on the whole
     specific: Integers  # the topics that may make properties, which are the problem's
     similarity: Floats  # between those
+    phrase_topics: Integers  # for each listed phrase, the one that it was given, or NOWHERE
     vectors: Integers  # of the sample's texts, in bytes
     cues: Floats  # of the same, from their words alone, whichever list they are in
     has_stances: bool  # or else a property holds clauses of any stance
@@ -64,28 +68,32 @@ class Preparation:
     warnings: Sequence[str]
 
 
-def prepare(task: Task, sample: Sample, learned: Learned, warnings: Sequence[str]) -> Preparation:
+def prepare(task: Task, sample: Sample, learned: Learned, groups: Integers) -> Preparation:
+    """`groups` are those of the listed phrases, where they have been grouped."""
     features, observed = learned.features, learned.observed
     has_stances, cautions = _has_stances(task, sample, features)
     cues = with_listed_sides(observed.cues, sample.signs)
     stances = cues / cues.sum(axis=1, keepdims=True)
     worth = (1 - stances[:, NONE] * has_stances) * observed.has_subject
-    topics = find_topics(observed.vectors, observed.present * (features.weights > 0), worth)
+    of_phrases, given = _given_topics(sample, groups, observed.has_subject)
+    topics = find_topics(observed.vectors, observed.present * (features.weights > 0), worth, given)
     if not len(topics):
         raise InputError(
             f"{task.corpus.name} has only general praise or blame, and says nothing of any "
             "property. Give more reviews, or longer ones."
         )
-    members = topics.posterior(observed.vectors) * observed.has_subject[:, None]
+    members = with_given(topics.posterior(observed.vectors), given) * observed.has_subject[:, None]
     means = members / members.sum(axis=0).clip(1e-9)
     is_general = learned.general @ means > _GENERAL
     is_specific = ~is_general & (np.linalg.norm(topics.centres, axis=1) >= _SHORTEST_CENTRE)
     is_specific &= worth @ means >= _OPINIONATED
     is_specific &= _foreign_shares(features, observed.present) @ means < _FOREIGN
+    is_specific[: given.max() + 1] = True
     specific = np.flatnonzero(is_specific if is_specific.any() else np.ones(len(topics)))
 
     company = _company(sample, observed.vectors, stances * worth[:, None], members[:, specific])
-    directions = unit_rows(unit_rows(topics.centres[specific]) + COMPANY_WEIGHT * company)
+    weight = LISTED_COMPANY_WEIGHT if sample.is_well_listed else COMPANY_WEIGHT
+    directions = unit_rows(unit_rows(topics.centres[specific]) + weight * company)
     similarity = directions @ directions.T + _pinned_together(task, sample, members[:, specific])
     links = LINK_STRENGTH * (similarity - ONE_SUBJECT) * (1 - np.eye(len(specific)))
 
@@ -110,13 +118,25 @@ def prepare(task: Task, sample: Sample, learned: Learned, warnings: Sequence[str
         np.setdiff1d(np.flatnonzero(is_general), specific),
         specific,
         similarity,
+        of_phrases,
         to_bytes(observed.vectors),
         observed.cues,
         has_stances,
         has_stances and not _are_plain(task, sample),
         problem,
-        [*sample.warnings, *warnings, *cautions],
+        [*sample.warnings, *cautions],
     )
+
+
+def _given_topics(
+    sample: Sample, groups: Integers, has_subject: Flags
+) -> tuple[Integers, Integers]:
+    """The topic of each phrase, and of each text of the sample. General verdicts found none."""
+    of_texts = np.r_[np.full(sample.clauses, NOWHERE), groups[sample.phrase_rows]]
+    is_grouped, size = of_texts != NOWHERE, groups.max(initial=NOWHERE) + 1
+    margins = np.bincount(of_texts[is_grouped], has_subject[is_grouped] - 0.5, size)
+    numbers = np.r_[np.where(margins > 0, np.cumsum(margins > 0) - 1, NOWHERE), NOWHERE]
+    return numbers[groups], np.where(has_subject, numbers[of_texts], NOWHERE)
 
 
 def _are_plain(task: Task, sample: Sample) -> bool:

@@ -36,7 +36,7 @@ from core.reviews._methods.routing import Routing
 _EMBEDDED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
 _TOP_WORDS = 10
 _SUREST = 0.999
-POOL = 2
+POOL = 4
 
 
 @saved("ClauseModelScorer")

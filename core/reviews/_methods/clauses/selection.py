@@ -9,12 +9,12 @@ from core.reviews._data.arrays import Floats, Integers, membership
 from core.reviews._data.properties import Kind
 from core.reviews._methods.clauses.preparation import Preparation
 from core.reviews._methods.clauses.stances import COMPLAINT, PRAISE, REQUEST, STANCES
+from core.reviews._methods.clauses.text.sample import WELL_LISTED
 
 MOST_PROPERTIES = 60
 
 _FEWEST_CLAUSES, _LEAST_SHARE = 4, 0.004  # of its side's
 _BOTH_KINDS, _FEWEST_OF_A_KIND = 1 / 3, 15  # when complaints and requests each make a property
-_WELL_LISTED = 0.1  # the share of a side's mentions, above which its lists say what matters
 _SELDOM_LISTED = 0.25  # of the usual rate
 
 
@@ -45,7 +45,7 @@ def select(
         sizes, mentions = counts[list(stances)].sum(axis=0), listed[list(stances)].sum(axis=0)
         total = max(sizes.sum(), 1)
         is_frequent = sizes >= max(_FEWEST_CLAUSES, _LEAST_SHARE * total)
-        if mentions.sum() >= _WELL_LISTED * total:  # what no author lists is an aside
+        if mentions.sum() >= WELL_LISTED * total:  # what no author lists is an aside
             is_frequent &= mentions >= _SELDOM_LISTED * sizes * mentions.sum() / total
         for subject in np.flatnonzero(sizes):
             for claim in _by_kind(Claim(int(subject), stances, sign), counts[:, subject]):

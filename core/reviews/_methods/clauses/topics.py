@@ -3,9 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from core._archive import require, saved
-from core.reviews._data.arrays import Floats, Sparse, unit_rows
+from core.reviews._data.arrays import (
+    NOWHERE,
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    membership,
+    unit_rows,
+)
 
 VARIANCE = 0.035  # of a clause's vector about its topic's centre, along each axis
 TOPICAL_SHARE = 0.5  # the prior chance that a clause is about anything in particular
@@ -45,30 +54,42 @@ class Topics:
         return odds
 
 
-def find_topics(vectors: Floats, subject_words: Sparse, worth: Floats) -> Topics:
+def find_topics(vectors: Floats, subject_words: Sparse, worth: Floats, given: Integers) -> Topics:
     """Each starts from the clauses of one telling word, and EM refines it.
 
-    `worth` is how much each clause counts.
+    `worth` is how much each clause counts. The topics that are `given` for some come first.
     """
-    uses = worth @ subject_words
-    centres = (subject_words.T @ (vectors * worth[:, None])) / (uses[:, None] + _PRIOR_CLAUSES)
+    fixed = given.max() + 1
+    starts = sparse.hstack([membership(given, fixed), subject_words], format="csr")
+    uses = worth @ starts
+    centres = (starts.T @ (vectors * worth[:, None])) / (uses[:, None] + _PRIOR_CLAUSES)
     merits = uses * (centres**2).sum(axis=1) ** 2
+    merits[:fixed] = np.inf
     seeds = np.argsort(-merits, kind="stable")[: min(_MOST_TOPICS, np.count_nonzero(merits))]
     topics = Topics(centres[seeds].astype(np.float32), np.full(len(seeds), 1 / max(1, len(seeds))))
     for _ in range(_ROUNDS if len(seeds) else 0):
-        members = topics.posterior(vectors) * worth[:, None]
-        totals, sizes = _without_twins(members.T @ vectors, members.sum(axis=0))
-        kept = sizes >= min(_FEWEST_CLAUSES, sizes.max() / 4)
+        members = with_given(topics.posterior(vectors), given) * worth[:, None]
+        totals, sizes = members.T @ vectors, members.sum(axis=0) + 1e-6
+        kept = _join_twins(totals, sizes, fixed) & (sizes >= min(_FEWEST_CLAUSES, sizes.max() / 4))
+        kept[:fixed] = True
         centres = (totals[kept] / sizes[kept, None]).astype(np.float32)
         topics = Topics(centres, sizes[kept] / sizes[kept].sum())
     return topics
 
 
-def _without_twins(totals: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+def with_given(posterior: Floats, given: Integers) -> Floats:
+    rows = np.flatnonzero(given != NOWHERE)
+    posterior[rows] = 0
+    posterior[rows, given[rows]] = 1
+    return posterior
+
+
+def _join_twins(totals: Floats, sizes: Floats, fixed: int) -> Flags:
+    """Adds each twin to the earlier one, in place, and tells which topics are left."""
     directions, kept = unit_rows(totals), np.ones(len(sizes), dtype=bool)
     for first, second in np.argwhere(np.triu(directions @ directions.T, 1) > _TWINS):
-        if kept[first] and kept[second]:
+        if kept[first] and kept[second] and second >= fixed:
             totals[first] += totals[second]
             sizes[first] += sizes[second]
             kept[second] = False
-    return totals[kept], sizes[kept]
+    return kept

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, membership, unit_rows
-from core.reviews._methods.phrases.placing import MeaningPlan
+from core.reviews._methods.phrase_groups.placing import MeaningPlan
+from core.reviews._methods.phrase_groups.proposal import WEIGHT_POWER
 from core.reviews._methods.phrases.polarity import Polarity
-from core.reviews._methods.phrases.proposal import WEIGHT_POWER
 from core.reviews._methods.phrases.scorer import ClauseScorer, about, review_terms
 from core.reviews._methods.word_topics.clauses import Clauses
 from core.reviews._methods.word_topics.vocabulary import Tokens, Vocabulary

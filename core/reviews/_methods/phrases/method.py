@@ -11,9 +11,9 @@ from core._progress import Progress
 from core.reviews._data.arrays import Flags, Floats, Integers
 from core.reviews._data.corpus import Review
 from core.reviews._methods.base import Task
-from core.reviews._methods.phrases.grouping import plan_by_meaning
+from core.reviews._methods.phrase_groups.grouping import plan_by_meaning
+from core.reviews._methods.phrase_groups.placing import MeaningPlan
 from core.reviews._methods.phrases.learning import learn_scorer
-from core.reviews._methods.phrases.placing import MeaningPlan
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.clauses import Clauses
 from core.reviews._methods.word_topics.method import WordTopicMethod

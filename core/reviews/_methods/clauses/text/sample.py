@@ -19,8 +19,10 @@ from core.reviews._methods.clauses.text.terms import Languages
 from core.text.lang import LANGUAGES, languages_of
 from core.text.plurals import counted
 
+WELL_LISTED = 0.1  # the share of mentions in lists, above which the lists say what matters
+
 # Embedding takes most of a fit's time. At these sizes a property of 0.2% still has 30 clauses.
-_MOST_CLAUSES, _MOST_MENTIONS = 16_000, 12_000
+_MOST_TEXTS, _MOST_MENTIONS = 16_000, 6_000
 _MOST_REVIEWS = 8_000
 _CLAUSES_A_REVIEW = 60
 _MIXED_SHARE, _RAREST_LANGUAGE = 0.15, 0.02  # of the text
@@ -32,6 +34,7 @@ class Sample:
     """`texts` are the reviews' clauses laid end to end, and then the phrases that they list."""
 
     languages: Languages
+    reviews: Sequence[Review]
     texts: Sequence[str]
     sizes: Integers  # how many clauses each review has
     levels: Integers  # each review's rating, from 0 up, or NOWHERE
@@ -39,13 +42,16 @@ class Sample:
     in_main_language: Flags  # for each text
     phrases: Phrases  # all that the corpus lists
     phrase_rows: Integers  # for each listed text
-    products: frozenset[str]
     held_out: Sequence[str]  # the ids of reviews whose text is kept for tuning thresholds
     warnings: Sequence[str]
 
     @property
     def clauses(self) -> int:
         return len(self.texts) - len(self.phrase_rows)
+
+    @property
+    def is_well_listed(self) -> bool:
+        return len(self.phrase_rows) >= WELL_LISTED * len(self.texts)
 
     @property
     def signs(self) -> Integers:
@@ -66,18 +72,18 @@ def draw_sample(task: Task) -> Sample:
         code not in languages.codes and len(review.text) >= _SHORTEST_FOREIGN
         for review, code in zip(reviews, codes, strict=True)
     ]
-    most = max(_CLAUSES_A_REVIEW, _MOST_CLAUSES // len(reviews))
+    most = max(_CLAUSES_A_REVIEW, _MOST_TEXTS // len(reviews))
     clauses: list[str] = []
     sizes, listed, listers, read = [], list[int](), list[int](), 0
     for number, review in enumerate(reviews):
-        has_room = len(clauses) < _MOST_CLAUSES
+        has_room = len(clauses) + len(listed) < _MOST_TEXTS
         is_read = has_room and review.text.strip() and not (foreign[number] or review.id in unread)
         spans = cutter(languages.codes).spans(review) if is_read else []
         spans = spans[:: len(spans) // (most + 1) + 1]
         clauses += [wording(review.text[start:end]) for start, end in spans]
         sizes.append(len(spans))
         read += has_room
-        if len(listed) < _MOST_MENTIONS:
+        if len(listed) < _MOST_MENTIONS or (has_room and not spans):
             rows = sorted({phrases.rows.get(p.id, NOWHERE) for p in review.keyphrases} - {NOWHERE})
             listed += rows
             listers += [number] * len(rows)
@@ -89,6 +95,7 @@ def draw_sample(task: Task) -> Sample:
     review_of = np.r_[owners(sizes), listers].astype(np.int32)
     return Sample(
         languages,
+        reviews,
         [*clauses, *(wording(phrases.texts[row]) for row in listed)],
         np.array(sizes, dtype=np.int32),
         _rating_levels(reviews),
@@ -96,7 +103,6 @@ def draw_sample(task: Task) -> Sample:
         (np.array(codes) == languages.codes[0])[review_of],
         phrases,
         np.array(listed, dtype=np.int32),
-        frozenset(review.product for review in reviews if review.product),
         held_out,
         _cautions(corpus, languages, len(reviews), read, sum(foreign)),
     )

@@ -79,5 +79,5 @@ def product_words(
     is_brand = (alone * general) @ present > _BRAND_GENERAL * (alone @ present + 1)
     is_brand &= (capitals >= _BRAND_CAPITALS) & (uses >= _BRAND_REVIEWS * reviews)
     is_brand &= "de" not in terms.languages.codes  # which gives every noun a capital
-    is_brand |= terms.among(frozenset(name.lower() for name in sample.products))
+    is_brand |= terms.among(frozenset((r.product or "").lower() for r in sample.reviews))
     return np.asarray((is_noun | is_brand) & (apt > 0))

@@ -17,8 +17,8 @@ from core.reviews._data.arrays import (
     largest,
     membership,
 )
-from core.reviews._methods.phrases.forms import Forms
-from core.reviews._methods.phrases.proposal import WEIGHT_POWER, Proposal
+from core.reviews._methods.phrase_groups.forms import Forms
+from core.reviews._methods.phrase_groups.proposal import WEIGHT_POWER, Proposal
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.plan import Plan, Space, pin_rows
 from core.reviews._sampler import Topics

@@ -18,8 +18,8 @@ from core.reviews._data.arrays import (
     membership,
     unit_rows,
 )
-from core.reviews._methods.phrases.forms import Forms
-from core.reviews._methods.phrases.linkage import Merge, cut, find_merges
+from core.reviews._methods.phrase_groups.forms import Forms
+from core.reviews._methods.phrase_groups.linkage import Merge, cut, find_merges
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.plan import MOST_SAMPLED, Counts, Space
 from core.reviews._methods.word_topics.vocabulary import Vocabulary

@@ -17,7 +17,7 @@ from core.reviews._data.arrays import (
     unit_rows,
 )
 from core.reviews._data.phrases import Phrases
-from core.reviews._methods.phrases.forms import Forms
+from core.reviews._methods.phrase_groups.forms import Forms
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.text.lang.en.lexicon import is_noun
 from core.text.lang.en.opinion_words import BLAME, PRAISE, VAGUE, aspect_words

@@ -6,15 +6,15 @@ import numpy as np
 
 from core._progress import Progress
 from core.reviews._data.arrays import Sparse, membership
-from core.reviews._methods.phrases.forms import Forms
-from core.reviews._methods.phrases.meanings import (
+from core.reviews._methods.phrase_groups.forms import Forms
+from core.reviews._methods.phrase_groups.meanings import (
     Embed,
     counted_meanings,
     embedded_meanings,
     meanings_in_context,
 )
-from core.reviews._methods.phrases.placing import MeaningPlan, plan_around
-from core.reviews._methods.phrases.proposal import propose
+from core.reviews._methods.phrase_groups.placing import MeaningPlan, plan_around
+from core.reviews._methods.phrase_groups.proposal import propose
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.clauses import Clauses
 from core.reviews._methods.word_topics.plan import Counts, Space

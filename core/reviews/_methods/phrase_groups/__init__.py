@@ -1,0 +1,1 @@
+"""Grouping listed phrases by their meaning, which two methods start from."""
