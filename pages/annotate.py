@@ -12,7 +12,7 @@ from pages.parts.annotate.intruder import find_intruders
 from pages.parts.annotate.labelling import label_reviews
 from pages.parts.annotate.phrases import check_phrases
 from pages.parts.annotate.session import Session
-from pages.parts.annotate.sharing import share
+from pages.parts.annotate.sharing import share, show_imports
 from pages.parts.annotate.status import show_status
 
 TASKS = {
@@ -43,6 +43,7 @@ with status:
     show_status(session)
 with st.container():  # always there, so that a refusal does not shift the tabs
     show_refusal()
+    show_imports(session)
 
 with open_tab(TASKS, "task", bind="query-params") as task:
     TASKS[task](session)

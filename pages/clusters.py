@@ -1,10 +1,10 @@
-"""The clusters of keyphrases, as the boxes of the thesis's Appendix C, a heat map and a map."""
+"""The properties under their aspects, as the boxes of the thesis's Appendix C, and as figures."""
 
 import streamlit as st
 
 from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
 from pages.parts.clusters.boxes import show_boxes
-from pages.parts.clusters.figures import show_heat_map, show_map
+from pages.parts.clusters.figures import show_correlations, show_heat_map, show_map
 from pages.parts.clusters.search import search_clusters
 
 header = start_page(__file__)
@@ -16,6 +16,8 @@ if found.clusters.empty and found.phrases.empty:
     st.info("No phrase or cluster matches that. Try a shorter word.")
 else:
     views = {"Boxes": show_boxes, "Similarity": show_heat_map, "Map": show_map}
+    if run.model.correlations() is not None:
+        views["Correlations"] = show_correlations
     with open_tab(views, "clusters_view") as view:
         views[view](run, found)
 if note := run.current.note:
@@ -23,7 +25,11 @@ if note := run.current.note:
 
 how_it_works(
     r"""
-    Each keyphrase $\ell$ belongs to one cluster $x_\ell$, and each cluster is a *property*. Two
+    Each cluster of phrases is a *property*, and those about one thing share an *aspect*. A
+    *request* is a wish. A *mixed* cluster has no one subject. *General* praise and blame is no
+    property, and has its own line in a summary.
+
+    In the thesis's model, each keyphrase $\ell$ belongs to one cluster $x_\ell$. Two
     things pull a phrase towards a cluster: its similarity $s$ to the phrases already there, and
     the words of the reviews that list it, since cluster $k$ is also topic $k$ of the text.
 

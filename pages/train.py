@@ -41,7 +41,12 @@ if started:
 
 how_it_works(
     r"""
-    The model explains each review's words and its keyphrases together. Phrase $\ell$ has a
+    A *Gibbs sampler* draws each unknown in turn, given all the others. One pass is a *sweep*, and
+    a *chain* is a series of sweeps from its own start. Each method has its own phases and traces.
+    Where a method finds the number of properties, it proposes splits and merges as it goes, and
+    those that it accepts are listed under the clusters.
+
+    The thesis's model explains each review's words and its keyphrases together. Phrase $\ell$ has a
     cluster $x_\ell$. Each word has a topic $z$, which with probability $\lambda$ is one of the
     clusters that the author listed ($\eta_d$), and otherwise comes from the review's own
     mixture $\phi_d$:
@@ -51,14 +56,11 @@ how_it_works(
     \big(\lambda\,\eta_{d,k} + (1 - \lambda)\,\phi_{d,k}\big)\ \theta_{k, w_{d,n}}
     $$
 
-    A *Gibbs sampler* draws each unknown in turn, given all the others. One pass is a *sweep*, and
-    a *chain* is a series of sweeps from its own start. There are three phases. **I, phrases**
-    groups the phrases by similarity alone, **II, text** learns the topics with those clusters
-    held, and **III, joint** draws everything. The default method starts from a good clustering
-    and holds $\lambda$ high. Choose a thesis method to see clusters form from nothing.
+    Its phases are **I, phrases**, which groups the phrases by similarity alone, **II, text**, which
+    learns the topics with those clusters held, and **III, joint**, which draws everything.
 
     - The **log joint** is how well the present draw explains the data. It should level off. In
-      the first phase it leaves out the text, so that part is shown only on its own.
+      that first phase it leaves out the text, so that part is shown only on its own.
     - If **λ** falls towards 0, the topics part from the clusters, and predictions suffer.
     - **R-hat** compares the spread between chains with that within each,
       $\hat R \approx \sqrt{\mathrm{var}_{\text{all}} / \mathrm{var}_{\text{within}}}$,
@@ -67,7 +69,8 @@ how_it_works(
     """
     from gistbench import charts, reviews, samples
 
-    training = reviews.Training(samples.restaurants(), reviews.Settings.preset("quick"))
+    settings = reviews.Settings.preset("quick", method="dtm")
+    training = reviews.Training(samples.restaurants(), settings)
     training.run()
     charts.trace(training.traces(), "log_joint")
     training.diagnosis()

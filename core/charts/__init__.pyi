@@ -1,4 +1,5 @@
 from ._conditional import conditional as conditional
+from ._correlation_heat_map import correlation_heat_map as correlation_heat_map
 from ._drivers import drivers as drivers
 from ._feature_bars import feature_bars as feature_bars
 from ._group_shares import group_shares as group_shares

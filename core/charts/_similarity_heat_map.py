@@ -11,8 +11,12 @@ _LOWEST_ROW = 13
 
 def similarity_heat_map(similarity: pd.DataFrame) -> alt.Chart:
     """Draw the square table of `Model.similarity()`, in its order. Clusters show as blocks."""
-    order = list(similarity.index)
-    pairs = similarity.rename_axis(index="phrase", columns="other").stack().rename("similarity")
+    return heat_map(similarity, "phrase", "similarity", sequential_scale((0, 1)))
+
+
+def heat_map(table: pd.DataFrame, item: str, measure: str, scale: alt.Scale) -> alt.Chart:
+    order = list(table.index)
+    pairs = table.rename_axis(index=item, columns="other").stack().rename(measure).dropna()
     row = max(_LOWEST_ROW, _HEIGHT // max(len(order), 8))
     chart: alt.Chart = (
         alt.Chart(pairs.reset_index(), height=alt.Step(row))
@@ -25,15 +29,15 @@ def similarity_heat_map(similarity: pd.DataFrame) -> alt.Chart:
                 axis=alt.Axis(labelAngle=-45, labelLimit=110, labelOverlap=False, labelFontSize=11),
             ),
             y=alt.Y(
-                "phrase:N",
+                f"{item}:N",
                 sort=order,
                 title=None,
                 axis=alt.Axis(
                     labelLimit=190, labelFlush=False, labelOverlap=False, labelFontSize=11
                 ),
             ),
-            color=alt.Color("similarity:Q", scale=sequential_scale((0, 1)), title="Similarity"),
-            tooltip=["phrase:N", "other:N", alt.Tooltip("similarity:Q", format=".2f")],
+            color=alt.Color(f"{measure}:Q", scale=scale, title=measure.title()),
+            tooltip=[f"{item}:N", "other:N", alt.Tooltip(f"{measure}:Q", format=".2f")],
         )
     )
     return chart

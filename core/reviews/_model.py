@@ -1,6 +1,6 @@
 """A fitted property model."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,11 +9,12 @@ import pandas as pd
 
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
-from core._progress import Progress, resolve_progress
-from core.reviews._data.arrays import Floats
+from core._progress import Progress, resolve_progress, silent
+from core.reviews._data.arrays import NOWHERE, Floats
 from core.reviews._data.clauses import in_batches, text_of
-from core.reviews._data.corpus import Corpus, Review
+from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.own_property import OwnProperty, own_table
+from core.reviews._data.phrases import Phrases
 from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
@@ -217,6 +218,28 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
+
+    def _with_phrases(self, added: Phrases) -> "Model":
+        """They are in no cluster until they are moved."""
+        fitted, none = self._fitted, np.zeros(len(added), dtype=np.int8)
+        properties = replace(
+            fitted.properties,
+            cluster_of=np.r_[fitted.properties.cluster_of, none + NOWHERE],
+            confidence=np.r_[fitted.properties.confidence, none],
+        )
+        phrases, scorer = fitted.phrases + added, fitted.scorer.with_phrases(added)
+        return Model(replace(fitted, phrases=phrases, properties=properties, scorer=scorer))
+
+    def _clusters_for(self, phrases: Sequence[Keyphrase]) -> list[str | None]:
+        """For each phrase, the likeliest cluster of its polarity that is found in its words."""
+        if not phrases:
+            return []
+        sides = self._clusters.set_index("id")["polarity"].fillna("").to_dict()
+        listings = (Review(str(n), "", (phrase,)) for n, phrase in enumerate(phrases))
+        return [
+            next((c for c in found.properties if sides.get(c) == (phrase.polarity or "")), None)
+            for phrase, found in zip(phrases, self.stream(listings, progress=silent), strict=True)
+        ]
 
     def _batches(self, reviews: Reviews, progress: Progress | None = None) -> Iterator[Batch]:
         return read_batches(self._reader, reviews, resolve_progress(progress))

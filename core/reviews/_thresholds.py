@@ -48,9 +48,16 @@ class Curve:
     def f1(self) -> Floats:
         return 2 * self.right / (self.predicted + self.expected)
 
-    def best_f1(self) -> float | None:
-        """None, here and below, where no review has the property."""
-        return float(self.thresholds[self.f1.argmax()]) if self.expected else None
+    def best_f1(self, predicted_now: float = np.inf) -> float | None:
+        """None, here and below, where no review has the property.
+
+        A weak property has its best F1 where it is found in nearly every review. So the count of
+        reviews may not end further from the truth than `predicted_now`, or than chance explains.
+        """
+        leeway = max(abs(predicted_now - self.expected), 2 * self.expected**0.5)
+        is_true = abs(self.predicted - self.expected) <= leeway
+        best = np.where(is_true, self.f1, -1).argmax()
+        return float(self.thresholds[best]) if self.expected and is_true[best] else None
 
     def for_precision(self, precision: float) -> float | None:
         """The best recall at `precision` or above. None where no threshold reaches it."""

@@ -18,6 +18,7 @@ from core.reviews._methods.draws import Draw
 from core.reviews._methods.pins import Pinned, Pins, by_phrase_id
 from core.reviews._methods.settings import Settings
 from core.reviews._model import Model
+from core.reviews._pinning import hold_to_pins
 from core.reviews._sampler import Diagnosis, Ending
 from core.reviews._saving import CHECKPOINT, Checkpoint, opening
 
@@ -114,7 +115,8 @@ class Training:
 
     def model(self, *, progress: Progress | None = None) -> Model:
         """The model that the sweeps so far give."""
-        return Model(self._run.finish(resolve_progress(progress)))
+        model = Model(self._run.finish(resolve_progress(progress)))
+        return hold_to_pins(model, self._task.pins, self._task.corpus)
 
     def to_bytes(self) -> bytes:
         task = self._task

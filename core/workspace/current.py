@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,12 +12,9 @@ from core.reviews._annotation.log import Entry
 from core.reviews._annotation.state import State
 from core.text.plurals import counted
 from core.workspace.access import Access, User
-from core.workspace.corpora import load_corpus
+from core.workspace.annotations import INHERITED, entry_ids, open_annotations
 from core.workspace.items import Item
 from core.workspace.runs import load_model, run_settings, start_run
-
-_LOG = "annotations"
-_INHERITED = "inherited-annotations.json"
 
 
 @dataclass(frozen=True)
@@ -86,19 +82,37 @@ def current(run: Item) -> Current:
 
 
 def refit_with_pins(run: Item) -> Item:
-    """Train a new run around the checked phrases. It inherits the labels and the instructions."""
-    annotations = _annotations(run)
-    corpus = run.workspace.get(run.parent)
-    refit = start_run(corpus, run_settings(run), f"{run.name}, pinned", pinned=annotations.pins())
-    refit.write(_INHERITED, annotations.to_bytes())
-    return refit
+    """Train a new run around the checked phrases. It inherits all the annotations."""
+    corpus, pins = run.workspace.get(run.parent), _annotations(run).pins()
+    return start_run(corpus, run_settings(run), f"{run.name}, pinned", source=run, pinned=pins)
+
+
+def left_behind(run: Item) -> tuple[Item, int] | None:
+    """A run with entries that this one lacks, and how many.
+
+    It is this run's source or follows from it. For a run with no entries, it is any sibling.
+    """
+    ours, source = entry_ids(run), run.details.get("source")
+    for other in annotated_siblings(run):
+        is_related = not ours or other.id == source or other.details.get("source") == run.id
+        if is_related and (lacking := len(entry_ids(other) - ours)):
+            return other, lacking
+    return None
 
 
 def annotated_siblings(run: Item) -> list[Item]:
-    """The other runs of its corpus whose annotations it could import."""
-    siblings = run.workspace.items("run", run.parent)
+    """The other runs whose annotations it could import: on its corpus, or on the same file."""
+    workspace = run.workspace
+    filename = workspace.get(run.parent).details.get("filename")
     return [
-        other for other in siblings if other != run and other.revision() and other.records(_LOG)
+        other
+        for corpus in workspace.items("corpus")
+        if corpus.id == run.parent or (filename and corpus.details.get("filename") == filename)
+        for other in workspace.items("run", corpus)
+        if other != run
+        and other.details["state"] == "finished"
+        and other.revision()
+        and entry_ids(other)
     ]
 
 
@@ -109,36 +123,11 @@ def _annotations(run: Item) -> Annotations:
 @lru_cache(maxsize=64)
 def _annotations_for(run: Item, user: User | None) -> Annotations:
     """They write as the user who looked `run` up, so each user has their own."""
-    annotations = Annotations(load_model(run), load_corpus(run.workspace.get(run.parent)))
-    annotations._log = _StoredLog(run)
-    if not annotations._log.entries() and (inherited := run.read(_INHERITED)):
-        annotations.add_file(inherited)
+    annotations = open_annotations(run, load_model(run))
+    may_write = run.access >= Access.ANNOTATE
+    if may_write and not annotations.revision and (inherited := run.read(INHERITED)):
+        annotations.add_file(inherited)  # the first release left this until a refit was opened
     return annotations
-
-
-class _StoredLog:
-    """A run's entries in the workspace's database, which other servers may add to as well."""
-
-    def __init__(self, run: Item) -> None:
-        self._run = run
-        self._entries: tuple[Entry, ...] = ()
-        self._last_read = 0
-        self._lock = threading.Lock()
-
-    def entries(self) -> Sequence[Entry]:
-        records = self._run.records(_LOG, after=self._last_read)
-        with self._lock:
-            if unread := [record for record in records if record.number > self._last_read]:
-                self._entries += tuple(Entry.from_json(record.data) for record in unread)
-                self._last_read = unread[-1].number
-            return self._entries
-
-    def add(self, entries: Iterable[Entry]) -> None:
-        with self._run.workspace.transaction():
-            known = {entry.id for entry in self.entries()}
-            for entry in entries:
-                if entry.id not in known:
-                    self._run.append(_LOG, entry.to_json(), entry.annotator)
 
 
 def _version(*parts: object) -> str:

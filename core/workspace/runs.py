@@ -13,6 +13,7 @@ from core import reviews
 from core._errors import InputError
 from core._progress import Progress
 from core.reviews._methods.table import DEFAULT_OF_VERSION_1
+from core.workspace.annotations import INHERITED, exported, inherit
 from core.workspace.corpora import load_corpus
 from core.workspace.items import MODEL, Item
 from core.workspace.job_list import task
@@ -34,29 +35,42 @@ def start_run(
     name: str | None = None,
     *,
     slow: bool = False,
+    source: Item | None = None,
     **options: Any,
 ) -> Item:
-    """Add a run and train it in the background. `options`, such as `pinned`, go to `Training`."""
+    """Add a run and train it in the background. `options`, such as `pinned`, go to `Training`.
+
+    It inherits the annotations of `source` when it finishes.
+    """
     named = asdict(settings) | {"method": settings.method_name}
     details = {"state": "training", "settings": named, "options": options, "slow": slow}
-    run = corpus.workspace.add("run", name or _next_name(corpus), parent=corpus, details=details)
+    details |= {"source": source.id} if source else {}
+    files = _inheritance(source) if source else {}
+    name = name or _next_name(corpus)
+    run = corpus.workspace.add("run", name, parent=corpus, details=details, files=files)
     resume(run)
     return run
 
 
 def run_longer(run: Item, sweeps: int) -> Item:
-    """A new run that goes on for `sweeps` more from where `run` ended."""
+    """A new run that goes on for `sweeps` more from where `run` ended, with its annotations."""
     run = run.workspace.get(run.id)
     details = {key: run.details[key] for key in ("settings", "options", "slow", "sweep")}
+    until = run.details["sweep"] + sweeps
     longer = run.workspace.add(
         "run",
         f"{run.name} + {sweeps}",
         parent=run.workspace.get(run.parent),
-        details={**details, "state": "training", "until": run.details["sweep"] + sweeps},
-        files={_CHECKPOINT: run.require(_CHECKPOINT)},
+        details={**details, "state": "training", "source": run.id, "until": until},
+        files={_CHECKPOINT: run.require(_CHECKPOINT), **_inheritance(run)},
     )
     resume(longer)
     return longer
+
+
+def _inheritance(source: Item) -> dict[str, bytes]:
+    content = exported(source)
+    return {INHERITED: content} if content else {}
 
 
 def add_model(corpus: Item, model: "reviews.Model", name: str) -> Item:
@@ -156,7 +170,7 @@ def _train(run: Item, progress: Progress, stop: threading.Event) -> None:
             return
         model = training.model(progress=progress)
         run.write(MODEL, model.to_bytes())
-        run.update(**_describe(model))
+        run.update(inheritance=inherit(run, model), **_describe(model))
     except InputError as error:
         run.update(state="failed", error=str(error), keep=False)
     finally:
@@ -193,7 +207,9 @@ def _sample(
 
     details = run.workspace.get(run.id).details
     sweeps = details["until"] - training.sweep if "until" in details else None
-    if not details.get("keep") and sweeps != 0:
+    if details.get("keep"):
+        stop.set()
+    if sweeps != 0:
         training.run(sweeps, progress=report, stop=stop)
     save()
 

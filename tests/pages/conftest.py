@@ -42,7 +42,7 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def original_workspace(tmp_path_factory):
     original = Workspace(tmp_path_factory.mktemp("original"))
-    run = start_run(sample_corpus(original), reviews.Settings.preset("quick"))
+    run = start_run(sample_corpus(original), reviews.Settings.preset("quick", method="phrases"))
     training_job(run).wait(PATIENCE)
     assert run_status(run) == "finished", training_job(run).error
     sample_document(original, "book")

@@ -114,6 +114,18 @@ def test_a_cluster_is_renamed_merged_and_discarded(tab, annotations, pros):
     assert set(annotations.model().thresholds) == set(mentions.index) - set(pros[:2])
 
 
+def test_a_taken_name_makes_no_twin(tab, annotations, pros):
+    labels = annotations.model().clusters().set_index("id")["label"]
+    ann = tab("Edit clusters")
+    ann.fill(ann.app.selectbox, "Cluster", pros[0])
+    ann.tick_and_press([0], "Split off")  # the phrase that the cluster is named after
+    assert not annotations.model().clusters().duplicated(["label", "polarity"]).any()
+    ann.fill(ann.app.text_input, "Its name", labels[pros[1]].upper())
+    ann.press("Merge them")
+    assert annotations.model().clusters().set_index("id")["label"].to_dict() == labels.to_dict()
+    assert annotations.history()["summary"][0].startswith("Merged")
+
+
 def test_ticked_phrases_are_split_off(tab, annotations):
     ann = tab("Edit clusters")
     ticked = ann.app.dataframe[0].value.iloc[1:3]
@@ -216,6 +228,9 @@ def test_another_runs_work_is_one_click_away(tab, annotations, prepared, pros):
     ann.app.menu_button[0].click(prepared.run.name)
     ann.run()
     assert "kept" in set(current(second).model.clusters()["label"])
+    third = add_model(prepared.corpus, load_model(prepared.run), "Third")
+    tab(run=third.id).press("Import them")
+    assert "kept" in set(current(third).model.clusters()["label"])
 
 
 def test_a_refit_starts_a_run_with_the_pins(tab, annotations, prepared):

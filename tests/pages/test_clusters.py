@@ -3,6 +3,7 @@ import pytest
 from core import reviews
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.runs import load_model, start_run, training_job
+from core.workspace.samples import sample_corpus
 from pages.common import plain
 from tests.pages.widgets import text_of
 
@@ -21,6 +22,7 @@ def boxes(app):
 def test_one_click_leads_from_nothing_to_clusters(open_page, finish_jobs, workspace):
     app = finish_jobs(open_page("clusters").button(key="sample_reviews").click().run())
     [run] = workspace.items("run")
+    app.selectbox(key="cluster_order").select("Most mentioned").run()
     assert boxes(app) == list(load_model(run).clusters()["id"][:12])
 
 
@@ -53,7 +55,7 @@ def test_search_polarity_and_order_choose_the_boxes(open_page, model):
 def test_a_phrase_opens_the_reviews_that_list_it(open_page, prepared, model):
     phrase = next(model.phrases().query("cluster == '1'").itertuples())
     app = open_page("clusters").button(key="open_1").click().run()
-    assert f"Reviews that list “{plain(phrase.text)}”: {phrase.count}" in text_of(app)
+    assert f"Reviews with “{plain(phrase.text)}”: {phrase.count}" in text_of(app)
     listing = [
         review.text
         for review in load_corpus(prepared.corpus)
@@ -62,7 +64,7 @@ def test_a_phrase_opens_the_reviews_that_list_it(open_page, prepared, model):
     assert [text.value for text in app.text] == listing[:5]
 
 
-@pytest.mark.parametrize("method", ["default", "dtm"])
+@pytest.mark.parametrize("method", ["phrases", "dtm"])
 def test_every_view_shows_a_model_of_one_phrase(open_page, workspace, method):
     content = b"text,keyphrases\n" + b"".join(b"Soup number %d.,soup\n" % n for n in range(5))
     corpus = add_corpus(workspace, reviews.read(content, name="soup.csv"))
@@ -74,3 +76,31 @@ def test_every_view_shows_a_model_of_one_phrase(open_page, workspace, method):
     for view in ("Similarity", "Map"):
         app.session_state["clusters_view"] = view
         assert len(app.run().get("vega_lite_chart")) == 1
+
+
+def test_any_methods_aspects_kinds_correlations_traces_and_moves_are_shown(
+    open_page, workspace, toy_method
+):
+    run = start_run(sample_corpus(workspace), reviews.Settings(method="toy"))
+    training_job(run).wait()
+    clusters = load_model(run).clusters().set_index("id")
+    app = open_page("clusters")
+    shown = clusters.loc[boxes(app)]
+    assert (
+        (shown["aspect"] != shown["aspect"].shift()).sum() == shown["aspect"].nunique() < len(shown)
+    )
+    assert shown["kind"].iloc[-1] == "general"
+    assert "**meal**" in text_of(app)
+    for cluster, row in shown.iterrows():
+        box = text_of(app.container(key=f"box_{cluster}"))
+        assert ("[request]" in box, "[mixed]" in box) == (row["kind"] == "request", row["mixed"])
+    app.session_state["clusters_view"] = "Correlations"
+    assert "0.50]" in text_of(app.run())
+
+    app = open_page("train")
+    assert len(app.get("vega_lite_chart")) == 2
+    assert "I draft · II refine" in text_of(app)
+    assert "**about the food**" in text_of(app.container(key="forming"))
+    assert "cost + price → **price**" in text_of(app.container(key="moves"))
+    next(s for s in app.slider if s.label.startswith("Replay")).set_value(3).run()
+    assert "1 split and 0 merges" in text_of(app)

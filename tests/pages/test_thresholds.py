@@ -54,7 +54,7 @@ def test_the_slider_shows_its_flips_and_changes_nothing_until_it_is_saved(page, 
 
 
 def test_test_figures_follow_only_what_is_saved(page, annotations):
-    app, tuning, own = page(), annotations.tune(), annotations.model().thresholds
+    app, tuning, own = page(annotator="Ann"), annotations.tune(), annotations.model().thresholds
     best = tuning.best()
     app.button(key="tune_f1").click().run()
     assert f"Tuned {len(best)} of {len(own)} properties" in text_of(app)
@@ -76,7 +76,7 @@ def test_test_figures_follow_only_what_is_saved(page, annotations):
 
 
 def test_tuning_for_a_precision(page, annotations):
-    app = page()
+    app = page(annotator="Ann")
     app.slider(key="precision").set_value(95)
     app.button(key="tune_precision").click().run()
     app.button(key="save").click().run()
@@ -87,7 +87,7 @@ def test_tuning_for_a_precision(page, annotations):
 
 def test_the_lists_are_said_to_be_incomplete(page, annotations):
     app = page()
-    assert "By the gold label" in text_of(app)
+    assert "gold label “" in annotations.tune().figures()["reference"].str.cat()
     app.toggle(key="use_gold").set_value(False)
     app.slider(key="listed_share").set_value(50).run()
     assert "authors' lists, which are incomplete. Each listed review counts as 2 true" in text_of(
@@ -105,3 +105,9 @@ def test_annotators_labels_outrank_the_files_gold(page, annotations):
     text = text_of(page())
     assert "By the annotators' labels" in text
     assert f"{development} of {development} development reviews have it" in text
+
+
+def test_thresholds_are_saved_only_under_a_name(page):
+    app = page().button(key="tune_f1").click().run()
+    assert app.button(key="save").disabled
+    assert not app.text_input(key="annotator").set_value("Ann").run().button(key="save").disabled

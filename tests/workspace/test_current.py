@@ -67,7 +67,7 @@ def test_a_refit_is_a_new_run_with_the_pins_and_the_labels(run):
     assert training_job(refit).wait(300)
 
     annotations = current(refit).annotations
-    assert annotations.pins() == {"+good value": "odd pair", "+great food": "odd pair"}
+    assert annotations.pins()["+good value"] == annotations.pins()["+great food"] == "odd pair"
     assert annotations.gold_corpus().reviews[0].gold == ("odd pair+",)
     assert annotated_siblings(refit) == [run]
 

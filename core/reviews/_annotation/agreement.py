@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, rand_score
 
 from core.reviews._annotation.ballot import Answers
@@ -52,18 +53,28 @@ def on_clusters(state: State) -> pd.DataFrame:
     """Rand indices on the phrases that both sides checked, and on all, where the rest agree."""
     annotators = sorted({*state.moves.annotators, *state.verdicts.annotators})
     sides = [(name, state.made_by(name), state.judged(name)) for name in annotators]
-    model = MODEL, state.fitted, set(state.fitted.cluster_of)
+    model = MODEL, state.fitted.edited({}, {}, {}), set(state.fitted.cluster_of)
     rows = []
     for (first, one, judged), (second, other, also_judged) in _pairs(sides, model):
         placed = [p for p, home in one.assignments.items() if home or other.assignments[p]]
+        pairs = _counterparts(one, other)
         for scope, phrases in ("checked", sorted(judged & also_judged)), ("all", placed):
             if len(phrases) > 1:
                 groups = _groups(one, phrases), _groups(other, phrases)
                 indices = rand_score(*groups), adjusted_rand_score(*groups)
-                same = np.mean([one.assignments[p] == other.assignments[p] for p in phrases])
+                same = np.mean(
+                    [pairs.get(one.assignments[p], "") == other.assignments[p] for p in phrases]
+                )
                 rows.append((first, second, scope, len(phrases), same, *indices))
     columns = ["first", "second", "scope", "phrases", "same", "rand", "adjusted_rand"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def _counterparts(one: Clustering, other: Clustering) -> dict[str | None, str | None]:
+    """The pairing of two people's clusters that shares the most phrases, whatever their ids."""
+    shared = pd.crosstab(one.phrases["cluster"], other.phrases["cluster"])
+    rows, columns = linear_sum_assignment(shared.to_numpy(), maximize=True)
+    return {None: None, **dict(zip(shared.index[rows], shared.columns[columns], strict=True))}
 
 
 def _pairs(people: Sequence[_Side], model: _Side) -> list[tuple[_Side, _Side]]:

@@ -15,8 +15,9 @@ from core.reviews._annotation.disagreements import disagreements
 from core.reviews._annotation.labels import complete_part
 from core.reviews._annotation.log import Log, MemoryLog
 from core.reviews._annotation.own import own_properties
-from core.reviews._annotation.state import State
+from core.reviews._annotation.state import Changes, State
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
+from core.reviews._data.phrases import Phrases
 from core.reviews._model import Model
 from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
@@ -34,7 +35,7 @@ class Annotations:
         self._log: Log = MemoryLog()
         self._latest = State(Clustering.of(model), {review.id: review for review in corpus}, ())
         # Each cache is read once and replaced whole, as pages share it between threads.
-        self._edited: tuple[object, Scorer] = (({}, {}), Scorer(model))
+        self._edited: tuple[object, Scorer] = (Changes({}, {}, {}), Scorer(model))
         self._tuned: tuple[object, Model] = (None, model)
 
     def annotator(self, name: str, *, blind: bool = False) -> Annotator:
@@ -77,7 +78,7 @@ class Annotations:
     def pins(self) -> dict[str, str | None]:
         """For `fit(pinned=)`: each checked phrase's cluster by name, or None if discarded.
 
-        The commonest phrases of a renamed or labelled cluster are pinned too, so that it lasts.
+        The commonest phrases of each cluster that was touched are pinned too, so that it lasts.
         """
         return dict(self._state().pins)
 
@@ -156,15 +157,19 @@ class Annotations:
         return content
 
     def to_bytes(self) -> bytes:
-        return exchange.write(self._state())
+        return exchange.write(self._state(), self._fitted.method)
 
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
 
     def add_file(self, source: Source, *, name: str | None = None) -> exchange.Imported:
-        """Add the entries of a saved file. Those that are here already are left as they are."""
+        """Add the entries of a saved file. Those that are here already are left as they are.
+
+        The file may be from another model of any method. Its edits hold here as they did there.
+        """
         name = name_of(source, name)
-        entries, imported = exchange.read(read_source(source, name), name, self._state())
+        content = read_source(source, name)
+        entries, imported = exchange.read(content, name, self._state(), self._fitted)
         self._log.add(entries)
         return imported
 
@@ -172,10 +177,9 @@ class Annotations:
         """Its model has the edits, and its own thresholds."""
         changes, scorer = self._edited
         if changes != state.changes:
-            unchanged = not any(state.changes)
-            scorer = Scorer(
-                self._fitted if unchanged else self._fitted.with_clustering(*state.changes)
-            )
+            added, moves, names = state.changes
+            model = self._fitted._with_phrases(Phrases.from_ids(added)) if added else self._fitted
+            scorer = Scorer(model.with_clustering(moves, names) if moves or names else model)
             self._edited = state.changes, scorer
         return scorer
 

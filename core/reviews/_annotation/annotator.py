@@ -9,6 +9,7 @@ from core._errors import InputError
 from core.reviews._annotation import intruders, queues
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.disagreements import disagreements, is_contested
+from core.reviews._annotation.labels import digest
 from core.reviews._annotation.log import Decision, Entry, Log, new_id, time_after
 from core.reviews._annotation.own import defining, own_properties, removing
 from core.reviews._annotation.state import CLUSTER_KINDS, State
@@ -23,6 +24,8 @@ class Annotated(Protocol):
     _log: Log
 
     def _state(self) -> State: ...
+
+    def model(self) -> Model: ...
 
 
 class Annotator:
@@ -57,7 +60,11 @@ class Annotator:
     def nearest_clusters(self, phrase: str) -> list[str]:
         """The others that a phrase could move to, the most like it first."""
         view = self._view()
-        return view.nearest(*_known_phrases(view, phrase), self._annotations._fitted)
+        return view.nearest(*_known_phrases(view, phrase), self._annotations.model())
+
+    def cluster_named(self, name: str, polarity: str | None) -> str | None:
+        """The id of the cluster with this name or title, in any case, if there is one."""
+        return self._view().named(name, polarity or "")
 
     @property
     def properties(self) -> list[str]:
@@ -119,13 +126,19 @@ class Annotator:
         self._record("discard", f"Discarded {_count(view, chosen)}", _placing(chosen, None))
 
     def split(self, phrases: str | Iterable[str], *, name: str) -> str:
-        """Make a new cluster of phrases, and give its id."""
+        """Make a new cluster of phrases, and give its id. If another has the name, they join it."""
         view = self._view()
         chosen, name = _known_phrases(view, phrases), _tidy(name, "A cluster")
         if view.phrases.loc[chosen, "polarity"].nunique() > 1:
             raise InputError("A cluster cannot mix pros and cons. Choose phrases of one kind.")
-        # Random, so that two people who split at once, even on two machines, get two clusters.
-        cluster = f"n{new_id()[:8]}"
+        taken = view.named(name, view.phrases.at[chosen[0], "polarity"])
+        if taken and any(view.assignments[phrase] != taken for phrase in chosen):
+            self.move(chosen, to=taken)
+            return taken
+        # Two people who make the same split, even on two machines, make one cluster.
+        cluster = f"n{digest(ascii(sorted((p, view.assignments[p] or '') for p in chosen)))[:8]}"
+        if cluster in view.titles or cluster in view.successors:
+            cluster = f"n{new_id()[:8]}"
         decisions = [Decision("name", (cluster,), name), *_placing(chosen, cluster)]
         self._record("split", f"Split {_count(view, chosen)} off as “{name}”", decisions)
         return cluster
@@ -284,7 +297,8 @@ class Annotator:
 
     def _record(self, action: str, summary: str, decisions: Sequence[Decision]) -> None:
         state = self._state()
-        entry = Entry(new_id(), self.name, time_after(state.log), action, summary, tuple(decisions))
+        time = time_after(state.log)
+        entry = Entry(new_id(), self.name, time, action, summary, tuple(decisions), self._blind)
         if decisions and not any(_repeats(entry, last) for last in state.entries[-1:]):
             self._annotations._log.add([entry])
 

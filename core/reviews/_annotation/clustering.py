@@ -9,11 +9,13 @@ from functools import cached_property
 import pandas as pd
 
 from core.reviews._annotation.ballot import Answers
+from core.reviews._data.phrases import phrase_of
 from core.reviews._model import Model
 
 NO_CLUSTER = "no cluster"
 SIGNS = {"+": "+ ", "-": "− ", "": ""}
 
+_COLUMNS = ["text", "polarity", "count", "confidence"]
 _PHRASES_IN_A_SIGNATURE = 50
 
 
@@ -27,6 +29,8 @@ class Clustering:
     names: Mapping[str, str]
     successors: Mapping[str, str | None] = field(default_factory=dict)
     """For a merged cluster, the one that it is now part of. For a discarded one, None."""
+    origins: Mapping[str, str | None] = field(default_factory=dict)
+    """For a cluster that a fit grew around a split: where its phrases go without that split."""
 
     @classmethod
     def of(cls, model: Model) -> "Clustering":
@@ -36,14 +40,33 @@ class Clustering:
             for phrase, cluster in phrases["cluster"].items()
         }
         names = model.clusters().set_index("id")["label"].to_dict()
-        return cls(phrases[["text", "polarity", "count", "confidence"]], cluster_of, names)
+        return cls(phrases[_COLUMNS], cluster_of, names)
 
-    def edited(self, moves: Answers, verdicts: Answers, names: Mapping[str, str]) -> "Clustering":
-        moved = {phrase: home for (phrase,), home in moves.items() if phrase in self.cluster_of}
+    def with_phrases(self, added: Mapping[str, tuple[str, int]]) -> "Clustering":
+        """With more phrases, in no cluster. Each has its spelling and its count."""
+        rows = {
+            phrase: (text, phrase_of(phrase).polarity or "", count, 0.0)
+            for phrase, (text, count) in added.items()
+            if phrase not in self.cluster_of
+        }
+        if not rows:
+            return self
+        more = pd.DataFrame(list(rows.values()), pd.Index(rows, name="id"), _COLUMNS)
+        table = pd.concat([self.fitted_phrases, more] if self.cluster_of else [more])
+        table = table.sort_values("count", ascending=False, kind="stable")
+        cluster_of = {phrase: self.cluster_of.get(phrase) for phrase in table.index}
+        return replace(self, fitted_phrases=table, cluster_of=cluster_of)
+
+    def edited(self, moves: Answers, verdicts: Answers, names: Answers) -> "Clustering":
+        fitted = self.cluster_of
+        if unsplit := {c: origin for c, origin in self.origins.items() if (c,) not in names}:
+            ends = follow_merges({(cluster,): origin for cluster, origin in unsplit.items()})
+            fitted = {phrase: c and ends.get(c, c) for phrase, c in fitted.items()}
+        moved = {phrase: to for (phrase,), to in moves.items() if phrase in fitted}
         return replace(
             self,
-            cluster_of={**self.cluster_of, **moved},
-            names={**self.names, **names},
+            cluster_of={**fitted, **moved},
+            names={**self.names, **{cluster: name for (cluster,), name in names.items()}},
             successors=follow_merges(verdicts),
         )
 
@@ -100,6 +123,18 @@ class Clustering:
     def members(self, cluster: str) -> pd.DataFrame:
         return self.phrases[self.phrases["cluster"] == cluster]
 
+    @cached_property
+    def groups(self) -> Mapping[str, frozenset[str]]:
+        return {c: frozenset(ids) for c, ids in self.phrases.groupby("cluster").groups.items()}
+
+    def named(self, name: str, polarity: str) -> str | None:
+        """The cluster that a person means by a name, or by a title, in any case."""
+        wanted = _comparable(name, polarity)
+        alike = (
+            c for c in self.open_to(polarity) if _comparable(self.titles[c], polarity) == wanted
+        )
+        return next(alike, None)
+
     def open_to(self, polarity: str) -> list[str]:
         """The clusters that a phrase of this polarity may join: pros and cons never mix."""
         return list(self.clusters.index[self.clusters["polarity"] == polarity])
@@ -148,3 +183,7 @@ def follow_merges(verdicts: Answers) -> dict[str, str | None]:
         if end_of(target) != cluster:
             targets[cluster] = target
     return {cluster: end_of(cluster) for cluster in targets}
+
+
+def _comparable(name: str, polarity: str) -> str:
+    return " ".join(name.lstrip(SIGNS[polarity] + polarity).casefold().split())

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from core.reviews._annotation.ballot import Ballot
@@ -39,11 +40,24 @@ def disagreements(state: State) -> list[Disagreement]:
         "phrase": state.moves,
         "label": state.labels,
     }
+    own_view = cache(state.made_by)
     return [
         found
         for kind, ballot in ballots.items()
         for found in _among(kind, ballot, state.clustering)
+        if kind != "phrase" or _groups_differ(found, own_view)
     ]
+
+
+def _groups_differ(found: Disagreement, own_view: Callable[[str], Clustering]) -> bool:
+    """Two people who each split the same phrases off agree, though they made two clusters."""
+    groups = set()
+    for side in found.sides:
+        view = own_view(side.annotators[0])
+        if (cluster := view.resolve(side.decision.value)) is None:
+            return True
+        groups.add(view.groups.get(cluster, cluster))
+    return len(groups) > 1
 
 
 def _among(kind: Kind, ballot: Ballot, clustering: Clustering) -> Iterator[Disagreement]:

@@ -1,7 +1,7 @@
 """The append-only log: who decided what, and when."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple, Protocol
@@ -19,8 +19,13 @@ Kind = Literal[
     "intruder",
     "own",
     "undo",
+    "added",
+    "origin",
 ]
 Subject = tuple[str, ...]
+
+CARRY = "carry"
+"""The action of an entry that nobody made: it fits the model's clusters to carried entries."""
 
 
 class Decision(NamedTuple):
@@ -29,6 +34,23 @@ class Decision(NamedTuple):
     kind: Kind
     subject: Subject
     value: Any
+
+    @property
+    def clusters(self) -> list[str]:
+        """The ids of those that it names."""
+        form, value = KINDS[self.kind], self.value
+        in_value = (
+            (value if isinstance(value, tuple) else (value,)) if form.value_is_cluster else ()
+        )
+        in_subject = () if form.cluster_at is None else (self.subject[form.cluster_at],)
+        return [cluster for cluster in (*in_subject, *in_value) if cluster is not None]
+
+    def with_clusters(self, ids: Mapping[str, str]) -> "Decision":
+        form, value = KINDS[self.kind], self.value
+        if form.value_is_cluster and value is not None:
+            value = tuple(map(ids.__getitem__, value)) if isinstance(value, tuple) else ids[value]
+        parts = (ids[part] if n == form.cluster_at else part for n, part in enumerate(self.subject))
+        return Decision(self.kind, tuple(parts), value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +63,7 @@ class Entry:
     action: str
     summary: str
     decisions: tuple[Decision, ...]
+    blind: bool | None = None  # whether colleagues' edits were hidden; version 1 did not say
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,6 +72,7 @@ class Entry:
             "time": self.time.isoformat(),
             "action": self.action,
             "summary": self.summary,
+            "blind": self.blind,
             "decisions": [
                 [kind, list(subject), list(value) if isinstance(value, tuple) else value]
                 for kind, subject, value in self.decisions
@@ -65,7 +89,8 @@ class Entry:
         if not _are_texts([id_, annotator, action, summary]) or time.tzinfo is None:
             raise ValueError("an entry lacks its text or its time zone")
         decisions = tuple(_read_decision(*decision) for decision in data["decisions"])
-        return cls(id_, annotator, time, action, summary, decisions)
+        blind = None if data.get("blind") is None else bool(data["blind"])
+        return cls(id_, annotator, time, action, summary, decisions, blind)
 
 
 class Log(Protocol):
@@ -104,7 +129,7 @@ def in_force(entries: Sequence[Entry]) -> tuple[Entry, ...]:
     undos = [entry for entry in entries if entry.action == "undo"]
     gone = {entry.id for entry in undos}
     gone.update(decision.subject[0] for entry in undos for decision in entry.decisions)
-    kept = (entry for entry in entries if entry.id not in gone)
+    kept = (entry for entry in entries if entry.id not in gone and entry.action != CARRY)
     return tuple(sorted(kept, key=lambda entry: (entry.time, entry.id)))
 
 
@@ -127,23 +152,42 @@ def _is_definition(value: Any) -> bool:
         return False
 
 
-# For each kind: the length of its subject, and the test of its value.
-_SHAPES: dict[str, tuple[int, Callable[[Any], bool]]] = {
-    "phrase": (1, lambda value: value is None or _is_text(value)),
-    "cluster": (1, lambda value: value is None or _is_text(value)),
-    "name": (1, _is_text),
-    "label": (2, lambda value: isinstance(value, bool)),
-    "threshold": (1, lambda value: value is None or _is_threshold(value)),
-    "instructions": (0, lambda value: isinstance(value, str)),
-    "properties": (0, _are_texts),
-    "intruder": (2, lambda value: isinstance(value, bool)),
-    "own": (1, _is_definition),
-    "undo": (1, lambda value: value is None),
+def _is_cluster_or_none(value: Any) -> bool:
+    return value is None or _is_text(value)
+
+
+def _is_spelling_and_count(value: Any) -> bool:
+    text, count = value
+    return _is_text(text) and type(count) is int and 0 < count < 2**31
+
+
+class Form(NamedTuple):
+    """A kind of decision. One that names no cluster goes to another model as it is."""
+
+    subject_length: int
+    is_valid: Callable[[Any], bool]
+    cluster_at: int | None = None  # the place of a cluster's id in the subject
+    value_is_cluster: bool = False  # or a list of them
+
+
+KINDS: dict[Kind, Form] = {
+    "phrase": Form(1, _is_cluster_or_none, value_is_cluster=True),
+    "cluster": Form(1, _is_cluster_or_none, 0, value_is_cluster=True),
+    "name": Form(1, _is_text, 0),
+    "label": Form(2, lambda value: isinstance(value, bool), 1),
+    "threshold": Form(1, lambda value: value is None or _is_threshold(value), 0),
+    "instructions": Form(0, lambda value: isinstance(value, str)),
+    "properties": Form(0, _are_texts, value_is_cluster=True),
+    "intruder": Form(2, lambda value: isinstance(value, bool), 0),
+    "own": Form(1, _is_definition),
+    "undo": Form(1, lambda value: value is None),
+    "added": Form(1, _is_spelling_and_count),
+    "origin": Form(1, _is_cluster_or_none, 0, value_is_cluster=True),
 }
 
 
 def _read_decision(kind: Kind, subject: Any, value: Any) -> Decision:
-    length, is_valid = _SHAPES[kind]
-    if not (_are_texts(subject) and len(subject) == length and is_valid(value)):
+    form = KINDS[kind]
+    if not (_are_texts(subject) and len(subject) == form.subject_length and form.is_valid(value)):
         raise ValueError(f"a decision of kind {kind} is malformed")
     return Decision(kind, tuple(subject), tuple(value) if isinstance(value, list) else value)

@@ -1,25 +1,64 @@
 """What a log amounts to at one moment. Each part is worked out when it is first asked for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
 from core.reviews._annotation import labels
-from core.reviews._annotation.ballot import Answers, Ballot, answers_in, ballot_on, latest
+from core.reviews._annotation.ballot import Ballot, answers_in, ballot_on, latest
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.log import Entry, in_force
+from core.reviews._annotation.log import CARRY, Entry, in_force
+from core.reviews._annotation.verdicts import ballot_on_clusters
 from core.reviews._data.corpus import Review
 
 CLUSTER_KINDS = ("phrase", "cluster", "name")
 
 
+class Changes(NamedTuple):
+    """How the clustering in force differs from the model's."""
+
+    added: Mapping[str, tuple[str, int]]  # each new phrase's spelling and count
+    moves: Mapping[str, str | None]
+    names: Mapping[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class State:
-    fitted: Clustering
+    model: Clustering
     reviews: Mapping[str, Review]
     log: Sequence[Entry]
+
+    @cached_property
+    def fitted(self) -> Clustering:
+        """What the edits are replayed over: the model's clustering, fitted to carried entries."""
+        fitted = self.model.with_phrases(self._added)
+        moved, names, origins = (
+            {subject: value for (subject,), value in latest(kind, self._carries).items()}
+            for kind in ("phrase", "name", "origin")
+        )
+        # Every cluster there ever was: phrases may have joined one whose split was undone.
+        for entry in self.log:
+            if entry.action == "split":
+                for (cluster,), name in answers_in(entry, "name").items():
+                    names.setdefault(cluster, fitted.names.get(cluster, name))
+        if not (moved or names):
+            return fitted
+        cluster_of = {phrase: moved.get(phrase, own) for phrase, own in fitted.cluster_of.items()}
+        return replace(
+            fitted, cluster_of=cluster_of, names={**fitted.names, **names}, origins=origins
+        )
+
+    @cached_property
+    def _carries(self) -> list[Entry]:
+        return sorted((e for e in self.log if e.action == CARRY), key=lambda e: (e.time, e.id))
+
+    @property
+    def _added(self) -> dict[str, tuple[str, int]]:
+        added = latest("added", self._carries).items()
+        return {phrase: value for (phrase,), value in added if phrase not in self.model.cluster_of}
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -28,7 +67,7 @@ class State:
     @cached_property
     def undone(self) -> tuple[Entry, ...]:
         kept = {entry.id for entry in self.entries}
-        return tuple(e for e in self.log if e.id not in kept and e.action != "undo")
+        return tuple(e for e in self.log if e.id not in kept and e.action not in ("undo", CARRY))
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -56,7 +95,7 @@ class State:
     @cached_property
     def verdicts(self) -> Ballot:
         """For a cluster: itself if approved, another if merged into it, None if discarded."""
-        return ballot_on("cluster", self.edits)
+        return ballot_on_clusters(self.entries)
 
     @cached_property
     def names(self) -> Ballot:
@@ -68,44 +107,29 @@ class State:
         return self.seen_by(None)
 
     @cached_property
-    def changes(self) -> tuple[dict[str, str | None], dict[str, str]]:
-        """How `clustering` differs from the fitted one, as `Model.with_clustering` takes it."""
-        if not self.edits:
-            return {}, {}
-        now, fitted = self.clustering, self.fitted
-        cluster_of = {
-            p: home for p, home in now.assignments.items() if home != fitted.cluster_of[p]
-        }
-        names = {c: now.names[c] for c in now.titles if now.names[c] != fitted.names.get(c)}
-        return cluster_of, names
+    def changes(self) -> Changes:
+        if not (self.edits or self._carries):
+            return Changes({}, {}, {})
+        now, model = self.clustering, self.model
+        return Changes(
+            self._added,
+            {p: to for p, to in now.assignments.items() if to != model.cluster_of.get(p)},
+            {c: now.names[c] for c in now.titles if now.names[c] != model.names.get(c)},
+        )
 
     def seen_by(self, viewer: str | None) -> Clustering:
         outcomes = [ballot.outcome(viewer) for ballot in self._ballots]
         if viewer is not None and outcomes == [ballot.outcome() for ballot in self._ballots]:
             return self.clustering
-        return self._edited(*outcomes)
+        return self.fitted.edited(*outcomes)
 
     def made_by(self, annotator: str) -> Clustering:
         """The fitted model's clustering with one annotator's edits alone."""
-        return self._edited(*(ballot.own(annotator) for ballot in self._ballots))
+        return self.fitted.edited(*(ballot.own(annotator) for ballot in self._ballots))
 
     @property
     def _ballots(self) -> tuple[Ballot, Ballot, Ballot]:
         return self.moves, self.verdicts, self.names
-
-    def _edited(self, moves: Answers, verdicts: Answers, names: Answers) -> Clustering:
-        chosen = {cluster: name for (cluster,), name in names.items()}
-        return self.fitted.edited(moves, verdicts, self.first_names | chosen)
-
-    @cached_property
-    def first_names(self) -> dict[str, str]:
-        """Every cluster there ever was: phrases may have joined one whose split was undone."""
-        names = dict(self.fitted.names)
-        for entry in self.log:
-            if entry.action == "split":
-                for (cluster,), name in answers_in(entry, "name").items():
-                    names.setdefault(cluster, name)
-        return names
 
     def judged(self, annotator: str | None = None) -> set[str]:
         """The phrases that somebody placed, one by one or by merging or discarding clusters."""
@@ -132,13 +156,19 @@ class State:
     def pins(self) -> Mapping[str, str | None]:
         clustering = self.clustering
         pinned = self.judged()
-        # A cluster that has a chosen name or labels must be found again in the new fit.
-        for cluster in {subject[-1] for subject in (*self.names.votes, *self.labels.votes)}:
-            pinned.update(clustering.core(cluster))
-        cluster_of = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
-        return {
-            phrase: home and clustering.distinct_names[home] for phrase, home in cluster_of.items()
+        # A cluster that anybody has touched must be found again, and apart from the others.
+        touched = {
+            c
+            for entry in self.entries
+            for d in entry.decisions
+            if d.kind != "intruder"
+            for c in d.clusters
         }
+        touched.update(self.fitted.cluster_of[phrase] or "" for (phrase,) in self.moves.votes)
+        for cluster in touched:
+            pinned.update(clustering.core(cluster))
+        placed = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
+        return {phrase: c and clustering.distinct_names[c] for phrase, c in placed.items()}
 
     @cached_property
     def labels(self) -> Ballot:

@@ -1,7 +1,7 @@
 """The distinct keyphrases of a corpus, and which reviews list them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -63,6 +63,13 @@ class Phrases:
             np.array([SIGNS[phrase.polarity] for phrase in usual], dtype=np.int8),
             np.array([spellings[name].total() for name in ids], dtype=np.int32),
         )
+
+    @classmethod
+    def from_ids(cls, known: Mapping[str, tuple[str, int]]) -> "Phrases":
+        """Each with its spelling and its count."""
+        signs = np.array([SIGNS[phrase_of(name).polarity] for name in known], dtype=np.int8)
+        counts = np.array([count for _, count in known.values()], dtype=np.int32)
+        return cls(list(known), [text for text, _ in known.values()], signs, counts)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,5 +1,6 @@
 """What predictions are judged against. Tables are reviews by clusters: True, False or unknown."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
@@ -14,6 +15,7 @@ LABELS = "annotators' labels"
 
 _FEWEST_TO_MATCH = 3
 _LEAST_GAIN_TO_MATCH = 0.5
+_MOST = 2 / 3
 
 
 def listed(model: Model, reviews: Sequence[Review]) -> pd.DataFrame:
@@ -34,11 +36,12 @@ def gold(
     given = {review.id: set(review.gold) for review in reviews if review.gold is not None}
     by_name = _table(given, sorted(set().union(*given.values())))
     columns, sources = {}, {}
-    for cluster in model.clusters().fillna({"polarity": ""}).itertuples():
+    names = _gold_names(model.clusters().fillna({"polarity": ""}), lists, by_name)
+    for cluster in model.clusters().itertuples():
         found = {}
         if cluster.id in labels:
             found[LABELS] = labels[cluster.id]
-        if name := _gold_name(cluster.label, cluster.polarity, lists[cluster.id], by_name):
+        if name := names.get(cluster.id):
             found[f"gold label “{name}”"] = by_name[name]
         if found:
             answers = pd.concat(found.values()).dropna()
@@ -47,20 +50,39 @@ def gold(
     return pd.DataFrame(columns, dtype="boolean"), sources
 
 
-def _gold_name(label: str, polarity: str, lists: pd.Series, by_name: pd.DataFrame) -> str | None:
-    """The gold property of a cluster's own name, or else the one that goes with listing it."""
-    opposite = {"+": ("-", "−"), "-": ("+",)}.get(polarity, ())
-    names = [name for name in by_name if not name.endswith(opposite)]
-    for name in names:
-        if name.casefold().removesuffix(polarity) == label.casefold().removesuffix(polarity):
-            return str(name)
-    listing = by_name.loc[by_name.index.intersection(lists.index[lists]), names]
-    if len(listing) < _FEWEST_TO_MATCH or not names:
-        return None
-    # How much of the way from its usual share to certainty. The 1 discounts a few reviews.
-    usual = by_name[names].mean()
-    gain = (listing.sum() - usual * len(listing)) / ((1 - usual) * len(listing) + 1)
-    return str(gain.idxmax()) if gain.max() >= _LEAST_GAIN_TO_MATCH else None
+def _gold_names(
+    clusters: pd.DataFrame, lists: pd.DataFrame, by_name: pd.DataFrame
+) -> dict[str, str]:
+    """A gold label judges one cluster: the one with most of its mentions, or its namesake.
+
+    A cluster that is a small part of a label would be tuned to claim the whole label's reviews.
+    """
+    namesakes: dict[str, str] = {}
+    parts: dict[str, dict[str, int]] = defaultdict(dict)
+    for cluster, label, polarity in clusters[["id", "label", "polarity"]].to_numpy():
+        opposite = {"+": ("-", "−"), "-": ("+",)}.get(polarity, ())
+        names = [name for name in by_name if not name.endswith(opposite)]
+        for name in names:
+            if name.casefold().removesuffix(polarity) == label.casefold().removesuffix(polarity):
+                namesakes[name] = cluster
+        listing = by_name.loc[by_name.index.intersection(lists.index[lists[cluster]]), names]
+        if listing.size:
+            # How much of the way from its usual share to certainty. The 1 discounts a few reviews.
+            usual = by_name[names].mean()
+            gain = (listing.sum() - usual * len(listing)) / ((1 - usual) * len(listing) + 1)
+            if gain.max() >= _LEAST_GAIN_TO_MATCH:
+                parts[gain.idxmax()][cluster] = len(listing)
+    found = {}
+    for name in by_name:
+        sizes = parts[name]
+        largest = max(sizes, key=sizes.__getitem__, default="")
+        if sizes.get(largest, 0) >= max(_FEWEST_TO_MATCH, _MOST * sum(sizes.values())):
+            found[largest] = name
+    # A label may happen to be the name of one small part of it.
+    named = {
+        c: name for name, c in namesakes.items() if c not in parts[name] or found.get(c) == name
+    }
+    return {c: name for c, name in found.items() if name not in named.values()} | named
 
 
 def _table(found: dict[str, set[str]], columns: Iterable[str]) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import pandas as pd
 from core._errors import InputError
 from core.reviews._data.arrays import Flags
 from core.reviews._thresholds import LISTED_SHARE, Curve
+from core.reviews._tuning.references import MINED
 from core.reviews._tuning.scorer import Scored
 
 ALL = "all"
@@ -56,7 +57,14 @@ class Tuning:
                 f"Properties with too few gold labels to use yet: {waiting}. Each needs "
                 f"{self.FEWEST_POSITIVES} development reviews that have it. Label more reviews."
             )
-        if lacking := sum(not self.has_gold(cluster) for cluster in self._thresholds):
+        lacking = sum(not self.has_gold(cluster) for cluster in self._thresholds)
+        if lacking and self._lists_source == MINED:
+            warnings.append(
+                f"{lacking} of the {len(self._thresholds)} properties have nothing to be judged "
+                "against but the phrases that the model itself took from the text. Their figures "
+                "say little, and they are not tuned automatically. Label some reviews."
+            )
+        elif lacking:
             which = f"{lacking} of the {len(self._thresholds)} properties are"
             warnings.append(
                 f"{'Every property is' if lacking == len(self._thresholds) else which} judged "
@@ -83,16 +91,19 @@ class Tuning:
     def best(self, *, precision: float | None = None) -> dict[str, float]:
         """The thresholds for the best F1, or for the best recall at `precision` or above.
 
-        A property is left out if it has under three development reviews, or cannot be that precise.
+        A property is left out if it has under three development reviews, or cannot be that precise,
+        or has only the model's own mined phrases to go by. F1 is never bought with a share of the
+        reviews that is further from the known one.
         """
         if precision is not None and not 0 < precision <= 1:
             raise InputError(f"precision is {precision}. Give a share above 0, up to 1.")
         best = {}
         for cluster in self._clusters.index:
             scores, positive = self._judged(cluster)
-            if positive.sum() >= self.FEWEST_POSITIVES:
+            if positive.sum() >= self.FEWEST_POSITIVES and self._source(cluster) != MINED:
                 curve = self._curve(cluster, scores, positive)
-                found = curve.best_f1() if precision is None else curve.for_precision(precision)
+                now = (scores >= self._thresholds[cluster]).sum()
+                found = curve.best_f1(now) if precision is None else curve.for_precision(precision)
                 if found is not None:
                     best[cluster] = found
         return best

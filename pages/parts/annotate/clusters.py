@@ -5,10 +5,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from pages.common import plain
 from pages.common.refusals import attempt
 from pages.parts.annotate.session import Session
 
 _OPEN = "open_cluster"
+_TAKEN = "name_taken"
 
 
 def edit_clusters(session: Session) -> None:
@@ -45,17 +47,34 @@ def _choose_cluster(session: Session) -> str:
 
 
 def _rename(session: Session, cluster: str) -> None:
-    name = session.clusters.at[cluster, "label"]
+    name, polarity = session.clusters.loc[cluster, ["label", "polarity"]]
     key = f"rename_{cluster}"
+
+    def rename() -> None:
+        owner = session.annotator.cluster_named(st.session_state[key], polarity)
+        st.session_state[_TAKEN] = cluster, owner
+        if owner in (None, cluster):
+            session.annotator.rename(cluster, st.session_state[key])
+
     st.session_state[key] = name
     st.text_input(
         "Its name",
         key=key,
         max_chars=80,
         on_change=attempt,
-        args=(lambda: session.annotator.rename(cluster, st.session_state[key]),),
+        args=(rename,),
         disabled=not session.name,
     )
+    renamed, owner = st.session_state.get(_TAKEN, (None, None))
+    if renamed == cluster != owner and owner in session.titles:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":orange[**{plain(session.titles[owner])}** is another cluster.]")
+            session.button("Merge them", "merge_namesakes", partial(_join, session, cluster, owner))
+
+
+def _join(session: Session, cluster: str, into: str) -> None:
+    session.annotator.merge(cluster, into=into)
+    st.session_state[_OPEN], st.session_state[_TAKEN] = into, (None, None)
 
 
 def _merge(session: Session, cluster: str) -> None:
@@ -65,8 +84,7 @@ def _merge(session: Session, cluster: str) -> None:
     def merge() -> None:
         into, st.session_state[key] = st.session_state[key], None
         if into:
-            session.annotator.merge(cluster, into=into)
-            st.session_state[_OPEN] = into
+            _join(session, cluster, into)
 
     st.selectbox(
         "Merge it into",
@@ -97,7 +115,10 @@ def _edit_phrases(session: Session, cluster: str) -> None:
     chosen = _select(session, phrases, with_cluster=bool(sought))
 
     def split(ticked: list[str]) -> None:
-        name = session.phrases.at[min(ticked, key=phrases.index.get_loc), "text"]
+        rows = phrases[phrases.index.isin(ticked)]
+        names = [*rows["text"], *(f"{rows['text'].iloc[0]} {n}" for n in range(2, 1000))]
+        side = rows["polarity"].iloc[0]
+        name = next(name for name in names if not session.annotator.cluster_named(name, side))
         st.session_state[_OPEN] = session.annotator.split(ticked, name=name)
 
     with st.container(horizontal=True, gap="xsmall"):

@@ -59,8 +59,9 @@ class Session:
 
         def move() -> None:
             chosen, st.session_state[key] = st.session_state[key], None
-            if chosen in targets:
-                self.annotator.move(phrases, to=targets[chosen])
+            side = self.phrases.at[phrases[0], "polarity"]
+            if chosen and (to := targets.get(chosen) or self.annotator.cluster_named(chosen, side)):
+                self.annotator.move(phrases, to=to)
             elif chosen:
                 self.annotator.split(phrases, name=chosen)
 

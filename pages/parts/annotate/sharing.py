@@ -5,8 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from core.workspace.current import annotated_siblings, current, refit_with_pins
-from pages.common import choose, go_to, show_warnings, showing_errors
+from core.workspace import Item
+from core.workspace.current import annotated_siblings, current, left_behind, refit_with_pins
+from pages.common import choose, go_to, plain, show_warnings, showing_errors
 from pages.common.files import GivenFile, uploaded
 from pages.parts.annotate.session import Session
 
@@ -31,23 +32,45 @@ def _exchange(session: Session) -> None:
     with st.container(horizontal=True):
         _download("Export annotations", session.annotations.to_bytes, "annotations.json")
         _download("The model, unedited", session.run.fitted.to_bytes, "unedited.model")
-    given = uploaded("annotations", "Import annotations") or _from_another_run(session)
-    if given:
-        with showing_errors():
-            st.session_state[_IMPORTED] = session.annotations.add_file(
-                given.content, name=given.name
+    if given := uploaded("annotations", "Import annotations") or _from_another_run(session):
+        _import(session, given)
+
+
+def _import(session: Session, given: GivenFile) -> None:
+    with showing_errors():
+        with st.spinner("Matching the clusters"):
+            imported = session.annotations.add_file(given.content, name=given.name)
+        st.session_state[_IMPORTED] = imported
+        st.rerun()
+
+
+def show_imports(session: Session) -> None:
+    """On every tab: work that is in a related run but not here, and what an import did."""
+    if behind := left_behind(session.run.item):
+        other, count = behind
+        title, entries = _title(session, other), "1 entry" if count == 1 else f"{count:,} entries"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"**{plain(title)}** has {entries} that this run lacks.", width="content")
+            wanted = st.button(
+                "Import them", key="catch_up", size="small", disabled=not session.name
             )
-            st.rerun()
+        if wanted:
+            _import(session, GivenFile(title, current(other).annotations.to_bytes()))
     if imported := st.session_state.pop(_IMPORTED, None):
         st.success(f"Entries added: {imported.added:,}. Here already: {imported.known:,}.")
         show_warnings(imported.warnings)
 
 
 def _from_another_run(session: Session) -> GivenFile | None:
-    runs = {run.name: run for run in annotated_siblings(session.run.item)}
+    runs = {_title(session, run): run for run in annotated_siblings(session.run.item)}
     if runs and (name := st.menu_button("Import from another run", list(runs), key="from_run")):
         return GivenFile(name, current(runs[name]).annotations.to_bytes())
     return None
+
+
+def _title(session: Session, run: Item) -> str:
+    is_elsewhere = run.parent != session.run.item.parent
+    return run.name + (f" of {run.workspace.get(run.parent).name}" if is_elsewhere else "")
 
 
 def _export_gold(session: Session) -> None:
@@ -67,9 +90,9 @@ def _refit(session: Session) -> None:
     pins = session.annotations.pins()
     st.caption(
         f"A new run keeps {len(pins):,} pinned phrases where they are, and learns the rest again. "
-        "It inherits the edits and the labels. This run stays as it is.",
+        "It inherits all the annotations. This run stays as it is.",
         help="Pinned are the phrases that were checked, moved, merged or discarded, and the "
-        "commonest of each renamed or labelled cluster.",
+        "commonest of each cluster that anybody has touched.",
     )
     if st.button("Refit with pins", key="refit", disabled=not pins):
         choose(refit_with_pins(session.run.item))

@@ -1,5 +1,7 @@
 """A box for each cluster, as in Appendix C."""
 
+from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -13,10 +15,14 @@ from pages.parts.clusters.search import Found
 
 _BOXES_A_PAGE = 12
 _PHRASES_A_BOX = 5
+_KINDS = {"request": ":violet-badge[request]", "general": ":gray-badge[general]"}
+_MIXED = (
+    "What it holds has no one subject, so its label is true of only a part. Split it on Annotate."
+)
 
 
 def show_boxes(run: OpenRun, found: Found) -> None:
-    grid = st.grid(3, min_column_width=260)
+    shown = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         key = f"boxes_page_{hash(tuple(found.clusters['id']))}"
         page = ask_for_page(len(found.clusters), _BOXES_A_PAGE, key)
@@ -27,14 +33,31 @@ def show_boxes(run: OpenRun, found: Found) -> None:
             show_phrases_and_reviews(run, "In no cluster", unplaced)
         download_table(found.clusters, "clusters", "Clusters")
         download_table(found.phrases, "phrases", "Phrases")
-    for cluster in found.clusters.iloc[page].itertuples():
-        with grid:
-            _show_box(run, cluster, found.phrases[found.phrases["cluster"] == cluster.id])
+    members = found.phrases.groupby("cluster")
+    for aspect, clusters in groupby(found.clusters.iloc[page].itertuples(), _heading(found)):
+        with shown.container(border=bool(aspect), gap="xsmall"):
+            if aspect:
+                mentions = found.clusters["mentions"][found.clusters["aspect"] == aspect].sum()
+                st.markdown(f"**{plain(aspect)}** &ensp;:gray[{counted(int(mentions), 'mention')}]")
+            with st.grid(3, min_column_width=260):
+                for cluster in clusters:
+                    _show_box(run, cluster, members.get_group(cluster.id))
+
+
+def _heading(found: Found) -> Callable[[Any], str]:
+    """A cluster that is its own aspect needs none."""
+    sizes = found.clusters["aspect"].value_counts()
+    return lambda c: (
+        c.aspect if found.nested and (sizes[c.aspect] > 1 or c.aspect != c.label) else ""
+    )
 
 
 def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame) -> None:
     with st.container(border=True, height="stretch", gap="xxsmall", key=f"box_{cluster.id}"):
-        st.markdown(f"{polarity_badge(cluster.polarity)} **{plain(cluster.label)}**", wrap=False)
+        side = "" if cluster.kind == "request" else polarity_badge(cluster.polarity)
+        marks = [_KINDS.get(cluster.kind), ":yellow-badge[mixed]" * cluster.mixed, side]
+        title = " ".join([*filter(None, marks), f"**{plain(cluster.label)}**"])
+        st.markdown(title, help=_MIXED if cluster.mixed else None)
         st.caption(f"{counted(cluster.mentions, 'mention')} · confidence {cluster.confidence:.2f}")
         for phrase in phrases.head(_PHRASES_A_BOX).itertuples():
             st.markdown(f":gray[{phrase.count:,}×] {plain(phrase.text)}", wrap=False)

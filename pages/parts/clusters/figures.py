@@ -1,14 +1,18 @@
-"""The similarity heat map and the map of the phrases."""
+"""The heat maps of similarities and correlations, and the map of the phrases."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core import charts, reviews
-from pages.common import OpenRun, show_chart
+from pages.common import OpenRun, plain, show_chart
+from pages.common.polarity import polarity_sign
 from pages.parts.clusters.search import Found
 
 _PHRASES_IN_HEAT_MAP = 24
 _CLUSTERS_AT_FIRST = 6
+_CORRELATED = 20
+_PAIRS = 8
 
 
 def show_heat_map(run: OpenRun, found: Found) -> None:
@@ -39,6 +43,34 @@ def show_heat_map(run: OpenRun, found: Found) -> None:
             "similarity",
             alt="Similarity of each pair of phrases. Clusters are blocks on the diagonal.",
         )
+
+
+def show_correlations(run: OpenRun, found: Found) -> None:
+    correlations, clusters = run.model.correlations(), found.clusters
+    if correlations is None or len(clusters) < 2:
+        st.info("Correlations take two clusters or more. Widen the search.")
+        return
+    table = correlations.loc[clusters["id"], clusters["id"]]
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        shown = clusters[clusters["id"].isin(clusters.nlargest(_CORRELATED, "mentions")["id"])]
+        show_chart(
+            charts.correlation_heat_map(table, shown),
+            table.rename_axis(index="cluster"),
+            "correlations",
+            alt="How far each pair of the most mentioned properties occurs together",
+        )
+    names = {c.id: f"{polarity_sign(c.polarity)} {plain(c.label)}" for c in clusters.itertuples()}
+    pairs = table.where(np.tri(len(table), k=-1, dtype=bool)).stack().nlargest(_PAIRS)
+    lines = [
+        f":gray[{value:.2f}] &ensp;{names[first]} :gray[with] {names[second]}"
+        for (first, second), value in pairs[pairs > 0].items()
+    ]
+    right.markdown("  \n".join(["**Most often in one review**", *lines]))
+    right.caption(
+        "Above 0, two properties occur together more than chance would have it. That shows no "
+        "cause. A merged or split cluster has no figure until a refit."
+    )
 
 
 def show_map(run: OpenRun, found: Found) -> None:

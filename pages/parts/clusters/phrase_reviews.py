@@ -38,7 +38,7 @@ def show_phrases_and_reviews(
     phrase = phrases.iloc[rows[0] if rows else 0]
     behind = _reviews_by_phrase(run.item.id, run.corpus, run.model).get(phrase["id"], [])
     with right.container(height=_HEIGHT, border=False):
-        st.caption(f"Reviews that list “{plain(phrase['text'])}”: {len(behind):,}")
+        st.caption(f"Reviews with “{plain(phrase['text'])}”: {len(behind):,}")
         listing = st.container()
         page = ask_for_page(len(behind), _REVIEWS_A_PAGE, f"reviews_of_{phrase['id']}")
         with listing:

@@ -10,6 +10,7 @@ from pages.common import OpenRun
 
 _POLARITIES = {"+": "Pros", "-": "Cons"}
 _ORDERS = {
+    "By aspect": ("mentions", False),
     "Most mentioned": ("mentions", False),
     "Least confident": ("confidence", True),
     "By name": ("label", True),
@@ -22,6 +23,7 @@ class Found(NamedTuple):
     clusters: pd.DataFrame
     phrases: pd.DataFrame
     narrowed: bool
+    nested: bool  # the clusters of one aspect come together
 
 
 def search_clusters(run: OpenRun) -> Found:
@@ -61,10 +63,24 @@ def search_clusters(run: OpenRun) -> Found:
         clusters = clusters[clusters["id"].isin(phrases["cluster"])]
     column, ascending = _ORDERS[order]
     clusters = clusters.sort_values(column, ascending=ascending, kind="stable")
-    if query and order == "Most mentioned":
+    if query and column == "mentions":
         hits = clusters["id"].map(phrases.groupby("cluster")["count"].sum())
         clusters = clusters.loc[hits.sort_values(ascending=False, kind="stable").index]
-    return Found(clusters, phrases, bool(query or polarity))
+    nested = order == "By aspect" and not query
+    return Found(
+        _by_aspect(clusters) if nested else clusters, phrases, bool(query or polarity), nested
+    )
+
+
+def _by_aspect(clusters: pd.DataFrame) -> pd.DataFrame:
+    """The most mentioned aspect first. General praise and blame is no property, and comes last."""
+    is_general = clusters["kind"] == "general"
+    clusters = clusters.assign(
+        aspect=clusters["aspect"].mask(is_general, "General praise and blame")
+    )
+    mentions = clusters.groupby("aspect")["mentions"].transform("sum").mask(is_general, 0)
+    order = pd.DataFrame({"rarity": -mentions, "aspect": clusters["aspect"]})
+    return clusters.loc[order.sort_values(list(order), kind="stable").index]
 
 
 def _contains(texts: pd.Series, query: str) -> pd.Series:

@@ -9,14 +9,13 @@ from core.workspace import Item
 from core.workspace.current import Current
 
 _IN_URL = "trying"
-_NOBODY = "Unnamed"
 
 
 class Draft:
     """The changes live in the session, and in the URL so that a reload keeps them."""
 
     def __init__(self, run: Item, current: Current, name: str) -> None:
-        self._annotator = current.annotations.annotator(name or _NOBODY)
+        self._annotations, self.name = current.annotations, name
         self._key = f"trying_{run.id}"
         self.titles = current.titles
         self.own = current.own_thresholds
@@ -51,7 +50,7 @@ class Draft:
 
     def save(self) -> None:
         # A threshold that is back at the model's own follows the model through later edits.
-        self._annotator.set_thresholds(
+        self._annotations.annotator(self.name).set_thresholds(
             {c: None if value == self.own[c] else value for c, value in self.changes.items()}
         )
         self.discard()

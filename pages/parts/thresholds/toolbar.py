@@ -64,8 +64,8 @@ def _offer_tuning(tuning: Tuning, draft: Draft) -> None:
         draft.change(best)
         outcome = f"Tuned {len(best)} of {len(draft.saved)} properties on the development reviews."
         if len(best) < len(draft.saved):
-            outcome += f" The others have under {Tuning.FEWEST_POSITIVES} true cases there"
-            outcome += f", or cannot reach {precision:.0%}." if precision else "."
+            outcome += f" The others have under {Tuning.FEWEST_POSITIVES} known cases there, or "
+            outcome += f"cannot reach {precision:.0%}." if precision else "no truer threshold."
         tuned = tuning.figures(best).loc[list(best)]
         if everywhere := (tuned["predicted"] > _NEARLY_ALL * tuned["reviews"]).sum():
             outcome += (
@@ -86,4 +86,13 @@ def _offer_saving(draft: Draft) -> None:
         return
     st.button("Discard", key="discard", on_click=draft.discard, type="tertiary")
     label = f"Save {counted(count, 'change')}"
-    st.button(label, key="save", on_click=attempt, args=(draft.save,), type="primary")
+    if not draft.name:
+        st.caption(":orange[Type your name above to save.]", width="content")
+    st.button(
+        label,
+        key="save",
+        on_click=attempt,
+        args=(draft.save,),
+        type="primary",
+        disabled=not draft.name,
+    )

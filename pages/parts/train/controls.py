@@ -58,7 +58,9 @@ def _show_finished(run: Item) -> None:
     if sweeps:
         with st.popover("Run longer"), st.form("longer", border=False):
             more = st.number_input("More sweeps", 1, 100_000, 200, 100, key="more_sweeps")
-            st.caption("The result is a new run. This one and its annotations stay as they are.")
+            st.caption(
+                "The result is a new run, with all the annotations. This one stays as it is."
+            )
             if st.form_submit_button("Go on", key="run_longer", type="primary"):
                 choose(runs.run_longer(run, more))
                 st.rerun()

@@ -1,5 +1,6 @@
 """The form that starts a run: a preset, and every setting behind it."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -57,9 +58,9 @@ def offer_new_run(corpus: Item) -> Item | None:
         key="preset",
     )
     usual = reviews.Settings.preset(preset)
+    method = _ask_for_method(usual.method_name, f"{preset}_method")
     with st.form("new_run", border=False, enter_to_submit=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            method = _ask_for_method(usual.method_name, f"{preset}_method")
             name = st.text_input(
                 "Name", max_chars=LONGEST_NAME, placeholder="Optional", key="run_name", width=200
             )
@@ -67,7 +68,7 @@ def offer_new_run(corpus: Item) -> Item | None:
             wanted = st.form_submit_button("Train", key="train", type="primary", width=120)
         message = st.container()
         with st.expander("All settings", icon=":material/tune:"):
-            changes = _ask_for_settings(usual, preset)
+            changes = _ask_for_settings(usual, preset, reviews.METHODS[method].unused)
     if wanted:
         with message, showing_errors():
             settings = reviews.Settings.preset(preset, method=method, **changes)
@@ -88,11 +89,15 @@ def _ask_for_method(usual: str, key: str) -> str:
     )
 
 
-def _ask_for_settings(usual: "reviews.Settings", preset: str) -> dict[str, Any]:
+def _ask_for_settings(
+    usual: "reviews.Settings", preset: str, unused: Collection[str]
+) -> dict[str, Any]:
     """Each preset has widgets of its own, so that choosing one shows its values."""
     changes: dict[str, Any] = {}
     with st.grid(4, min_column_width=170, vertical_alignment="bottom"):
         for name, number in NUMBERS.items():
+            if name in unused:
+                continue
             key = f"{preset}_{name}"
             # Only a box that starts empty can be emptied, so its value comes through the state.
             st.session_state.setdefault(key, getattr(usual, name))
@@ -110,5 +115,6 @@ def _ask_for_settings(usual: "reviews.Settings", preset: str) -> dict[str, Any]:
             usual.embeddings,
             help="Lets the method compare text by meaning. It downloads a model, once.",
             key=f"{preset}_embeddings",
+            disabled="embeddings" in unused,
         )
     return changes

@@ -32,20 +32,21 @@ def _show(run: Item, live: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show_controls(run)
     training = load_training(run)
-    if training is None or not training.sweep:
+    if training is None:
         if "options" not in run.details:
             st.info("This model was trained elsewhere, so it has no traces to show.")
         elif live:
-            st.caption("The traces appear here once the phrases have been read and compared.")
+            st.caption("The traces appear here once the reviews have been read.")
         return
     show_verdict(training.diagnosis())
     left, right = st.columns([5, 3], gap="medium")
     with right:
         sweep = _ask_for_sweep(run, training.sweep, live)
         show_clusters_at(training, sweep, key=f"chain_{run.id}")
-    with left:
-        show_traces(training, sweep)
-    show_warnings(training.warnings)
+    if training.sweep:
+        with left:
+            show_traces(training, sweep)
+    show_warnings([*training.warnings, *run.details.get("inheritance", ())])
 
 
 def _ask_for_sweep(run: Item, last: int, live: bool) -> int | None:

@@ -98,3 +98,52 @@ def test_rand_indices_of_a_worked_example(annotations, ann, bob, planted, ids):
     assert table.loc["Ann", "the model", "checked"].tolist() == [4, 1, 1, 1]
     assert table.at[("Bob", "the model", "all"), "phrases"] == len(phrases)
     assert 0.95 < table.at[("Bob", "the model", "all"), "adjusted_rand"] < 1
+
+
+@pytest.mark.parametrize("answer", ["approve", "rename"])
+@pytest.mark.parametrize("removal", ["merge", "discard"])
+def test_a_blind_colleague_cannot_remove_the_cluster_under_an_answer(
+    annotations, ann, bob, ids, cluster_of, answer, removal
+):
+    food = ids["food+"]
+    ann.approve(FOOD) if answer == "approve" else ann.rename(food, "cooking")
+    bob.merge(food, into=ids["price+"]) if removal == "merge" else bob.discard_cluster(food)
+    assert cluster_of(annotations.model())[FOOD] == food
+    assert food not in bob.clusters().index
+    assert annotations.disagreements()["annotators"].tolist() == ["Ann", "Bob"]
+    settle_for(annotations, ann, "Bob")
+    assert food not in annotations.model().thresholds
+    assert annotations.disagreements().empty
+
+
+def test_a_merge_in_full_view_takes_approved_phrases_along(annotations, ann, ids, cluster_of):
+    ann.approve(FOOD)
+    annotations.annotator("Cy").merge(ids["food+"], into=ids["price+"])
+    assert cluster_of(annotations.model())[FOOD] == ids["price+"]
+    assert annotations.disagreements().empty
+
+
+def test_the_same_grouping_is_agreement_whatever_the_ids(annotations, ann, bob, ids):
+    ann.approve("+good value")
+    ann.merge(ids["food+"], into=ids["price+"])
+    bob.merge(ids["price+"], into=ids["food+"])
+    splits = {each.split(["-rude staff", "-bad service"], name="manners") for each in (ann, bob)}
+    assert len(splits) == 1
+    table = annotations.cluster_agreement().query("second == 'Bob'")
+    assert table["same"].tolist() == table["adjusted_rand"].tolist() == [1, 1]
+    assert annotations.disagreements().empty
+
+
+def test_a_blind_annotator_labels_with_the_clusters_as_fitted(annotations, ann, bob, ids):
+    ann.rename(ids["food+"], "Ann's name")
+    ann.merge(ids["service+"], into=ids["price+"])
+    assert ids["service+"] in set(bob.properties) - set(ann.properties)
+    review = bob.reviews_to_label()[0]
+    bob.label(review, dict.fromkeys(bob.properties, False) | {ids["food+"]: True})
+    assert review not in bob.reviews_to_label()
+    assert "Ann's" not in bob.history().to_csv() + bob.clusters().to_csv()
+
+
+def test_a_split_under_a_taken_name_is_a_move(annotations, ann, ids):
+    assert ann.split(FOOD, name=" PRICE") == ids["price+"]
+    assert len(annotations.model().thresholds) == len(ids)

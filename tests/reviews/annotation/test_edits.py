@@ -62,7 +62,9 @@ def test_a_double_click_needs_one_undo(annotations, ann, planted):
 
 
 def test_the_most_doubtful_phrases_come_first_and_checked_ones_leave(restaurants):
-    model = reviews.fit(restaurants, reviews.Settings.preset("quick", embeddings=False))
+    model = reviews.fit(
+        restaurants, reviews.Settings.preset("quick", method="phrases", embeddings=False)
+    )
     annotations = reviews.Annotations(model, restaurants)
     ann = annotations.annotator("Ann")
     queue = ann.phrases_to_check().dropna(subset="cluster")
@@ -113,9 +115,10 @@ def test_a_refit_keeps_the_pins_and_the_labels(annotations, ann, restaurants, id
     ann.label(restaurants.reviews[0].id, {ids["service-"]: True})
     pins = {FOOD: "price", "+good value": "price", STAFF: None, SLOW: "waiting"}
     assert pins.items() <= annotations.pins().items()
-    assert set(annotations.pins().values()) == set(pins.values())
+    assert annotations.pins()["+tasty dishes"] == "food"  # so that it stays apart from price
+    assert "-dirty tables" not in annotations.pins()
 
-    quick = reviews.Settings.preset("quick", embeddings=False)
+    quick = reviews.Settings.preset("quick", method="phrases", embeddings=False)
     refit = reviews.fit(restaurants, quick, pinned=annotations.pins())
     placed = cluster_of(refit)
     assert placed[FOOD] == placed["+good value"] is not None
@@ -177,7 +180,7 @@ def _act(annotations, annotator, verb, phrase, one, other, clusters):
         case "move":
             annotator.move(phrase, to=one)
         case "split":
-            clusters.append(annotator.split(phrase, name="new"))
+            clusters.append(annotator.split(phrase, name=f"new {len(clusters)}"))
         case "merge":
             annotator.merge(one, into=other)
         case "drop":

@@ -38,11 +38,12 @@ def test_edits_carry_over_to_a_model_with_other_cluster_ids(
     moves = {phrase: f"other {home}" for phrase, home in cluster_of(planted).items() if home}
     other = reviews.Annotations(planted.with_clustering(moves), restaurants)
 
-    [warning] = other.add_file(annotations.to_bytes()).warnings
-    assert "another model" in warning
+    matched, thresholds = other.add_file(annotations.to_bytes()).warnings
+    assert "another model" in matched
+    assert "Check them" in thresholds
     assert groups(other.model()) == groups(annotations.model())
     assert {"staff", "bad cooking"} < set(other.model().clusters()["label"])
-    assert 0.9 not in other.model().thresholds.values()
+    assert 0.9 in other.model().thresholds.values()
 
 
 def groups(model):
@@ -57,8 +58,12 @@ def test_labels_are_not_moved_to_a_cluster_that_means_more(
         p: ids["food+"] for p, home in cluster_of(planted).items() if home == ids["cleanliness+"]
     }
     other = reviews.Annotations(planted.with_clustering(moves), restaurants)
-    assert "no counterpart here: 1." in other.add_file(annotations.to_bytes()).warnings[1]
+    assert (
+        "again from their phrases: + cleanliness."
+        in other.add_file(annotations.to_bytes()).warnings[1]
+    )
     assert other.gold_corpus().reviews[0].gold == ("food+",)
+    assert groups(other.model()) == groups(planted)
 
 
 def test_a_file_of_version_1_opens(annotations, ids, cluster_of):
@@ -76,6 +81,17 @@ def test_a_file_of_version_1_opens(annotations, ids, cluster_of):
     assert annotations.intruder_results()["answers"].tolist() == [1]
 
 
+def test_a_file_of_version_1_carries_over_to_another_model(restaurants, cluster_of):
+    model = reviews.fit(restaurants, reviews.Settings.preset("quick", method="phrases"))
+    annotations = reviews.Annotations(model, restaurants)
+    assert "thresholds stay in" in annotations.add_file(VERSION_1).warnings[1]
+    placed, labels = cluster_of(annotations.model()), annotations.model().clusters().set_index("id")
+    assert labels.at[placed["+friendly staff"], "label"] == "staff"
+    assert placed["+very clean"] == placed["+nice atmosphere"]
+    assert placed["-small portions"] is placed["-left hungry"] is None
+    assert annotations.labels().loc["synthetic-001"].all()
+
+
 def with_decision(decision):
     def damage(data):
         data["entries"][0]["decisions"].append(decision)
@@ -90,7 +106,7 @@ def with_decision(decision):
         (lambda data: json.dumps(data)[:-40], "is damaged"),
         (lambda data: "[]", "is damaged"),
         (lambda data: "", "is empty"),
-        (lambda data: json.dumps(data | {"format_version": 2}), "format version 2"),
+        (lambda data: json.dumps(data | {"format_version": 3}), "format version 3"),
         (with_decision(["phrase", [FOOD], "no such"]), "is damaged"),
         (with_decision(["phrase", ["+no such"], "1"]), "is damaged"),
         (with_decision(["phrase", ["-slow service"], "1"]), "is damaged"),

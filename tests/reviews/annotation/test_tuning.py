@@ -133,3 +133,25 @@ def test_the_charts_dot_stands_at_the_thresholds_figures(tuning, planted, ids):
             chart = charts.precision_recall(tuning.curve(cluster), threshold)
             row = tuning.figures({cluster: threshold}).loc[cluster]
             assert chart.layer[1].data["predicted"].sum() == row["predicted"]
+
+
+@pytest.mark.parametrize("gold", [True, False])
+def test_tuning_leaves_the_shares_of_small_clusters_true(restaurants, gold):
+    model = reviews.fit(restaurants, reviews.Settings.preset("quick", method="phrases"))
+    best = reviews.tune(model, restaurants).with_reference(gold=gold).best()
+    before, after = (
+        (each.scores(restaurants) >= list(each.thresholds.values())).mean()
+        for each in (model, model.with_thresholds(best))
+    )
+    small = model.clusters().set_index("id")["mentions"] < 20
+    assert best
+    assert small.sum() > 10
+    assert (after - before)[small].max() < 0.1
+
+
+def test_a_model_is_not_tuned_against_its_own_mined_phrases(restaurants, toy_method):
+    bare = restaurants._with(replace(r, gold=None, keyphrases=()) for r in restaurants)
+    tuning = reviews.tune(reviews.fit(bare, method="toy"), bare)
+    assert tuning.figures()["positives"].max() > tuning.FEWEST_POSITIVES
+    assert tuning.best() == {}
+    assert "not tuned automatically" in tuning.warnings[-1]

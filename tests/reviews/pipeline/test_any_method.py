@@ -80,3 +80,16 @@ def test_a_saved_fit_keeps_its_method_when_the_default_changes(corpus, toy_metho
     saved = reviews.Training(corpus).to_bytes()
     monkeypatch.setattr(settings, "DEFAULT", "dtm")
     assert reviews.Training.load(saved, corpus).model().method == "toy"
+
+
+def test_pins_hold_in_a_method_that_ignores_them(toy, corpus):
+    ids, phrases = by_label(toy)["id"], toy.phrases().groupby("cluster")["id"].agg(list)
+    food, staff = phrases[ids["food"]], phrases[ids["staff"]]
+    pinned = {food[0]: "odd", staff[0]: "odd", food[1]: None} | dict.fromkeys(food[2:], "cooking")
+    training = reviews.Training(corpus, reviews.Settings(method="toy"), pinned=pinned)
+    training.run(9)  # when it chooses other phrases
+    model = reviews.Training.load(training.to_bytes(), corpus).model()
+    labels = (
+        model.phrases().set_index("id")["cluster"].map(model.clusters().set_index("id")["label"])
+    )
+    assert labels.reindex(pinned).fillna("").tolist() == [name or "" for name in pinned.values()]

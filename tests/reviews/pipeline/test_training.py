@@ -38,6 +38,15 @@ def test_a_run_stopped_at_once_still_gives_a_model_and_says_so(corpus, quick):
     assert any("before it reached the text" in warning for warning in model.warnings)
 
 
+def test_a_run_stopped_in_the_first_phase_still_learns_its_topics(corpus, quick, model):
+    training = reviews.Training(corpus, quick)
+    training.run(3)
+    early = training.model()
+    assert (training.sweep, early.sampling.sweeps) == (3, 0)
+    assert "model is rough" in early.warnings[-1]
+    assert len(early.predict(corpus)) == pytest.approx(len(model.predict(corpus)), rel=0.2)
+
+
 def test_an_interrupt_keeps_the_sweeps_so_far(corpus, quick):
     def interrupt(task, done, total):
         if task.startswith("Refining"):

@@ -29,6 +29,7 @@ from core.reviews._sampler import Diagnosis, Ending, Sampler, SamplerSettings, T
 from core.reviews._sampler.settings import Phase
 
 _PARTED = 0.1  # the λ below which the topics no longer follow the clusters
+_FEWEST_TEXT_SWEEPS = 20
 _QUANTITIES = {
     "log_joint": Quantity("Fit (log joint)", apart="phrases"),  # which leaves out the text
     "coupling": Quantity("Words that follow the phrases (λ)", (0, 1)),
@@ -153,16 +154,16 @@ class WordTopicRun(Run):
         task = self._task
         learning, development = (part.reviews for part in task.split())
         progress("Placing the rare phrases", 0, None)
-        sampler, prepared, plan = self._sampler, self.prepared, self.prepared.plan
-        estimate, diagnosis = sampler.estimate(), sampler.diagnosis()
+        sampler, prepared, plan = self._with_topics(progress), self.prepared, self.prepared.plan
+        estimate, diagnosis = sampler.estimate(), self.diagnosis()
         of_forms, confidence = plan.place(estimate.clustering, estimate.membership, estimate.topics)
         topic_of = of_forms[plan.space.forms]
         properties = self._properties(topic_of, confidence[plan.space.forms])
         sampling = Sampling(
             sampler.tokens,
-            sampler.text_sweeps,
+            self._sampler.text_sweeps,
             task.settings.chains,
-            sampler.ending or "stopped",
+            self._sampler.ending or "stopped",
             diagnosis.verdict,
             diagnosis.message,
             estimate.coupling,
@@ -187,6 +188,24 @@ class WordTopicRun(Run):
             warnings=[*self.warnings, *self._cautions(len(properties.ids), estimate.coupling)],
             development_ids=[review.id for review in development],
         )
+
+    @property
+    def _has_begun(self) -> bool:
+        return bool(self.sweep) or self._sampler.ending == "stopped"
+
+    def _with_topics(self, progress: Progress) -> Sampler:
+        """The chains, or a copy that goes on to read the text if they were stopped too soon.
+
+        With unlearned topics, every property would be found in nearly every review.
+        """
+        sampler, settings = self._sampler, self._sampler.settings
+        missing = min(settings.text_sweeps, _FEWEST_TEXT_SWEEPS) - sampler.text_sweeps
+        if missing <= 0 or not self._has_begun:
+            return sampler
+        settings = replace(settings, phrase_sweeps=min(settings.phrase_sweeps, sampler.sweep))
+        copy = Sampler.restore(sampler.problem, settings, sampler.state())
+        copy.run(missing, threads=self._task.threads, progress=progress)
+        return copy
 
     def _properties(self, topic_of: Integers, confidence: Floats) -> Properties:
         prepared = self.prepared
@@ -225,9 +244,8 @@ class WordTopicRun(Run):
         if settings.clusters is not None and clusters < settings.clusters:
             yield f"The phrases fill {clusters} of the {settings.clusters} clusters asked for."
         if not self._sampler.text_sweeps:
-            yield (
-                "Sampling ended before it reached the text, so the topics are unlearned. Run it on."
-            )
+            state = "rough" if self._has_begun and settings.text_sweeps else "unlearned"
+            yield f"Sampling ended before it reached the text, so the model is {state}. Run it on."
         elif settings.coupling is None and coupling < _PARTED:
             yield (
                 f"λ fell to {coupling:.3f}, so the topics have parted from the clusters and "
