@@ -46,7 +46,9 @@ NAMED = {
     ),
     "zoom-pm.txt": lines(lambda t, n, s: f"{n} 2{full(t)[2:]} PM\n{s}\n"),
     "otter.txt": lines(
-        lambda t, n, s: f"{n}  {clock(t)}  \n{s}\n\n", below="Transcribed by https://otter.ai\n"
+        lambda t, n, s: f"{n}  {clock(t)}  \n{s}\n\n",
+        above=f"SPEAKERS\n{ANN}, {BO}\n\n",
+        below="Transcribed by https://otter.ai\n",
     ),
     "rev.txt": lines(lambda t, n, s: f"{n} ({full(t)}):\n{s}\n\n"),
     "inline.txt": lines(lambda t, n, s: f"{n} [{clock(t)}]: {s}\n"),
@@ -136,7 +138,7 @@ def test_teams_in_word_and_otter_in_pdf():
     for document in (toc.read(packed.getvalue()), toc.read(printed)):
         assert cues(document) == [cue[:2] for cue in MEETING]
         assert ANN not in document.text
-    assert toc.read(packed.getvalue()).text.startswith("Flood meeting June 3, 2026, 4:00PM")
+    assert toc.read(packed.getvalue()).text.startswith("Flood meeting\n\nJune 3, 2026, 4:00PM")
 
 
 def test_a_transcript_keeps_the_headings_that_it_marks():
@@ -212,6 +214,13 @@ def test_sentences_of_a_long_turn_have_times_of_their_own():
     )
     fourth = document.text.index("2.") + 3
     assert excerpt(document, fourth, fourth + 1).time == pytest.approx(60, abs=1)
+
+
+def test_turns_under_one_stamp_share_its_span():
+    turns = "".join(f"{name}: {PROSE[:-1]} {n}.\n" for n, name in enumerate([ANN, BO] * 2))
+    document = read(f"00:00:00\n{turns}00:01:00\n{ANN}: Yes.", ".txt")
+    times = [turn["time"] for turn in document.to_dict()["turns"]]
+    assert times == pytest.approx([0, 15, 30, 45, 60], abs=1)
 
 
 @pytest.mark.parametrize(

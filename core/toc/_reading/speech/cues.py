@@ -9,13 +9,13 @@ SECONDS_A_WORD = 0.4
 
 
 class Cue(NamedTuple):
-    """Many formats give no `end`. `headings` are those that stand just before the cue."""
+    """Many formats give no `end`. `above` it may stand headings, or a title page."""
 
     start: float
     end: float | None
     lines: list[str]
     speaker: str | None = None
-    headings: tuple[Block, ...] = ()
+    above: tuple[Block, ...] = ()
 
     @property
     def words(self) -> list[str]:

@@ -23,7 +23,7 @@ def without_rolling(cues: list[Cue]) -> list[Cue]:
     kept: list[Cue] = []
     for cue, count in zip(cues, repeats, strict=True):
         words = cue.words[count:]
-        if words or cue.headings:
+        if words or cue.above:
             kept.append(cue._replace(lines=[" ".join(words)]) if count else cue)
         else:
             kept[-1] = kept[-1]._replace(end=cue.end)
@@ -52,7 +52,7 @@ def without_loops(cues: list[Cue], name: str) -> tuple[list[Cue], list[str]]:
             dropped = {place for _, first, end in found for place in range(first, end)}
             kept = (word for place, word in enumerate(words) if place not in dropped)
             cues[index] = cue._replace(lines=[" ".join(kept)])
-    said = [(cue.speaker, cue.headings, " ".join(cue.lines).casefold()) for cue in cues]
+    said = [(cue.speaker, cue.above, " ".join(cue.lines).casefold()) for cue in cues]
     dropped = set()
     for start, first, end in _loops(said, _LOOP_OF_CUES, _CYCLE_OF_CUES):
         text = " ".join(line for cue in cues[start:first] for line in cue.lines)

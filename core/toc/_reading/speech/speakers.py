@@ -57,7 +57,7 @@ def with_speakers(cues: list[Cue]) -> list[Cue]:
             elif line.startswith(">>"):  # a captioner's sign for a new voice
                 speaker = cue.speaker
             if turns[-1].lines and (speaker != turns[-1].speaker or line.startswith(">>")):
-                turns.append(cue._replace(lines=[], headings=()))
+                turns.append(cue._replace(lines=[], above=()))
             turns[-1] = turns[-1]._replace(speaker=speaker)
             turns[-1].lines.extend([line] if line else [])
     return turns
@@ -69,12 +69,10 @@ def with_untimed_speakers(blocks: list[Block]) -> list[Block] | None:
     labels = [name for name, said in map(_split, lines) if name and said and is_proper_name(name)]
     uses = Counter(labels)
     changes = sum(name != after for name, after in pairwise(labels))
-    # The terms of a glossary do not come back, and a manual's "Note" has no one to answer it.
-    if (
-        changes < _FEWEST_UNTIMED_TURNS
-        or 3 * len(uses) > len(labels)
-        or 2 * len(labels) < len(lines)
-    ):
+    # A manual's "Note" has no one to answer it, and the terms of a glossary do not come back.
+    turns = len(labels) if all(" " in name for name in uses) else changes
+    is_habit = 3 * len(uses) <= len(labels) and 2 * len(labels) >= len(lines)
+    if turns < _FEWEST_UNTIMED_TURNS or not is_habit:
         return None
     return list(_turns(blocks, _established(uses)))
 

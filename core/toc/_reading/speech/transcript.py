@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from core._errors import InputError
 from core.toc._reading.blocks import Block, Draft
@@ -19,32 +19,41 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?…]) (?![a-z])")
 
 
 def transcript(cues: list[Cue], name: str, title: str = "") -> Draft:
-    cues = [cue for cue in with_speakers(cues) if cue.lines or cue.headings]
+    cues = [cue for cue in with_speakers(cues) if cue.lines or cue.above]
     if not cues:
         raise InputError(f"{name} holds no timed captions. If it is plain text, name it .txt.")
     cues, warnings = without_loops(without_rolling(cues), name)
     if any(before.start > cue.start + _LONGEST_OVERLAP for before, cue in pairwise(cues)):
         warnings.append(f"The times in {name} go backwards. Its order was kept.")
     if (last := cues[-1]).end is None:
-        cues[-1] = last._replace(end=last.start + SECONDS_A_WORD * len(last.words))
-    return Draft(list(_blocks(cues)), title, warnings, is_final=True)
+        words = sum(len(cue.words) for cue in cues if cue.start == last.start)
+        cues[-1] = last._replace(end=last.start + SECONDS_A_WORD * words)
+    return Draft(list(_at_an_even_pace(_blocks(cues))), title, warnings, is_final=True)
 
 
 def _blocks(cues: list[Cue]) -> Iterator[Block]:
-    for before, cue, after in zip([cues[0], *cues], cues, [*cues[1:], cues[-1]], strict=False):
-        yield from (replace(heading, time=cue.start) for heading in cue.headings)
+    speakers = {cue.speaker for cue in cues}
+    for before, cue in zip([cues[0], *cues], cues, strict=False):
+        yield from (
+            replace(block, time=cue.start)
+            for block in cue.above
+            if block.level is not None or not _is_roster(block.text, speakers)
+        )
         text = " ".join(cue.lines)
-        block = Block(
-            text.removeprefix(">>").lstrip(),
+        yield Block(
+            ""
+            if not cue.speaker and _is_roster(text, speakers)
+            else text.removeprefix(">>").lstrip(),
             time=cue.start,
             end_time=cue.end,
             speaker=cue.speaker,
-            continues=not (text.startswith(">>") or cue.headings or _breaks(before, cue)),
+            continues=not (text.startswith(">>") or cue.above or _breaks(before, cue)),
         )
-        if text.count(" ") < _LONGEST_CUE:
-            yield block
-        else:
-            yield from _sentences(block, max(cue.end or after.start, cue.start))
+
+
+def _is_roster(text: str, speakers: set[str | None]) -> bool:
+    """The list of speakers above a transcript says what its turns say."""
+    return text == "SPEAKERS" or set(text.split(", ")) <= speakers
 
 
 def _breaks(before: Cue, cue: Cue) -> bool:
@@ -56,12 +65,25 @@ def _breaks(before: Cue, cue: Cue) -> bool:
     return cue.start - before.end >= _PAUSE * (1 if is_closed else 2)
 
 
-def _sentences(turn: Block, end: float) -> Iterator[Block]:
-    """A long turn has one time. Those of its sentences assume an even pace."""
-    start, offset = turn.time or 0.0, 0
-    for sentence in _BETWEEN_SENTENCES.split(turn.text):
-        time = round(start + (end - start) * offset / len(turn.text), 3)
-        continues = turn.continues or offset > 0
-        offset += len(sentence) + 1
-        end_time = turn.end_time if offset > len(turn.text) else None
-        yield replace(turn, text=sentence, time=time, end_time=end_time, continues=continues)
+def _at_an_even_pace(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Where one time stands for a long passage, each sentence's time is estimated."""
+    passages = [list(same) for _, same in groupby(blocks, key=lambda block: block.time)]
+    for passage, after in zip(passages, [*passages[1:], passages[-1]], strict=True):
+        if sum(block.text.count(" ") for block in passage) < _LONGEST_CUE:
+            yield from passage
+            continue
+        start, end = passage[0].time or 0.0, passage[-1].end_time or after[0].time or 0.0
+        pace = max(end - start, 0) / sum(len(block.text) + 1 for block in passage)
+        offset = 0
+        for block in passage:
+            is_heading = block.level is not None
+            sentences = [block.text] if is_heading else _BETWEEN_SENTENCES.split(block.text)
+            for index, text in enumerate(sentences):
+                yield replace(
+                    block,
+                    text=text,
+                    time=round(start + pace * offset, 3),
+                    end_time=block.end_time if index + 1 == len(sentences) else None,
+                    continues=block.continues or index > 0,
+                )
+                offset += len(text) + 1
