@@ -37,12 +37,10 @@ def _rst(path: NodePath, node: toc.Node) -> str:
     return f"{node.title}\n{'=-~^+#'[len(path) - 1] * len(node.title)}\n\n{node.text}"
 
 
-def _subtitles(book: toc.Node) -> str:
+def _cues(book: toc.Node, stamp: Callable[[int], str]) -> str:
     words = book.full_text().split()
     cues = (" ".join(words[at : at + _CUE_WORDS]) for at in range(0, len(words), _CUE_WORDS))
-    return "\n\n".join(
-        f"{clock(n)}.000 --> {clock(n + 1)}.000\n{cue}" for n, cue in enumerate(cues)
-    )
+    return "\n\n".join(f"{stamp(n)}\n{cue}" for n, cue in enumerate(cues))
 
 
 _WRITERS: dict[str, Callable[[toc.Node], str]] = {
@@ -51,7 +49,9 @@ _WRITERS: dict[str, Callable[[toc.Node], str]] = {
     "html": lambda book: _sections(book, _html),
     "tex": lambda book: _sections(book, _latex),
     "rst": lambda book: _sections(book, _rst),
-    "srt": _subtitles,
+    "srt": lambda book: _cues(book, lambda n: f"{clock(n)}.000 --> {clock(n + 1)}.000"),
+    "meeting.txt": lambda book: _cues(book, lambda n: f"Speaker {n // 5 % 3}  {clock(n)}"),
+    "brackets.md": lambda book: "[" * len(book.full_text()),
     "json": lambda book: json.dumps(book.to_dict()),
 }
 
@@ -69,12 +69,14 @@ def main(data: Path) -> None:
     for suffix, write in _WRITERS.items():
         warm_up = write(toc.Node(children=book.children[:1])).encode()
         row: dict[str, object] = {"format": suffix}
+        seconds = []
         for copies in (1, 10):
             content = write(toc.Node(children=book.children * copies)).encode()
             run = measure(_read, content, f"book.{suffix}", warm_up)
             row[f"sections ×{copies}"] = run.result[1]
             row[f"CPU s ×{copies}"], row[f"MB ×{copies}"] = run.result[0], run.megabytes
-        rows.append(row)
+            seconds.append(run.result[0])
+        rows.append(row | {"growth": seconds[1] / seconds[0]})
     report(f"Reading {len(book.full_text().split()):,} words, and ten times as many", rows)
 
 

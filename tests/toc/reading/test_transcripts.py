@@ -138,6 +138,7 @@ def test_teams_in_word_and_otter_in_pdf():
     for document in (toc.read(packed.getvalue()), toc.read(printed)):
         assert cues(document) == [cue[:2] for cue in MEETING]
         assert ANN not in document.text
+    assert toc.read(printed).page == 1
     assert toc.read(packed.getvalue()).text.startswith("Flood meeting\n\nJune 3, 2026, 4:00PM")
 
 
@@ -248,6 +249,14 @@ def test_a_record_with_a_broken_time_is_named():
         read("start\ttext\n0\tOne\nsoon\tTwo", ".tsv")
 
 
+@pytest.mark.parametrize("time", ["1736000000", "2025-03-10 14:00", "10 March 2025"])
+def test_dated_reviews_are_no_transcript(time):
+    with pytest.raises(InputError, match="If it holds reviews"):
+        read(f"time,text\n{time},Good soup.", ".csv")
+
+
 def test_nodes_with_times_are_still_a_tree():
     nodes = [{"title": "Rain", "text": "a", "time": 0}, {"title": "Silt", "text": "b", "time": 9}]
     assert outline(read(json.dumps(nodes), ".json")) == ["Rain", "Silt"]
+    untitled = [{"id": n, "text": "a", "time": 9 * n} for n in range(2)]
+    assert [node.time for node in read(json.dumps(untitled), ".json").children] == [0, 9]

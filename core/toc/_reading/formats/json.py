@@ -43,4 +43,5 @@ def _is_tree(value: Any) -> bool:
     first = value[0] if isinstance(value, list) and value else value
     keys = {str(key).lower() for key in first} if isinstance(first, dict) else set()
     is_chapter = first is not value and "title" in keys
-    return bool(keys) and ("children" in keys or is_chapter or keys <= _NODE_KEYS)
+    is_timed_node = "time" in keys and keys.isdisjoint({"speaker", "start", "end", "duration"})
+    return bool(keys) and ("children" in keys or is_chapter or is_timed_node or keys <= _NODE_KEYS)

@@ -16,6 +16,7 @@ class Cue(NamedTuple):
     lines: list[str]
     speaker: str | None = None
     above: tuple[Block, ...] = ()
+    page: int | None = None
 
     @property
     def words(self) -> list[str]:

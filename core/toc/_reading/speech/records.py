@@ -44,6 +44,8 @@ def record_cues(records: Sequence[Any], name: str) -> list[Cue]:
             continue
         given = _first(fields, _START)
         start, end = map(_time, _pair(given) or (given, _first(fields, _END)))
+        if not cues and _is_date(given):
+            raise not_a_transcript(name)
         if start is None and given not in (None, "") and not _pair(given):
             raise InputError(
                 f"Cue {number:,} of {name} starts at {str(given)[:40]!r}, which is no time. "
@@ -112,6 +114,11 @@ def _time(value: Any) -> float | None:
         match = _TIME.fullmatch(value.strip())
         return seconds(match[1]) if match else None
     return max(float(value), 0.0) if type(value) in (int, float) and -1 < value < 1e12 else None
+
+
+def _is_date(value: Any) -> bool:
+    """Reviews and posts have a text and a time too, written as a date or in seconds since 1970."""
+    return bool(re.search(r"^\d{10}|\d[-/.]\d+[-/.]\d|[a-z] \d{4}|, \d{4}", str(value)))
 
 
 def _speaker(value: Any) -> str | None:

@@ -176,21 +176,23 @@ def _word_count(text: str) -> int:
 def _cues(lines: Sequence[Block], stamps: dict[int, _Stamp], origin: float) -> Iterator[Cue]:
     """What stands above the first stamp, such as a title and a date, takes its time."""
     top = max(min(stamps) - 1, 0)  # the line just above it may name the speaker
-    above = tuple(Block(b.text, b.level) for b in lines[:top] if not _NOTICE.fullmatch(b.text))
-    cue = Cue(max(stamps[min(stamps)].start - origin, 0), None, [], above=above)
+    above = tuple(line for line in lines[:top] if not _NOTICE.fullmatch(line.text))
+    cue = Cue(max(stamps[min(stamps)].start - origin, 0), None, [], None, above, lines[top].page)
     for index, line in enumerate(lines[top:], top):
         if stamp := stamps.get(index):
             above = () if cue.lines else cue.above
             yield from [cue] if cue.lines else ()
             start, end = max(stamp.start - origin, 0), stamp.end and max(stamp.end - origin, 0)
-            cue = Cue(start, end, [stamp.rest] if stamp.rest else [], stamp.name, above)
+            cue = Cue(start, end, [stamp.rest] if stamp.rest else [], stamp.name, above, line.page)
         elif _NOTICE.fullmatch(line.text) or _is_spelled_time(line.text, cue):
             continue
         elif line.level is None:
             cue.lines.append(line.text)
         else:
             yield from [cue] if cue.lines else ()
-            cue = Cue(cue.start, None, [], None, (*(() if cue.lines else cue.above), line))
+            cue = Cue(
+                cue.start, None, [], None, (*(() if cue.lines else cue.above), line), line.page
+            )
     yield cue
 
 

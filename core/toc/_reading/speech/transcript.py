@@ -44,6 +44,7 @@ def _blocks(cues: list[Cue]) -> Iterator[Block]:
             ""
             if not cue.speaker and _is_roster(text, speakers)
             else text.removeprefix(">>").lstrip(),
+            page=cue.page,
             time=cue.start,
             end_time=cue.end,
             speaker=cue.speaker,
