@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from core.cli import main
 from core.text import embeddings
-from tests.endpoint import Endpoint
+from tests.endpoint import KEY, Endpoint
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -28,6 +28,14 @@ def endpoint(monkeypatch, tmp_path):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     with Endpoint() as server:
         yield server
+
+
+@pytest.fixture
+def configured_endpoint(endpoint, monkeypatch):
+    monkeypatch.setenv("GISTBENCH_ENDPOINT", endpoint.url)
+    monkeypatch.setenv("GISTBENCH_LANGUAGE_MODEL", "mock")
+    monkeypatch.setenv("GISTBENCH_ENDPOINT_KEY", KEY)
+    return endpoint
 
 
 @pytest.fixture

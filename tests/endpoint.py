@@ -6,6 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from core import LanguageModel
 
+KEY = "sk-test-0123456789"
+
 
 def completion(text, finish_reason="stop"):
     message = {"role": "assistant", "content": text}

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import core
+from core.cli.language_model import EndpointOption, NameOption
 from core.cli.output import warn
 from core.workspace.access import exposure_warning
 from core.workspace.frontend import WORKBENCH
@@ -24,6 +25,8 @@ def open_workbench(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="Folder whose files the pages may open."),
     ] = None,
+    language_model: NameOption = None,
+    endpoint: EndpointOption = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Summarize reviews into properties, and long texts into tables of contents.
@@ -42,6 +45,8 @@ def open_workbench(
     # Only this setting overrides the address in the workbench's own configuration.
     if warning := exposure_warning(os.environ.get("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")):
         warn([warning])
+    if asked := core.LanguageModel.configured(language_model, endpoint):
+        os.environ.update(GISTBENCH_LANGUAGE_MODEL=asked.name, GISTBENCH_ENDPOINT=asked.endpoint)
 
     options = [] if port is None else [f"--server.port={port}"]
     # -P keeps the user's current folder, which may hold its own `core`, off the import path.

@@ -7,9 +7,10 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from core._errors import InputError
-from core.toc._document.analysis import Section
+from core.toc._document.analysis import Section, analyse
 from core.toc._document.tree import Node, NodePath, section_number
 from core.toc._methods.base import Proposal
+from core.toc._methods.proposals import Proposals
 from core.toc._search.lattice import Lattice, subject_of
 from core.toc._search.scoring import AVERAGE_CANDIDATE, LACKING, LOCAL_SCORE, Candidate, Reason
 
@@ -64,6 +65,14 @@ class Contents:
         """New contents in which just these titles are fixed."""
         return Contents(
             self.tree, self.method, self._sections, self._proposal, pinned, self.warnings
+        )
+
+    def _with_proposals(self, proposals: Proposals) -> "Contents":
+        """As `generate` with a language model, from answers that it gave before."""
+        lengths = [None] * len(self._sections)
+        proposal = proposals.added_to(self._proposal, self.tree, analyse(self.tree), lengths)
+        return Contents(
+            self.tree, self.method, self._sections, proposal, self.pinned, self.warnings
         )
 
     def alternatives(self, path: NodePath) -> "pd.DataFrame":

@@ -8,11 +8,13 @@ from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core._remedies import Remedy
 from core.text.embeddings import find_encoder
+from core.text.language_model.settings import LanguageModel
 from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
 from core.toc._document.language import language_warnings
 from core.toc._document.tree import Node, NodePath
 from core.toc._methods import uses_embeddings
+from core.toc._methods.proposals import ask_for_titles
 from core.toc._model import TitleModel, find_titler
 from core.toc._references import reference_titles
 
@@ -31,6 +33,7 @@ def generate(
     segments: int | None = None,
     depth: int | None = None,
     embeddings: bool = True,
+    language_model: LanguageModel | None = None,
     progress: Progress | None = None,
 ) -> Contents:
     """Title every section of `document` from its text alone.
@@ -39,7 +42,8 @@ def generate(
     `segments` or `depth` is given. With no `model` the shipped one is used, and with no `method`
     the model's first. `title_words` is a length for all titles, or "reference" for the length of
     each present heading; with none, the method chooses. `pinned` titles are kept as given, and the
-    others are chosen around them.
+    others are chosen around them. A `language_model` is sent each section's text, and those of its
+    titles that pass the checks go ahead of the method's own.
     """
     progress = resolve_progress(progress)
     method = method or (model.methods[0] if model else "default")
@@ -70,6 +74,9 @@ def generate(
         _log.warning(warning)
         warnings.append(warning)
     proposal = titler.propose(analysis, method, lengths, encoder, progress)
+    if language_model is not None:
+        outside = ask_for_titles(document, language_model, lengths, progress)
+        proposal = outside.added_to(proposal, document, analysis, lengths)
     return Contents(document, method, analysis.sections, proposal, pinned or {}, warnings)
 
 

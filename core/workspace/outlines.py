@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 
 from core._errors import InputError
 from core._progress import Progress
+from core.text.language_model.settings import LanguageModel
+from core.toc._contents import Contents
 from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Node, NodePath
+from core.toc._methods.proposals import Proposals, ask_for_titles
 from core.toc._segmentation import segment
 from core.workspace.documents import load_document
 from core.workspace.items import Item
@@ -43,6 +46,7 @@ class Outline:
     pins: Pins
     aside: tuple[PlacedTitle, ...]
     last_edit: str | None
+    proposals: Proposals | None = None  # the latest from the user's own language model
 
     @classmethod
     def of(cls, item: Item) -> "Outline":
@@ -57,7 +61,8 @@ class Outline:
                 aside = tuple(PlacedTitle(*row) for row in edit["aside"])
             pins |= {tuple(path): title for path, title in edit["pins"]}
         kept = {path: title for path, title in pins.items() if title}
-        return cls(item, shape, kept, aside, edits[-1]["name"] if edits else None)
+        asked = next((Proposals(*e["proposals"]) for e in edits[::-1] if "proposals" in e), None)
+        return cls(item, shape, kept, aside, edits[-1]["name"] if edits else None, asked)
 
     @property
     def tree(self) -> Node:
@@ -99,6 +104,21 @@ class Outline:
                 "That section was just merged or moved in another tab. Your title is kept under "
                 "“Set aside”."
             )
+
+    def ask(self, model: LanguageModel, progress: Progress) -> Proposals:
+        """The answers are saved as an edit, so opening the contents again sends nothing."""
+        found = ask_for_titles(self.tree, model, [None for _ in self.tree.walk()], progress)
+        if not found.titles:
+            cause = found.failure or f"{model.name} proposed no title"
+            raise InputError(f"{cause}. The titles stay as they are.")
+        name = f"the titles from {model.name}"
+        self.item.append(_LOG, {"name": name, "pins": [], "proposals": list(found)})
+        return found
+
+    def applied_to(self, contents: Contents) -> Contents:
+        """Generated contents, with the proposals and the pins."""
+        contents = contents._with_proposals(self.proposals) if self.proposals else contents
+        return contents.with_pins(self.pins) if self.pins else contents
 
     def undo(self) -> None:
         with self.item.workspace.transaction():

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from core import toc
-from core.cli.output import EncodingOption, JsonFlag, NoEmbeddingsFlag, progress_bar
+from core import LanguageModel, toc
+from core.cli.language_model import EndpointOption, NameOption, announce
+from core.cli.output import EncodingOption, JsonFlag, NoEmbeddingsFlag, progress_bar, tell
 from core.cli.toc.exporting import Destination, DocumentFiles, FormatOption, OutOption
 from core.cli.toc.segment import DepthOption, SegmentsOption
 from core.cli.toc.title_options import ModelOption, TitleWordsOption, parse_title_words
@@ -25,6 +26,8 @@ def generate(
     out: OutOption = None,
     encoding: EncodingOption = None,
     no_embeddings: NoEmbeddingsFlag = False,
+    language_model: NameOption = None,
+    endpoint: EndpointOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Title every section from its text. A text with no sections is cut into some first.
@@ -36,6 +39,11 @@ def generate(
     trained = toc.load(model) if model else None
     document = toc.read(files, encoding=encoding)
     destination.check(document)
+    asked = (
+        LanguageModel.configured(language_model, endpoint) if language_model or endpoint else None
+    )
+    if asked:
+        announce("The text of each section", asked)
     with progress_bar() as progress:
         contents = toc.generate(
             replace(document, title=str(files[0])),  # what messages call it
@@ -45,6 +53,10 @@ def generate(
             segments=segments,
             depth=depth,
             embeddings=not no_embeddings,
+            language_model=asked,
             progress=progress,
         )
+    if asked:
+        written = ", ".join(contents.to_frame().query("origin != ''")["section"])
+        tell(f"Sections titled by {asked.name}: {written or 'none'}.")
     destination.send(replace(contents.tree, title=document.title))

@@ -10,7 +10,7 @@ from core import InputError, Progress, toc
 from core.toc import NodePath
 from core.workspace.frontend import stoppable
 from core.workspace.jobs import Work
-from core.workspace.outlines import Outline, Pins
+from core.workspace.outlines import Outline
 from pages.common import OpenDocument, OpenTitleModel, background, show_progress
 from pages.common.messages import show_error
 
@@ -45,15 +45,13 @@ def open_contents(opened: OpenDocument, chosen: OpenTitleModel) -> OpenContents 
     contents = background(item, name, work)
     if contents is None:
         return None
-    return OpenContents(
-        outline,
-        _with_pins(contents, repr((item.id, name, sorted(outline.pins.items()))), outline.pins),
-    )
+    key = repr((item.id, name, sorted(outline.pins.items()), outline.proposals))
+    return OpenContents(outline, _with_edits(contents, key, outline))
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _with_pins(_contents: toc.Contents, key: str, _pins: Pins) -> toc.Contents:
-    return _contents.with_pins(_pins) if _pins else _contents
+def _with_edits(_contents: toc.Contents, key: str, _outline: Outline) -> toc.Contents:
+    return _outline.applied_to(_contents)
 
 
 def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.toc import NodePath, section_number
 from pages.common import ask_for_page, plain
+from pages.common.language_model import MARK
 from pages.parts.generate.editing import OpenContents
 
 _HEIGHT = 480
@@ -35,12 +36,15 @@ def pick_section(current: OpenContents) -> NodePath:
     is_folded = len(nodes) > _MOST_UNFOLDED
     shown = [path for path in nodes if not is_folded or path[:-1] == opened[: len(path) - 1]]
 
+    proposed = set(current.contents.to_frame().query("origin != ''")["path"])
+
     def label(number: str) -> str:
         path = by_number[number]
         node, title = nodes[path], plain(nodes[path].title)
         hides_more = is_folded and node.children and path != opened[: len(path)]
         marks = [
             ":material/keep:" * (path in current.outline.pins),
+            MARK * (path in proposed),
             f":gray[{node.place}]" * bool(node.place),
             f":gray[(+{len(node.children)})]" * bool(hides_more),
         ]

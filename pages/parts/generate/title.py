@@ -72,6 +72,9 @@ def _alternatives(current: OpenContents, path: NodePath) -> dict[str, str]:
     offered = [title for title in others if title.lower() != heading.lower()][:_MOST_ALTERNATIVES]
     labels = {title: f"Earlier: {title}" for title in current.outline.written_titles(path)}
     labels |= {heading: f"Author's: {heading}"} | {title: title for title in offered}
+    for title, origin in zip(candidates["title"], candidates["origin"], strict=True):
+        if origin and title in labels:
+            labels[title] = f"{origin}: {title}"
     own = current.contents.tree.at(path).title
     return {title: label for title, label in labels.items() if title not in ("", own)}
 

@@ -10,6 +10,7 @@ from core.workspace.items import SOURCE
 from pages.common import OpenDocument, plain, show_warnings, showing_errors
 from pages.common.documents import offer_reading_again
 from pages.parts.generate.editing import OpenContents, divide, edit
+from pages.parts.generate.language_model import offer_proposals, show_asking
 
 _MOST_LEVELS = 4
 
@@ -20,6 +21,7 @@ def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Sections", icon=":material/tune:", key="sections"):
             _offer_sections(current, opened)
+        offer_proposals(outline)
         st.button(
             "Undo",
             key="undo",
@@ -40,6 +42,7 @@ def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
         export = st.popover(
             "Export", icon=":material/download:", type="primary", key="export", on_change="rerun"
         )
+    show_asking(outline)
     if export.open:
         with export:
             _offer_export(current, opened)

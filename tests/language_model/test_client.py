@@ -4,9 +4,7 @@ import pytest
 
 from core import InputError, LanguageModel
 from core.text.language_model.client import ask
-from tests.endpoint import Endpoint, completion, refusal
-
-SECRET = "sk-test-0123456789"
+from tests.endpoint import KEY, Endpoint, completion, refusal
 
 
 def asked(model, *texts):
@@ -102,20 +100,20 @@ def test_text_follows_no_redirect_or_proxy(endpoint, monkeypatch):
 
 def test_the_users_openai_account_is_not_sent(endpoint, monkeypatch):
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"OPENAI_{name}", SECRET)
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
     asked(endpoint.model())
-    assert SECRET not in str(endpoint.requests[0]["headers"])
+    assert KEY not in str(endpoint.requests[0]["headers"])
     assert "authorization" not in endpoint.requests[0]["headers"]
 
 
 def test_the_key_is_sent_and_is_nowhere_else(endpoint, monkeypatch, caplog, tmp_path):
-    monkeypatch.setenv("GISTBENCH_ENDPOINT_KEY", SECRET)
+    monkeypatch.setenv("GISTBENCH_ENDPOINT_KEY", KEY)
     caplog.set_level(logging.DEBUG)
-    endpoint.replies = [f"You sent {SECRET}", refusal(400, f"Bad key {SECRET}.")]
+    endpoint.replies = [f"You sent {KEY}", refusal(400, f"Bad key {KEY}.")]
     answers = asked(endpoint.model(), "a", "b")
-    assert endpoint.requests[0]["headers"]["authorization"] == f"Bearer {SECRET}"
+    assert endpoint.requests[0]["headers"]["authorization"] == f"Bearer {KEY}"
     (cached,) = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
-    assert SECRET not in f"{answers} {endpoint.model(key=SECRET)!r} {caplog.text} {cached}"
+    assert KEY not in f"{answers} {endpoint.model(key=KEY)!r} {caplog.text} {cached}"
 
 
 @pytest.mark.parametrize(
@@ -125,14 +123,14 @@ def test_the_key_is_sent_and_is_nowhere_else(endpoint, monkeypatch, caplog, tmp_
         "localhost:1",
         "ftp://x.invalid",
         "http://x.invalid:port",
-        f"https://u:{SECRET}@x.invalid",
-        f"https://x.invalid?key={SECRET}",
+        f"https://u:{KEY}@x.invalid",
+        f"https://x.invalid?key={KEY}",
     ],
 )
 def test_a_bad_address_is_refused_without_being_repeated(address):
     with pytest.raises(InputError, match="The endpoint") as refused:
         LanguageModel("m", address)
-    assert SECRET not in str(refused.value)
+    assert KEY not in str(refused.value)
 
 
 def test_there_is_none_unless_one_is_configured(monkeypatch):
