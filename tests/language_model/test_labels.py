@@ -5,7 +5,7 @@ from tests.endpoint import refusal
 
 
 @pytest.fixture
-def rude(model):
+def service(model):
     return model.phrases().set_index("text").at["rude staff", "cluster"]
 
 
@@ -14,35 +14,35 @@ def proposing(endpoint, answer):
     return endpoint.model()
 
 
-def test_the_first_label_that_passes_is_proposed(model, rude, endpoint):
-    asked = proposing(endpoint, "Rude Starbucks staff\nRude Unfriendly Staff\nstaff are rude")
+def test_the_first_label_that_passes_is_proposed(model, service, endpoint):
+    asked = proposing(endpoint, "Slow Starbucks service\nSlow Service\nservice is slow")
     labels = reviews.propose_labels(model, asked)
-    assert labels.names == {rude: "rude unfriendly staff"}
+    assert labels.names == {service: "slow service"}
     relabelled = labels.applied_to(model)
-    assert relabelled.clusters().set_index("id").at[rude, "label"] == "rude unfriendly staff"
-    assert "mock wrote 1 label: “rude unfriendly staff”" in relabelled.warnings[-1]
+    assert relabelled.clusters().set_index("id").at[service, "label"] == "slow service"
+    assert "mock wrote 1 label: “slow service”" in relabelled.warnings[-1]
 
 
 @pytest.mark.parametrize(
     ("label", "reason"),
     [
         ("rude Starbucks staff", "a term that the phrases lack"),
-        ("staff are not rude", "the opposite opinion|a term that"),
+        ("service is not bad", "the opposite opinion"),
         ("so very much", "no subject"),
         ("the staff were rude and the staff were rude", "too many words"),
-        ("weekends", "true of too few"),
+        ("rude staff", "true of too few"),
     ],
 )
 def test_a_label_that_the_evidence_does_not_bear_out_is_refused(
-    label, reason, model, rude, endpoint
+    label, reason, model, service, endpoint
 ):
     labels = reviews.propose_labels(model, proposing(endpoint, label))
     assert labels.names == {}
-    assert labels.table.set_index("id")["reason"].str.contains(reason)[rude]
+    assert labels.table.set_index("id")["reason"].str.contains(reason)[service]
 
 
-def test_a_kept_cluster_is_not_sent(model, rude, endpoint):
-    reviews.propose_labels(model, endpoint.model(), keep=[rude])
+def test_a_kept_cluster_is_not_sent(model, service, endpoint):
+    reviews.propose_labels(model, endpoint.model(), keep=[service])
     assert len(endpoint.requests) == len(model.clusters()) - 1
     assert "rude staff" not in str(endpoint.requests)
 
@@ -54,12 +54,12 @@ def test_on_failure_the_labels_stay_and_a_warning_says_so(model, endpoint):
     assert "the present one stays" in labels.warnings[0]
 
 
-def test_the_command_saves_a_copy(model, rude, endpoint, gistbench, tmp_path):
+def test_the_command_saves_a_copy(model, service, endpoint, gistbench, tmp_path):
     model.save(old := tmp_path / "old.model")
     assert "No language model is named" in gistbench("reviews", "label", old).err
-    proposing(endpoint, "staff are rude")
+    proposing(endpoint, "slow service")
     options = ["--language-model", "mock", "--endpoint", endpoint.url, "--json"]
     found = gistbench("reviews", "label", old, *options, "--out", tmp_path / "new.model").json
-    assert [row["id"] for row in found["labels"] if row["proposed"]] == [rude]
-    assert "staff are rude" in set(reviews.load(tmp_path / "new.model").clusters()["label"])
+    assert [row["id"] for row in found["labels"] if row["proposed"]] == [service]
+    assert "slow service" in set(reviews.load(tmp_path / "new.model").clusters()["label"])
     assert old.read_bytes() == model.to_bytes()

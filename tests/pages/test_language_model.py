@@ -20,7 +20,7 @@ def generate_page(workspace, open_page, finish_jobs):
 
 
 def first_title(app):
-    return app.radio(key="outline").options[0]
+    return " ".join(app.radio(key="outline").options[0].split())
 
 
 def test_with_no_model_there_is_nothing_to_press(generate_page):
