@@ -81,7 +81,7 @@ def propose_labels(
     clusters, language = model.clusters(), LANGUAGES.get(model.language or "", ENGLISH)
     phrases = dict(iter(model.phrases().groupby("cluster")))
     reasons = {
-        row.id: "kept as it is" if row.id in keep else "it is no one property"
+        row.id: "its label was chosen" if row.id in keep else "it is no one property"
         for row in clusters.itertuples()
         if row.id in keep or row.mixed or row.kind == "general"
     }
@@ -89,7 +89,7 @@ def propose_labels(
     chats = [_chat(row.polarity, phrases[row.id]["text"].tolist()) for row in asked]
     answers = ask(language_model, chats, "Asking for labels", resolve_progress(progress))
     offered = [label for labels in answers.lines for label in labels]
-    scores = model.scores(offered) if offered else pd.DataFrame()
+    scores = model.scores(offered)[clusters["id"]] if offered else pd.DataFrame()
     read_as = {
         label: row.idxmax() if row.max() > 0 else None
         for label, (_, row) in zip(offered, scores.iterrows(), strict=True)
@@ -134,6 +134,7 @@ class _Evidence:
 
     def __init__(self, phrases: pd.DataFrame, language: Language) -> None:
         self._language, self._mentions = language, Counter[str]()
+        self._all_mentions = int(phrases["count"].sum())
         for text, count in zip(phrases["text"], phrases["count"], strict=True):
             self._mentions.update(dict.fromkeys(self._terms(text), count))
 
@@ -145,14 +146,14 @@ class _Evidence:
             return "no subject"
         if not terms <= self._mentions.keys():
             return "a term that the phrases lack"
+        if self._language == ENGLISH:
+            opinion = tone(words(label))
+            if opinion * _SIGNS.get(polarity, 0) < 0:
+                return "the opposite opinion"
+            if not opinion and 2 * self._mentions["not"] > self._all_mentions:
+                return "a lost negation"
         if 2 * self._coverage(terms) < self._coverage(self._terms(present)):
             return "true of too few of the phrases"
-        if self._language == ENGLISH:
-            said = words(label)
-            if tone(said) * _SIGNS.get(polarity, 0) < 0:
-                return "the opposite opinion"
-            if NEGATIONS.isdisjoint(said) and 2 * self._mentions["not"] > self._coverage(terms):
-                return None if tone(said) else "a lost negation"
         return None
 
     def _coverage(self, terms: set[str]) -> float:
@@ -160,6 +161,6 @@ class _Evidence:
 
     def _terms(self, text: str) -> set[str]:
         if self._language != ENGLISH:
-            return set(words(text)) - self._language.stop_words
+            return set(map(self._language.stem, set(words(text)) - self._language.stop_words))
         said = ("not" if word in NEGATIONS else word for word in words(text))
         return {stem(word) for word in said if word == "not" or word not in ENGLISH.stop_words}

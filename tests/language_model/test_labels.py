@@ -1,6 +1,6 @@
 import pytest
 
-from core import reviews
+from core import reviews, samples
 from tests.endpoint import refusal
 
 
@@ -63,3 +63,18 @@ def test_the_command_saves_a_copy(model, service, endpoint, gistbench, tmp_path)
     assert [row["id"] for row in found["labels"] if row["proposed"]] == [service]
     assert "slow service" in set(reviews.load(tmp_path / "new.model").clusters()["label"])
     assert old.read_bytes() == model.to_bytes()
+
+
+def test_accepted_labels_are_one_entry_that_names_the_model_and_can_be_undone(
+    model, service, endpoint
+):
+    annotations = reviews.Annotations(model, samples.restaurants())
+    ann, asked = annotations.annotator("Ann"), proposing(endpoint, "slow service")
+    ann.accept(annotations.propose_labels(asked))
+    assert ann.clusters().at[service, "label"] == "slow service"
+    assert "language model mock" in annotations.history()["summary"].item()
+    ann.undo()
+    assert annotations.model().clusters().equals(model.clusters())
+
+    ann.rename(service, "service")
+    assert annotations.propose_labels(asked).names == {}

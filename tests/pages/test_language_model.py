@@ -1,6 +1,7 @@
 import pytest
 
 from core.toc import Node
+from core.workspace.current import current
 from core.workspace.documents import add_document
 from tests.endpoint import KEY, refusal
 from tests.pages.widgets import labelled, text_of
@@ -58,3 +59,26 @@ def test_a_failure_is_shown_and_changes_nothing(configured_endpoint, generate_pa
         app.run()
     assert "refused the key" in app.error[0].value
     assert (first_title(app), app.button(key="undo").disabled) == (ours, True)
+
+
+def test_labels_are_ticked_and_accepted(configured_endpoint, prepared, open_page, workspace):
+    def with_an_article(question):  # a rewording of our own label, which passes any check
+        return "\n".join(f"the {label}" for label in ours if label in question.lower())
+
+    annotations = current(prepared.run).annotations
+    ours, configured_endpoint.answer = annotations.model().clusters()["label"], with_an_article
+    app = open_page("annotate", annotator="Ann", task="Edit clusters")
+
+    def press(label):
+        labelled(app.button, label).click()
+        for _ in range(2):
+            app.session_state["task"] = "Edit clusters"
+            assert not app.run().exception
+            assert all(job.wait(300) for job in workspace.jobs.running())
+
+    press("Ask for labels")
+    offered = [box for box in app.checkbox if "→" in box.label]
+    offered[0].uncheck()
+    press("Use the ticked")
+    assert (annotations.model().clusters()["label"] != ours).sum() == len(offered) - 1 > 0
+    assert "(in use)" in text_of(app)

@@ -18,9 +18,11 @@ from core.reviews._annotation.own import own_properties
 from core.reviews._annotation.state import Changes, State
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
+from core.reviews._labels import Labels, propose_labels
 from core.reviews._model import Model
 from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
+from core.text.language_model.settings import LanguageModel
 
 
 class Annotations:
@@ -74,6 +76,14 @@ class Annotations:
         state = self._state()
         scorer, thresholds = self._scorer_at(state), self._model_at(state).thresholds
         return tune_with_labels(scorer, self._corpus, thresholds, state.gold, progress)
+
+    def propose_labels(
+        self, language_model: LanguageModel, *, progress: Progress | None = None
+    ) -> Labels:
+        """As `reviews.propose_labels` on the edited model. A name that somebody gave is kept."""
+        state = self._state()
+        named = {cluster for (cluster,) in state.names.votes}
+        return propose_labels(self._model_at(state), language_model, keep=named, progress=progress)
 
     def pins(self) -> dict[str, str | None]:
         """For `fit(pinned=)`: each checked phrase's cluster by name, or None if discarded.

@@ -1,6 +1,6 @@
 """The verbs of annotation. Each checks what it is given, and adds one entry to the log."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
 import pandas as pd
@@ -14,6 +14,7 @@ from core.reviews._annotation.log import Decision, Entry, Log, new_id, time_afte
 from core.reviews._annotation.own import defining, own_properties, removing
 from core.reviews._annotation.state import CLUSTER_KINDS, State
 from core.reviews._data.own_property import OwnProperty
+from core.reviews._labels import Labels
 from core.reviews._model import Model
 
 
@@ -156,6 +157,14 @@ class Annotator:
         view, name = self._view(), _tidy(name, "A cluster")
         summary = f"Renamed “{view.title(_known_cluster(view, cluster))}” to “{name}”"
         self._record("rename", summary, [Decision("name", (cluster,), name)])
+
+    def accept(self, labels: Labels, clusters: Collection[str] | None = None) -> None:
+        """Rename these clusters, or all that it has labels for, as a language model proposed."""
+        view, names = self._view(), labels.names
+        chosen = [cluster for cluster in names if clusters is None or cluster in clusters]
+        changes = (f"“{view.title(_known_cluster(view, c))}” to “{names[c]}”" for c in chosen)
+        summary = f"Renamed as the language model {labels.origin} proposed: {', '.join(changes)}"
+        self._record("rename", summary, [Decision("name", (c,), names[c]) for c in chosen])
 
     def approve_cluster(self, cluster: str) -> None:
         """Say that a cluster should stay, and approve every phrase in it."""

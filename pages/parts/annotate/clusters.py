@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.common import plain
 from pages.common.refusals import attempt
+from pages.parts.annotate.language_model import offer_labels
 from pages.parts.annotate.session import Session
 
 _OPEN = "open_cluster"
@@ -28,6 +29,7 @@ def edit_clusters(session: Session) -> None:
             session.button("Approve all of it", f"approve_cluster_{cluster}", approve)
             session.button("Discard the cluster", f"discard_cluster_{cluster}", discard)
         st.caption("Tick phrases on the right to move, split off, approve or discard them.")
+        offer_labels(session)
     with right:
         _edit_phrases(session, cluster)
 
