@@ -101,7 +101,7 @@ def propose_labels(
         evidence = _Evidence(phrases[row.id], language)
         for label in reversed(labels):  # so that the best has the last word
             fault = evidence.fault(label, row.label, row.polarity)
-            if label.casefold() == row.label.casefold():
+            if evidence.terms(label) == evidence.terms(row.label) and fault is None:
                 proposed.pop(row.id, None)
                 fault = "the same as now"
             elif (str(row.polarity), label.casefold()) in taken:
@@ -136,10 +136,10 @@ class _Evidence:
         self._language, self._mentions = language, Counter[str]()
         self._all_mentions = int(phrases["count"].sum())
         for text, count in zip(phrases["text"], phrases["count"], strict=True):
-            self._mentions.update(dict.fromkeys(self._terms(text), count))
+            self._mentions.update(dict.fromkeys(self.terms(text), count))
 
     def fault(self, label: str, present: str, polarity: str) -> str | None:
-        terms = self._terms(label)
+        terms = self.terms(label)
         if len(whole_words(label)) > _MOST_WORDS:
             return "too many words"
         if not terms:
@@ -152,14 +152,14 @@ class _Evidence:
                 return "the opposite opinion"
             if not opinion and 2 * self._mentions["not"] > self._all_mentions:
                 return "a lost negation"
-        if 2 * self._coverage(terms) < self._coverage(self._terms(present)):
+        if 2 * self._coverage(terms) < self._coverage(self.terms(present)):
             return "true of too few of the phrases"
         return None
 
     def _coverage(self, terms: set[str]) -> float:
         return sum(self._mentions[term] for term in terms) / max(len(terms), 1)
 
-    def _terms(self, text: str) -> set[str]:
+    def terms(self, text: str) -> set[str]:
         if self._language != ENGLISH:
             return set(map(self._language.stem, set(words(text)) - self._language.stop_words))
         said = ("not" if word in NEGATIONS else word for word in words(text))

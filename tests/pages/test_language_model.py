@@ -62,11 +62,9 @@ def test_a_failure_is_shown_and_changes_nothing(configured_endpoint, generate_pa
 
 
 def test_labels_are_ticked_and_accepted(configured_endpoint, prepared, open_page, workspace):
-    def with_an_article(question):  # a rewording of our own label, which passes any check
-        return "\n".join(f"the {label}" for label in ours if label in question.lower())
-
+    configured_endpoint.answer = lambda question: ", ".join(question.splitlines()[1:3])
     annotations = current(prepared.run).annotations
-    ours, configured_endpoint.answer = annotations.model().clusters()["label"], with_an_article
+    ours = annotations.model().clusters()["label"]
     app = open_page("annotate", annotator="Ann", task="Edit clusters")
 
     def press(label):

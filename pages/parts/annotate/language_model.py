@@ -1,7 +1,5 @@
 """Labels from the user's own language model, to tick and accept."""
 
-from functools import partial
-
 import streamlit as st
 
 from core import reviews
@@ -36,21 +34,22 @@ def offer_labels(session: Session) -> None:
 
 def _show_labels(session: Session, labels: "reviews.Labels", key: str) -> None:
     show_warnings(labels.warnings)
-    rows = {row.id: row for row in labels.table.itertuples()}
-    now, ticked = session.clusters["label"], []
-    for cluster, proposed in labels.names.items():
-        change = (
-            f"{_SIDES.get(rows[cluster].polarity, 'Topic')}: {rows[cluster].label} → {proposed}"
-        )
-        if now.get(cluster) == proposed:
-            st.caption(f"{MARK} {plain(change)} (in use)")
-        elif now.get(cluster) == rows[cluster].label and st.checkbox(
-            plain(change), True, key=f"{key}_{cluster}"
-        ):
-            ticked.append(cluster)
-    if labels.names:
-        accept = partial(session.annotator.accept, labels, ticked)
-        session.button("Use the ticked", f"{key}_accept", accept, disabled=not ticked)
+    now, boxes = session.clusters["label"], {}
+    with st.container(gap="xxsmall"):
+        for row in labels.table.dropna(subset="proposed").itertuples():
+            change = plain(f"{_SIDES.get(row.polarity, 'Topic')}: {row.label} → {row.proposed}")
+            if now.get(row.id) == row.proposed:
+                st.caption(f"{MARK} {change} (in use)")
+            elif now.get(row.id) == row.label:  # nobody has renamed or merged it since
+                boxes[row.id] = f"{key}_{row.id}"
+                st.checkbox(change, True, key=boxes[row.id])
+
+    def accept() -> None:
+        ticked = [cluster for cluster, box in boxes.items() if st.session_state[box]]
+        session.annotator.accept(labels, ticked)
+
+    if boxes:
+        session.button("Use the ticked", f"{key}_accept", accept)
     others = labels.table.dropna(subset="reason")[["label", "reason"]]
     if len(others):
         st.caption(f"No new label for {counted(len(others), 'cluster')}:")
