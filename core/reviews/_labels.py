@@ -156,8 +156,9 @@ class _Evidence:
             return "true of too few of the phrases"
         return None
 
-    def _coverage(self, terms: set[str]) -> float:
-        return sum(self._mentions[term] for term in terms) / max(len(terms), 1)
+    def _coverage(self, terms: set[str]) -> int:
+        """By its rarest term, as "overpriced on weekends" claims more than "overpriced" does."""
+        return min((self._mentions[term] for term in terms), default=0)
 
     def terms(self, text: str) -> set[str]:
         if self._language != ENGLISH:

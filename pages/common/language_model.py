@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core import LanguageModel
-from core.workspace import Item
+from core.workspace import Access, Item
 from pages.common.messages import plain, showing_errors
 
 MARK = ":material/smart_toy:"
@@ -22,6 +22,7 @@ def offer_language_model(item: Item, what: str, label: str, busy: bool) -> Langu
             st.code(command, language=None)
             return None
         st.markdown(f"This sends {what} to **{plain(model.destination)}**.")
+        busy = busy or item.access < Access.ANNOTATE
         if st.button(label, key=f"ask_language_model_{item.id}", type="primary", disabled=busy):
             return model
     return None

@@ -29,6 +29,7 @@ def test_the_first_label_that_passes_is_proposed(model, service, endpoint):
         ("rude Starbucks staff", "a term that the phrases lack"),
         ("service is not bad", "the opposite opinion"),
         ("the service", "the same as now"),
+        ("service on weekends", "true of too few"),
         ("so very much", "no subject"),
         ("the staff were rude and the staff were rude", "too many words"),
         ("rude staff", "true of too few"),

@@ -62,7 +62,7 @@ def test_a_failure_is_shown_and_changes_nothing(configured_endpoint, generate_pa
 
 
 def test_labels_are_ticked_and_accepted(configured_endpoint, prepared, open_page, workspace):
-    configured_endpoint.answer = lambda question: ", ".join(question.splitlines()[1:3])
+    configured_endpoint.answer = lambda question: "\n".join(question.split()[1:6])  # single words
     annotations = current(prepared.run).annotations
     ours = annotations.model().clusters()["label"]
     app = open_page("annotate", annotator="Ann", task="Edit clusters")
