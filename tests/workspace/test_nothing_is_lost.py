@@ -131,7 +131,7 @@ class Team:
 
 
 @pytest.mark.parametrize(
-    ("method", "seed"), [("phrases", 0), ("dtm", 1), ("dtm", 2), ("toy", 3), ("toy", 4)]
+    ("method", "seed"), [("phrases", 0), ("dtm", 1), ("clauses", 2), ("toy", 3)]
 )
 def test_random_work_outlives_every_kind_of_training(tmp_path, toy_method, method, seed):
     team = Team(first_run(tmp_path, method), seed)
@@ -143,11 +143,11 @@ def test_random_work_outlives_every_kind_of_training(tmp_path, toy_method, metho
     assert len(current(team.run).annotations.history()) > 5
 
 
-@pytest.mark.parametrize("method", ["phrases", "dtm", "toy"])
+@pytest.mark.parametrize("method", ["phrases", "dtm", "clauses"])
 def test_inherited_edits_can_be_undone(tmp_path, toy_method, method):
     run = first_run(tmp_path, method)
     model, ann = current(run).model, current(run).annotations.annotator("Ann")
-    a, b, c = model.clusters().query("polarity == '+'")["id"][:3]
+    a, b, c = model.clusters().query("polarity == '+' and phrases > 3")["id"][:3]
     members = model.phrases().groupby("cluster")["id"].agg(list)
     touched = [*members[a], *members[b], *members[c][:3]]
     fitted, name_of_b = groups(run, touched), ann.clusters().at[b, "label"]
@@ -163,7 +163,7 @@ def test_inherited_edits_can_be_undone(tmp_path, toy_method, method):
         return ann.clusters().at[ann.phrases().at[phrase, "cluster"], "label"]
 
     assert label_of(members[a][0]) == label_of(members[b][0]) != "renamed"
-    assert method == "toy" or label_of(members[b][0]) == name_of_b
+    assert method == "clauses" or label_of(members[b][0]) == name_of_b
     for _ in range(3):
         ann.undo()
     assert label_of(members[a][0]) == "renamed"

@@ -61,7 +61,7 @@ class Annotator:
     def nearest_clusters(self, phrase: str) -> list[str]:
         """The others that a phrase could move to, the most like it first."""
         view = self._view()
-        return view.nearest(*_known_phrases(view, phrase), self._annotations.model())
+        return view.nearest(_known_phrases(view, phrase)[0], self._annotations.model())
 
     def cluster_named(self, name: str, polarity: str | None) -> str | None:
         """The id of the cluster with this name or title, in any case, if there is one."""

@@ -31,6 +31,8 @@ class Clustering:
     """For a merged cluster, the one that it is now part of. For a discarded one, None."""
     origins: Mapping[str, str | None] = field(default_factory=dict)
     """For a cluster that a fit grew around a split: where its phrases go without that split."""
+    general: frozenset[str] = frozenset()
+    """The clusters of general praise or blame."""
 
     @classmethod
     def of(cls, model: Model) -> "Clustering":
@@ -39,8 +41,9 @@ class Clustering:
             phrase: cluster if isinstance(cluster, str) else None
             for phrase, cluster in phrases["cluster"].items()
         }
-        names = model.clusters().set_index("id")["label"].to_dict()
-        return cls(phrases[_COLUMNS], cluster_of, names)
+        clusters = model.clusters().set_index("id")
+        general = frozenset(clusters.index[clusters["kind"] == "general"])
+        return cls(phrases[_COLUMNS], cluster_of, clusters["label"].to_dict(), general=general)
 
     def with_phrases(self, added: Mapping[str, tuple[str, int]]) -> "Clustering":
         """With more phrases, in no cluster. Each has its spelling and its count."""

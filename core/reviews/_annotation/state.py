@@ -192,7 +192,8 @@ class State:
         """The clusters that reviews are labelled with. At first, the most mentioned."""
         resolved = dict.fromkeys(map(view.resolve, self.chosen_properties))
         chosen = [cluster for cluster in resolved if cluster and cluster in view.titles]
-        return chosen or list(view.titles)[: labels.USUAL_PROPERTY_COUNT]
+        usual = sorted(view.titles, key=lambda cluster: cluster in view.general)
+        return chosen or usual[: labels.USUAL_PROPERTY_COUNT]
 
     @cached_property
     def instructions(self) -> str:

@@ -102,10 +102,11 @@ class Evaluation:
         return named[[c for c in _MODEL_HEADINGS if c in named]].rename(columns=_MODEL_HEADINGS)
 
     def to_json(self) -> dict[str, Any]:
+        models = self.models.astype(object).where(self.models.notna(), None)  # JSON has no NaN
         return {
             "split": dict(self.split),
             "scores": self.scores.to_dict("records"),
-            "models": self.models.to_dict("records"),
+            "models": models.to_dict("records"),
             "warnings": list(self.warnings),
         }
 

@@ -24,6 +24,7 @@ def check_phrases(session: Session) -> None:
     scope = row.selectbox(
         "Which phrases",
         list(_SCOPES),
+        int(session.run.fitted.mined),  # phrases from the text seldom recur
         key="scope",
         bind="query-params",
         label_visibility="collapsed",

@@ -45,11 +45,9 @@ def show_boxes(run: OpenRun, found: Found) -> None:
 
 
 def _heading(found: Found) -> Callable[[Any], str]:
-    """A cluster that is its own aspect needs none."""
+    """An aspect of one cluster needs none."""
     sizes = found.clusters["aspect"].value_counts()
-    return lambda c: (
-        c.aspect if found.nested and (sizes[c.aspect] > 1 or c.aspect != c.label) else ""
-    )
+    return lambda cluster: cluster.aspect if found.nested and sizes[cluster.aspect] > 1 else ""
 
 
 def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame) -> None:

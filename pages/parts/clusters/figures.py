@@ -66,10 +66,11 @@ def show_correlations(run: OpenRun, found: Found) -> None:
         f":gray[{value:.2f}] &ensp;{names[first]} :gray[with] {names[second]}"
         for (first, second), value in pairs[pairs > 0].items()
     ]
-    right.markdown("  \n".join(["**Most often in one review**", *lines]))
+    right.markdown("  \n".join(["**Most correlated**", *lines]))
     right.caption(
         "Above 0, two properties occur together more than chance would have it. That shows no "
-        "cause. A merged or split cluster has no figure until a refit."
+        "cause, and a very high figure may mean twins to merge. A merged or split cluster has no "
+        "figure until a refit."
     )
 
 

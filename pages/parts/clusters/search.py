@@ -29,7 +29,9 @@ class Found(NamedTuple):
 def search_clusters(run: OpenRun) -> Found:
     clusters, phrases = run.model.clusters(), run.model.phrases()
     placed = phrases.loc[phrases["cluster"].notna(), "count"].sum() / max(phrases["count"].sum(), 1)
-    summary = f"{counted(len(clusters), 'cluster')}, with {placed:.0%} of all mentions"
+    summary = counted(len(clusters), "cluster")
+    if not run.model.mined:  # a model that chose its own phrases has placed them all
+        summary += f", with {placed:.0%} of all mentions"
     with st.container(horizontal=True, vertical_alignment="center"):
         query = st.text_input(
             "Search",

@@ -93,3 +93,8 @@ def test_pins_hold_in_a_method_that_ignores_them(toy, corpus):
         model.phrases().set_index("id")["cluster"].map(model.clusters().set_index("id")["label"])
     )
     assert labels.reindex(pinned).fillna("").tolist() == [name or "" for name in pinned.values()]
+
+
+def test_general_praise_is_the_last_thing_to_label(toy, corpus):
+    assert reviews.Annotations(toy, corpus).properties[-1] == by_label(toy).loc["place", "id"]
+    assert toy.clusters()["kind"].iloc[-1] != "general"
