@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import regex
 
+from core.text.nltk_parts import nltk_part
+
 # Chinese and Japanese put no spaces between words. For counting, each character stands for one:
 # saved vocabularies and phrase ids rest on that, and no change to a dictionary can move it.
 _UNSPACED = r"[\p{Han}\p{Hiragana}]"
@@ -82,6 +84,4 @@ def stem(word: str) -> str:
 
 @cache
 def _stemmer() -> Any:
-    from nltk.stem.snowball import EnglishStemmer  # nltk takes two seconds to import
-
-    return EnglishStemmer()
+    return nltk_part("nltk.stem.snowball").EnglishStemmer()

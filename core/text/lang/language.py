@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.nltk_parts import nltk_part
 from core.text.tokens import stem
 
 _NAMES = """
@@ -50,9 +51,8 @@ class Language:
 
 @cache
 def _stemmer(name: str) -> Any:
-    from nltk.stem.snowball import SnowballStemmer
-
-    return SnowballStemmer(name) if name in SnowballStemmer.languages else None
+    snowball = nltk_part("nltk.stem.snowball").SnowballStemmer
+    return snowball(name) if name in snowball.languages else None
 
 
 LANGUAGES = {code: Language(code, name) for code, name in map(str.split, _NAMES.split(","))}

@@ -7,6 +7,7 @@ from functools import cache
 from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 from core.text.lang.en.tagging import tag
 from core.text.lang.en.word_classes import BAD, FAILING, GOOD
+from core.text.nltk_parts import nltk_part
 
 _PLAIN_JUDGEMENT = 0.8
 _FAINTEST = 0.2
@@ -21,7 +22,7 @@ def lexicon() -> dict[str, float]:
 
 @cache
 def _lexicon() -> dict[str, float]:
-    from textblob.en import sentiment
+    sentiment = nltk_part("textblob.en").sentiment
 
     neutral = FILLERS | NEGATIONS
     leanings = {word: float(senses[None][0]) for word, senses in sentiment.items()}

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from core.text.nltk_parts import nltk_part
+
 _LOADING = threading.Lock()
 
 
@@ -24,7 +26,6 @@ def is_known(word: str) -> bool:
 
 @cache
 def _parser() -> Any:
-    from textblob.en import parser
-
+    parser = nltk_part("textblob.en").parser
     parser.find_tags(["load"])
     return parser
