@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
+from typing import Any
 
 from benchmarks.measure import data_folder, report
 from benchmarks.rebuild_title_model import as_captions, read_books, read_talks
@@ -18,8 +19,21 @@ Method = Callable[[Node], Node]
 FEWEST_WORDS = 20  # a shorter section is titled, and not scored
 
 
-def gistbench(document: Node, method: str = "default", embeddings: bool = True) -> Node:
-    return toc.generate(document, method=method, embeddings=embeddings).tree
+def gistbench(document: Node, **options: Any) -> Node:
+    return toc.generate(document, **options).tree
+
+
+def best(document: Node) -> Node:
+    contents = toc.generate(document, quality="best")
+    if missing := [warning for warning in contents.warnings if "title writer" in warning]:
+        raise SystemExit(missing[0])
+    return contents.tree
+
+
+def first_words(document: Node) -> Node:
+    """The trivial baseline."""
+    starts = {path: node.full_text().split()[:3] for path, node in document.walk() if path}
+    return document.with_titles({path: " ".join(start) for path, start in starts.items()})
 
 
 def yake(document: Node) -> Node:
@@ -54,10 +68,12 @@ def main() -> None:
     data = data_folder(__doc__)
     logging.disable(logging.WARNING)
     methods: dict[str, Method] = {
+        "Best quality": best,
         "Default": gistbench,
         "Default, no embeddings": partial(gistbench, embeddings=False),
         **{METHODS[name]: partial(gistbench, method=name) for name in METHODS if name != "default"},
         "YAKE": yake,
+        "First three words": first_words,
     }
     books, rows = read_books(data / "books" / "test"), []
     for name, method in methods.items():
@@ -76,7 +92,7 @@ def main() -> None:
             "as transcribed": talks,
             "unpunctuated": [*map(as_captions, talks)],
         }.items()
-        for name in ("Default", "Default, no embeddings", "YAKE")
+        for name in ("Best quality", "Default", "Default, no embeddings", "YAKE")
     ]
     report(f"Titles of {len(talks)} unseen talks", rows)
 

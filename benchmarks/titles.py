@@ -1,21 +1,25 @@
 """The time and memory that the default title method takes, beside YAKE over the same sections."""
 
+import argparse
+import json
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
-import yake
-
-from benchmarks.measure import data_folder, measure, report
+from benchmarks.measure import measure, report
 from core import toc
 from core.toc import Node
 
 BOOK_WORDS = 200_000
+WORDS_AN_HOUR = 9_500
 METHODS = ("Default", "Default, no embeddings", "YAKE")
 
 
 def yake_titles(book: Node) -> list[str]:
     """The top phrase of all the text below each section."""
+    import yake  # here, so that only YAKE's own time includes it
+
     extractor = yake.KeywordExtractor(n=3, top=1)
     found = (extractor.extract_keywords(node.full_text()) for path, node in book.walk() if path)
     return [phrases[0][0] if phrases else "" for phrases in found]
@@ -47,10 +51,36 @@ def title(method: str, book: Node) -> None:
         toc.generate(book, embeddings=method == "Default")
 
 
+def an_hours_lecture(data: Path) -> str:
+    lines = (data / "transcripts" / "physics-lectures.jsonl").read_bytes().splitlines()
+    parts = (part for line in lines[:3] for part in json.loads(line)["segments"])
+    said = " ".join(sentence for part in parts for sentence in part["sentences"])
+    return " ".join(said.split()[:WORDS_AN_HOUR])
+
+
+def title_lecture(text: str, quality: Literal["fast", "best"]) -> int:
+    contents = toc.generate(text, quality=quality)
+    if missing := [warning for warning in contents.warnings if "title writer" in warning]:
+        raise RuntimeError(missing[0])
+    return sum(1 for _ in contents.tree.walk()) - 1
+
+
 def main() -> None:
-    data = data_folder(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="folder with books/ and transcripts/")
+    parser.add_argument("--most-words", type=int, default=10 * BOOK_WORDS, help="of a book")
+    arguments = parser.parse_args()
+    data, lecture = arguments.data, an_hours_lecture(arguments.data)
+    title_lecture(lecture[:5000], "best")  # downloads and compiles, which a user does only once
+    rows: list[dict[str, object]] = []
+    for quality in ("fast", "best"):
+        seconds, megabytes, sections = measure(title_lecture, lecture, quality)
+        rows.append({"Quality": quality, "Sections": sections, "Seconds": seconds, "MB": megabytes})
+    report(f"Dividing and titling a lecture of {len(lecture.split()):,} words", rows)
+
     rows = []
-    for size in (BOOK_WORDS // 10, BOOK_WORDS, 10 * BOOK_WORDS):
+    sizes = (BOOK_WORDS // 10, BOOK_WORDS, 10 * BOOK_WORDS)
+    for size in (each for each in sizes if each <= arguments.most_words):
         book = book_of(data, size)
         about = {
             "Words": f"{len(book.full_text().split()):,}",

@@ -21,6 +21,7 @@ FLAGS = {
     "join_products": "--join-products",
     "method": "--method",
     "min_count": "--min-count",
+    "quality": "--quality",
     "segments": "--segments",
     "separator": "--separator",
     "sheet": "--sheet",

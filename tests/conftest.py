@@ -18,6 +18,11 @@ USERS_EMBEDDING_SETTING = os.environ.setdefault(
     "GISTBENCH_TEST_EMBEDDINGS", os.environ.get(embeddings.SETTING, "")
 )
 os.environ[embeddings.SETTING] = "off"
+WRITER_SETTING = "GISTBENCH_TITLE_WRITER"
+USERS_WRITER_SETTING = os.environ.setdefault(
+    "GISTBENCH_TEST_TITLE_WRITER", os.environ.get(WRITER_SETTING, "")
+)
+os.environ[WRITER_SETTING] = "off"
 for _name in ("ENDPOINT", "ENDPOINT_KEY", "LANGUAGE_MODEL"):
     os.environ.pop(f"GISTBENCH_{_name}", None)
 
@@ -43,6 +48,18 @@ def encoder(monkeypatch):
     """Turns embeddings on for one test."""
     monkeypatch.setenv(embeddings.SETTING, USERS_EMBEDDING_SETTING)
     found, warnings = embeddings.find_encoder(True)
+    if found is None:
+        pytest.skip(warnings[0])
+    return found
+
+
+@pytest.fixture
+def writer(monkeypatch):
+    """Turns the title writer on for one test."""
+    from core.toc._methods.default.writer.model import find_writer
+
+    monkeypatch.setenv(WRITER_SETTING, USERS_WRITER_SETTING)
+    found, warnings = find_writer(lambda *_: None)
     if found is None:
         pytest.skip(warnings[0])
     return found

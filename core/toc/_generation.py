@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
@@ -11,14 +11,15 @@ from core.text.embeddings import find_encoder
 from core.text.language_model.settings import LanguageModel
 from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
-from core.toc._document.language import language_warnings
 from core.toc._document.tree import Node, NodePath
 from core.toc._methods import uses_embeddings
+from core.toc._methods.language import language_warnings
 from core.toc._methods.proposals import ask_for_titles
 from core.toc._model import TitleModel, find_titler
 from core.toc._references import reference_titles
 
 TitleWords = int | Literal["reference"] | None
+Quality = Literal["fast", "best"]
 
 _log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ def generate(
     segments: int | None = None,
     depth: int | None = None,
     embeddings: bool = True,
+    quality: Quality = "fast",
     language_model: LanguageModel | None = None,
     progress: Progress | None = None,
 ) -> Contents:
@@ -44,11 +46,15 @@ def generate(
     each present heading; with none, the method chooses. `pinned` titles are kept as given, and the
     others are chosen around them. A `language_model` is sent each section's text, and those of its
     titles that pass the checks go ahead of the method's own.
+
+    At the `quality` "best", a small pretrained model, which is downloaded once, also writes and
+    judges titles. Without it they are as "fast", with a warning.
     """
     progress = resolve_progress(progress)
     method = method or (model.methods[0] if model else "default")
     titler = find_titler(model, method)
     check_title_words(title_words)
+    _check_quality(quality, method)
     document = Node(text=document) if isinstance(document, str) else document
     if not any(map(str.isalnum, document.full_text())):
         raise InputError(
@@ -70,7 +76,13 @@ def generate(
         warnings += about_embeddings
     progress("Reading the text", 0, None)
     analysis = analyse(document)
-    for warning in language_warnings(analysis):
+    remarks = language_warnings(analysis, [method])
+    if quality == "best":
+        from core.toc._methods.default.titler import with_writer
+
+        titler, about_writer = with_writer(titler, analysis.language, progress)
+        remarks += about_writer
+    for warning in remarks:
         _log.warning(warning)
         warnings.append(warning)
     proposal = titler.propose(analysis, method, lengths, encoder, progress)
@@ -91,6 +103,16 @@ def title_lengths(document: Node, title_words: TitleWords) -> Sequence[int | Non
             f"Give a number of words {Remedy('title_words')}, or none."
         )
     return lengths
+
+
+def _check_quality(quality: str, method: str) -> None:
+    if quality not in get_args(Quality):
+        raise InputError(f'{quality!r} is no quality. Choose "fast" or "best" {Remedy("quality")}.')
+    if quality == "best" and method != "default":
+        raise InputError(
+            f"The method {method} has only one quality. Choose the default method "
+            f"{Remedy('method', 'default')}, or the quick titles {Remedy('quality', 'fast')}."
+        )
 
 
 def check_title_words(title_words: object) -> None:

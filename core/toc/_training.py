@@ -7,9 +7,9 @@ from core._errors import InputError
 from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.text.embeddings import find_encoder
 from core.toc._document.analysis import analyse
-from core.toc._document.language import language_warnings
 from core.toc._document.tree import Node
 from core.toc._methods import family, family_of, uses_embeddings
+from core.toc._methods.language import language_warnings
 from core.toc._model import TitleModel
 from core.toc._references import heading_hashes, reference_titles
 from core.toc._rouge import rouge_words
@@ -42,7 +42,7 @@ def train(
     analysed = analyse_books(as_books(books), progress)
     if any(map(uses_embeddings, methods)):
         encoder, warnings = find_encoder(embeddings, progress)
-    warnings += _training_warnings(analysed)
+    warnings += _training_warnings(analysed, methods)
     curve: list[CurvePoint] = []
 
     def record(point: CurvePoint) -> None:
@@ -113,8 +113,8 @@ def analyse_books(books: list[Node], progress: Progress) -> list[Book]:
     return analysed
 
 
-def _training_warnings(books: list[Book]) -> list[str]:
-    warnings = [warning for book in books for warning in language_warnings(book.analysis)][:1]
+def _training_warnings(books: list[Book], methods: tuple[str, ...]) -> list[str]:
+    warnings = [each for book in books for each in language_warnings(book.analysis, methods)][:1]
     titles = sum(bool(title) for book in books for title in book.titles)
     if titles < _FEW_TITLES:
         warnings.append(

@@ -22,6 +22,7 @@ CONTROLS: dict[str, Control | None] = {
     "join_products": Control("Join products that differ in case or spaces", "Columns"),
     "method": Control("Method"),
     "min_count": Control("Fewest uses of a phrase", "All settings"),
+    "quality": Control("Titles"),
     "segments": Control("Sections at the top level", "Sections"),
     "separator": Control("Separator", "File layout"),
     "sheet": Control("Sheet", "File layout"),

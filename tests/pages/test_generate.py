@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 
@@ -163,3 +164,20 @@ def test_only_the_formats_that_apply_are_offered(opened, sample, has_chapters):
     app, _ = opened(sample)
     app.session_state["export"] = True
     assert ("YouTube chapters" in app.run().radio(key="export_format").options) == has_chapters
+
+
+def test_the_quick_titles_stay_until_the_best_are_written(opened, finish_jobs, monkeypatch):
+    generate, release = toc.generate, threading.Event()
+
+    def slowly(document, *, quality="fast", **options):
+        contents = generate(document, **options)
+        return contents.pin((0,), "Written") if quality == "best" and release.wait(60) else contents
+
+    monkeypatch.setattr(toc, "generate", slowly)
+    app, _ = opened("book")
+    quick = title(app).value
+    app.button_group(key="quality").set_value("Best").run()
+    assert (title(app).value, len(app.get("progress"))) == (quick, 1)
+    release.set()
+    assert title(finish_jobs(app)).value == "Written"
+    assert title(app.button_group(key="quality").set_value("Quick").run()).value == quick

@@ -1,7 +1,7 @@
 """`gistbench toc generate`"""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -20,6 +20,10 @@ def generate(
         str | None, typer.Option(help="default, hd, fd, hg, fg or keyword; else the model's own.")
     ] = None,
     title_words: TitleWordsOption = "auto",
+    quality: Annotated[
+        Literal["fast", "best"],
+        typer.Option(help="best adds a small pretrained writer: slower, and one download."),
+    ] = "fast",
     segments: SegmentsOption = None,
     depth: DepthOption = None,
     format: FormatOption = None,
@@ -53,6 +57,7 @@ def generate(
             segments=segments,
             depth=depth,
             embeddings=not no_embeddings,
+            quality=quality,
             language_model=asked,
             progress=progress,
         )

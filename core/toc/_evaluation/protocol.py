@@ -12,12 +12,12 @@ from core._threads import available_cores
 from core.text.embeddings import find_encoder
 from core.toc._contents import Contents
 from core.toc._document.analysis import title_length
-from core.toc._document.language import language_warnings
 from core.toc._document.tree import Node
 from core.toc._evaluation.splits import Split, random_splits, trees_of
 from core.toc._evaluation.tables import Evaluation, corpus_statistics
 from core.toc._generation import TitleWords, check_title_words
 from core.toc._methods import THESIS_METHODS, uses_embeddings
+from core.toc._methods.language import language_warnings
 from core.toc._model import TitleModel, find_titler
 from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w, shared_words
 from core.toc._search.lattice import title_key
@@ -76,7 +76,9 @@ def evaluate(
     encoder, warnings = None, list[str]()
     if any(map(uses_embeddings, methods)):
         encoder, warnings = find_encoder(embeddings, progress)
-    warnings += [warning for book in analysed for warning in language_warnings(book.analysis)]
+    warnings += [
+        warning for book in analysed for warning in language_warnings(book.analysis, methods)
+    ]
 
     warnings += [
         f"The model was trained on {document.title or 'this document'}, so it scores too well here."

@@ -131,8 +131,7 @@ class TitleChecks:
         uses = part.start + np.flatnonzero(stem_ids[part.start : part.end] == first)
         if rest:
             after = stem_ids.take(uses[:, None] + np.arange(1, _REACH + 1), mode="clip")
-            together = (after == rest[0]).any(axis=1)
-            uses = uses[together] if together.any() else uses
+            uses = uses[(after == rest[0]).any(axis=1)]
         return bool(2 * denied[0][uses].sum() > len(uses))
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import streamlit as st
 
@@ -23,8 +23,8 @@ class OpenContents(NamedTuple):
     contents: toc.Contents
 
 
-def open_contents(opened: OpenDocument, chosen: OpenTitleModel) -> OpenContents | None:
-    """None, with a progress bar or a message, until the titles are ready."""
+def open_contents(opened: OpenDocument, chosen: OpenTitleModel, best: bool) -> OpenContents | None:
+    """None, with a progress bar or a message, until the quick titles are ready."""
     item = opened.item
     if refusal := st.session_state.pop("refused_edit", None):
         show_error(refusal)
@@ -40,11 +40,20 @@ def open_contents(opened: OpenDocument, chosen: OpenTitleModel) -> OpenContents 
         outline = Outline.of(item)
         if not outline.tree.children:
             return None
-    name, model = ("generate", outline.shape, chosen.key), chosen.model
-    work = _stoppable(lambda progress: toc.generate(outline.tree, model=model, progress=progress))
-    contents = background(item, name, work)
+
+    def titled(quality: Literal["fast", "best"]) -> toc.Contents | None:
+        generate = partial(toc.generate, outline.tree, model=chosen.model, quality=quality)
+        work = _stoppable(lambda progress: generate(progress=progress))
+        found: toc.Contents | None = background(item, (*name, quality), work)
+        return found
+
+    name: tuple[object, ...] = ("generate", outline.shape, chosen.key)
+    contents = titled("fast")
     if contents is None:
         return None
+    with st.container():  # holds the bar's place, so that the widgets below keep theirs
+        if best and (written := titled("best")):
+            name, contents = (*name, "best"), written
     key = repr((item.id, name, sorted(outline.pins.items()), outline.proposals))
     return OpenContents(outline, _with_edits(contents, key, outline))
 

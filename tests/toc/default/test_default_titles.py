@@ -80,6 +80,44 @@ def test_a_chapter_is_named_for_what_its_sections_share():
         assert kind in section.title or part in section.title
 
 
+def test_a_chapter_of_unlike_sections_is_not_named_for_one_of_them():
+    subjects = ["documentation", "marketing", "maintenance"]
+    texts = [
+        f"We are at {each} now. It is all about {each}, and {each} is here." for each in subjects
+    ]
+    chapter = Node(children=tuple(Node(text=text) for text in texts))
+    other = Node(text="Saddles carry the rider. Wide saddles suit upright riders.")
+    title = toc.generate(Node(children=(chapter, other))).tree.children[0].title.lower()
+    assert sum(subject in title for subject in subjects) > 1
+
+
+def test_an_opening_that_ends_the_topic_before_does_not_name_the_section():
+    before = "Printf debugging is simple. We like printf debugging. Printf debugging adds output."
+    rest = " ".join(
+        f"A debugger can {action} while it waits, and that is why debuggers are so useful to us."
+        for action in "pause step resume watch inspect print jump rewind trace search halt".split()  # noqa: SIM905
+    )
+    _, title = titles_of(before, f"So that is printf debugging, and printf is often enough. {rest}")
+    assert "debugger" in title.lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("We do not run the code. A linter never runs the code, so nobody can.", "unning the code"),
+        ("Semantic-release automates everything. Semantic-release automates well.", "automates"),
+        ("Regarding profilers, the moment has come. Regarding profilers, wait.", "Regarding"),
+        ("At the moment we have different topics. Different topics are in the soup.", "opics"),
+        ("Visit shoes.com for shoes. At shoes.com, shoes.com sells boots.", ".com"),
+        ("My name is Ada Byrne, and Ada Byrne keeps bees. Ada Byrne likes hives.", "Byrne"),
+    ],
+)
+def test_no_candidate_has_a_known_kind_of_fault(text, fault):
+    offered = toc.generate(Node(children=(Node(text=text),))).alternatives((0,))["title"]
+    assert [title for title in offered if fault in title] == []
+    assert not offered[0].startswith("Section")
+
+
 def test_names_keep_their_capitals():
     assert titles_of(
         "Hash tables store keys in buckets. We like hash tables.",
@@ -150,7 +188,7 @@ def test_a_length_can_be_asked_for(length):
 
 
 def test_the_reasons_add_up_to_each_score(contents):
-    for title, score, _ in contents.alternatives((1, 0)).itertuples(index=False):
+    for title, score, *_ in contents.alternatives((1, 0)).itertuples(index=False):
         reasons = contents.explain((1, 0), title).query("part == 'local'")
         assert len(reasons) > 20
         assert reasons["contribution"].sum() == pytest.approx(score, abs=1e-3)
@@ -172,9 +210,9 @@ def test_the_shipped_model_is_small_and_holds_no_passage():
     assert max(len(key.split()) for table in priors.trials for key in priors.keys(table)) <= 3
 
 
-def test_titles_of_a_real_book(real_data):
-    book = toc.read(real_data / "books" / "train" / "openstax-philosophy.json")
-    book = Node(children=book.children[:4])
+def test_titles_of_a_real_book_that_the_model_has_not_seen(real_data):
+    book = toc.read(real_data / "books" / "test" / "openstax-psychology.json")
+    book = Node(children=book.children[:3])
     contents = toc.generate(book)
-    assert mean_rouge(contents, book) > 0.28
+    assert mean_rouge(contents, book) > 0.35
     assert_no_repeats(contents.tree)

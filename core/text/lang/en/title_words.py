@@ -6,7 +6,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 INTERJECTIONS = _words("""
-ah alright anyway basically blah dunno eh er erm etc gonna gotta guys hello hey hi hm hmm huh
+ah alright anyway basically blah dunno eh er erm etc gonna gotta guys hey hm hmm huh
 inaudible kinda laughter applause mhm mm oh ok okay sorry sorta stuff uh uhh uhm um umm wanna
 whatnot wow yeah yep
 """)

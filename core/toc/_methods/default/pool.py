@@ -1,21 +1,24 @@
 """The candidates of all a document's sections, with their features, as they are narrowed down."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import islice
 
 import numpy as np
+from scipy.special import softmax
 
 from core._progress import Progress
 from core.text.embeddings import Encoder
-from core.toc._methods.default.candidates.composer import Composer, Draft
+from core.text.tokens import words
+from core.toc._methods.checks import TitleChecks
+from core.toc._methods.default.candidates.composer import WRITTEN, Composer, Draft, Wording
 from core.toc._methods.default.candidates.conventions import suggestions
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.candidates.phrases import Phrases
 from core.toc._methods.default.features.lexical import title_features
 from core.toc._methods.default.features.meaning import meaning_features
 from core.toc._methods.default.priors import Priors
-from core.toc._methods.default.text.tally import ranks
 from core.toc._methods.default.text.tokens import Text, sentence_case
 from core.toc._network.model import Array, Columns
 
@@ -26,10 +29,12 @@ FINALISTS = 12
 class Pool:
     """One row for each draft, in the sections' order."""
 
-    text: Text
-    drafts: Sequence[Draft]
-    sections: Array
-    columns: Columns
+    chances: WordChances
+    phrases: Phrases
+    priors: Priors
+    checks: TitleChecks
+    drafts: Sequence[Draft] = ()
+    columns: Columns = field(default_factory=dict)
 
     @classmethod
     def composed(
@@ -38,21 +43,61 @@ class Pool:
         text = chances.words.text
         phrases = Phrases(text, priors)
         drafts = Composer(phrases, chances).drafts(lengths, suggestions(text, priors))
-        sections = np.array([draft.section for draft in drafts], dtype=int)
-        columns = title_features(drafts, phrases, chances, priors) if drafts else {}
-        return cls(text, drafts, sections, columns)
+        return cls(chances, phrases, priors, TitleChecks(text.analysis)).with_drafts(drafts)
+
+    @property
+    def text(self) -> Text:
+        return self.phrases.text
+
+    @cached_property
+    def sections(self) -> Array:
+        return np.array([draft.section for draft in self.drafts], dtype=int)
 
     def titles(self) -> list[str]:
-        spell = cache(lambda words: sentence_case(self.text.spell(words)))
+        spell = cache(lambda phrase: sentence_case(self.text.spell(phrase)))
         return [spell(draft.words) for draft in self.drafts]
 
+    def by_section(self, scores: Array) -> list[list[int]]:
+        """Each section's rows, best first."""
+        order = np.lexsort((-scores, self.sections))
+        bounds = np.searchsorted(self.sections, np.arange(1, len(self.text.starts)))
+        return [rows.tolist() for rows in np.split(order, bounds)]
+
+    def expected_overlaps(self, scores: Array) -> Array:
+        """Each candidate's share of words in common with one that is drawn by the `scores`."""
+        said, overlaps = [set(words(title)) for title in self.titles()], np.zeros(len(scores))
+        for rows in filter(None, self.by_section(scores)):
+            own = [said[row] for row in rows]
+            shared = [[2 * len(a & b) / (len(a) + len(b)) for b in own] for a in own]
+            overlaps[rows] = shared @ softmax(scores[rows])
+        return overlaps
+
+    def with_drafts(self, more: Iterable[Draft]) -> "Pool":
+        drafts = sorted([*self.drafts, *more], key=lambda draft: draft.section)
+        columns = title_features(drafts, self.phrases, self.chances, self.priors) if drafts else {}
+        return replace(self, drafts=drafts, columns=columns)
+
+    def subset(self, rows: Sequence[int]) -> "Pool":
+        columns = {name: values[list(rows)] for name, values in self.columns.items()}
+        return replace(self, drafts=[self.drafts[row] for row in rows], columns=columns)
+
     def finalists(self, scores: Array) -> "Pool":
-        rows = np.flatnonzero(ranks(self.sections, scores) < FINALISTS)
-        columns = {name: values[rows] for name, values in self.columns.items()}
-        return Pool(
-            self.text, [self.drafts[row] for row in rows.tolist()], self.sections[rows], columns
-        )
+        """Each section's best candidates, of those that pass the checks."""
+        sound = (filter(self._passes, rows) for rows in self.by_section(scores))
+        return self.subset([row for rows in sound for row in islice(rows, FINALISTS)])
+
+    def sound_among(self, wordings: Collection[Wording]) -> "Pool":
+        """Just these candidates, whether it had them or not, but for those that fail the checks."""
+        known = {draft.wording for draft in self.drafts}
+        pool = self.with_drafts(Draft(*each, WRITTEN) for each in wordings if each not in known)
+        rows = (row for row, draft in enumerate(pool.drafts) if draft.wording in wordings)
+        return pool.subset(list(filter(pool._passes, rows)))
 
     def with_meaning(self, encoder: Encoder, progress: Progress) -> "Pool":
-        meaning = meaning_features(self.text, self.sections, self.titles(), encoder, progress)
-        return Pool(self.text, self.drafts, self.sections, self.columns | meaning)
+        meaning = meaning_features(self.chances, self.sections, self.titles(), encoder, progress)
+        return replace(self, columns=self.columns | meaning)
+
+    def _passes(self, row: int) -> bool:
+        draft = self.drafts[row]
+        title, quoted = self.text.spell(draft.words), draft.kind != WRITTEN
+        return self.checks.fault(draft.section, title, quoted=quoted) is None

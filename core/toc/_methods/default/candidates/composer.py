@@ -1,6 +1,6 @@
 """A section's candidate titles: its best phrases, their other forms, and compositions of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,10 +14,15 @@ from core.toc._methods.default.text import grammar
 from core.toc._network.model import Array
 
 USUAL_TITLE_WORDS = 3.3
+WRITTEN = "written"  # the kind of a draft that no rule here composed
+
+Wording = tuple[int, Phrase]  # a section and a title for it
 
 _QUOTED = 24
 _VARIED = 12
 _PAIRED = 5
+_LISTED = 3
+_RECURS = 3  # uses
 _FEWEST = 4  # with fewer, a title may be unable to avoid its relatives'
 _OF_WANTED_LENGTH = 10
 _SHARE_OF_PLURALS = 0.25
@@ -35,19 +40,29 @@ class Draft(NamedTuple):
     inflected: bool = False
     convention: float = 0.0  # its chance as a title such as "Introduction"
 
+    @property
+    def wording(self) -> Wording:
+        return self.section, self.words
+
 
 class Composer:
     def __init__(self, phrases: Phrases, chances: WordChances) -> None:
         self._text = text = phrases.text
         self._phrases, self._words = phrases, chances.words
         self._the, self._and, self._of, self._comma = text.phrase_of("the and of ,")
+        if text.grammar:
+            self._and, self._comma = map(
+                text.word_id, (text.grammar.conjunction, text.grammar.comma)
+            )
         self._articles = {self._the, *text.phrase_of("a an")}
         self._stem_of_word = text.stem_of_word().tolist()
         self._singulars, self._plurals = text.commonest_words("N"), text.commonest_words("S")
         nouns = text.is_of(grammar.NOUNS)
-        before_of = np.bincount(text.word_ids, nouns & np.roll(text.is_of("O"), -1))
-        self._uses = np.bincount(text.word_ids)
-        self._asks_of = before_of > _SHARE_BEFORE_OF * self._uses
+        before_of = np.bincount(
+            text.word_ids, nouns & np.roll(text.is_of("O"), -1), len(text.words)
+        )
+        self._uses = np.bincount(text.word_ids, minlength=len(text.words))
+        self._asks_of = (before_of > _SHARE_BEFORE_OF * self._uses) & (text.grammar is None)
 
         tally, sizes = phrases.tally, word_counts(text)
         expected = np.zeros(len(tally.items))
@@ -67,13 +82,17 @@ class Composer:
         bounds = np.searchsorted(sections, np.arange(len(lengths) + 1))
         drafts: dict[tuple[int, Phrase], Draft] = {}
         wanted = {section for section, length in enumerate(lengths) if section and length != 0}
-        for section in sorted(wanted):
+        subjects: dict[int, Draft] = {}
+        for section in sorted(wanted, reverse=True):  # subsections first
             rows = by_promise[bounds[section] : bounds[section + 1]]
             quoted = [self._quoted(section, row) for row in rows[:_QUOTED].tolist()]
             found = [*quoted, *self._varied(quoted[:_VARIED]), *self._composed(quoted)]
+            found += self._of_subsections(section, subjects)
+            if nouns := self._distinct_nouns(quoted):
+                subjects[section] = nouns[0]
             if length := lengths[section]:
                 found += self._of_length(section, rows, length)
-            if len(found) < _FEWEST:
+            if len(found) < (1 if self._text.grammar else _FEWEST):  # they may be inflected
                 found += self._lone_words(section)
             for draft in found:
                 drafts.setdefault((section, draft.words), draft)
@@ -97,18 +116,36 @@ class Composer:
         ]
 
     def _varied(self, quoted: list[Draft]) -> Iterator[Draft]:
-        for draft in quoted:
+        for draft in quoted if self._text.grammar is None else ():
             yield from self._in_other_number(draft)
             if draft.kind != "verb" and self._phrases.after_the[draft.row] > 0:
                 yield draft._replace(words=(self._the, *draft.words))
 
     def _composed(self, quoted: list[Draft]) -> Iterator[Draft]:
         nouns = self._distinct_nouns(quoted)
+        if self._text.grammar:  # the title model cannot tell which foreign nouns go together
+            nouns = [each for each in nouns if self._phrases.tally.counts[each.row] >= _RECURS]
         for pair in combinations(map(self._without_article, nouns[:_PAIRED]), 2):
             yield from self._joined_by_and(*pair)
         for aspect in [draft for draft in nouns if self._asks_of[draft.words[-1]]][:2]:
             for topic in nouns[:3]:
                 yield from self._joined_by_of(aspect, topic)
+
+    def _of_subsections(self, section: int, subjects: Mapping[int, Draft]) -> Iterator[Draft]:
+        """Lists of the longest subsections' `subjects`, for a parent whose parts share none."""
+        text, tally = self._text, self._phrases.tally
+        children = [
+            child for child in text.analysis.sections[section].children if child in subjects
+        ]
+        items, used = list[Draft](), set[int]()
+        for child in sorted(children, key=lambda child: -text.lengths[child]):
+            draft = subjects[child]
+            if len(items) < _LISTED and not used & self._stems(draft.words):
+                row = int(tally.rows(np.array([section]), tally.items[[draft.row]])[0])
+                items.append(self._without_article(draft._replace(section=section, row=row)))
+                used |= self._stems(draft.words)
+                if len(items) > 1:
+                    yield self._listed(items)
 
     def _of_length(self, section: int, rows: Array, length: int) -> list[Draft]:
         """Phrases of that many words, and lists of noun phrases that add up to it."""
@@ -174,7 +211,10 @@ class Composer:
 
     def _joined_by_and(self, *pair: Draft) -> Iterator[Draft]:
         first, second = self._in_reading_order(pair)
-        if len(first.words) == len(second.words) > 1 and first.words[-1] == second.words[-1]:
+        shares_head = (
+            len(first.words) == len(second.words) > 1 and first.words[-1] == second.words[-1]
+        )
+        if shares_head and self._text.grammar is None:
             first = first._replace(words=first.words[:-1])  # "active and passive immunity"
         if not self._stems(first.words) & self._stems(second.words):
             yield self._listed([first, second])

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.text.tokens import stem, words
+from core.toc._document.analysis import is_word
 from core.toc._methods.default.priors import Priors
-from core.toc._methods.default.text import grammar
 from core.toc._methods.default.text.tally import Tally
 from core.toc._methods.default.text.tokens import Text
 from core.toc._network.model import Array, Columns
@@ -45,10 +45,9 @@ class Phrases:
         numbers: dict[Phrase, int] = {}
         self.kinds: list[str] = []
         occurrences = []
-        word_ids, stem_ids = text.word_ids.tolist(), text.stem_ids.tolist()
-        for start, end, kind, whole_start, whole_end in grammar.phrase_spans(text.classes):
-            phrase = tuple(word_ids[start:end])
-            if kind == "verb":
+        stem_ids = text.stem_ids.tolist()
+        for (start, end, kind, whole_start, whole_end), phrase in text.phrases():
+            if kind == "verb" and text.grammar is None:
                 if stem_ids[start] not in self._gerunds or text.stems[stem_ids[start]] in _STATES:
                     continue
                 article = (text.word_id("the"),) if text.classes[start + 1] == "W" else phrase[1:2]
@@ -115,4 +114,6 @@ def padded(phrases: Sequence[Phrase]) -> Array:
 
 def word_counts(text: Text) -> Array:
     """How many words a reader counts in each token: two in "worst-case", none in a comma."""
+    if not text.analysis.language.spaced:
+        return np.array([int(is_word(word)) for word in text.words])
     return np.array([0 if word == "'s" else len(words(word)) for word in text.words])

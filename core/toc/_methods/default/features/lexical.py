@@ -8,6 +8,7 @@ from core.text.stopwords import STOP_WORDS
 from core.toc._methods.default.candidates.composer import USUAL_TITLE_WORDS, Draft
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.candidates.phrases import Phrases, padded, word_counts
+from core.toc._methods.default.features.coverage import coverage_features
 from core.toc._methods.default.priors import Priors
 from core.toc._methods.default.text import grammar
 from core.toc._methods.default.text.tally import highest, ranks, section_features, take
@@ -25,7 +26,7 @@ _KINDS = (
     "composed with of",
     "conventional",
 )
-_FUNCTION_WORD_CHANCES = {"the": 0.25, "of": 0.22, "and": 0.2}
+_FUNCTION_WORD_CHANCES = {"T": 0.25, "O": 0.22, "C": 0.2}  # by class: "the", "of", "and"
 _OF_SECOND_PHRASE = (
     "count",
     "first position",
@@ -56,7 +57,7 @@ def title_features(
         columns[f"phrase: {name}"] = take(values, first, -1)
         if name in _OF_SECOND_PHRASE:
             columns[f"second phrase: {name}"] = take(values, second, -1)
-    columns |= _pairing(drafts, phrases)
+    columns |= _pairing(drafts, phrases) | coverage_features(chances.words, sections, word_ids)
     return columns | section_features(text, sections)
 
 
@@ -87,7 +88,9 @@ def _word_features(
 ) -> Columns:
     words, chances, text = likely.words, likely.of_stems, likely.words.text
     stems, sizes = text.stem_of_word()[word_ids], word_counts(text)[word_ids]
-    content = (sizes > 0) & ~np.array([word in STOP_WORDS for word in text.words])[word_ids]
+    links = text.links()
+    small = links if text.grammar else STOP_WORDS
+    content = (sizes > 0) & ~np.array([word in small for word in text.words])[word_ids]
     content[:, 0] |= ~content.any(axis=1)
     each = np.arange(len(word_ids))
     first, last = content.argmax(axis=1), -1 - content[:, ::-1].argmax(axis=1)
@@ -103,7 +106,9 @@ def _word_features(
 
     chance = chances_in(sections)
     here = likely.form_share(sections[:, None], word_ids)
-    function = np.array([_FUNCTION_WORD_CHANCES.get(word, 0) for word in text.words])[word_ids]
+    function = np.array([_FUNCTION_WORD_CHANCES.get(links.get(w, ""), 0) for w in text.words])[
+        word_ids
+    ]
     repeated = np.triu(stems[:, :, None] == stems[:, None, :], 1).any(axis=1) & (sizes > 0)
     length = sizes.sum(axis=1)
     matches = ((chance * here + function) * sizes * ~repeated).sum(axis=1)

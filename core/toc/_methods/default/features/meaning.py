@@ -7,21 +7,26 @@ import numpy as np
 
 from core._progress import Progress
 from core.text.embeddings import Encoder
+from core.toc._methods.default.candidates.forms import WordChances
+from core.toc._methods.default.text.passages import opening
 from core.toc._methods.default.text.tally import highest, ranks
-from core.toc._methods.default.text.tokens import Text
 from core.toc._network.model import Array, Columns
 
-# The encoder's time goes by the token, and a section's opening says most about its title.
-_OPENING_TOKENS = 96
+# The encoder's time goes by the token, so it reads a section's opening and its key passage.
+_OPENING_WORDS, _EXCERPT_TOKENS = 36, 80
 _TITLE_TOKENS = 16
 _TITLES_A_BATCH = 64
 _ROWS_AT_ONCE = 4096
 
 
 def meaning_features(
-    text: Text, sections: Array, titles: Sequence[str], encoder: Encoder, progress: Progress
+    chances: WordChances,
+    sections: Array,
+    titles: Sequence[str],
+    encoder: Encoder,
+    progress: Progress,
 ) -> Columns:
-    openings = _embedded_openings(text, encoder, progress)
+    text, openings = chances.words.text, _embedded_excerpts(chances, encoder, progress)
     vectors = encoder.encode(
         [title.lower().removeprefix("the ") for title in titles],
         max_tokens=_TITLE_TOKENS,
@@ -57,26 +62,25 @@ def meaning_features(
     return columns
 
 
-def _embedded_openings(text: Text, encoder: Encoder, progress: Progress) -> Array:
-    analysis = text.analysis
-    ends = (min(part.end, part.start + _OPENING_TOKENS) for part in analysis.sections)
-    openings = [
-        analysis.quote(part.start, end) if end > part.start else ""
-        for part, end in zip(analysis.sections, ends, strict=True)
+def _embedded_excerpts(chances: WordChances, encoder: Encoder, progress: Progress) -> Array:
+    text = chances.words.text
+    excerpts = [
+        f"{opening(text, section, _OPENING_WORDS)} {'' if children else chances.passage(section)}"
+        for section, children in enumerate(text.child_counts.tolist())
     ]
     known = _remembered(encoder)[0]
-    new = [opening for opening in openings if opening not in known]
+    new = [excerpt for excerpt in excerpts if excerpt not in known]
     vectors = encoder.encode(
-        new, max_tokens=_OPENING_TOKENS, progress=progress, task="Embedding the sections"
+        new, max_tokens=_EXCERPT_TOKENS, progress=progress, task="Embedding the sections"
     )
     known = known | dict(zip(new, vectors, strict=True))
-    _remembered(encoder)[0] = {opening: known[opening] for opening in openings}
-    return np.array([known[opening] for opening in openings])
+    _remembered(encoder)[0] = {excerpt: known[excerpt] for excerpt in excerpts}
+    return np.array([known[excerpt] for excerpt in excerpts])
 
 
 @cache
 def _remembered(encoder: Encoder) -> list[dict[str, Array]]:
-    """The last document's openings, since a user who moves a boundary changes only one or two."""
+    """The last document's excerpts, since a user who moves a boundary changes only one or two."""
     return [{}]
 
 

@@ -72,11 +72,16 @@ _CORRECTIONS = [
         (r"(?<=P)9|(?<=[TAP])Y", "L"),
         (r"(?<=PO)Y", "P"),
         (r"(?<=[TAJOIK])V", "N"),
-        (r"(?<=[TJOIK])Z", "S"),
+        (r"(?<=[TOIK])Z", "S"),
+        # An unknown name with a hyphen is tagged J, so its verb must not become a plural.
+        (r"(?<=J)(?!(?<=\.J)Z[^.BMVZD,C]+\.)Z(?![TAW])", "S"),
         (r"(?<=[NP])V(?=[BOZ])", "N"),
         (r"(?<=M)[NS]", "V"),
         (r"(?<=[USX])N(?=[TAW])", "V"),
         (r"(?<=[NPX])S(?=[TAW])", "Z"),
+        (r"(?<=[NP])S(?=J[NS]|S)", "Z"),
+        (r"(AJ*[NP]+)S(?![NSP])", r"\1Z"),  # a noun phrase with "a" is not plural
+        (r"(\.[TW]?J*[NP]+)S(?=[JNG9][^.BMVZD]*\.)", r"\1Z"),  # the sentence has no other verb
         (r"(?<=[TA])D(?=[OB,.])", "N"),
     ]
 ]

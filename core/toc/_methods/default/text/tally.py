@@ -44,6 +44,11 @@ class Tally:
         """Counts in which an occurrence `tokens` into its section is worth half."""
         return np.bincount(self._rows, 1 / (1 + (self._distances / tokens) ** 2), len(self.counts))
 
+    def last_offsets(self) -> Array:
+        last = np.zeros(len(self.counts), dtype=self._distances.dtype)
+        np.maximum.at(last, self._rows, self._distances)
+        return last
+
     def in_document(self, values: Array) -> Array:
         """Each row's value for the same item in the whole document."""
         return take(values, self.rows(np.zeros_like(self.items), self.items))
@@ -100,10 +105,8 @@ class Tally:
         text, rows, size = self.text, self._rows, len(self.counts)
         positions, sections = self._positions[self._occurrences], self.sections[rows]
         places = self._distances / text.lengths[sections]
-        last = np.zeros(size)
-        np.maximum.at(last, rows, places)
         columns: Columns = {
-            "last position": last,
+            "last position": self.last_offsets() / text.lengths[self.sections],
             "mean position": np.bincount(rows, places) / self.counts,
         }
         for name, starts in {

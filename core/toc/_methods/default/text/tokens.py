@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from core.text.tagging import tag
 from core.text.tokens import stem
 from core.toc._document.analysis import TAGS, Analysis, normal_form, tag_id
 from core.toc._methods.default.text import grammar
+from core.toc._methods.default.text.languages import GRAMMARS
 from core.toc._network.model import Array
 
 GAP = "."  # word 0, which stands between sentences and pads rows of words
@@ -26,7 +27,7 @@ _COMPOUND = re.compile(
     r"|\b(?:[A-Z]\.){2,}|(?<![\w-])[^\W\d][\w-]{0,30}(?:(?:[./&]|::)[^\W\d][\w-]{0,30})+",
     re.MULTILINE,
 )
-_NO_SPACE = regex.compile(r" (?='s\b|,)|(?<=[\p{Han}\p{Hiragana}]) | (?=[\p{Han}\p{Hiragana}])")
+_NO_SPACE = re.compile(r" (?='s\b|,)")
 _ORDINARY_WORD = regex.compile(r"\p{Ll}[\p{Ll}\p{M}'-]*(?: |,|$)")
 _FEWEST_ENGLISH_FUNCTION_WORDS = 0.12
 _SHORTEST_NOTICE, _FEWEST_NOTICES, _LARGEST_SHARE_OF_NOTICES = 8, 4, 0.25
@@ -38,21 +39,32 @@ class Text:
     """Tokens `starts[s]:ends[s]` are all the text below section `s`. A `GAP` opens a sentence."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis = _lowered(analysis) if _is_all_capitals(analysis) else analysis
+        analysis = _lowered(analysis) if _is_all_capitals(analysis) else analysis
+        language = analysis.language
+        self.grammar = GRAMMARS[language.code](language) if language.code in GRAMMARS else None
+        if self.grammar:
+            analysis = analysis.retokenized(self.grammar.tokenize)
+        self.analysis, self.stem = analysis, self.grammar.stem if self.grammar else stem
         self.words, self.stems = [GAP], [GAP]
         self._word_ids, self._stem_ids, self._stem_of_word = {GAP: 0}, {GAP: 0}, [0]
 
         forms, form_ids, tag_ids, kept = _with_compounds_whole(analysis)
         sentence_starts = np.searchsorted(kept, analysis.sentence_starts[:-1])
         word_of_form = np.array([self.word_id(normal_form(form)) for form in forms], dtype=int)
-        classes = _classes(forms, form_ids, tag_ids)
+
+        def with_gaps(values: Array, gap: object) -> Array:
+            return np.insert(values, [*sentence_starts, len(kept)], gap)  # type: ignore[call-overload,no-any-return]
+
+        self._places = with_gaps(kept, -1)  # in the analysis
+        if self.grammar:
+            self._tokens = with_gaps(np.array(forms, dtype=object)[form_ids], GAP).tolist()
+            classes = np.array(list(self.grammar.classes(self._tokens)), "S1")[self._places >= 0]
+        else:
+            classes = _classes(forms, form_ids, tag_ids)
         classes[_is_boilerplate(form_ids, sentence_starts)] = b"X"
         capitals = np.array([form[0].isupper() for form in forms], dtype=bool)[form_ids]
         capitals[sentence_starts[sentence_starts < len(kept)]] = False
         self._spellings = _spellings(forms, form_ids, sentence_starts, classes)
-
-        def with_gaps(values: Array, gap: object) -> Array:
-            return np.insert(values, [*sentence_starts, len(kept)], gap)  # type: ignore[call-overload,no-any-return]
 
         def moved(tokens: Sequence[int] | Array) -> Array:
             gaps = np.searchsorted(analysis.sentence_starts[:-1], tokens)
@@ -61,7 +73,12 @@ class Text:
         self.word_ids = with_gaps(word_of_form[form_ids], 0)
         self.stem_ids = self.stem_of_word()[self.word_ids]
         self.capitals = with_gaps(capitals, False)
-        self.classes = grammar.in_context(with_gaps(classes, b"."), self.word_ids)
+        classes = with_gaps(classes, b".")
+        self.classes = (
+            classes.tobytes().decode()
+            if self.grammar
+            else grammar.in_context(classes, self.word_ids)
+        )
         self.sentence_starts = moved(analysis.sentence_starts)
         self.paragraph_starts = moved(analysis.paragraph_starts)
 
@@ -83,7 +100,7 @@ class Text:
         if word not in self._word_ids:
             self._word_ids[word] = len(self.words)
             self.words.append(word)
-            root = stem(word)
+            root = self.stem(word)
             if root not in self._stem_ids:
                 self._stem_ids[root] = len(self.stems)
                 self.stems.append(root)
@@ -93,6 +110,23 @@ class Text:
     def phrase_of(self, title: str) -> tuple[int, ...]:
         self.respell(word for word in title.split() if word.isupper())
         return tuple(map(self.word_id, title.lower().split()))
+
+    def phrases(self) -> Iterator[tuple[grammar.Span, tuple[int, ...]]]:
+        """Every run of tokens that could stand as a title, with its words."""
+        if self.grammar is None:
+            word_ids = self.word_ids.tolist()
+            for span in grammar.phrase_spans(self.classes):
+                yield span, tuple(word_ids[span.start : span.end])
+            return
+        for span, words in self.grammar.phrases(self._tokens, self.classes):
+            self.respell(word for word in words if word != word.lower())
+            yield span, tuple(self.word_id(normal_form(word)) for word in words)
+
+    def links(self) -> dict[str, str]:
+        """The words that only join others, such as "of", each with its class."""
+        if self.grammar is None:
+            return {"the": "T", "of": "O", "and": "C"}
+        return {word: name for word, name in self.grammar.closed.items() if name in "TAOC"}
 
     def stem_of_word(self) -> Array:
         return np.array(self._stem_of_word)
@@ -110,13 +144,18 @@ class Text:
         counts = Counter(self.word_ids[self.is_of(classes)].tolist())
         return {self._stem_of_word[word]: word for word, _ in reversed(counts.most_common())}
 
+    def quote(self, start: int, end: int) -> str:
+        """Tokens `start:end` as written, on one line."""
+        places = self._places[start:end][self._places[start:end] >= 0]
+        return self.analysis.quote(places[0], places[-1] + 1) if len(places) else ""
+
     def respell(self, names: Iterable[str]) -> None:
         self._spellings |= {name.lower(): name for name in names}
 
     def spell(self, word_ids: Sequence[int]) -> str:
         """The words with the capitals that the document gives them."""
-        words = (self.words[word] for word in word_ids)
-        return str(_NO_SPACE.sub("", " ".join(self._spellings.get(word, word) for word in words)))
+        words = [self._spellings.get(word, word) for word in (self.words[i] for i in word_ids)]
+        return self.grammar.join(words) if self.grammar else _NO_SPACE.sub("", " ".join(words))
 
 
 def sentence_case(title: str) -> str:
@@ -144,7 +183,9 @@ def _with_compounds_whole(analysis: Analysis) -> tuple[list[str], Array, Array, 
     form_ids, tag_ids = analysis.form_ids.copy(), analysis.tag_ids.copy()
     keep = np.ones(len(form_ids), dtype=bool)
     token_starts = analysis.spans[:, 0].astype(np.int64)
-    for match in _COMPOUND.finditer(analysis.text):
+    # With no spaces, the words around a compound would count as its own.
+    pattern = _COMPOUND if analysis.language.spaced else re.compile(_COMPOUND.pattern, re.M | re.A)
+    for match in pattern.finditer(analysis.text):
         first, end = np.searchsorted(token_starts, match.span())
         if first < end:
             form_ids[first] = compounds.setdefault(
@@ -163,6 +204,10 @@ def _classes(forms: list[str], form_ids: Array, tag_ids: Array) -> Array:
     classes = np.array(
         [grammar.word_class(form, normal_form(form), tag) for form, tag in tokens], dtype="S1"
     )
+    # The tagger takes any unknown word in -s for a plural, though it may know the verb.
+    plurals = np.flatnonzero(classes == b"S")
+    bases = tag([".", *(tokens[place][0][:-1] for place in plurals)])[1:]
+    classes[plurals[np.isin(bases, ["VB", "VBP"])]] = b"Z"
     is_function_word = np.isin(classes, [name.encode() for name in "TWOUICMB"])
     if counts[is_function_word].sum() < _FEWEST_ENGLISH_FUNCTION_WORDS * len(form_ids):
         # Another language, whose function words we can tell only as the short, common ones.
@@ -190,11 +235,12 @@ def _spellings(
     weights[sentence_starts] = 1e-3
     votes = np.bincount(form_ids, weights[:-1], len(forms))
     names = set(form_ids[np.isin(classes, [b"P", b"L"])].tolist())
+    labels = {forms[index].lower() for index in set(form_ids[classes == b"L"].tolist())}
     spellings = {}
     for index in np.argsort(votes, kind="stable").tolist():
         form, word = forms[index].replace("’", "'"), normal_form(forms[index])
         only_opens_sentences = votes[index] < 1 and index not in names and form[1:].islower()
         spellings[word] = word if only_opens_sentences else form
-        if len(word) == 1 and word.isascii():  # a title holds a lone letter only as a label
-            spellings[word] = word if word == "a" else word.upper()
+        if len(word) == 1:  # a title holds a lone letter only as a label or a link
+            spellings[word] = word.upper() if word in labels else word
     return spellings

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.text.stopwords import STOP_WORDS
-from core.text.tokens import stem, tokenize
+from core.text.tokens import tokenize
 from core.toc._document.analysis import is_word, normal_form
 from core.toc._methods.default.candidates import conventions
 from core.toc._methods.default.candidates.forms import Forms
@@ -66,14 +66,14 @@ def _training_book(
 ) -> TrainingBook:
     """The book's answers, which are also counted in `priors`."""
     words, text = forms.words, forms.words.text
-    used = []
+    used, tokenizer = [], text.grammar.tokenize if text.grammar else tokenize
     for title in titles:
-        tokens = [normal_form(token.text) for token in tokenize(title)]
+        tokens = [normal_form(token.text) for run in title.split() for token in tokenizer(run)]
         content = [word for word in tokens if is_word(word) and word not in STOP_WORDS]
         priors.observe("first word", content, [True])
         priors.observe("last word", content[::-1], [True])
         used.append({*tokens, *title.lower().split()})  # the latter for such as "I/O"
-    stems = [set(map(stem, own)) for own in used]
+    stems = [set(map(text.stem, own)) for own in used]
     stem_in_title = _held(stems, words.sections, text.stems, words.stems)
     form_in_title = _held(used, forms.sections, text.words, forms.word_ids)
     is_titled = np.array(list(map(bool, titles)))

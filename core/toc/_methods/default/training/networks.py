@@ -7,10 +7,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core._errors import InputError
+from core.text.lang import ENGLISH
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.pool import Pool
-from core.toc._methods.default.titler import DefaultTitler, title_scores
+from core.toc._methods.default.ranking import title_scores
+from core.toc._methods.default.titler import DefaultTitler
 from core.toc._methods.default.training.books import TrainingBook, prepare
+from core.toc._methods.default.writer.evidence import JOINT_FEATURES
 from core.toc._network.fitting import Examples, Loss, fit, logistic_loss, softmax_loss
 from core.toc._network.model import Array, Columns, Network, Scale, as_matrix
 from core.toc._rouge import rouge_1
@@ -32,6 +35,7 @@ _WORDS = _NetworkSettings("word model", logistic_loss, (64, 32), passes=8, decay
 _FORMS = _NetworkSettings("form model", softmax_loss, (24,), passes=6, decay=1)
 _TITLES = _NetworkSettings("title model", softmax_loss, (48,), passes=4, decay=4)
 _MEANING = _NetworkSettings("meaning model", softmax_loss, (48,), passes=4, decay=1)
+_JOINT = _NetworkSettings("joint model", softmax_loss, (16,), passes=12, decay=4)
 
 
 class _Rows(NamedTuple):
@@ -48,21 +52,31 @@ def train(task: TrainingTask) -> DefaultTitler:
         priors, books = prepare(task)
         words = _learn(task, _WORDS, [_word_rows(book) for book in books])
         forms = _learn(task, _FORMS, [_form_rows(book) for book in books])
-        pools = []
+        pools, headings = [], [book.titles for book in books]
         for done, book in enumerate(books):
             task.progress("Composing candidate titles", done, len(books))
             chances = WordChances.predicted(book.forms, book.priors, words, forms)
             lengths = [None if title else 0 for title in book.titles]
             pools.append(Pool.composed(chances, book.priors, lengths))
-        titles = _learn(task, _TITLES, list(_title_rows(books, pools)))
+        titles = _learn(task, _TITLES, list(_title_rows(headings, pools)))
+        in_english = any(pool.text.analysis.language == ENGLISH for pool in pools)
         for place, pool in enumerate(pools):
-            if task.encoder is None or task.stop.is_set():
+            if task.encoder is None or task.stop.is_set() or not in_english:
                 return DefaultTitler(priors, words, forms, titles, None)
             if pool.drafts:
                 finalists = pool.finalists(title_scores(pool, titles))
                 pools[place] = finalists.with_meaning(task.encoder, task.progress)
-        meaning = _learn(task, _MEANING, list(_title_rows(books, pools)))
+        meaning = _learn(task, _MEANING, list(_title_rows(headings, pools)))
         return DefaultTitler(priors, words, forms, titles, meaning)
+
+
+def learn_joint_ranker(task: TrainingTask, pools: Sequence[Pool]) -> Network:
+    """The network that ranks quick and written titles together, from each book's finalists."""
+    rows = _title_rows([book.titles for book in task.books], pools)
+    narrowed = [
+        each._replace(columns={n: each.columns[n] for n in JOINT_FEATURES}) for each in rows
+    ]
+    return _learn(task, _JOINT, narrowed)
 
 
 def _word_rows(book: TrainingBook) -> _Rows:
@@ -76,16 +90,16 @@ def _form_rows(book: TrainingBook) -> _Rows:
     return _Rows(forms.features(book.priors), forms.stem_rows, targets, forms.contested(targets))
 
 
-def _title_rows(books: Sequence[TrainingBook], pools: Sequence[Pool]) -> Iterator[_Rows]:
+def _title_rows(headings: Sequence[Sequence[str]], pools: Sequence[Pool]) -> Iterator[_Rows]:
     if not any(pool.drafts for pool in pools):
         raise InputError(
             "The titled sections hold no phrases to learn from. Choose books with more text."
         )
-    for book, pool in zip(books, pools, strict=True):
+    for titles, pool in zip(headings, pools, strict=True):
         if pool.drafts:
-            references = (book.titles[section] for section in pool.sections.tolist())
+            references = [titles[section] for section in pool.sections.tolist()]
             targets = np.array(list(map(rouge_1, pool.titles(), references))) ** _POWER_OF_OVERLAP
-            yield _Rows(pool.columns, pool.sections, targets, book.is_titled[pool.sections])
+            yield _Rows(pool.columns, pool.sections, targets, np.array(list(map(bool, references))))
 
 
 def _learn(task: TrainingTask, settings: _NetworkSettings, books: Sequence[_Rows]) -> Network:

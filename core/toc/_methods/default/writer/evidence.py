@@ -1,0 +1,37 @@
+"""The features by which the writer's titles and the quick ones are ranked together."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from core.toc._methods.default.candidates.composer import WRITTEN, Wording
+from core.toc._methods.default.features.coverage import SPREAD
+from core.toc._methods.default.features.lexical import EXPECTED_OVERLAP
+from core.toc._methods.default.pool import Pool
+from core.toc._methods.default.text.tally import highest
+from core.toc._network.model import Array, Columns
+
+_JUDGES = ("quick score", "writer's likelihood")
+_VIEWS = ("{}", "{}, against the best", "overlap with the titles of high {}")
+_IS_NEW = "form: newly written"
+JOINT_FEATURES = (
+    *(view.format(judge) for judge in _JUDGES for view in _VIEWS),
+    _IS_NEW,
+    EXPECTED_OVERLAP,
+    SPREAD,
+    "words",
+    "content words",
+    "chance of the least likely word",
+    "form: opens with “the”",
+    "section: first person",
+)
+"""Few, since they are weighed on the few documents that the writer has not seen."""
+
+
+def joint_features(pool: Pool, quick_scores: Array, written: Mapping[Wording, float]) -> Columns:
+    likelihoods = np.array([written[draft.wording] for draft in pool.drafts])
+    columns = {_IS_NEW: np.array([draft.kind == WRITTEN for draft in pool.drafts])}
+    for judge, scores in zip(_JUDGES, (quick_scores, likelihoods), strict=True):
+        views = scores, scores - highest(pool.sections, scores), pool.expected_overlaps(scores)
+        columns |= {name.format(judge): view for name, view in zip(_VIEWS, views, strict=True)}
+    return columns
