@@ -139,7 +139,8 @@ def test_teams_in_word_and_otter_in_pdf():
         assert cues(document) == [cue[:2] for cue in MEETING]
         assert ANN not in document.text
     assert toc.read(printed).page == 1
-    assert toc.read(packed.getvalue()).text.startswith("Flood meeting\n\nJune 3, 2026, 4:00PM")
+    teams = toc.read(packed.getvalue())
+    assert (teams.title, teams.text[:22]) == ("Flood meeting", "June 3, 2026, 4:00PM\n\n")
 
 
 def test_a_transcript_keeps_the_headings_that_it_marks():
@@ -183,7 +184,7 @@ def test_labels_that_come_only_where_the_speaker_changes():
 
 
 def test_any_name_that_a_meeting_allows():
-    names = ["ann's iPad", "Lee, Bo (he/him)", "Dr. Ng | ACME", "田中", "15550100"]
+    names = ["ann's iPad", "Lee, Bo (he/him)", "Prof. Ng | ACME", "田中", "15550100"]
     found, text = speakers(*(f"{name}: Line {n}." for n, name in enumerate(names * 2)))
     assert (found, text.split()) == (names * 2, [w for n in range(10) for w in ("Line", f"{n}.")])
 

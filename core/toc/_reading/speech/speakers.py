@@ -16,7 +16,7 @@ _LABEL = re.compile(
     r"|(?P<bare>[^:：\[\]>]{1,80}?) ?(?::(?= |$)|：)) ?"
 )
 _REMARK = re.compile(r"\([^()]*\)| [-–|@] .*")  # pronouns, or an employer
-_SENTENCE_END = re.compile(r"[!?。！？,，、…]$|[^\W\d]{4}\.(?: |$)")
+_SENTENCE_END = re.compile(r"[!?。！？,，、…]$|[^\W\d]{4}(?<!Prof|Capt|Corp)\.(?: |$)")
 _MOST_WORDS = 6
 _FEWEST_UNTIMED_TURNS = 6
 

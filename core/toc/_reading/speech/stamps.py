@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from core.toc._document.tree import clock, is_code
 from core.toc._reading.blocks import Block, Draft
+from core.toc._reading.headings.wording import is_titular
 from core.toc._reading.speech.cues import Cue, seconds
 from core.toc._reading.speech.speakers import is_name, is_proper_name
 from core.toc._reading.speech.transcript import transcript
@@ -66,15 +67,25 @@ def timed_text(draft: Draft, name: str) -> Draft | None:
     stamps = _in_order(_of_one_layout(lines))
     if not stamps or not _is_speech(lines, stamps):
         return None
+    title = draft.title or _title(lines[: min(stamps)])
+    if title == lines[0].text and lines[0].level is None and 0 not in stamps:
+        lines[0] = Block("")  # else the first chapter might be named after the file
     first = next(iter(stamps.values()))
     # No recording is silent for its first hour, so these are times of day.
     origin = first.start if first.start >= _HOUR and first.layout != "range" else 0.0
-    found = transcript(list(_cues(lines, stamps, origin)), name, draft.title)
+    found = transcript(list(_cues(lines, stamps, origin)), name, title)
     of_day = [
         f"{name} gives times of day, which were counted from its first, {clock(origin)}. "
         "If the recording starts at another moment, every chapter is off by the difference."
     ]
     return replace(found, warnings=[*draft.warnings, *(of_day if origin else []), *found.warnings])
+
+
+def _title(above: Sequence[Block]) -> str:
+    """The first of the lines above the first stamp. The last may be a speaker's name."""
+    if len(above) < 2 or any(line.level is not None for line in above):
+        return ""
+    return above[0].text if is_titular(above[0].text) and not above[0].text.isupper() else ""
 
 
 def _lines(block: Block) -> Iterator[Block]:
@@ -184,7 +195,7 @@ def _cues(lines: Sequence[Block], stamps: dict[int, _Stamp], origin: float) -> I
             yield from [cue] if cue.lines else ()
             start, end = max(stamp.start - origin, 0), stamp.end and max(stamp.end - origin, 0)
             cue = Cue(start, end, [stamp.rest] if stamp.rest else [], stamp.name, above, line.page)
-        elif _NOTICE.fullmatch(line.text) or _is_spelled_time(line.text, cue):
+        elif not line.text or _NOTICE.fullmatch(line.text) or _is_spelled_time(line.text, cue):
             continue
         elif line.level is None:
             cue.lines.append(line.text)
