@@ -35,7 +35,7 @@ _WORDS = _NetworkSettings("word model", logistic_loss, (64, 32), passes=8, decay
 _FORMS = _NetworkSettings("form model", softmax_loss, (24,), passes=6, decay=1)
 _TITLES = _NetworkSettings("title model", softmax_loss, (48,), passes=4, decay=4)
 _MEANING = _NetworkSettings("meaning model", softmax_loss, (48,), passes=4, decay=1)
-_JOINT = _NetworkSettings("joint model", softmax_loss, (16,), passes=12, decay=4)
+_JOINT = _NetworkSettings("joint model", softmax_loss, (16,), passes=30, decay=4)
 
 
 class _Rows(NamedTuple):

@@ -30,7 +30,11 @@ JOINT_FEATURES = (
 
 def joint_features(pool: Pool, quick_scores: Array, written: Mapping[Wording, float]) -> Columns:
     likelihoods = np.array([written[draft.wording] for draft in pool.drafts])
-    columns = {_IS_NEW: np.array([draft.kind == WRITTEN for draft in pool.drafts])}
+    is_new = np.array([draft.kind == WRITTEN for draft in pool.drafts])
+    # The quick models overrate a title that they did not compose, so it ranks with their last.
+    last = -highest(pool.sections, np.where(is_new, -np.inf, -quick_scores))
+    quick_scores = np.where(is_new, np.where(np.isfinite(last), last, 0), quick_scores)
+    columns = {_IS_NEW: is_new}
     for judge, scores in zip(_JUDGES, (quick_scores, likelihoods), strict=True):
         views = scores, scores - highest(pool.sections, scores), pool.expected_overlaps(scores)
         columns |= {name.format(judge): view for name, view in zip(_VIEWS, views, strict=True)}
