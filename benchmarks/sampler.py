@@ -21,7 +21,7 @@ from core.reviews._methods.pins import Pins
 from core.reviews._methods.thesis import DTM
 from core.reviews._methods.word_topics.preparation import Preparation
 from core.reviews._sampler import Sampler, Topics
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import words
 
 REVIEWS, LENGTH, TOPICS = 1941, 917, 20  # the thesis's restaurant training set

@@ -12,7 +12,7 @@ from nltk.tokenize import TextTilingTokenizer
 from benchmarks.measure import data_folder, measure, report
 from benchmarks.rebuild_segmentation_model import read_transcripts
 from core import toc
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import words
 
 Transcript = list[list[str]]

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.text.lang.en.tagging import tag
 from core.text.sentences import sentence_spans
-from core.text.tagging import tag
 from core.text.tokens import stem, tokenize, whole_words, word_tokens, words
 
 

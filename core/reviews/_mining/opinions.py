@@ -19,8 +19,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from core.text.lang.en import word_classes as english
-from core.text.stopwords import STOP_WORDS
-from core.text.tagging import tag
+from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.lang.en.tagging import tag
 from core.text.tokens import tokenize
 
 Thing = tuple[str, ...]

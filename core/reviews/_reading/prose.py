@@ -8,7 +8,7 @@ from core._remedies import Remedy
 from core.reviews._reading.labels import labelled_parts, opening_label
 from core.reviews._reading.table import Report, Row, Table
 from core.text.lang.en.opinion_words import BLAME, PRAISE
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 
 _RULE = re.compile(r"\s*([-=_*#~])\1{2,}\s*|[-=_*#\s]{0,40}review #?\d+[-=_*:.\s]*", re.IGNORECASE)
 _NEW_ITEM = re.compile(r"\b([a-z]+) +(?=([A-Z][a-z]+)(?: [a-z]|\s*$))")

@@ -16,9 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.text.lang import Language, language_of
+from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.lang.en.tagging import tag
 from core.text.sentences import sentence_spans
-from core.text.stopwords import STOP_WORDS
-from core.text.tagging import tag
 from core.text.tokens import Token, stem, tokenize
 from core.toc._document.tree import Node, NodePath
 

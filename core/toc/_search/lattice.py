@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import stem, words
 from core.toc._document.analysis import Section
 from core.toc._search.beam import Tables, best_choices

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import stem
 from core.toc._segmentation.units import Units
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from core._archive import require, saved
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, Sparse, count_pairs, owners
 from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import stem, words
 
 _MOST_TERMS = 30_000

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.text.stopwords import STOP_WORDS
-from core.text.tagging import tag
+from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.lang.en.tagging import tag
 from core.text.tokens import stem, words
 from core.toc._methods.thesis.growing import WordTitle
 from core.toc._search.lattice import title_key

@@ -8,7 +8,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.toc._document.analysis import TAG_IDS, TAGS, Analysis, Ids, normal_form, title_words_of
 from core.toc._methods.thesis.ngrams import LONGEST_PHRASE, count_ngrams
 from core.toc._methods.thesis.word_beam import Segment

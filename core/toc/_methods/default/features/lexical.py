@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.toc._methods.default.candidates.composer import USUAL_TITLE_WORDS, Draft
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.candidates.phrases import Phrases, padded, word_counts

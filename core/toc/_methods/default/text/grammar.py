@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 
 NOUNS = "NSP"
 CONTENT = "NSPLJGDVZ"

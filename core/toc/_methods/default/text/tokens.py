@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from core.text.tagging import tag
+from core.text.lang.en.tagging import tag
 from core.text.tokens import stem
 from core.toc._document.analysis import TAGS, Analysis, normal_form, tag_id
 from core.toc._methods.default.text import grammar

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.text.stopwords import STOP_WORDS
+from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import tokenize
 from core.toc._document.analysis import is_word, normal_form
 from core.toc._methods.default.candidates import conventions

@@ -1,3 +1,0 @@
-from core.text.lang.en.tagging import tag
-
-__all__ = ["tag"]
