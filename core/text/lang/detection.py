@@ -38,7 +38,7 @@ def language_of(texts: str | Sequence[str]) -> Language:
     # Loading the detector takes a second and 100 MB, more than many a whole task.
     if sum(word in _ONLY_ENGLISH for word in said) >= _PLAINLY_ENGLISH * len(said):
         return ENGLISH
-    return list(LANGUAGES.values())[_posteriors(sample).sum(axis=0).argmax()]
+    return list(LANGUAGES.values())[int(_posteriors(sample).sum(axis=0).argmax())]
 
 
 def languages_of(texts: Sequence[str]) -> list[Language]:
