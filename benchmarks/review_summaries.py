@@ -1,30 +1,41 @@
-"""Summarize a site the size of the thesis's, without embeddings, beside scikit-learn.
+"""Summarize a site the size of the thesis's, with drivers and trends, beside scikit-learn.
 
-The site has ten reviews a product. They are those of `cars`, repeated as often as needed.
+The site has ten reviews a product. They are those of `cars`, repeated as often as needed, with
+random ratings and dates. Gistbench reads them on words alone.
 """
 
 import argparse
+import datetime
 import json
+import os
+import random
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import measure, report
+from core._limits import MEGABYTE
+from core._threads import available_cores
 
 _TRAINING_REVIEWS = 3000
 _REVIEWS_A_PRODUCT = 10
 _ROWS_A_CHUNK = 10_000
+_SECONDS_BETWEEN_LOOKS = 0.25
 
 
 def write_site(source: Path, site: Path, size: int) -> None:
-    lines = source.read_text(encoding="utf-8").splitlines()
+    lines, draw = source.read_text(encoding="utf-8").splitlines(), random.Random(0)
     products = max(size // _REVIEWS_A_PRODUCT, 1)
     with site.open("w", encoding="utf-8") as file:
         for number, line in enumerate(islice(cycle(lines), size)):
-            names = {"id": f"r{number}", "product": f"p{number % products}"}
-            print(json.dumps(json.loads(line) | names), file=file)
+            day = datetime.date(2023, 1, 1) + datetime.timedelta(draw.randrange(730))
+            added = {"id": f"r{number}", "product": f"p{number % products}"}
+            about = {"rating": draw.randint(1, 5), "date": day.isoformat()}
+            print(json.dumps(json.loads(line) | added | about), file=file)
 
 
 def train(source: Path, model_file: Path) -> tuple[list[str], list[list[str]]]:
@@ -43,7 +54,9 @@ def train(source: Path, model_file: Path) -> tuple[list[str], list[list[str]]]:
 def with_gistbench(model_file: Path, site: Path) -> int:
     from core import reviews
 
-    summary = reviews.load(model_file).summarize(reviews.stream(site))
+    summary = reviews.load(model_file).without_embeddings().summarize(reviews.stream(site))
+    summary.drivers()
+    summary.trends()
     return len(summary.to_frame())
 
 
@@ -59,16 +72,54 @@ def fit_peer(texts: list[str], listed: list[list[str]]) -> Any:
     return pipeline.fit(texts, MultiLabelBinarizer().fit_transform(listed))
 
 
-def with_scikit_learn(pipeline: Any, site: Path) -> int:
-    """Shares only: the peer gives no evidence and no intervals."""
+def _chunks(site: Path) -> Iterator[list[str]]:
+    with site.open(encoding="utf-8") as file:
+        while lines := list(islice(file, _ROWS_A_CHUNK)):
+            yield lines
+
+
+def _count(pipeline: Any, lines: list[str]) -> Any:
     import pandas as pd
 
-    def counts() -> Iterator[pd.DataFrame]:
-        for chunk in pd.read_json(site, lines=True, chunksize=_ROWS_A_CHUNK):
-            found = pd.DataFrame(pipeline.predict(chunk["text"].fillna("")), chunk["product"])
-            yield found.astype("int16").groupby(level=0).sum()
+    rows = list(map(json.loads, lines))
+    found = pipeline.predict([row.get("text") or "" for row in rows]).astype("int16")
+    return pd.DataFrame(found, [row["product"] for row in rows]).groupby(level=0).sum()
 
-    return int((pd.concat(counts()).groupby(level=0).sum() > 0).sum().sum())
+
+def with_scikit_learn(pipeline: Any, site: Path, cores: int) -> int:
+    """Shares only: the peer gives no evidence, intervals, drivers or trends."""
+    import pandas as pd
+    from joblib import Parallel, delayed
+    from joblib.externals.loky import get_reusable_executor
+
+    counts = Parallel(cores)(delayed(_count)(pipeline, lines) for lines in _chunks(site))
+    get_reusable_executor(reuse=True).shutdown()
+    return int((pd.concat(counts).groupby(level=0).sum() > 0).sum().sum())
+
+
+def parsing_alone(site: Path) -> int:
+    for lines in _chunks(site):
+        list(map(json.loads, lines))
+    return 0
+
+
+def with_workers(job: Callable[..., int], *arguments: Any) -> tuple[int, float, float]:
+    """The job's result, the CPU seconds of it and its workers, and the peak MB of them all."""
+    import psutil
+
+    peak, done = 0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not done.wait(_SECONDS_BETWEEN_LOOKS):
+            with suppress(psutil.NoSuchProcess):
+                family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+                peak = max(peak, sum(process.memory_info().rss for process in family))
+
+    threading.Thread(target=watch, daemon=True).start()
+    result = job(*arguments)
+    done.set()
+    return result, sum(os.times()[:4]), peak / MEGABYTE
 
 
 def main() -> None:
@@ -83,17 +134,20 @@ def main() -> None:
         site, model_file = Path(folder, "site.jsonl"), Path(folder, "cars.model")
         write_site(source, site, options.reviews)
         peer = fit_peer(*train(source, model_file))
-        runs = {
-            "Gistbench": measure(with_gistbench, model_file, site),
-            "TF-IDF and logistic regression, no evidence": measure(with_scikit_learn, peer, site),
+        jobs: dict[str, tuple[Any, ...]] = {
+            "Gistbench, on words alone": (with_gistbench, model_file, site),
+            "TF-IDF and logistic regression, one core": (with_scikit_learn, peer, site, 1),
+            "The same on every core": (with_scikit_learn, peer, site, available_cores()),
+            "Parsing the JSON alone": (parsing_alone, site),
         }
+        runs = {method: measure(with_workers, *job) for method, job in jobs.items()}
     rows = [
         {
             "method": method,
             "seconds": run.seconds,
-            "reviews a second": options.reviews / run.seconds,
-            "peak MB": run.megabytes,
-            "properties of products": f"{run.result:,}",
+            "CPU seconds": run.result[1],
+            "peak MB, all processes": max(run.megabytes, run.result[2]),
+            "properties of products": f"{run.result[0]:,}",
         }
         for method, run in runs.items()
     ]

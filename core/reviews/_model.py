@@ -144,7 +144,9 @@ class Model:
         thresholds = np.append(self._thresholds, [ALIKE] * len(own))
         for batch in self._batches(reviews, progress=progress):
             if own:
-                batch = with_own(batch, ClauseIndex(batch.texts), own, self._own_encoder)
+                batch = with_own(
+                    batch, ClauseIndex(batch.texts, self.language), own, self._own_encoder
+                )
             yield from batch.predictions(ids, thresholds)
 
     def scores(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
@@ -196,7 +198,7 @@ class Model:
         """The clauses that `own` matches, and then those that it just misses."""
         given = [reviews] if isinstance(reviews, str | Review) else reviews
         indexed = (
-            (batch, ClauseIndex(list(map(text_of, batch))))
+            (batch, ClauseIndex(list(map(text_of, batch)), self.language))
             for batch in in_batches(as_reviews(given))
         )
         return clause_table(own, indexed, self._own_encoder)

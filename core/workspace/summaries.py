@@ -63,7 +63,7 @@ def find_clauses(
 
 
 def clauses_of(text: str) -> list[str]:
-    return list(dict.fromkeys(ClauseIndex([text]).clauses))
+    return list(dict.fromkeys(ClauseIndex([text], None).clauses))
 
 
 def summarize_part(

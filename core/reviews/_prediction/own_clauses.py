@@ -1,7 +1,7 @@
 """Which clauses have a user's property: each goes with the example that it is most like."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,8 @@ from core.reviews._data.corpus import Review
 from core.reviews._data.own_property import OwnProperty
 from core.reviews._prediction.predictor import Batch
 from core.text.embeddings import ENGLISH_MEANING, MULTILINGUAL, Encoder, find_encoder
-from core.text.lang import ENGLISH
-from core.text.tokens import stem, words
+from core.text.lang import ENGLISH, LANGUAGES
+from core.text.tokens import words
 
 ALIKE = 0.6
 """The cosine from which two clauses say the same. An example's very words count for as much."""
@@ -27,7 +27,9 @@ _LETTERS_OF_A_ROOT = 5  # a stem so long also finds the words that begin with it
 class ClauseIndex:
     """The clauses of some texts. Their words and vectors are worked out once, when first needed."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], language: str | None) -> None:
+        self._language = LANGUAGES.get(language or "", ENGLISH)
+        self._stem = cache(self._language.stem)
         found = list(map(clause_spans, texts))
         self.sizes = np.array(list(map(len, found)))
         self.spans = np.array([span for spans in found for span in spans], np.int32).reshape(-1, 2)
@@ -38,7 +40,7 @@ class ClauseIndex:
         ]
         self._stems: dict[str, int] = {}
         rows = [
-            {self._stems.setdefault(stem(word), len(self._stems)) for word in words(clause)}
+            {self._stems.setdefault(self._stem(word), len(self._stems)) for word in words(clause)}
             for clause in self.clauses
         ]
         self._words = count_rows(rows, len(self._stems)).tocsc()
@@ -88,7 +90,7 @@ class ClauseIndex:
 
     def _holding(self, example: str) -> Flags:
         holds = np.ones(len(self.clauses), dtype=bool)
-        for root in {stem(word) for word in words(example)}:
+        for root in {self._stem(word) for word in words(example)}:
             if len(root) >= _LETTERS_OF_A_ROOT:
                 columns = [column for name, column in self._stems.items() if name.startswith(root)]
             else:
@@ -102,9 +104,9 @@ class ClauseIndex:
             return np.zeros(len(self.clauses))
         if encoder is not None:
             return np.asarray((self.vectors(encoder) @ encoder.encode(examples).T).max(axis=1))
-        empty = set(map(stem, ENGLISH.stop_words))
+        empty = set(map(self._stem, self._language.stop_words))
         telling = np.array([name not in empty for name in self._stems], dtype=np.float32)
-        said = [{stem(word) for word in words(example)} - empty for example in examples]
+        said = [{self._stem(word) for word in words(example)} - empty for example in examples]
         known = count_rows(
             [[self._stems[s] for s in each if s in self._stems] for each in said], len(telling)
         )

@@ -66,11 +66,12 @@ def read_batches(reader: Reader, reviews: Reviews, progress: Progress) -> Iterat
 def _best_spans(reading: Reading) -> Integers:
     support, sizes = reading.support, reading.sizes
     spans = np.zeros((*reading.scores.shape, 2), dtype=np.int32)
-    columns, ends = np.arange(support.shape[1]), np.cumsum(sizes).tolist()
-    for review, (size, end) in enumerate(zip(sizes.tolist(), ends, strict=True)):
-        if size:
-            best = end - size + support[end - size : end].argmax(axis=0)
-            spans[review] = reading.spans[best] * (support[best, columns] > 0)[:, None]
+    firsts = np.cumsum(sizes) - sizes
+    for size in np.unique(sizes[sizes > 0]):
+        reviews = np.flatnonzero(sizes == size)
+        clauses = support[firsts[reviews, None] + np.arange(size)]
+        best = firsts[reviews, None] + clauses.argmax(axis=1)
+        spans[reviews] = reading.spans[best] * (clauses.max(axis=1) > 0)[..., None]
     return spans
 
 

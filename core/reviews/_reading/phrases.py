@@ -18,19 +18,27 @@ _LINE_MARKER = re.compile(
     r"^[ \t]*(?:\(?\d{1,2}(?:\.?\)|[.:](?!\d)| ?-(?= ))|\(?[a-h]\)|\([-+]\))", re.MULTILINE
 )
 _INLINE_NUMBER = re.compile(r"(?<![^\s,;])[(#]?(\d{1,2})(?:\.?\)|[.:](?!\d)| ?-(?= ))")
+_DIGIT = re.compile(r"\d")
 _LETTERED = re.compile(r"\(?a[.)]\s.*\s\(?b[.)]\s", re.IGNORECASE | re.DOTALL)
 _OPENING_BULLET = re.compile(r"\s*([-+*–—>])(?![\d.])")
+_SEPARATOR = rf"[,;.!?|\n\t…，；。、！？،؛؟।·{_BULLETS}]|[ ]/[ ]"
+_ABBREVIATIONS = ("vs", "approx", "incl", "esp", "mr", "mrs", "dr", "st", "mt")
 _PIECES = regex.compile(
     rf"""
     (?: \([^()\n.!;]{{1,60}}\)                                  # (maps, mail)
       | \b(?:https?://|www\.)[^\s,;]*\w
-      | \b(?:(?:\p{{L}}\.){{2,}}|(?:vs|approx|incl|esp|mr|mrs|dr|st|mt)\.|no\.(?=\ ?\d))
+      | \b(?:(?:\p{{L}}\.){{2,}}|(?:{"|".join(_ABBREVIATIONS)})\.|no\.(?=\ ?\d))
       | \.(?:com|net|org|io|js|co\.uk)\b
       | \d,(?=\d{{3}}(?!\d)|\d{{1,2}}(?![\d,])) | \.(?=\d)      # $1,200 and 3.5 inch
     ) (*SKIP)(*FAIL)
-    | [,;.!?|\n\t…，；。、！？،؛؟।·{_BULLETS}] | [ ]/[ ]
+    | {_SEPARATOR}
     """,
     regex.VERBOSE | regex.IGNORECASE,
+)
+# Most lists have none of those exceptions, and are cut much faster without them.
+_PLAIN_PIECES = re.compile(_SEPARATOR)
+_ANY_EXCEPTION = re.compile(
+    r"\(|://|,\d|\.(?:\S|" + "|".join(rf"(?<={word}\.)" for word in (*_ABBREVIATIONS, "no")) + ")"
 )
 _EDGES = regex.compile(
     r"^(?:[\s*>–—:~_\ufe0f]|[-+](?!\d)|(?:and|&)\s)+|(?:[\s,;.!*–—:\-]|\s(?:etc|and)\b)+$(?<!\s)",
@@ -75,7 +83,8 @@ def _cut(text: str) -> list[str]:
         text = re.sub(rf"\s{re.escape(bullet[1])}(?!\d)", "\n", text)
     if _LETTERED.match(text):
         text = re.sub(r"(?<!\S)\(?[a-h][.)]\s", "\n", text, flags=re.IGNORECASE)
-    return _PIECES.split(_LINE_MARKER.sub("", _break_at_numbers(text)))
+    text = _LINE_MARKER.sub("", _break_at_numbers(text) if _DIGIT.search(text) else text)
+    return (_PIECES if _ANY_EXCEPTION.search(text.lower()) else _PLAIN_PIECES).split(text)
 
 
 def _break_at_numbers(text: str) -> str:

@@ -21,6 +21,9 @@ class Predictor(Protocol):
     def warnings(self) -> tuple[str, ...]: ...
 
     @property
+    def language(self) -> str | None: ...
+
+    @property
     def reads_with_embeddings(self) -> bool: ...
 
     @property

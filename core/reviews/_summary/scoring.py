@@ -31,10 +31,11 @@ class ScoredBatch:
     batch: Batch
     phrase_scores: Floats  # (reviews, clusters): how surely a listed phrase names the property
     phrases: Integers  # (reviews, clusters): which of the review's phrases that is
+    language: str | None
 
     @cached_property
     def clauses(self) -> ClauseIndex:
-        return ClauseIndex(self.batch.texts)
+        return ClauseIndex(self.batch.texts, self.language)
 
     def matches(self, predictor: Predictor, lists: bool) -> Matches:
         whole, properties = self._with_own(predictor), all_properties(predictor)
@@ -83,7 +84,9 @@ class ScoredBatch:
 
     @cached_property
     def _listed(self) -> ClauseIndex:
-        return ClauseIndex([p.text for review in self.batch.reviews for p in review.keyphrases])
+        return ClauseIndex(
+            [p.text for review in self.batch.reviews for p in review.keyphrases], self.language
+        )
 
     def _with_own(self, predictor: Predictor) -> "ScoredBatch":
         """With one more column for each of the user's own properties."""
@@ -94,7 +97,7 @@ class ScoredBatch:
             scores, _ = self._listed.best(own, encoder)
             listed.append(_best_phrases(self.batch.reviews, np.zeros(len(scores), int), scores, 1))
         batch = with_own(self.batch, self.clauses, properties, encoder)
-        return ScoredBatch(batch, *map(np.hstack, zip(*listed, strict=True)))
+        return ScoredBatch(batch, *map(np.hstack, zip(*listed, strict=True)), self.language)
 
 
 def _best_phrases(
@@ -135,7 +138,9 @@ class Scorer:
             columns, scores = np.array(placed).reshape(-1, 2).T
             width = len(self._polarities)
             yield ScoredBatch(
-                batch, *_best_phrases(batch.reviews, columns.astype(int), scores, width)
+                batch,
+                *_best_phrases(batch.reviews, columns.astype(int), scores, width),
+                self.predictor.language,
             )
 
     def match(self, reviews: Sequence[Review], lists: bool) -> Matches:
