@@ -254,6 +254,12 @@ class Model:
     def _own_wants_encoder(self) -> bool:
         return self.embeddings and not self._fitted.own_on_words_alone
 
+    @property
+    def _lacks_encoder(self) -> bool:
+        if self._fitted.scorer.uses_embeddings and not self._reader.has_encoder:
+            return True
+        return bool(self.own_properties) and self._own_wants_encoder and not self._own_encoder
+
     @cached_property
     def _own_encoder(self) -> Encoder | None:
         return encoder_for(self.language) if self._own_wants_encoder else None

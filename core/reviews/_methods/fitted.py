@@ -60,6 +60,11 @@ class Reader(ABC):
     def top_words(self) -> Sequence[str]:
         """For each property, some words that are particular to it, joined by commas."""
 
+    @property
+    def has_encoder(self) -> bool:
+        """Whether it reads with one. Offline, a scorer that uses embeddings may get none."""
+        return False
+
     def aspects(self) -> Sequence[str] | None:
         """For each property, the name to nest it under if it has none saved."""
         return None

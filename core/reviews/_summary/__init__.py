@@ -77,13 +77,12 @@ class _Counter:
             raise InputError("There are no reviews to summarize. Give some, or widen the filter.")
         file, corpus = self._file, self._corpus
         warnings = [*(file.warnings if file else ()), *self._predictor.warnings, *warnings]
-        predictor = self._predictor
-        if predictor.own_properties and predictor._own_wants_encoder and not predictor._own_encoder:
-            warnings.append("With no embedding model, your own properties matched on words alone.")
+        if lacks_encoder := self._predictor._lacks_encoder:
+            warnings.append("The embedding model is not at hand, so this was read on words alone.")
         source = Source(
             name or (file.name if file else "Reviews"),
             tuple(dict.fromkeys(warnings)),
-            self._predictor.reads_with_embeddings,
+            self._predictor.reads_with_embeddings and not lacks_encoder,
             lists and self._has_lists,
             corpus.filtered if corpus else None,
             tuple(notes),

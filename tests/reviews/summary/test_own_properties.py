@@ -43,7 +43,9 @@ def test_with_an_encoder_other_words_match_too(model, encoder):
 
 def test_it_says_so_where_the_encoder_is_missing(model):
     embedded = Model(replace(model._fitted, encoder="any")).with_own_properties([WEATHER])
-    assert "matched on words alone" in embedded.summarize("Rainy.").warnings[-1]
+    summary = embedded.summarize("Rainy.")
+    assert "not at hand" in summary.warnings[-1]
+    assert "read on words alone" in summary.coverage[-1]
 
 
 def test_it_is_saved_counted_trended_predicted_and_exported(model, corpus, summary):

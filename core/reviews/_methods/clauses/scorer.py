@@ -134,6 +134,10 @@ class _Reader(Reader):
         spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int32)
         return Reading(pooled(support, sizes), sizes, spans.reshape(-1, 2), support)
 
+    @property
+    def has_encoder(self) -> bool:
+        return self._encoding is not None
+
     def top_words(self) -> list[str]:
         spellings, merits = self.scorer.model.features.terms.spellings, self._word_merits
         best = np.argsort(-merits, axis=0, kind="stable")[:_TOP_WORDS].T
