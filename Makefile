@@ -22,7 +22,7 @@ notebook: $(VENV)/.has-notebook
 lessons: $(VENV)/.has-test $(VENV)/.has-lessons
 	$(BIN)/python -m notebooks.store_outputs
 
-BENCHMARKS := review_quality review_fit review_summaries sampler title_quality titles title_training \
+BENCHMARKS := review_quality review_fit review_summaries false_alarms product_clicks sampler title_quality titles title_training \
 	segmentation documents experiments classroom
 
 results: $(VENV)/.has-benchmark

@@ -13,7 +13,7 @@ from core.reviews._summary.predictor import Predictor
 from core.reviews._summary.scoring import Scorer
 
 _BATCHES_ALONE = 20  # which take about as long as starting a process does
-_MOST_WORKERS = 4  # one process reads the file, and cannot keep more of them busy
+_MOST_WORKERS = 3  # one process reads the file, and cannot keep more of them busy
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 _Row = tuple[str, str, list[tuple[str, Polarity]]]
