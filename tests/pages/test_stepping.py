@@ -1,11 +1,8 @@
-from core import reviews
-from core.workspace.runs import start_run, training_job
 from tests.pages.widgets import text_of
 
 
 def test_a_student_steps_through_the_draws_and_starts_over(open_page, prepared):
-    run = start_run(prepared.corpus, reviews.Settings.preset("quick", method="dtm", sweeps=0))
-    training_job(run).wait()
+    run = prepared.run
     app = open_page("train", run=run.id)
 
     def shown(button=None):

@@ -55,7 +55,7 @@ def step_through(run: Item) -> None:
     row.button(f"Make {most} draws", key="many_draws", on_click=steps.step, args=(most,))
     row.button("Start over", key="step_again", on_click=st.session_state.pop, args=(_KEY, None))
     if steps.latest is None:
-        st.info("Everything is pinned in this run, so there is nothing to draw.")
+        st.info("This run has nothing of that kind to draw.")
         return
     _show(steps.latest, steps)
 
@@ -78,7 +78,7 @@ def _show(draw: "reviews.Draw", steps: _Steps) -> None:
             f"which is the share of **{plain(draw.drawn)}**."
         )
         if draw.before is not None:
-            what = "stays" if draw.before == draw.drawn else f"leaves {plain(draw.before)}"
+            what = "stays" if draw.before == draw.drawn else f"leaves “{plain(draw.before)}”"
             st.markdown(f"It {what}. Moves so far: {steps.moved:,} of {steps.made:,}.")
         if draw.context:
             cut = "…" * (len(draw.context) > _LONGEST_CONTEXT)

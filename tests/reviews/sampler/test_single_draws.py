@@ -7,6 +7,10 @@ import pytest
 from scipy.special import softmax
 
 from core import reviews, samples
+from core.reviews._methods.clauses import stepping
+from core.reviews._methods.clauses.sampler import kernels as clause_kernels
+from core.reviews._methods.clauses.sampler.problem import Problem as ClauseProblem
+from core.reviews._methods.clauses.stances import STANCE_BY_MOOD
 from core.reviews._sampler import Problem, Sampler, SamplerSettings
 from core.reviews._sampler.kernels import phrases as kernels
 from core.reviews._sampler.workers import Workers
@@ -76,3 +80,43 @@ def test_stepping_follows_its_random_numbers_and_leaves_the_run_alone():
     assert {draw.subject for draw in phrases} <= set(training.clusters_at()["text"])
     assert all(draw.subject[:3] in draw.context.lower() for draw in words)
     assert training.to_bytes() == before
+
+
+@pytest.fixture
+def clauses():
+    """One review of three clauses, four topics, and the topics' rates."""
+    random = np.random.default_rng(0)
+    links = np.triu(random.normal(size=(4, 4)), 1)
+    candidates = np.array([[0, 1], [3, 2], [1, 2]], dtype=np.int16)
+    fits = random.uniform(1, 9, (3, 2)).astype(np.float32)
+    evidence = np.array([3]), np.array([-1]), random.random((3, 4)), candidates, fits
+    return ClauseProblem(*evidence, np.full(4, 0.25), links + links.T), random.dirichlet([1] * 4, 4)
+
+
+def test_a_moods_and_a_clauses_conditionals_are_the_kernels(clauses):
+    problem, rates = clauses
+    weights, posterior, moods = np.empty((3, 4)), np.ones((1, 3)), np.empty(1, np.intp)
+    clause_kernels.weigh_stances(problem.cues, problem.candidates, problem.fits, rates, weights)
+    clause_kernels.draw_moods(problem.sizes, weights, STANCE_BY_MOOD, posterior, np.zeros(1), moods)
+    np.testing.assert_allclose(
+        softmax(stepping.mood_factor(problem, rates, range(3))), posterior[0]
+    )
+
+    first, counts = np.zeros(40_000, dtype=int), np.zeros((4, 4), dtype=np.int32)
+    uniforms = np.random.default_rng(0).random((len(first), 2))
+    evidence = weights[first], problem.candidates[first], problem.fits[first]
+    clause_kernels.draw_clauses(*evidence, rates, uniforms, np.empty(3), counts)
+    shown = np.multiply(*stepping.clause_factors(problem, rates, 0).values())
+    np.testing.assert_allclose(counts[:, :2] / len(first), shown[:, :2] / shown.sum(), atol=0.01)
+
+
+def test_a_topics_conditional_is_the_kernels(clauses):
+    problem, _ = clauses
+    subjects, weights = np.array([0, 0, 0, 1], dtype=np.int16), np.empty(4)
+    options, factors = stepping.subject_factors(problem, subjects, 0)
+    block = np.array([0, 1]), np.array([0]), problem.links[:1]
+    sizes = np.bincount(subjects, minlength=4)
+    clause_kernels.draw_subjects(
+        *block, problem.log_factorials, np.zeros(1), subjects, sizes, weights
+    )
+    np.testing.assert_allclose(softmax(sum(factors.values())), weights[options] / weights.sum())

@@ -20,11 +20,13 @@ from core.reviews._methods.clauses.sampler.chain import WARM_UP_SWEEPS, Chain, D
 from core.reviews._methods.clauses.sampler.estimate import Estimate, estimate
 from core.reviews._methods.clauses.selection import select
 from core.reviews._methods.clauses.stances import COMPLAINT, REQUEST
+from core.reviews._methods.clauses.stepping import subject_draws, text_draws
 from core.reviews._methods.clauses.text import encoding
 from core.reviews._methods.clauses.text.learning import Encodings, learn_features
 from core.reviews._methods.clauses.text.sample import Sample, draw_sample
 from core.reviews._methods.clauses.verdict import diagnose
 from core.reviews._methods.clauses.watching import Watcher
+from core.reviews._methods.draws import Draw as SingleDraw
 from core.reviews._methods.fitted import Fitted, Sampling
 from core.reviews._sampler import Diagnosis, Ending
 from core.reviews._sampler.diagnosis import FEWEST_DRAWS
@@ -159,6 +161,14 @@ class ClauseRun(Run):
         state = self._state
         shown = state.sweep if sweep is None else max(0, min(sweep, state.sweep))
         return state.watcher.draft(state.chains[chain - 1].draws[shown])
+
+    def draws(self, from_start: bool, seed: int) -> Mapping[str, Iterator[SingleDraw]]:
+        state = self._state
+        problem, last = state.prepared.problem, state.chains[0].draws[0 if from_start else -1]
+        return {
+            "clause": text_draws(problem, last, state.sample, state.watcher, seed),
+            "topic": subject_draws(problem, last, state.watcher, seed),
+        }
 
     def moves(self, chain: int) -> Sequence[Move]:
         state = self._state

@@ -69,10 +69,7 @@ class Chain:
         from core.reviews._methods.clauses.sampler import kernels  # numba is slow to import
 
         problem = self._problem
-        rates = _dirichlet(RATE_PRIOR * problem.shares + last.counts, random)
-        mood_shares = _dirichlet(1.0 + last.ratings.sum(axis=1), random)
-        by_level = _dirichlet(RATING_PRIOR + last.ratings[:, :-1], random)
-        priors = (np.c_[by_level, np.ones(_MOODS)].T * mood_shares)[problem.levels]
+        rates, priors = draw_parameters(problem, last, random)
 
         weights = np.empty(problem.cues.shape)
         kernels.weigh_stances(problem.cues, problem.candidates, problem.fits, rates, weights)
@@ -119,6 +116,16 @@ class Chain:
 
     def _random(self, sweep: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, self._number, sweep])
+
+
+def draw_parameters(
+    problem: Problem, last: Draw, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Each stance's rates of the topics, and each review's weights on the moods from its rating."""
+    rates = _dirichlet(RATE_PRIOR * problem.shares + last.counts, random)
+    mood_shares = _dirichlet(1.0 + last.ratings.sum(axis=1), random)
+    by_level = _dirichlet(RATING_PRIOR + last.ratings[:, :-1], random)
+    return rates, (np.c_[by_level, np.ones(_MOODS)].T * mood_shares)[problem.levels]
 
 
 def _dirichlet(concentrations: Floats, random: np.random.Generator) -> Floats:
