@@ -1,5 +1,6 @@
 """A run's annotations, saved as they are made, and handed on to the runs that follow from it."""
 
+import json
 import threading
 from collections.abc import Iterable, Sequence
 
@@ -34,6 +35,21 @@ def inherit(run: Item, model: "reviews.Model") -> tuple[str, ...]:
         return ()
     name = source.name if source else "The earlier run"
     return open_annotations(run, model).add_file(content, name=name).warnings
+
+
+def as_uploaded(run: Item, content: bytes) -> bytes:
+    """A file can claim any name, so on a student's upload other names say who vouches for them."""
+    user = run.workspace.user
+    if user is None or user.teacher:
+        return content
+    try:
+        data = json.loads(content)
+        for entry in data["entries"]:
+            if entry["annotator"] != user.address:
+                entry["annotator"] += f" (imported by {user.address})"
+    except (LookupError, RecursionError, TypeError, ValueError):
+        return content  # importing it will say that it is damaged
+    return json.dumps(data).encode()
 
 
 def entry_ids(run: Item) -> set[str]:

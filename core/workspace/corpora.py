@@ -31,7 +31,7 @@ def replace_corpus(item: Item, corpus: Corpus, **details: Any) -> Item:
     The old reading goes to the bin, unless it `must_stay`.
     """
     workspace, old = item.workspace, load_corpus(item)
-    corpus, may_change = replace(corpus, name=item.name), item.access == Access.MANAGE
+    corpus, may_change = replace(corpus, name=item.name), item.is_own
     if replace(corpus, warnings=old.warnings) == old and may_change:  # only confirmed
         item.write(_CORPUS, corpus_to_bytes(corpus))
         item.update(**details)

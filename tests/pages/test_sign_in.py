@@ -1,9 +1,13 @@
 """The pages as a signed-in user meets them. The provider itself is tested in a browser."""
 
+import json
+
 import pytest
 import streamlit as st
 
 from core.workspace import Access, User
+from core.workspace.access import EVERYONE
+from core.workspace.annotations import as_uploaded, exported
 from pages.common.navigation import PAGES
 from tests.pages.widgets import text_of
 
@@ -39,6 +43,27 @@ def test_a_private_id_in_a_link_opens_nothing_that_a_cache_holds(open_page, prep
     become("ann@uni.example")
     app = open_page("clusters", run=prepared.run.id, corpus=prepared.corpus.id)
     assert (len(app.selectbox), app.button(key="sample_reviews").label[:3]) == (0, "Use")
+
+
+def test_annotations_carry_the_signed_in_address_even_through_a_file(open_page, prepared, become):
+    def approve(address):
+        become(address)
+        app = open_page("annotate", run=prepared.run.id, annotator="The teacher")
+        approval = next(b for b in app.button if b.key and b.key.startswith("approve"))
+        return approval.click().run()
+
+    prepared.run.share({EVERYONE: Access.READ, "ann@uni.example": Access.ANNOTATE})
+    approve("ann@uni.example")
+    assert "shared with you to read" in approve("bo@uni.example").error[0].value
+    approve("t@uni.example")
+    records = prepared.run.records("annotations")
+    authors = [(record.author, record.data["annotator"]) for record in records]
+    assert authors == [("ann@uni.example",) * 2, ("t@uni.example",) * 2]
+
+    own = prepared.workspace.seen_by(User("ann@uni.example")).get(prepared.run.id)
+    uploaded = json.loads(as_uploaded(own, exported(own)))
+    names = [entry["annotator"] for entry in uploaded["entries"]]
+    assert names == ["ann@uni.example", "t@uni.example (imported by ann@uni.example)"]
 
 
 def test_a_mistyped_address_is_refused_and_a_right_one_shared_with(open_page, workspace, become):

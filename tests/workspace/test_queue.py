@@ -1,13 +1,18 @@
+import shutil
 import subprocess
 import sys
 import threading
 
 import pytest
 
+from core import reviews, samples
 from core._locations import WORKBENCH
-from core.workspace import User, Workspace, jobs, task
+from core.workspace import User, Workspace, evaluations, jobs, runs, task
+from core.workspace.corpora import add_corpus
 from core.workspace.jobs import Job
 from core.workspace.restart import restart_jobs
+from core.workspace.samples import sample_document
+from core.workspace.title_models import train_title_model
 from core.workspace.turns import Queue
 
 PATIENCE = 60
@@ -127,3 +132,23 @@ def test_a_second_server_leaves_the_jobs_of_a_living_one_alone(tmp_path):
     job.stop()
     assert job.wait(PATIENCE)
     assert [record.data for record in item.records("notes")] == ["once"]
+
+
+def test_runs_evaluations_and_title_training_all_go_on_after_a_restart(tmp_path):
+    before = Workspace(tmp_path / "before")
+    before.jobs.queue.at_once = 0
+    corpus = add_corpus(before, samples.restaurants().split(shares=(0.2, 0.8))[0])
+    run = runs.start_run(corpus, reviews.Settings.preset("quick", method="dtm", clusters=6))
+    evaluations.start_evaluation(corpus, evaluations.Request(["dtm"], "none", clusters=6))
+    book = sample_document(before, "book")
+    book.submit("t", train_title_model, books=[book.id], method="fg", name="Mine", training="t")
+
+    after = Workspace(shutil.copytree(before.folder, tmp_path / "after"))
+    for job in before.jobs.running():
+        job.stop()
+    restart_jobs(after)
+    for job in after.jobs.running():
+        assert (job.wait(5 * PATIENCE), job.error) == (True, None)
+    assert runs.run_status(after.get(run.id)) == "finished"
+    assert evaluations.load_evaluation(after.get(corpus.id)).request.methods == ["dtm"]
+    assert [model.name for model in after.items("title_model")] == ["Mine"]

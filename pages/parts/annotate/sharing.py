@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.workspace import Item
+from core.workspace.annotations import as_uploaded
 from core.workspace.current import annotated_siblings, current, left_behind, refit_with_pins
 from pages.common import choose, go_to, plain, show_warnings, showing_errors
 from pages.common.files import GivenFile, uploaded
@@ -32,7 +33,9 @@ def _exchange(session: Session) -> None:
     with st.container(horizontal=True):
         _download("Export annotations", session.annotations.to_bytes, "annotations.json")
         _download("The model, unedited", session.run.fitted.to_bytes, "unedited.model")
-    if given := uploaded("annotations", "Import annotations") or _from_another_run(session):
+    if file := uploaded("annotations", "Import annotations"):
+        _import(session, GivenFile(file.name, as_uploaded(session.run.item, file.content)))
+    elif given := _from_another_run(session):
         _import(session, given)
 
 
