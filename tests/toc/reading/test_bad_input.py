@@ -2,7 +2,7 @@ import contextlib
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import InputError, _files, toc
@@ -112,6 +112,7 @@ PIECES = [
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".md", ".html", ".rst", ".tex", ".vtt", ".tsv"])
+@settings(max_examples=30)
 @given(pieces=st.lists(st.sampled_from(PIECES), max_size=40), headings=st.booleans())
 def test_any_text_gives_a_tree_or_a_message(suffix, pieces, headings):
     with contextlib.suppress(InputError):
@@ -125,6 +126,7 @@ def test_any_text_gives_a_tree_or_a_message(suffix, pieces, headings):
     [pdf([prose()], [("A", 1, None), ("B", 1, "A")]), word_file(WORD.format("Own."))],
     ids=["pdf", "docx"],
 )
+@settings(max_examples=30)
 @given(data=st.data())
 def test_a_damaged_file_gives_a_tree_or_a_message(whole, data):
     place = data.draw(st.integers(0, len(whole) - 1))

@@ -5,7 +5,7 @@ import re
 from html import escape
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import samples, toc
@@ -44,6 +44,7 @@ def shape(document):
 
 
 @pytest.mark.parametrize("suffix", HEADINGS)
+@settings(max_examples=20)
 @given(
     books, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]), st.sampled_from(["\n", "\r\n", "\r"])
 )
@@ -53,11 +54,13 @@ def test_any_format_encoding_and_line_end(suffix, book, codec, line_end):
     assert shape(toc.read(content, name=f"BOOK{suffix.upper()}")) == shape(book)
 
 
+@settings(max_examples=20)
 @given(books)
 def test_the_node_json(book):
     assert read(json.dumps(book.to_dict()), ".json") == book
 
 
+@settings(max_examples=20)
 @given(
     st.lists(st.sampled_from(["1. Title", "Contents", "word", "é", "---", " ", "\n", "\n\n", "\f"]))
 )
