@@ -34,10 +34,9 @@ from core.reviews._methods.clauses.text.sample import Sample
 
 THRESHOLD = 0.5
 
-GIVEN_PRIOR = 1.0
 _FAINTEST_PHRASE = 0.1
 _ONE_ASPECT = 0.2  # the mean similarity of topics
-_COHERENT = 0.5  # the length of the mean of a property's vectors, below which it is mixed
+_COHERENT = 0.4  # the length of the mean of a property's vectors, below which it is mixed
 _FAINTEST_WORD = 0.01  # of the property's most telling
 _GENERAL_LABELS = {1: "general praise", -1: "general blame", 0: "general verdicts"}
 
@@ -74,22 +73,22 @@ def finish(
     )
     kept, cluster_of = by_mentions(property_of, phrases.counts)
 
-    members = [_members(support[:, column]) for column in kept]
+    chosen, members = [claims[column] for column in kept], [_members(support[:, k]) for k in kept]
     labels = choose_labels(
         [
             Members(
-                [sample.texts[n] for n in rows],
+                [sample.texts[row] for row in rows],
                 observed.present[rows],
                 sample.in_main_language[rows],
+                claim.sign,
             )
-            for rows in members
+            for claim, rows in zip(chosen, members, strict=True)
         ],
-        [claims[column].sign for column in kept],
         prepared.features,
+        encoding,
         lambda texts: reading.support_alone(texts, encoding)[:, kept],
     )
     merits = word_merits(observed.present, support, prepared.features.weights)
-    chosen = [claims[column] for column in kept]
     properties = Properties(
         cluster_of,
         confidence.astype(np.float32),
@@ -144,8 +143,7 @@ class _Reading:
 
 
 def _members(support: Floats) -> Integers:
-    rows = np.argsort(-support, kind="stable")
-    return rows[: max(1, np.count_nonzero(support >= min(THRESHOLD, support.max() * THRESHOLD)))]
+    return np.flatnonzero(support >= support.max() * THRESHOLD)
 
 
 def _place_phrases(
@@ -161,7 +159,7 @@ def _place_phrases(
     def place(rows: Integers, fits: Floats, their_vectors: Integers) -> None:
         topics = prepared.phrase_topics[rows]  # which come first, among all topics too
         given = reading.model.membership[topics][:, reading.subjects] * (topics != NOWHERE)[:, None]
-        trust = listed.counts[rows] / (listed.counts[rows] + GIVEN_PRIOR)
+        trust = listed.counts[rows] / (listed.counts[rows] + 1)
         trust = (trust * (given.max(axis=1) > 0.5))[:, None]
         fits = trust * given + (1 - trust) * fits
         fits = fits * (listed.signs[rows, None] == reading.signs)

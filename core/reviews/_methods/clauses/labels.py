@@ -1,137 +1,116 @@
-"""Naming a property in its reviewers' words."""
+"""Naming a property in its reviewers' words, with a label that is true of most of its clauses."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from core.reviews._data.arrays import Flags, Floats, Sparse, unit_rows
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, Sparse, dense, unit_rows
+from core.reviews._methods.clauses.label_candidates import candidates
+from core.reviews._methods.clauses.text.encoding import Encoding
 from core.reviews._methods.clauses.text.features import Features
 from core.reviews._methods.clauses.text.subject_words import JUDGEMENTS
-from core.reviews._methods.clauses.text.terms import Languages
-from core.text.lang import LANGUAGES
-from core.text.lang.connectives import connectives_of
-from core.text.tokens import Token, whole_words
 
-_CLAUSES_READ, _FINALISTS = 400, 16
-_LONGEST, _LONGEST_PART = 7, 5  # words
-_SYNONYMS = 0.6  # the cosine of two words' vectors
-TRUE_SHARE, WORD_COST = 0.12, 0.04
-_OPENERS = "a|an|the|its|it's|it is|it was|this|my|our|their|very|really|so|also|plus|just|now"
-_PERSONAL = re.compile(r"(?i)\d|@|https?:|www\.|[()\[\]\"“”*/]|\b(i|i'm|i've|we|my|our|you|your)\b")
+_CLAUSES_READ, _CLAUSES_COMPARED, _FINALISTS = 300, 40, 14
+_SYNONYMS = 0.75  # the cosine of two words' vectors
+_TRUE_ENOUGH = 0.2  # the share of the clauses that must have a word, for it to help a label
+_BY_LENGTH = np.array([-9, -0.5, -0.1, 0, 0, -0.05, -0.15, -0.25])  # merits, by number of words
+_USUAL, _PERSONAL, _UNKNOWN, _TYPICAL = 0.15, -0.3, -0.5, 1.2  # merits
+_PERSONAL_WORDING = re.compile(r"\d|@|://|[()\[\]\"“”*/,]|\b(?:i|i'm|i've|we|my|our|your?)\b")
 
 
 class Members(NamedTuple):
-    """A property's clauses, the surest first."""
+    """A property's clauses."""
 
     texts: Sequence[str]
     present: Sparse
     in_main_language: Flags
+    sign: int
 
 
 def choose_labels(
     properties: Sequence[Members],
-    signs: Sequence[int],
     features: Features,
+    encoding: Encoding | None,
     support: Callable[[list[str]], Floats],
 ) -> list[str]:
-    """Each is checked: read alone, as `support` does, a label must say its own property."""
+    """Each is checked: read alone, as `support` does, a label must say its own property
+    more than any other.
+
+    No two of one side have the same words, where that can be helped.
+    """
     finalists = [_finalists(members, features) for members in properties]
     texts = list(dict.fromkeys(text for merits in finalists for text in merits))
-    said = dict(zip(texts, support(texts), strict=True))
+    said = dict(zip(texts, _margins(support(texts)), strict=True))
     labels, taken = [], set()
-    for number, (merits, sign) in enumerate(zip(finalists, signs, strict=True)):
-        checked = {text: merit + said[text][number] for text, merit in merits.items()}
-        ranked = sorted(checked, key=checked.__getitem__, reverse=True)
-        gists = [(sign, _gist(text, features)) for text in ranked]
-        best = next((n for n, gist in enumerate(gists) if gist not in taken), 0)
+    for number, (members, merits) in enumerate(zip(properties, finalists, strict=True)):
+        wordings = list(merits)
+        checked = np.array([merit + said[text][number] for text, merit in merits.items()])
+        checked += _TYPICAL * _typicality(wordings, members, features, encoding)
+        ranked = [wordings[place] for place in np.argsort(-checked, kind="stable")]
+        gists = [(members.sign, _gist(text, features)) for text in ranked]
+        best = next((place for place, gist in enumerate(gists) if gist not in taken), 0)
         taken.add(gists[best])
         labels.append(ranked[best])
     return labels
 
 
+def _margins(support: Floats) -> Floats:
+    """Each property's support, less half of its strongest rival's."""
+    second, first = np.sort(np.c_[support, np.zeros(len(support))], axis=1)[:, -2:].T[:, :, None]
+    return np.asarray(support - np.where(support == first, second, first) / 2)
+
+
 def _finalists(members: Members, features: Features) -> dict[str, float]:
     """The candidates whose words are true of most of the clauses, with their merits."""
-    languages = features.terms.languages
-    texts = [
-        t for t, is_main in zip(members.texts, members.in_main_language, strict=True) if is_main
-    ]
-    uses = _candidates((texts or members.texts)[:_CLAUSES_READ], languages)
-    candidates = list(uses)
-    tokens = features.tokens(candidates)
-    present = tokens.present()
-    terms = np.unique(present.indices)
-    truth = _shares_with(terms, members.present, features)
-    is_free = features.terms.among(languages.function_words | JUDGEMENTS)[terms]
-    worth = np.where(is_free, 0, np.sqrt(truth) - np.sqrt(TRUE_SHARE))
-    best = (present[:, terms] * np.where(features.weights[terms] > 0, truth, 0)).max(axis=1)
-    lengths = np.bincount(tokens.clauses, minlength=len(candidates))
-    unknown = np.bincount(tokens.clauses[tokens.terms < 0], minlength=len(candidates))
-    merits = present[:, terms] @ worth + best.toarray().ravel() if len(terms) else 0 * lengths
-    merits = merits - WORD_COST * lengths - unknown / 2
-    merits += 0.1 * np.log([uses[text] for text in candidates])
-    merits -= [
-        0.3 * bool(_PERSONAL.search(text)) + (n == 1) / 2
-        for text, n in zip(candidates, lengths, strict=True)
-    ]
-    return {candidates[n]: merits[n] for n in np.argsort(-merits, kind="stable")[:_FINALISTS]}
+    pairs = zip(members.texts, members.in_main_language, strict=True)
+    clauses = [text for text, is_main in pairs if is_main] or members.texts
+    uses = candidates(clauses[:_CLAUSES_READ], features.terms.languages)
+    wordings = list(uses)
+    tokens = features.tokens(wordings)
+    terms = np.unique(tokens.terms[tokens.terms != NOWHERE])
+    present, truth = dense(tokens.present()[:, terms]), _shares_with(terms, members, features)
+    is_free = features.terms.among(features.terms.languages.function_words | JUDGEMENTS)[terms]
+    merits = present @ np.where(is_free, 0, 1.5 * (np.sqrt(truth) - np.sqrt(_TRUE_ENOUGH)))
+    merits += (present * truth * (features.weights[terms] > 0)).max(axis=1, initial=0)
+    merits += _BY_LENGTH.take(np.bincount(tokens.clauses, minlength=len(uses)), mode="clip")
+    merits += _UNKNOWN * np.bincount(tokens.clauses, tokens.terms == NOWHERE, len(uses))
+    merits += _USUAL * np.log(list(uses.values()))
+    merits += _PERSONAL * np.array([bool(_PERSONAL_WORDING.search(text)) for text in wordings])
+    best = np.argsort(-merits, kind="stable")[:_FINALISTS]
+    return {wordings[place]: merits[place] for place in best}
 
 
-def _shares_with(terms: Floats, present: Sparse, features: Features) -> Floats:
-    """For each term, the share of the clauses that have it, or a word that means the same."""
-    used = np.unique(present.indices)
-    same = terms[:, None] == used
-    known = len(features.word_vectors)
-    vectors = unit_rows(features.word_vectors * (features.weights[:known, None] > 0))
-    rows, columns = terms < known, used < known
-    same[np.ix_(rows, columns)] |= vectors[terms[rows]] @ vectors[used[columns]].T > 0.75
-    exact = (present[:, terms]).mean(axis=0)
-    return np.asarray(
-        np.sqrt(exact * (present[:, used] @ same.T.astype(np.float32) > 0).mean(axis=0))
+def _shares_with(terms: Integers, members: Members, features: Features) -> Floats:
+    """For each term, the share of the clauses that have it. Those with a synonym count in part."""
+    used, known = np.unique(members.present.indices), len(features.word_vectors)
+    is_same = terms[:, None] == used
+    rows, columns = (
+        unit_rows(features.word_vectors[some] * (features.weights[some, None] > 0))
+        for some in (terms[terms < known], used[used < known])
     )
+    is_same[np.ix_(terms < known, used < known)] |= rows @ columns.T > _SYNONYMS
+    with_synonym = (members.present[:, used] @ is_same.T.astype(np.float32) > 0).mean(axis=0)
+    return np.asarray(np.sqrt(members.present[:, terms].mean(axis=0) * with_synonym))
 
 
-def _candidates(clauses: Sequence[str], languages: Languages) -> Counter[str]:
-    """Short clauses whole, and the parts that several longer ones share."""
-    connectives = connectives_of(languages.codes)
-    openers = filter(None, [*connectives[:2], _OPENERS if "en" in languages.codes else ""])
-    space = r"[\s,]+" if LANGUAGES[languages.codes[0]].spaced else r"[\s,、]*"
-    opening = re.compile(rf"(?i)^\W*(?:(?:{'|'.join(openers) or '(?!)'}){space})*")
-    wholes: Counter[str] = Counter()
-    parts: Counter[str] = Counter()
-    for clause in clauses:
-        text = opening.sub("", clause)
-        tokens = whole_words(text)
-        if tokens:
-            text = text[: tokens[-1].end]
-            if len(tokens) <= _LONGEST:
-                wholes[_cased(text, languages)] += 1
-            parts.update({_cased(part, languages): 1 for part in _parts(text, tokens, languages)})
-    shared = Counter({part: (count + 1) // 2 for part, count in parts.items() if count >= 3})
-    return (wholes | shared) or Counter([_cased(min(clauses, key=len), languages)])
-
-
-def _parts(text: str, tokens: list[Token], languages: Languages) -> Iterator[str]:
-    lowered = [token.text.lower().replace("’", "'") for token in tokens]
-    can_end = [word not in languages.function_words for word in lowered]
-    for first, token in enumerate(tokens):
-        before = lowered[max(0, first - 4) : first]
-        is_denied = not languages.negations.isdisjoint(before)
-        if (can_end[first] or lowered[first] in languages.negations) and not is_denied:
-            for last in range(first + 1, min(first + _LONGEST_PART, len(tokens))):
-                if can_end[last]:
-                    yield text[token.start : tokens[last].end]
-
-
-def _cased(text: str, languages: Languages) -> str:
-    text = " ".join(text.split())
-    return text if "de" in languages.codes else text.lower()
+def _typicality(
+    wordings: list[str], members: Members, features: Features, encoding: Encoding | None
+) -> Floats:
+    """How near each comes to what the clauses say happens, and not only to their subject."""
+    if encoding is None or features.encoder is None:
+        return np.zeros(len(wordings))
+    labels, clauses = (
+        unit_rows(encoding.vectors(texts) - features.encoder.subject.centre)
+        for texts in (wordings, members.texts[:_CLAUSES_COMPARED])
+    )
+    return np.asarray(labels @ unit_rows(clauses.mean(axis=0, keepdims=True))[0])
 
 
 def _gist(label: str, features: Features) -> frozenset[str]:
     languages = features.terms.languages
     said = languages.words([label])[0]
-    telling = [word for word in said if word not in languages.function_words | JUDGEMENTS]
+    terms = features.terms.find(said)
+    telling = [word for word, term in zip(said, terms, strict=True) if features.weights[term] > 0]
     return frozenset(languages.stems(telling or said))

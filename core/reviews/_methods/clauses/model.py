@@ -16,7 +16,7 @@ from core.reviews._methods.clauses.topics import Topics
 GENERAL = -1  # the last subject, which is the product as a whole
 
 _PRIOR_USES = 2
-KEY_POWER, KEY_FLOOR, KEY_SCALE = 0.5, 0.2, 1.0
+_KEY_SHARE = 0.2  # of a word's clauses that one subject must have, for the word to name it
 
 
 class Posterior(NamedTuple):
@@ -76,11 +76,7 @@ class ClauseModel:
         about[~observed.has_subject, GENERAL] = 1
         # The model gives a clause one subject, but a key word names a second.
         clauses, terms = observed.present.nonzero()
-        is_key = self.word_shares[terms] >= KEY_FLOOR
+        is_key = self.word_shares[terms] >= _KEY_SHARE
         clauses, terms = clauses[is_key], terms[is_key]
-        np.maximum.at(
-            about,
-            (clauses, self.word_subjects[terms]),
-            KEY_SCALE * self.word_shares[terms] ** KEY_POWER,
-        )
+        np.maximum.at(about, (clauses, self.word_subjects[terms]), np.sqrt(self.word_shares[terms]))
         return Posterior(about, stance_posterior(likelihoods, sizes, self.moods))

@@ -36,11 +36,12 @@ from core.reviews._methods.clauses.topics import Topics, find_topics, with_given
 from core.text.lang.en.tagging import is_known
 from core.text.tokens import words
 
-ONE_SUBJECT = 0.35  # the similarity at which two topics are as likely to share a subject as not
-LINK_STRENGTH = 25.0  # the log odds that a unit of similarity adds
-COMPANY_WEIGHT = 3.0  # of what else a topic's reviews say, in its similarities
-
-LISTED_COMPANY_WEIGHT = 6.0  # more where there are lists, which repeat their text
+# The similarity at which two topics are as likely to share a subject as not. It rises with the
+# smaller one's size, as a topic with many clauses can stand as a property of its own.
+_ONE_SUBJECT, _RISE, _CLAUSES_FOR_HALF_THE_RISE = 0.3, 0.35, 60
+_LINK_STRENGTH = 25.0  # the log odds that a unit of similarity adds
+# Of what else a topic's reviews say. It is more where there are lists, which repeat their text.
+_COMPANY_WEIGHT, _LISTED_COMPANY_WEIGHT = 2.5, 6.0
 
 _CANDIDATES = 5
 _PRIOR_CLAUSES = 30
@@ -91,18 +92,16 @@ def prepare(task: Task, sample: Sample, learned: Learned, groups: Integers) -> P
     is_specific[: given.max() + 1] = True
     specific = np.flatnonzero(is_specific if is_specific.any() else np.ones(len(topics)))
 
-    company = _company(sample, observed.vectors, stances * worth[:, None], members[:, specific])
-    weight = LISTED_COMPANY_WEIGHT if sample.is_well_listed else COMPANY_WEIGHT
+    members = members[:, specific]
+    company = _company(sample, observed.vectors, stances * worth[:, None], members)
+    weight = _LISTED_COMPANY_WEIGHT if sample.is_well_listed else _COMPANY_WEIGHT
     directions = unit_rows(unit_rows(topics.centres[specific]) + weight * company)
-    similarity = directions @ directions.T + _pinned_together(task, sample, members[:, specific])
-    links = LINK_STRENGTH * (similarity - ONE_SUBJECT) * (1 - np.eye(len(specific)))
+    similarity = directions @ directions.T + _pinned_together(task, sample, members)
 
     # To the sampler, a clause of any other topic is of none.
     shares = topics.shares[specific] / topics.shares[specific].sum()
-    fits = (
-        members[:, specific] / shares / (1 - members[:, specific].sum(axis=1)).clip(1e-6)[:, None]
-    )
-    candidates = largest(members[:, specific], _CANDIDATES)
+    fits = members / shares / (1 - members.sum(axis=1, keepdims=True)).clip(1e-6)
+    candidates = largest(members, _CANDIDATES)
     problem = Problem(
         sample.sizes,
         sample.levels,
@@ -110,7 +109,7 @@ def prepare(task: Task, sample: Sample, learned: Learned, groups: Integers) -> P
         candidates.astype(np.int16),
         np.take_along_axis(fits, candidates, axis=1).astype(np.float32),
         shares,
-        links,
+        _links(similarity, members.sum(axis=0)),
     )
     return Preparation(
         features,
@@ -137,6 +136,12 @@ def _given_topics(
     margins = np.bincount(of_texts[is_grouped], has_subject[is_grouped] - 0.5, size)
     numbers = np.r_[np.where(margins > 0, np.cumsum(margins > 0) - 1, NOWHERE), NOWHERE]
     return numbers[groups], np.where(has_subject, numbers[of_texts], NOWHERE)
+
+
+def _links(similarity: Floats, sizes: Floats) -> Floats:
+    smaller = np.minimum.outer(sizes, sizes)
+    neutral = _ONE_SUBJECT + _RISE * smaller / (smaller + _CLAUSES_FOR_HALF_THE_RISE)
+    return np.asarray(_LINK_STRENGTH * (similarity - neutral) * (1 - np.eye(len(sizes))))
 
 
 def _are_plain(task: Task, sample: Sample) -> bool:

@@ -36,7 +36,7 @@ from core.reviews._methods.routing import Routing
 _EMBEDDED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
 _TOP_WORDS = 10
 _SUREST = 0.999
-POOL = 4
+_POOLING_POWER = 4
 
 
 @saved("ClauseModelScorer")
@@ -100,9 +100,9 @@ class ClauseScorer(Scorer):
 
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
-    """A noisy or of the squares, so that many faint clauses do not add up to a clear one."""
-    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * support**POOL)
-    return np.asarray(np.abs(np.expm1(doubt)) ** (1 / POOL))
+    """A noisy or of a power, so that many faint clauses do not add up to a clear one."""
+    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * support**_POOLING_POWER)
+    return np.asarray(np.abs(np.expm1(doubt)) ** (1 / _POOLING_POWER))
 
 
 @dataclass(frozen=True, eq=False)

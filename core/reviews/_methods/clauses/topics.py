@@ -20,7 +20,7 @@ VARIANCE = 0.035  # of a clause's vector about its topic's centre, along each ax
 TOPICAL_SHARE = 0.5  # the prior chance that a clause is about anything in particular
 
 _MOST_TOPICS = 180
-_ROUNDS = 2  # more would let a topic drift from the word that seeded it
+_ROUNDS = 3  # more would let a topic drift from the word that seeded it
 _TWINS = 0.8  # the cosine above which two topics are one
 _PRIOR_CLAUSES = 2
 _FEWEST_CLAUSES = 3

@@ -51,6 +51,7 @@ recommend recommended recommendation recommending experience experiences star st
 please pls plz kindly hope hoping hopefully wish fix fixed improve improvement uninstall uninstalled
 uninstalling waste wasted company application product guys happen happened happens asap disappoint
 expect expected expectations thankyou ever regret definately give gave given giving
+use used using try tried trying reinstall reinstalled reinstalling
 """
 OF_THE_WHOLE = frozenset(_OF_THE_WHOLE.split())
 """With these, a reviewer speaks of the product as a whole, or of the review itself."""
