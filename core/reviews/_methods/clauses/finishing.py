@@ -35,6 +35,7 @@ from core.reviews._methods.clauses.text.sample import Sample
 THRESHOLD = 0.5
 
 _FAINTEST_PHRASE = 0.1
+_ENOUGH_LISTED = 10
 _ONE_ASPECT = 0.2  # the mean similarity of topics
 _COHERENT = 0.4  # the length of the mean of a property's vectors, below which it is mixed
 _FAINTEST_WORD = 0.01  # of the property's most telling
@@ -74,14 +75,10 @@ def finish(
     kept, cluster_of = by_mentions(property_of, phrases.counts)
 
     chosen, members = [claims[column] for column in kept], [_members(support[:, k]) for k in kept]
+    said = prepared.features.tokens(sample.texts).by_negation()
     labels = choose_labels(
         [
-            Members(
-                [sample.texts[row] for row in rows],
-                observed.present[rows],
-                sample.in_main_language[rows],
-                claim.sign,
-            )
+            Members(_wordings(sample, rows), said[rows], claim.sign)
             for claim, rows in zip(chosen, members, strict=True)
         ],
         prepared.features,
@@ -144,6 +141,13 @@ class _Reading:
 
 def _members(support: Floats) -> Integers:
     return np.flatnonzero(support >= support.max() * THRESHOLD)
+
+
+def _wordings(sample: Sample, rows: Integers) -> list[str]:
+    """In the corpus's main language if there are any, and from lists if there are enough."""
+    rows = rows[sample.in_main_language[rows]] if sample.in_main_language[rows].any() else rows
+    listed = rows[rows >= sample.clauses]
+    return [sample.texts[row] for row in (listed if len(listed) >= _ENOUGH_LISTED else rows)]
 
 
 def _place_phrases(

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from core.reviews._methods.clauses.text.terms import Languages
 from core.text.lang import LANGUAGES
@@ -12,7 +14,6 @@ from core.text.lang.en.tagging import tag
 from core.text.tokens import Token, whole_words
 
 _LONGEST, _LONGEST_PART = 7, 5  # words
-_FEWEST_SHARING = 3
 _NEGATION_REACH = 4
 _ENGLISH_OPENERS = (
     "a|an|the|its|it's|it is|it was|it|this|my|our|their|very|really|so|also|plus|just|now|even|"
@@ -20,15 +21,20 @@ _ENGLISH_OPENERS = (
     "is|are|was|were|am|been|having|all|some"
 )
 _PARTICLES = frozenset(["in", "up", "out", "off", "down", "back"])  # as in "sign in"
-_CLOSERS = frozenset(["enough", "me", "it", "much", "again"])
+_CLOSERS = frozenset(["enough", "it", "much", "again"])
 _NO_OPENERS = ("IN", "TO", "WRB", "WDT", "WP", "CC", "RP")  # Penn Treebank tags
 _LIMITERS = frozenset(["only", "too"])  # a part that drops one changes its meaning
 
 
-def candidates(clauses: Sequence[str], languages: Languages) -> Counter[str]:
-    """With how many clauses are the wording. One that only holds it counts for a third."""
+class Candidates(NamedTuple):
+    uses: Counter[str]  # how many clauses are each wording. One that only holds it counts for half.
+    usual: set[str]  # those whose every pair of words recurs. One person's wording is often odd.
+
+
+def candidates(clauses: Sequence[str], languages: Languages) -> Candidates:
     wholes: Counter[str] = Counter()
     parts: Counter[str] = Counter()
+    pairs: Counter[tuple[str, str]] = Counter()
     for clause in clauses:
         text = " ".join(_opening(languages).sub("", clause).split())
         text = text if "de" in languages.codes else text.lower()
@@ -36,8 +42,11 @@ def candidates(clauses: Sequence[str], languages: Languages) -> Counter[str]:
             if len(tokens) <= _LONGEST and _is_whole(tokens, languages):
                 wholes[text[: tokens[-1].end]] += 1
             parts.update(dict.fromkeys(_parts(text, tokens, languages), 1))
-    shared = Counter({part: count // _FEWEST_SHARING for part, count in parts.items()})
-    return (wholes + shared) or Counter([min(clauses, key=len)])
+            pairs.update(pairwise(token.text for token in tokens))
+    shared = Counter({part: (count - wholes[part]) // 2 for part, count in parts.items()})
+    uses = (wholes + shared) or Counter([min(clauses, key=len)])
+    said = {text: pairwise(token.text for token in whole_words(text)) for text in uses}
+    return Candidates(uses, {text for text in uses if all(pairs[pair] > 1 for pair in said[text])})
 
 
 @cache
@@ -52,7 +61,7 @@ def _is_whole(tokens: list[Token], languages: Languages) -> bool:
     """Clauses are cut by a pattern, which leaves some fragments."""
     first, last = tokens[0].text.lower(), tokens[-1].text.lower()
     if languages.codes != ("en",):
-        return True
+        return len(tokens) > 1
     opens, closes = tag([first])[0], tag([last])[0]
     is_dangling = last in languages.function_words - _PARTICLES - _CLOSERS
     is_dangling |= closes == "RB" and len(tokens) > 1 and tokens[-2].text.endswith("ly")
@@ -71,6 +80,9 @@ def _parts(text: str, tokens: list[Token], languages: Languages) -> Iterator[str
             following = said[last + 1] if last + 1 < len(said) else None
             is_cut_short = following in _PARTICLES or following in languages.negations
             is_cut_short |= following is not None and is_content[last + 1]
-            ends_well = is_content[last] or (said[last] in _PARTICLES and is_content[last - 1])
+            is_cut_short |= following is not None and languages.codes != ("en",)
+            has_particle = said[last] in _PARTICLES and languages.codes == ("en",)
+            has_particle &= following in (None, "again", "and", "or", "to", "with")
+            ends_well = is_content[last] or (has_particle and is_content[last - 1])
             if ends_well and not is_cut_short:
                 yield text[token.start : tokens[last].end]

@@ -1,32 +1,47 @@
-"""Naming a property in its reviewers' words, with a label that is true of most of its clauses."""
+"""Naming a property in its reviewers' words, with a label that its clauses bear out."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, Sparse, dense, unit_rows
+from core.reviews._data.arrays import Floats, Sparse, unit_rows
 from core.reviews._methods.clauses.label_candidates import candidates
+from core.reviews._methods.clauses.label_truth import are_synonyms, measure_truth
 from core.reviews._methods.clauses.text.encoding import Encoding
 from core.reviews._methods.clauses.text.features import Features
-from core.reviews._methods.clauses.text.subject_words import JUDGEMENTS
+from core.text.lang.en.tagging import is_known, tag
+from core.text.lang.en.word_classes import FAILING
 
-_CLAUSES_READ, _CLAUSES_COMPARED, _FINALISTS = 300, 40, 14
-_SYNONYMS = 0.75  # the cosine of two words' vectors
-_TRUE_ENOUGH = 0.2  # the share of the clauses that must have a word, for it to help a label
-_BY_LENGTH = np.array([-9, -0.5, -0.1, 0, 0, -0.05, -0.15, -0.25])  # merits, by number of words
-_USUAL, _PERSONAL, _UNKNOWN, _TYPICAL = 0.15, -0.3, -0.5, 1.2  # merits
-_PERSONAL_WORDING = re.compile(r"\d|@|://|[()\[\]\"“”*/,]|\b(?:i|i'm|i've|we|my|our|your?)\b")
+_CLAUSES_READ, _CLAUSES_COMPARED = 300, 40
+_FINALISTS, _CONTENDERS = 16, 6
+_COMMONEST_LOOKED_AT, _NEAR_THE_LEAD = 6, 0.5
+# Shares of a property's clauses that must bear a label out.
+_TRUE_ENOUGH, _TRUE_DESPITE_A_RIVAL, _COVERED_BY_A_NOUN = 0.12, 0.4, 0.25
+_CLEARLY_SAID = 0.6  # the support that a label gives a property, when it is read as a review
+_RIVAL_SAID = 0.4  # the same for another property
+_NEARLY = 0.85  # of the most that any finalist gives it, where none gives that much
+# What a wording gains.
+_BY_LENGTH = np.array([-9, -0.6, -0.2, 0, 0, 0, -0.1, -0.2])
+_FOR_USES, _FOR_TYPICALITY, _FOR_ODDNESS = 0.12, 2.0, -0.3
+_PERSONAL = re.compile(r"\d|@|://|[()\[\]\"“”*/,$]|\b(?:i|i'm|i've|we|my|our|your?)\b")
+_FAULTS = FAILING | {"bug", "bugs", "error", "errors", "glitch", "lag", "scam", "fraud"}
 
 
 class Members(NamedTuple):
     """A property's clauses."""
 
-    texts: Sequence[str]
-    present: Sparse
-    in_main_language: Flags
+    wordings: Sequence[str]  # those that a label may come from
+    terms: Sparse  # of all, plain and then negated
     sign: int
+
+
+class _Finalist(NamedTuple):
+    text: str
+    merit: float
+    truth: float
+    only_judges: bool  # it has the subject, and does not say what happens
 
 
 def choose_labels(
@@ -35,75 +50,96 @@ def choose_labels(
     encoding: Encoding | None,
     support: Callable[[list[str]], Floats],
 ) -> list[str]:
-    """Each is checked: read alone, as `support` does, a label must say its own property
-    more than any other.
-
-    No two of one side have the same words, where that can be helped.
-    """
-    finalists = [_finalists(members, features) for members in properties]
-    texts = list(dict.fromkeys(text for merits in finalists for text in merits))
-    said = dict(zip(texts, _margins(support(texts)), strict=True))
+    """`support` reads texts as reviews. No two labels of a side have the same telling words."""
+    finalists = [_finalists(members, features, encoding) for members in properties]
+    texts = list(dict.fromkeys(finalist.text for some in finalists for finalist in some))
+    read = dict(zip(texts, support(texts), strict=True))
     labels, taken = [], set()
-    for number, (members, merits) in enumerate(zip(properties, finalists, strict=True)):
-        wordings = list(merits)
-        checked = np.array([merit + said[text][number] for text, merit in merits.items()])
-        checked += _TYPICAL * _typicality(wordings, members, features, encoding)
-        ranked = [wordings[place] for place in np.argsort(-checked, kind="stable")]
-        gists = [(members.sign, _gist(text, features)) for text in ranked]
+    for number, (members, some) in enumerate(zip(properties, finalists, strict=True)):
+        choices = list(_choices(some, read, number, members, features))
+        gists = [(members.sign, _gist(text, features)) for text in choices]
         best = next((place for place, gist in enumerate(gists) if gist not in taken), 0)
         taken.add(gists[best])
-        labels.append(ranked[best])
+        labels.append(choices[best])
     return labels
 
 
-def _margins(support: Floats) -> Floats:
-    """Each property's support, less half of its strongest rival's."""
-    second, first = np.sort(np.c_[support, np.zeros(len(support))], axis=1)[:, -2:].T[:, :, None]
-    return np.asarray(support - np.where(support == first, second, first) / 2)
+def _choices(
+    finalists: list[_Finalist],
+    read: dict[str, Floats],
+    number: int,
+    members: Members,
+    features: Features,
+) -> Iterator[str]:
+    """The best first. A broad label that is true beats a telling one that is true of few."""
+    ranked = sorted(finalists, key=lambda one: -one.merit - read[one.text][number])
+    least = min(_CLEARLY_SAID, _NEARLY * max(read[one.text][number] for one in ranked))
+    clear = [one for one in ranked if read[one.text][number] >= least]
+    true = []
+    for one in clear[:_CONTENDERS]:
+        has_rival = np.delete(read[one.text], number).max(initial=0) >= _RIVAL_SAID
+        if one.truth >= (_TRUE_DESPITE_A_RIVAL if has_rival else _TRUE_ENOUGH):
+            true.append(one)
+    yield from (one.text for one in true if not (one.only_judges and members.sign < 0))
+    shares = members.terms.mean(axis=0).reshape(2, -1).sum(axis=0) * features.can_name
+    words = _commonest_words(shares, features)
+    is_english = features.terms.languages.codes == ("en",)
+    if is_english and members.sign < 0 and shares.max() >= _COVERED_BY_A_NOUN:
+        yield from _broad_complaint(words)
+    yield from (one.text for one in true)
+    yield from (one.text for one in clear[:_CONTENDERS] if one.only_judges)
+    yield ", ".join(words) or ranked[0].text
+    yield from (one.text for one in ranked)
 
 
-def _finalists(members: Members, features: Features) -> dict[str, float]:
-    """The candidates whose words are true of most of the clauses, with their merits."""
-    pairs = zip(members.texts, members.in_main_language, strict=True)
-    clauses = [text for text, is_main in pairs if is_main] or members.texts
-    uses = candidates(clauses[:_CLAUSES_READ], features.terms.languages)
-    wordings = list(uses)
-    tokens = features.tokens(wordings)
-    terms = np.unique(tokens.terms[tokens.terms != NOWHERE])
-    present, truth = dense(tokens.present()[:, terms]), _shares_with(terms, members, features)
-    is_free = features.terms.among(features.terms.languages.function_words | JUDGEMENTS)[terms]
-    merits = present @ np.where(is_free, 0, 1.5 * (np.sqrt(truth) - np.sqrt(_TRUE_ENOUGH)))
-    merits += (present * truth * (features.weights[terms] > 0)).max(axis=1, initial=0)
-    merits += _BY_LENGTH.take(np.bincount(tokens.clauses, minlength=len(uses)), mode="clip")
-    merits += _UNKNOWN * np.bincount(tokens.clauses, tokens.terms == NOWHERE, len(uses))
-    merits += _USUAL * np.log(list(uses.values()))
-    merits += _PERSONAL * np.array([bool(_PERSONAL_WORDING.search(text)) for text in wordings])
+def _commonest_words(shares: Floats, features: Features) -> list[str]:
+    """Up to three that lead the rest, and are no synonyms of each other."""
+    terms = np.argsort(-shares, kind="stable")[:_COMMONEST_LOOKED_AT]
+    terms = terms[shares[terms] > _NEAR_THE_LEAD * shares.max()]
+    is_repeat = np.tril(are_synonyms(terms, terms, features), -1).any(axis=1)
+    return [features.terms.spellings[term] for term in terms[~is_repeat][:3]]
+
+
+def _broad_complaint(words: list[str]) -> Iterator[str]:
+    parts = {word: tag([word])[0] for word in words}
+    nouns = [
+        word[:-1] if part == "NNS" and is_known(word[:-1]) else word
+        for word, part in parts.items()
+        if part.startswith("NN") and word not in _FAULTS
+    ]
+    if words[0] in _FAULTS:
+        yield words[0]
+    elif parts[words[0]].startswith("NN"):
+        yield f"{' and '.join(nouns[:2])} problems"
+
+
+def _finalists(members: Members, features: Features, encoding: Encoding | None) -> list[_Finalist]:
+    uses, usual = candidates(members.wordings[:_CLAUSES_READ], features.terms.languages)
+    texts = list(uses)
+    truth = measure_truth(texts, members.terms, features)
+    lengths = list(map(len, features.terms.languages.words(texts)))
+    oddness = [2 * bool(_PERSONAL.search(text)) + (text not in usual) / 2 for text in texts]
+    merits = truth.fit + _BY_LENGTH.take(lengths, mode="clip") + _FOR_ODDNESS * np.array(oddness)
+    merits += _FOR_USES * np.log(list(uses.values()))
     best = np.argsort(-merits, kind="stable")[:_FINALISTS]
-    return {wordings[place]: merits[place] for place in best}
-
-
-def _shares_with(terms: Integers, members: Members, features: Features) -> Floats:
-    """For each term, the share of the clauses that have it. Those with a synonym count in part."""
-    used, known = np.unique(members.present.indices), len(features.word_vectors)
-    is_same = terms[:, None] == used
-    rows, columns = (
-        unit_rows(features.word_vectors[some] * (features.weights[some, None] > 0))
-        for some in (terms[terms < known], used[used < known])
-    )
-    is_same[np.ix_(terms < known, used < known)] |= rows @ columns.T > _SYNONYMS
-    with_synonym = (members.present[:, used] @ is_same.T.astype(np.float32) > 0).mean(axis=0)
-    return np.asarray(np.sqrt(members.present[:, terms].mean(axis=0) * with_synonym))
+    typical = _typicality([texts[n] for n in best], members, features, encoding)
+    return [
+        _Finalist(
+            texts[n], merits[n] + _FOR_TYPICALITY * cosine, truth.share[n], truth.claims[n] < 2
+        )
+        for n, cosine in zip(best, typical, strict=True)
+    ]
 
 
 def _typicality(
-    wordings: list[str], members: Members, features: Features, encoding: Encoding | None
+    texts: list[str], members: Members, features: Features, encoding: Encoding | None
 ) -> Floats:
     """How near each comes to what the clauses say happens, and not only to their subject."""
     if encoding is None or features.encoder is None:
-        return np.zeros(len(wordings))
+        return np.zeros(len(texts))
     labels, clauses = (
-        unit_rows(encoding.vectors(texts) - features.encoder.subject.centre)
-        for texts in (wordings, members.texts[:_CLAUSES_COMPARED])
+        unit_rows(encoding.vectors(some) - features.encoder.subject.centre)
+        for some in (texts, members.wordings[:_CLAUSES_COMPARED])
     )
     return np.asarray(labels @ unit_rows(clauses.mean(axis=0, keepdims=True))[0])
 

@@ -56,7 +56,7 @@ class ClauseModel:
         about = prepared.topics.posterior(observed.vectors) @ subjects[:, :GENERAL]
         uses = observed.present.sum(axis=0)[:, None]
         shares = observed.present.T @ about / (uses + _PRIOR_USES)
-        shares *= prepared.features.weights[:, None] > 0
+        shares *= prepared.features.can_name[:, None]
         return cls(
             prepared.features,
             prepared.topics,

@@ -77,7 +77,7 @@ def prepare(task: Task, sample: Sample, learned: Learned, groups: Integers) -> P
     stances = cues / cues.sum(axis=1, keepdims=True)
     worth = (1 - stances[:, NONE] * has_stances) * observed.has_subject
     of_phrases, given = _given_topics(sample, groups, observed.has_subject)
-    topics = find_topics(observed.vectors, observed.present * (features.weights > 0), worth, given)
+    topics = find_topics(observed.vectors, observed.present * features.can_name, worth, given)
     if not len(topics):
         raise InputError(
             f"{task.corpus.name} has only general praise or blame, and says nothing of any "

@@ -56,6 +56,13 @@ use used using try tried trying reinstall reinstalled reinstalling
 OF_THE_WHOLE = frozenset(_OF_THE_WHOLE.split())
 """With these, a reviewer speaks of the product as a whole, or of the review itself."""
 
+_LIGHT = """
+add added adding option options feature features able ability take takes took taking keep keeps put
+show shows showing look looks looking people person new back let lets allow
+"""
+LIGHT = frozenset(_LIGHT.split())
+"""These take their subject from the words beside them: "add a timer", "takes forever"."""
+
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS
 _EMPHATIC_DENIAL = re.compile(
     r"[Cc](?:ould|an)(?:n?['’]?t| ?not) (?:say enough"

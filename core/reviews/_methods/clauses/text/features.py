@@ -45,6 +45,7 @@ class EncoderPart:
 class Features:
     terms: Terms
     weights: Floats  # how far each term tells a subject
+    can_name: Flags  # whether it can name one alone
     word_vectors: Floats  # (the first terms, dimensions)
     usual_contexts: Floats  # the same shape: what the encoder adds, on average, to such a clause
     origin: Floats
@@ -55,6 +56,7 @@ class Features:
 
     def __post_init__(self) -> None:
         require(self.weights.shape == (len(self.terms),), "the weights are of other words")
+        require(self.can_name.shape == self.weights.shape, "sizes differ")
         require(self.word_cues.shape == (2 * len(self.terms), len(STANCES)), "cues of other words")
         require(self.word_vectors.shape == self.usual_contexts.shape, "sizes differ")
         require(self.word_vectors.shape[1:] == self.origin.shape, "sizes differ")

@@ -1,6 +1,8 @@
 """Fitting the features to a corpus."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +20,8 @@ from core.reviews._methods.clauses.text.heads import Head, shipped_heads
 from core.reviews._methods.clauses.text.sample import Sample
 from core.reviews._methods.clauses.text.terms import Terms, Tokens
 
-DIMENSIONS = 128
-CLAUSE_WEIGHT = 1.25  # of the encoder's vector of a clause, where its words' vectors have 1
+_DIMENSIONS = 128
+_CLAUSE_WEIGHT = 1.25  # of the encoder's vector of a clause, where its words' vectors have 1
 
 _POSSIBLE = {None: [1, 1, 1, 1], "cons": [0.05, 1e-6, 1, 1], "pros": [0.05, 1, 1e-6, 1e-6]}
 _PRIOR_USES = 2  # shrinks what is averaged over a rare word's clauses
@@ -46,64 +48,85 @@ def learn_features(
     said = sample.languages.words(sample.texts)
     terms, seen = subject_words.corpus_terms(sample.languages, said)
     tokens = terms.tokens(said)
-    present, spellings = tokens.present(), terms.spellings[:seen]
-    word_cues, cue_bias = _known_cues(terms)
+    present, (word_cues, cue_bias) = tokens.present(), _known_cues(terms)
     logits = tokens.by_negation() @ word_cues + cue_bias
-    embedded = stance = None
-    general = np.zeros(len(said))
     if encodings is None:
+        embedded, general = None, np.zeros(len(said))
         apt = subject_words.aptness(terms, None)
-        meanings = _counted_meanings(spellings, present[:, :seen] * (apt[:seen] > 0))
+        meanings = _counted_meanings(
+            terms.spellings[:seen], (present * (apt > 0)).tocsr()[:, :seen]
+        )
         word_cues += _corrected_cues(tokens, *_evidence_of_sides(sample, logits))
     else:
-        meanings = encodings.words.vectors(spellings, progress, "Embedding the words")
+        meanings = encodings.words.vectors(terms.spellings[:seen], progress, "Embedding the words")
         apt = subject_words.aptness(terms, None if terms.languages.codes == ("en",) else meanings)
-        embedded = encodings.clauses.vectors(sample.texts, progress, "Embedding the clauses")
-        stance = shipped_heads().stances[encodings.clauses.name]
-        general = expit(shipped_heads().general[encodings.clauses.name].logits(embedded)[:, 0])
-        word_cues += _corrected_cues(tokens, stance.logits(embedded) - logits, np.ones(len(said)))
-        logits = stance.logits(embedded)
+        embedded = _Embedded.of(sample, encodings.clauses, progress)
+        general = embedded.general
+        # So that the words alone can stand in for the encoder, where a file is too large for it.
+        word_cues += _corrected_cues(tokens, embedded.logits - logits, np.ones(len(said)))
+
     is_product = subject_words.product_words(sample, said, terms, present, apt, general)
-    uses = present.sum(axis=0).clip(1)
-    weights = (apt * ~is_product * np.sqrt(np.log1p(len(said) / uses))).astype(np.float32)
+    contexts = np.zeros((len(said), 0), np.float32) if embedded is None else embedded.contexts
+    weights, can_name = subject_words.weigh(
+        terms, present, apt * ~is_product, embedded and embedded.contexts
+    )
     meanings = unit_rows(meanings - meanings.mean(axis=0))
-    if encodings is not None:
+    if embedded is not None:  # what a word shares with the product, or with any word, is no subject
         vagueness = meanings[apt[:seen] == 0].sum(axis=0, keepdims=True)
         meanings = _without(meanings, np.vstack([meanings[is_product[:seen]], vagueness]))
-
-    centre = None if embedded is None else embedded.mean(axis=0)
-    contexts = np.zeros((len(said), 0), np.float32)
-    if embedded is not None:
-        contexts = CLAUSE_WEIGHT * unit_rows(embedded - centre)
-    usual = (present[:, :seen].T @ contexts) / (uses[:seen, None] + _PRIOR_USES)
-    if embedded is not None:
-        # A word whose clauses have little else in common tells little of their subject.
-        agreement = np.linalg.norm(usual, axis=1) ** 2 * (uses[:seen] + _PRIOR_USES)
-        own = (CLAUSE_WEIGHT**2 * uses[:seen]) / (uses[:seen] + _PRIOR_USES)
-        weights[:seen] *= np.sqrt(((agreement - own).clip(0) + 0.3) / (uses[:seen] + _PRIOR_USES))
     weighted = unit_rows((present * weights).tocsr())[:, :seen]
-    leaning = np.tanh((logits[:, PRAISE] - logits[:, COMPLAINT]) / 2)
     origin, axes = _principal_axes(
-        np.hstack([weighted @ meanings, contexts]),
+        np.hstack([weighted @ meanings, _CLAUSE_WEIGHT * contexts]),
         weighted.sum(axis=1) > 0,
-        None if embedded is None else leaning,
+        embedded and embedded.leaning,
     )
-    word_axes, clause_axes = np.split(axes, [meanings.shape[1]])
+    word_axes, clause_axes = axes[: meanings.shape[1]], _CLAUSE_WEIGHT * axes[meanings.shape[1] :]
+    uses = present[:, :seen].sum(axis=0)[:, None]
     features = Features(
         terms,
         weights,
+        can_name,
         meanings @ word_axes,
-        (usual @ clause_axes).astype(np.float32),
+        present[:, :seen].T @ (contexts @ clause_axes) / (uses + _PRIOR_USES),
         origin,
         word_cues,
         cue_bias,
         np.array(_POSSIBLE[side], dtype=np.float32),
-        None,
+        embedded and embedded.part(clause_axes),
     )
-    if encodings is not None and stance is not None and centre is not None:
-        subject = Head(centre, CLAUSE_WEIGHT * clause_axes, np.zeros_like(origin))
-        features = replace(features, encoder=EncoderPart(encodings.clauses.name, subject, stance))
-    return Learned(features, features.observe(tokens, embedded), general)
+    return Learned(features, features.observe(tokens, embedded and embedded.vectors), general)
+
+
+@dataclass(frozen=True, eq=False)
+class _Embedded:
+    """The sample, as an encoder and its shipped heads see it."""
+
+    encoder: str
+    vectors: Floats
+
+    @classmethod
+    def of(cls, sample: Sample, encoding: Encoding, progress: Progress) -> "_Embedded":
+        return cls(encoding.name, encoding.vectors(sample.texts, progress, "Embedding the clauses"))
+
+    @cached_property
+    def contexts(self) -> Floats:
+        return np.asarray(unit_rows(self.vectors - self.vectors.mean(axis=0)))
+
+    @cached_property
+    def logits(self) -> Floats:
+        return shipped_heads().stances[self.encoder].logits(self.vectors)
+
+    @property
+    def leaning(self) -> Floats:
+        return np.tanh((self.logits[:, PRAISE] - self.logits[:, COMPLAINT]) / 2)
+
+    @property
+    def general(self) -> Floats:
+        return np.asarray(expit(shipped_heads().general[self.encoder].logits(self.vectors)[:, 0]))
+
+    def part(self, axes: Floats) -> EncoderPart:
+        subject = Head(self.vectors.mean(axis=0), axes, np.zeros(axes.shape[1], np.float32))
+        return EncoderPart(self.encoder, subject, shipped_heads().stances[self.encoder])
 
 
 def _known_cues(terms: Terms) -> tuple[Floats, Floats]:
@@ -140,7 +163,7 @@ def _corrected_cues(tokens: Tokens, changes: Floats, trust: Floats) -> Floats:
     return np.asarray(ridge.fit(tokens.by_negation(), changes, trust + 1e-9).coef_.T, np.float32)
 
 
-def _counted_meanings(spellings: list[str], present: Sparse) -> Floats:
+def _counted_meanings(spellings: Sequence[str], present: Sparse) -> Floats:
     """With no encoder, a word is its spelling and the company that it keeps."""
     from sklearn.feature_extraction.text import HashingVectorizer
     from sklearn.utils.extmath import randomized_svd
@@ -170,5 +193,5 @@ def _principal_axes(vectors: Floats, used: Flags, leaning: Floats | None) -> tup
     if leaning is not None:
         centred = _without(centred, (leaning @ centred)[None])
     centred = unit_rows(centred)
-    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :DIMENSIONS].astype(np.float32)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :_DIMENSIONS].astype(np.float32)
     return mean @ axes, np.ascontiguousarray(axes)

@@ -12,17 +12,20 @@ from core.reviews._methods.clauses.text.heads import shipped_heads
 from core.reviews._methods.clauses.text.sample import Sample
 from core.reviews._methods.clauses.text.terms import Languages, Terms
 from core.text.lang.connectives import connectives_of
-from core.text.lang.en.opinion_words import BLAME, OF_THE_WHOLE, PRAISE, VAGUE
+from core.text.lang.en.opinion_words import BLAME, LIGHT, OF_THE_WHOLE, PRAISE, VAGUE
 from core.text.lang.en.tagging import tag
 from core.text.lang.en.word_classes import NO_THINGS
 
 JUDGEMENTS = PRAISE | BLAME
 
-_EMPTY = JUDGEMENTS | VAGUE | NO_THINGS | OF_THE_WHOLE
+_EMPTY = JUDGEMENTS | VAGUE | OF_THE_WHOLE | NO_THINGS - {"friend", "friends"}
 _MOST_WORDS = 5000
 _BY_PART_OF_SPEECH = {"NN": 1.0, "JJ": 0.8, "VB": 0.6}
 _OF_ANY_OTHER_PART = 0.2
 _LEAST_LIKELY_SUBJECT = 0.35
+_PRIOR_USES, _PRIOR_AGREEMENT = 2, 0.2
+_LIGHT_AGREEMENT, _LIGHT_WEIGHT = 0.85, 0.4  # of the usual agreement, and of the usual weight
+_COMMON_WORDS = 100
 _POINTED_AT = 0.003  # the share of reviews with "this X", times the share of X's uses that are so
 _BRAND_REVIEWS, _BRAND_CAPITALS, _BRAND_GENERAL = 0.05, 0.3, 0.3  # shares
 
@@ -51,6 +54,27 @@ def aptness(terms: Terms, multilingual_vectors: Floats | None) -> Floats:
         parts = (tag([word])[0][:2] for word in terms.spellings)
         apt *= [_BY_PART_OF_SPEECH.get(part, _OF_ANY_OTHER_PART) for part in parts]
     return apt
+
+
+def weigh(
+    terms: Terms, present: Sparse, apt: Floats, contexts: Floats | None
+) -> tuple[Floats, Flags]:
+    """How far each term tells a subject, and whether it can name one alone.
+
+    A word tells more the rarer it is, and the more its clauses' `contexts` agree with each other.
+    """
+    uses = present.sum(axis=0).clip(1)
+    weights = apt * np.sqrt(np.log1p(present.shape[0] / uses))
+    is_light = terms.among(LIGHT) & ("en" in terms.languages.codes)
+    if contexts is not None:
+        cosines = (((present.T @ contexts) ** 2).sum(axis=1) - uses).clip(0)  # of all pairs
+        pairs = uses * (uses - 1) + _PRIOR_USES
+        agreement = np.sqrt((cosines + _PRIOR_USES * _PRIOR_AGREEMENT / uses) / pairs)
+        common = np.argsort(-uses * (apt > 0), kind="stable")[:_COMMON_WORDS]
+        is_light |= agreement < _LIGHT_AGREEMENT * np.median(agreement[common])
+        weights *= agreement
+    weights *= np.where(is_light, _LIGHT_WEIGHT, 1)
+    return weights.astype(np.float32), (weights > 0) & ~is_light
 
 
 def product_words(
