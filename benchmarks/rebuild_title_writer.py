@@ -67,7 +67,7 @@ def split_documents(data: Path) -> tuple[list[Node], list[Node]]:
 
 
 def task_of(documents: Sequence[Node]) -> TrainingTask:
-    books, stop = analyse_books(documents, silent), threading.Event()
+    books, stop = analyse_books(list(documents), silent), threading.Event()
     return TrainingTask(books, ("default",), 0, None, None, silent, lambda _: None, stop)
 
 

@@ -20,7 +20,7 @@ from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.lang.en.tagging import tag
 from core.text.sentences import sentence_spans
 from core.text.tokens import Token, stem, tokenize
-from core.toc._document.tree import Node, NodePath
+from core.toc._document.tree import Node, NodePath, turns
 
 Ids = NDArray[np.int32]
 
@@ -66,6 +66,7 @@ class Analysis:
     sentence_starts: Ids  # first tokens, then the number of tokens
     paragraph_starts: Ids  # likewise
     language: Language
+    speakers: frozenset[str]  # as a transcript labels them
 
     @cached_property
     def _word_index(self) -> tuple[tuple[str, ...], Ids]:
@@ -177,6 +178,7 @@ def analyse(document: Node) -> Analysis:
         sentence_starts=sentence_starts,
         paragraph_starts=np.unique(tokens_at(gap.end() for gap in _BLANK_LINE.finditer(text))),
         language=language_of(text),
+        speakers=frozenset(turn.speaker or "" for _, node in nodes for turn in turns(node)),
     )
 
 

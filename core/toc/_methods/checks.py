@@ -31,7 +31,7 @@ _ADDRESS = re.compile(
 _SELF_INTRODUCTION = re.compile(
     r"[Mm]y name(?: is|['’]s) (\w+(?: [A-Z][a-z]+)?)"
     r"|(?:I['’]m|I am|your host,?|joined by) ([A-Z][a-z]+ [A-Z][a-z]+)"
-    r"|Thank(?:s| you), ([A-Z][a-z]+)[.,!]"
+    r"|\b(?:Thanks|[Tt]hank you|from you|to you|about you), ([A-Z][a-z]+)\b"
 )
 _STOCK_TITLES = [
     (re.compile(title), re.compile(evidence, re.IGNORECASE))
@@ -114,9 +114,12 @@ class TitleChecks:
 
     @cached_property
     def _speakers(self) -> frozenset[str]:
-        """The words of the names by which people introduce and thank each other."""
-        found = _SELF_INTRODUCTION.findall(self._analysis.text)
-        return frozenset(words(" ".join(map(" ".join, found)))) - STOP_WORDS
+        """The words of the names by which people are labelled, introduced and addressed."""
+        analysis = self._analysis
+        introduced = " ".join(map(" ".join, _SELF_INTRODUCTION.findall(analysis.text)))
+        # A label such as "Host" is no name where the text uses it as a common word.
+        labelled = set(words(" ".join(analysis.speakers))) - set(analysis.forms)
+        return frozenset(labelled.union(words(introduced))) - STOP_WORDS
 
     def _loses_negation(self, section: int, said: Sequence[str]) -> bool:
         """Whether the section mostly denies what the title's first word does, or is."""
@@ -164,7 +167,8 @@ def _fault_of_wording(title: str) -> str | None:
     if english.INTERJECTIONS.intersection(words(_NAME.sub("", title))):
         return FILLER
     counts = any(word in english.QUANTITIES and after == "of" for word, after in pairwise(said))
-    if counts or said[0] in english.DISCOURSE_OPENERS:
+    stutters = any(word == after for word, after in pairwise(title.lower().split()))
+    if counts or stutters or said[0] in english.DISCOURSE_OPENERS:
         return FILLER
     if _is_fragment(title, said):
         return FRAGMENT

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core import toc
 from core._progress import silent
 from core.toc import Contents, Node
 from core.toc._document.analysis import analyse
@@ -37,6 +38,7 @@ def fault(title, text=TEXT):
         ("Regarding linters", checks.FILLER),
         ("Linter stuff", checks.FILLER),
         ("A bunch of linters", checks.FILLER),
+        ("Linter linter", checks.FILLER),
         ("The moment", checks.EMPTY),
         ("Different types", checks.EMPTY),
         ("Linters and things", checks.EMPTY),
@@ -56,6 +58,17 @@ def test_each_kind_of_fault_is_named(title, expected):
 def test_a_stock_title_and_an_action_stand_where_the_text_supports_them():
     assert fault("Q&A", "That is all from me. Are there any questions from the floor?") is None
     assert fault("Running the code", "We run the code. We do not stop it. Run the code.") is None
+
+
+def test_a_transcripts_speakers_are_in_no_title():
+    turns = [("Liam", "Bees swarm in May."), ("Host", "Liam has a host of bees.")] * 2
+    cues = (
+        f"00:0{n}.000 --> 00:0{n + 1}.000\n<v {who}>{said}" for n, (who, said) in enumerate(turns)
+    )
+    talk = toc.read("\n\n".join(["WEBVTT", *cues]).encode(), name="talk.vtt")
+    check = checks.TitleChecks(analyse(Node(children=(talk,))))
+    assert check.fault(1, "Liam and bees") == checks.SPEAKER
+    assert check.fault(1, "Hosts of bees") is check.fault(1, "Host bees") is None
 
 
 def test_other_languages_are_checked_by_their_own_stems():

@@ -22,7 +22,7 @@ _COMPOUND = re.compile(
     r"(?P<unusable>^ {4}.*|\[[\w ]{1,12}\]|https?://\S+|\band/or\b|\b[ei]\.[ge]\."
     r"|\b(?:Listing|Figure|Table|Chapter|Section|Exercise|Equation)s? \d[\w-]*"
     r"|\b(?:kind|sort) of\b|\b(?:a|little) bit\b|\b(?:all right|of course|in fact|in order)\b"
-    r"|\bright(?=\?| (?:um|uh|so|okay)\b)"
+    r"|\b[Ll]et['’]s\b|\bdot(?= [a-z]+[A-Z])|\bright(?=\?| (?:um|uh|so|okay)\b)"
     r"|\b[Ff]or (?:example|instance)\b|^[A-Z][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?:(?= [A-Z]))"
     r"|\b(?:[A-Z]\.){2,}|(?<![\w-])[^\W\d][\w-]{0,30}(?:(?:[./&]|::)[^\W\d][\w-]{0,30})+",
     re.MULTILINE,

@@ -56,7 +56,8 @@ class T5:
         far = np.log(np.maximum(distances, 1) / exact) / np.log(_FARTHEST / exact) * (count - exact)
         buckets = np.where(distances < exact, distances, np.minimum(exact + far, count - 1))
         table = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
-        return np.moveaxis(self.weights[table][buckets.astype(int) + count * (offsets > 0)], -1, 0)
+        biases: Array = self.weights[table][buckets.astype(int) + count * (offsets > 0)]
+        return biases.transpose(2, 0, 1)
 
 
 class Decoder:
