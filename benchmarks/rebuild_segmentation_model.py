@@ -1,41 +1,169 @@
-"""Rebuild the shipped model of gaps from books in the node JSON and segmented transcripts."""
+"""Rebuild the shipped segmentation model from the training books, talks and lectures."""
 
-import argparse
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 
-from core._errors import InputError
+from benchmarks.measure import data_folder
+from core import InputError, toc
 from core._files import write_file
 from core.text.embeddings import Encoder, find_encoder
-from core.toc._document.tree import Node
+from core.text.lang import ENGLISH
 from core.toc._network.fitting import Examples, fit, logistic_loss
-from core.toc._network.model import Network, Scale, as_matrix
-from core.toc._reading import read
+from core.toc._network.model import Network, Scale
 from core.toc._segmentation import gap_model
-from core.toc._segmentation.evidence import Content, Floats, cues
-from core.toc._segmentation.gap_model import GapModel
+from core.toc._segmentation.count import CountModel, count_features
+from core.toc._segmentation.evidence import Content, Floats, contrasts, cues
+from core.toc._segmentation.gap_model import GapModel, Variant
 from core.toc._segmentation.units import Units, split_units
 
 _FEWEST_TEXTS_WITH_CUE = 20  # so that no passage can be read back
 _FOLDS = 3
 _SHARE_OF_PLAIN_GAPS = 0.3
+_GAPS_A_GROUP = 8  # the network takes a few dozen groups at each step
 _CHAPTER_WORDS = (1500, 14_000)
 _WORDS_FROM_EACH_BOOK = 60_000  # more would outweigh the speech
+_KIND_WEIGHTS = {"talk": 1, "lecture": 1, "chapter": 0.5, "part": 0.5}  # in the model of counts
+
+
+class Text(NamedTuple):
+    """Every text teaches the model of counts, and some the gaps too."""
+
+    kind: str
+    sections: Sequence[str]
+    teaches_gaps: bool = True
 
 
 class _Example(NamedTuple):
+    text: Text
+    fold: int
     units: Units
     content: Content
     is_boundary: NDArray[np.bool_]
     sampled: NDArray[np.int64]
+
+
+def train(texts: Sequence[Text], encoder: Encoder) -> GapModel:
+    """Each stage learns from scores by weights that never saw the text."""
+    random = np.random.default_rng(0)
+    folds = np.cumsum([text.teaches_gaps for text in texts]) % _FOLDS  # a part stays with its whole
+    examples = [_example(t, fold, encoder, random) for t, fold in zip(texts, folds, strict=True)]
+    texts_with = Counter(
+        cue for each in examples if each.text.teaches_gaps for cue in set().union(*cues(each.units))
+    )
+    common = sorted(cue for cue, count in texts_with.items() if count >= _FEWEST_TEXTS_WITH_CUE)
+    columns = {cue: column for column, cue in enumerate(common)}
+    cue_matrices = [gap_model.cue_matrix(example.units, columns) for example in examples]
+    cue_weights, wording = _fit_linear(examples, cue_matrices, strength=0.07)
+    embeddings = (example.content.embeddings for example in examples)
+    meaning_matrices = [gap_model.meaning_matrix(rows) for rows in embeddings if rows is not None]
+    meaning_weights, meaning = _fit_linear(examples, meaning_matrices, strength=0.03)
+    variants = {}
+    for embeds in (True, False):
+        contents = [e.content if embeds else replace(e.content, embeddings=None) for e in examples]
+        differences = [contrasts(content) for content in contents]
+        for is_english in (True, False):
+            scores = [wording, meaning][: is_english * (1 + embeds)]
+            tables = [
+                gap_model.features(example.units, own, rest)
+                for example, own, *rest in zip(examples, differences, *scores, strict=True)
+            ]
+            network, log_odds = _fit_network(examples, tables, random)
+            counts = _fit_counts(examples, log_odds, wording if is_english else None)
+            variants[gap_model.variant_tag(is_english, embeds)] = Variant(network, counts)
+    return GapModel(columns, cue_weights, meaning_weights, variants)
+
+
+def _example(text: Text, fold: int, encoder: Encoder, random: np.random.Generator) -> _Example:
+    units = split_units("\n\n".join(text.sections))
+    offsets = np.cumsum([len(section) + 2 for section in text.sections[:-1]])
+    is_boundary = np.zeros(len(units), dtype=bool)
+    is_boundary[np.abs(units.starts - offsets[:, None]).argmin(axis=1)] = True
+    sampled = is_boundary | (random.random(len(units)) < _SHARE_OF_PLAIN_GAPS)
+    content = Content.of(units, units.embed(encoder))
+    return _Example(text, fold, units, content, is_boundary, np.flatnonzero(sampled[1:]) + 1)
+
+
+def _sample(
+    examples: list[_Example], matrices: list[Any], left_out: int
+) -> tuple[Any, NDArray[Any]]:
+    pairs = zip(examples, matrices, strict=True)
+    kept = [(e, matrix) for e, matrix in pairs if e.text.teaches_gaps and e.fold != left_out]
+    rows = [matrix[example.sampled] for example, matrix in kept]
+    labels = np.concatenate([example.is_boundary[example.sampled] for example, _ in kept])
+    return sparse.vstack(rows) if sparse.issparse(rows[0]) else np.vstack(rows), labels
+
+
+def _fit_linear(
+    examples: list[_Example], matrices: list[Any], strength: float
+) -> tuple[Floats, list[Floats]]:
+    *folds, whole = (
+        LogisticRegression(C=strength, tol=3e-4).fit(*_sample(examples, matrices, fold)).coef_[0]
+        for fold in range(_FOLDS + 1)
+    )
+    return whole, [matrix @ folds[e.fold] for e, matrix in zip(examples, matrices, strict=True)]
+
+
+def _fit_network(
+    examples: list[_Example], tables: list[Floats], random: np.random.Generator
+) -> tuple[Network, list[Floats]]:
+    """The mean of the folds' networks, as one, and each text's log odds."""
+    table = np.vstack(tables, dtype=np.float32)
+    scale = Scale.fitted(gap_model.feature_names(table), table[::4])
+    inputs = np.split(scale(table), np.cumsum([len(each) for each in tables[:-1]]))
+    folds = [Network.untrained(scale, (64,), random) for _ in range(_FOLDS)]
+    for fold, network in enumerate(folds):
+        rows, labels = _sample(examples, inputs, fold)
+        sizes = np.full(len(rows) // _GAPS_A_GROUP, _GAPS_A_GROUP)
+        order = random.permutation(len(rows))[: sizes.sum()]
+        gaps = Examples(rows[order], labels[order].astype(np.float32), sizes)
+        list(fit(network, gaps, logistic_loss, passes=8, decay=1, random=random))
+        network.biases[-1][:] += np.log(_SHARE_OF_PLAIN_GAPS)
+    mean = Network(
+        scale,
+        [
+            np.hstack([n.weights[0] for n in folds]),
+            np.vstack([n.weights[1] for n in folds]) / _FOLDS,
+        ],
+        [np.hstack([n.biases[0] for n in folds]), np.mean([n.biases[1] for n in folds], axis=0)],
+    )
+    pairs = zip(examples, inputs, strict=True)
+    return mean, [folds[example.fold].layers(rows)[-1][:, 0] for example, rows in pairs]
+
+
+def _fit_counts(
+    examples: list[_Example], log_odds: list[Floats], wording: list[Floats] | None
+) -> CountModel:
+    """Scaled so that speech, which is what most needs dividing, gets the real count on average."""
+    rows = np.array(
+        [
+            count_features(odds, wording and wording[i], each.units.words, ENGLISH.stop_words)
+            for i, (each, odds) in enumerate(zip(examples, log_odds, strict=True))
+        ]
+    )
+    counts = np.log([len(example.text.sections) for example in examples])
+    kinds = np.array([example.text.kind for example in examples])
+    shares = np.array([_KIND_WEIGHTS[kind] / (kinds == kind).sum() for kind in kinds])
+    lowest, highest = rows.min(axis=0), rows.max(axis=0)
+    lowest[0], highest[0] = 0, np.inf
+    # Density counts from that of the sparsest kind of text up to that of an ordinary talk.
+    lowest[2:] = np.min([np.median(rows[kinds == kind, 2:], axis=0) for kind in set(kinds)], axis=0)
+    highest[2:] = np.median(rows[kinds == "talk", 2:], axis=0)
+    if wording is None:  # nothing in it could tell the lectures from the rest
+        shares[kinds == "lecture"] = 0
+    rows = rows.clip(lowest, highest)
+    ridge = Ridge(alpha=1e-3).fit(rows, counts, shares)
+    is_speech = np.isin(kinds, ["talk", "lecture"])
+    excess = np.average(np.exp(ridge.predict(rows) - counts), weights=shares * is_speech)
+    return CountModel(np.append(ridge.coef_, ridge.intercept_ - np.log(excess)), lowest, highest)
 
 
 def read_transcripts(path: Path) -> list[list[list[str]]]:
@@ -45,76 +173,28 @@ def read_transcripts(path: Path) -> list[list[list[str]]]:
     return [kept for parts in found if len(kept := list(filter(None, parts))) > 1]
 
 
-def train(texts: Sequence[Sequence[str]], encoder: Encoder) -> GapModel:
-    """Learn from texts that are given section by section."""
-    random = np.random.default_rng(0)
-    examples = [_example(sections, encoder, random) for sections in texts]
-    texts_with = Counter(
-        cue for example in examples for cue in {c for row in cues(example.units) for c in row}
-    )
-    common = sorted(cue for cue, count in texts_with.items() if count >= _FEWEST_TEXTS_WITH_CUE)
-    columns = {cue: column for column, cue in enumerate(common)}
-
-    wording = [gap_model.cue_matrix(example.units, columns) for example in examples]
-    cue_weights, cue_scores = _fit_linear(examples, wording, strength=0.07)
-    embeddings = [example.content.embeddings for example in examples]
-    meaning = [gap_model.meaning_matrix(rows) for rows in embeddings if rows is not None]
-    meaning_weights, meaning_scores = _fit_linear(examples, meaning, strength=0.03)
-    return GapModel(
-        columns,
-        cue_weights,
-        meaning_weights,
-        with_embeddings=_fit_network(examples, cue_scores, meaning_scores),
-        words_alone=_fit_network(examples, cue_scores),
-    )
+def training_texts(data: Path) -> Iterator[Text]:
+    for kind, name in (("talk", "talks-train"), ("lecture", "physics-dev")):
+        for parts in read_transcripts(data / "transcripts" / f"{name}.jsonl"):
+            yield Text(kind, ["\n\n".join(part) for part in parts], teaches_gaps=kind == "talk")
+    for path in sorted((data / "books" / "train").glob("*.json")):
+        chapters, words = list(_chapters(toc.read(path))), 0
+        for index in np.random.default_rng(0).permutation(len(chapters)):
+            if len(sections := _sections(chapters[index])) > 2 and words <= _WORDS_FROM_EACH_BOOK:
+                words += len(chapters[index].full_text().split())
+                yield Text("chapter", sections)
+                # Short texts, of which the model of counts would otherwise see none.
+                parts = map(_sections, chapters[index].children)
+                yield from (
+                    Text("part", part, teaches_gaps=False) for part in parts if len(part) > 2
+                )
 
 
-def _example(sections: Sequence[str], encoder: Encoder, random: np.random.Generator) -> _Example:
-    units = split_units("\n\n".join(sections))
-    offsets = np.cumsum([len(section) + 2 for section in sections[:-1]])
-    is_boundary = np.zeros(len(units), dtype=bool)
-    is_boundary[np.abs(units.starts - offsets[:, None]).argmin(axis=1)] = True
-    sampled = is_boundary | (random.random(len(units)) < _SHARE_OF_PLAIN_GAPS)
-    content = Content.of(units, units.embed(encoder))
-    return _Example(units, content, is_boundary, np.flatnonzero(sampled[1:]) + 1)
+def _sections(node: toc.Node) -> list[str]:
+    return [part.text for _, part in node.walk() if part.text.strip()]
 
 
-def _sample(examples: Sequence[_Example], matrices: Sequence[Any]) -> tuple[Any, NDArray[Any]]:
-    rows = [matrix[example.sampled] for example, matrix in zip(examples, matrices, strict=True)]
-    labels = np.concatenate([example.is_boundary[example.sampled] for example in examples])
-    return sparse.vstack(rows) if sparse.issparse(rows[0]) else np.vstack(rows), labels
-
-
-def _fit_linear(
-    examples: list[_Example], matrices: list[Any], strength: float
-) -> tuple[Floats, list[Floats]]:
-    """Weights, and each text's scores by weights that never saw it, for the network to learn on."""
-
-    def weights(left_out: int | None) -> Any:
-        kept = [index for index in range(len(examples)) if index % _FOLDS != left_out]
-        sample = _sample([examples[i] for i in kept], [matrices[i] for i in kept])
-        return LogisticRegression(C=strength, tol=3e-4).fit(*sample).coef_[0]
-
-    folds = [weights(fold) for fold in range(_FOLDS)]
-    return weights(None), [matrix @ folds[index % _FOLDS] for index, matrix in enumerate(matrices)]
-
-
-def _fit_network(examples: list[_Example], *scores: list[Floats]) -> Network:
-    tables = [
-        gap_model.features(example.units, example.content, own)
-        for example, *own in zip(examples, *scores, strict=True)
-    ]
-    names, random = list(tables[0]), np.random.default_rng(0)
-    rows, labels = _sample(examples, [as_matrix(table, names) for table in tables])
-    network = Network.untrained(Scale.fitted(names, rows), (64,), random)
-    sizes = np.ones(len(rows), dtype=int)
-    gaps = Examples(network.scale(rows), labels.astype(np.float32), sizes)
-    list(fit(network, gaps, logistic_loss, passes=6, decay=1, random=random))
-    network.biases[-1][:] += np.log(_SHARE_OF_PLAIN_GAPS)
-    return network
-
-
-def _chapters(node: Node) -> Iterator[Node]:
+def _chapters(node: toc.Node) -> Iterator[toc.Node]:
     words = len(node.full_text().split())
     if words > _CHAPTER_WORDS[1]:
         for child in node.children:
@@ -123,28 +203,12 @@ def _chapters(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _read_texts(path: Path) -> Iterator[list[str]]:
-    if path.suffix == ".jsonl":
-        yield from (["\n\n".join(part) for part in parts] for parts in read_transcripts(path))
-        return
-    chapters = list(_chapters(read(path)))
-    words = 0
-    for index in np.random.default_rng(0).permutation(len(chapters)):
-        sections = [node.text for _, node in chapters[index].walk() if node.text.strip()]
-        if len(sections) > 2 and words <= _WORDS_FROM_EACH_BOOK:
-            words += len(chapters[index].full_text().split())
-            yield sections
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+")
-    files = parser.parse_args().files
+    texts = list(training_texts(data_folder(__doc__)))
     encoder, reasons = find_encoder(True)
     if encoder is None:
         raise InputError(f"Training needs embeddings. {reasons[0]}")
-    model = train([text for path in files for text in _read_texts(path)], encoder)
-    write_file(gap_model.SHIPPED, model.to_bytes())
+    write_file(gap_model.SHIPPED, train(texts, encoder).to_bytes())
 
 
 if __name__ == "__main__":

@@ -1,24 +1,30 @@
 """Quality and cost of topic segmentation, beside equal parts and NLTK's TextTiling."""
 
+import argparse
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import lxml.html
 import numpy as np
 from nltk.metrics.segmentation import pk
 from nltk.tokenize import TextTilingTokenizer
 
-from benchmarks.measure import data_folder, measure, report
+from benchmarks.measure import measure, report
 from benchmarks.rebuild_segmentation_model import read_transcripts
 from core import toc
+from core.text.lang import languages_of
 from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.sentences import sentence_spans
 from core.text.tokens import words
 
 Transcript = list[list[str]]
 Method = Callable[[str, int | None], list[str]]
 
-COLLECTIONS = ("physics-lectures", "talks-test", "wiki-50")
+COLLECTIONS = ("physics-lectures", "talks-test", "wiki-50", "recordings")
+HANDBOOK_LANGUAGES = "en-US de-DE es-ES fr-FR nl-NL pt-BR it-IT ru-RU zh-CN ja-JP".split()  # noqa: SIM905
+HANDBOOK_CHAPTERS = ("the-debian-project", "case-study", "workstation", "short-remedial-course")
 USUAL_WORDS = 10_000  # an hour of speech
 
 
@@ -50,31 +56,44 @@ def pk_of(transcript: Transcript, found: Sequence[str]) -> float:
     return float(pk(*marks, k=max(round(len(ends) / len(transcript) / 2), 1)))
 
 
-def quality(transcripts: list[Transcript], method: Method, given: bool) -> dict[str, float]:
-    errors, ratios = [], []
+def quality(transcripts: Sequence[Transcript], method: Method) -> dict[str, float]:
+    rows = []
     for transcript in transcripts:
         text = "\n\n".join(sentence for part in transcript for sentence in part)
-        found = method(text, len(transcript) if given else None)
-        errors.append(pk_of(transcript, found))
-        ratios.append(len(found) / len(transcript))
-    if given:
-        return {"Pk, count given": float(np.mean(errors))}
-    return {"Pk, count chosen": float(np.mean(errors)), "Found / real": float(np.mean(ratios))}
+        given, chosen = method(text, len(transcript)), method(text, None)
+        rows.append(
+            [pk_of(transcript, given), pk_of(transcript, chosen), len(chosen) / len(transcript)]
+        )
+    names = ("Pk, count given", "Pk, count chosen", "Found / real")
+    return dict(zip(names, np.mean(rows, axis=0).tolist(), strict=True))
 
 
-def report_quality(path: Path) -> None:
-    transcripts = read_transcripts(path)
-    methods: dict[str, Method] = {
-        "Gistbench": gistbench,
-        "Gistbench, no embeddings": partial(gistbench, embeddings=False),
-        "Gistbench, punctuation and lines removed": unpunctuated,
-        "Equal parts, or no boundary": equal_parts,
-    }
-    rows = [
-        {"Method": name} | quality(transcripts, method, True) | quality(transcripts, method, False)
-        for name, method in methods.items()
-    ]
-    report(f"Segmenting {path.stem}, {len(transcripts)} texts", rows)
+def report_quality(name: str, transcripts: Sequence[Transcript], *, variants: bool) -> None:
+    methods: dict[str, Method] = {"Gistbench": gistbench}
+    if variants:
+        methods["Gistbench, no embeddings"] = partial(gistbench, embeddings=False)
+        methods["Gistbench, punctuation and lines removed"] = unpunctuated
+    methods["Equal parts, or no boundary"] = equal_parts
+    rows = [{"Method": label} | quality(transcripts, method) for label, method in methods.items()]
+    report(f"Segmenting {name}, {len(transcripts)} texts", rows)
+
+
+def handbook_chapters(folder: Path) -> list[Transcript]:
+    """The sentences of each page of some chapters, if most of the chapter is translated."""
+    chapters = []
+    for name in HANDBOOK_CHAPTERS:
+        pages: list[Path] = [folder / f"{name}.html"]
+        parts: Transcript = []
+        while len(pages) == 1 or pages[-1].name.startswith("sect."):
+            page = lxml.html.parse(pages[-1]).getroot()
+            pages.append(folder / page.find("head/link[@rel='next']").get("href"))
+            own = "//div[@class='section' or @class='chapter']/div[@class='para']"
+            text = "\n\n".join(" ".join(each.text_content().split()) for each in page.xpath(own))
+            parts.append([text[start:end] for start, end in sentence_spans(text)])
+        languages = [each.code for each in languages_of([s for part in parts for s in part])]
+        if languages.count(folder.name[:2]) > 0.7 * len(languages):
+            chapters.append(list(filter(None, parts)))
+    return chapters
 
 
 def count_sections(name: str, text: str) -> int:
@@ -99,11 +118,24 @@ def report_cost(book: Path) -> None:
 
 
 def main() -> None:
-    data = data_folder(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="folder with books/ and transcripts/")
+    parser.add_argument("--only", choices=["cost", "quality", "variants"])
+    parser.add_argument(
+        "--handbook", type=Path, help="debian-handbook's html folder: score it alone"
+    )
+    options = parser.parse_args()
     logging.disable(logging.WARNING)
-    report_cost(data / "books" / "test" / "openstax-psychology.json")
-    for name in COLLECTIONS:
-        report_quality(data / "transcripts" / f"{name}.jsonl")
+    if options.handbook:
+        for language in HANDBOOK_LANGUAGES:
+            if chapters := handbook_chapters(options.handbook / language):
+                report_quality(language, chapters, variants=False)
+        return
+    if options.only in (None, "cost"):
+        report_cost(options.data / "books" / "test" / "openstax-psychology.json")
+    for name in COLLECTIONS if options.only != "cost" else ():
+        transcripts = read_transcripts(options.data / "transcripts" / f"{name}.jsonl")
+        report_quality(name, transcripts, variants=options.only != "quality")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from ._methods import METHODS as METHODS
 from ._model import TitleModel as TitleModel
 from ._model import load as load
 from ._reading import read as read
+from ._segmentation import Fineness as Fineness
+from ._segmentation import finenesses as finenesses
 from ._segmentation import segment as segment
 from ._segmentation.editing import boundary_choices as boundary_choices
 from ._segmentation.editing import merge_with_previous as merge_with_previous

@@ -1,5 +1,6 @@
 """A user's edits to a document's table of contents: a log over the document, with undo."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -14,13 +15,14 @@ from core.toc._contents import Contents
 from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Node, NodePath
 from core.toc._methods.proposals import Proposals, ask_for_titles
-from core.toc._segmentation import segment
+from core.toc._segmentation import Fineness, finenesses, segment
 from core.workspace.documents import load_document
 from core.workspace.items import Item
 from core.workspace.section_starts import section_starts
 
 _LOG = "contents"
 _FIRST_SECTIONS = "sections.json"  # of a document that came with none
+_FINENESSES = "finenesses.json"
 
 Pins = Mapping[NodePath, str]
 
@@ -72,6 +74,11 @@ class Outline:
     @property
     def is_as_first_divided(self) -> bool:
         return self.shape == _first_shape(self.item)
+
+    @property
+    def finenesses(self) -> list[Fineness]:
+        """Those that the text supports, which are known once it has been divided."""
+        return [Fineness(*row) for row in json.loads(self.item.read(_FINENESSES) or "[]")]
 
     def written_titles(self, path: NodePath | None = None) -> list[str]:
         """Every title ever pinned, even if undone, or those for one place. Newest first."""
@@ -137,7 +144,11 @@ class Outline:
 
     def divide(self, segments: int | None, depth: int | None, progress: Progress) -> None:
         """Find the sections anew. A pin stays if a section still starts where its own did."""
-        tree = segment(load_document(self.item), segments=segments, depth=depth, progress=progress)
+        document = load_document(self.item)
+        tree = segment(document, segments=segments, depth=depth, progress=progress)
+        if not self.finenesses:
+            supported = finenesses(document, progress=progress)
+            self.item.write(_FINENESSES, json.dumps(supported).encode())
         if self.shape is None and not self.tree.children:
             self.item.write(_FIRST_SECTIONS, dump_node(tree).encode())
         else:

@@ -135,6 +135,19 @@ def test_the_sections_can_be_made_coarser_and_restored(opened, finish_jobs):
     assert (len(outline(app).options), title(app).value) == (57, samples.book().children[0].title)
 
 
+def test_a_click_gives_another_fineness_and_a_title_set_aside_returns(opened, finish_jobs):
+    app, item = opened("lecture")
+    coarse, medium, *_ = (each.segments for each in toc.finenesses(samples.lecture()))
+    assert app.segmented_control(key="fineness").value == medium
+    titles = {(place,): f"Mine {place}" for place in range(medium)}
+    Outline.of(item).pin(titles, "titles")
+    finish_jobs(app.segmented_control(key="fineness").set_value(coarse).run())
+    assert len(Outline.of(item).tree.children) == coarse
+    assert len(app.selectbox(key="set_aside").options) >= medium - coarse
+    finish_jobs(app.segmented_control(key="fineness").set_value(medium).run())
+    assert Outline.of(item).pins == titles
+
+
 def test_an_edit_that_cannot_be_made_is_explained(workspace, open_page, finish_jobs):
     add_document(workspace, Node(children=(Node("Soup", "The soup is hot."),)), "menu.md")
     app = in_view(finish_jobs(open_page("generate")), "Boundary")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from core import InputError, toc
-from core.cli.output import tell, warn
+from core.cli.output import print_json, tell, warn
 from core.cli.toc.tree_view import print_tree
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Destination:
                 f"needs. Give {source}, or choose another format (--format)."
             )
 
-    def send(self, root: "Node") -> None:
+    def send(self, root: "Node", finenesses: "Sequence[toc.Fineness]" = ()) -> None:
         warn(root.warnings)
         if self._format is not None:
             content = toc.export(root, self._format, out=self._out, source=self._source)
@@ -61,4 +61,8 @@ class Destination:
                 sys.stdout.write(content.decode())
                 return
             tell(f"Wrote {self._out}.")
-        print_tree(root, self._as_json)
+        if self._as_json:
+            supported = [each._asdict() for each in finenesses]
+            print_json(root.to_dict() | ({"finenesses": supported} if supported else {}))
+        else:
+            print_tree(root)

@@ -9,7 +9,7 @@ from core import LanguageModel, toc
 from core.cli.language_model import EndpointOption, NameOption, announce
 from core.cli.output import EncodingOption, JsonFlag, NoEmbeddingsFlag, progress_bar, tell
 from core.cli.toc.exporting import Destination, DocumentFiles, FormatOption, OutOption
-from core.cli.toc.segment import DepthOption, SegmentsOption
+from core.cli.toc.fineness import DepthOption, FinenessOption, SegmentsOption, choose_count
 from core.cli.toc.title_options import ModelOption, TitleWordsOption, parse_title_words
 
 
@@ -25,6 +25,7 @@ def generate(
         typer.Option(help="best adds a small pretrained writer: slower, and one download."),
     ] = "fast",
     segments: SegmentsOption = None,
+    fineness: FinenessOption = None,
     depth: DepthOption = None,
     format: FormatOption = None,
     out: OutOption = None,
@@ -36,7 +37,7 @@ def generate(
 ) -> None:
     """Title every section from its text. A text with no sections is cut into some first.
 
-    With --segments or --depth, any text is cut anew.
+    With --segments, --fineness or --depth, any text is cut anew.
     """
     destination = Destination(files, format, out, as_json)
     words = parse_title_words(title_words)
@@ -49,8 +50,13 @@ def generate(
     if asked:
         announce("The text of each section", asked)
     with progress_bar() as progress:
+        named = replace(document, title=str(files[0]))  # what messages call it
+        if fineness or depth is not None or not document.children:
+            segments, _ = choose_count(
+                named, segments, fineness, depth, not no_embeddings, progress
+            )
         contents = toc.generate(
-            replace(document, title=str(files[0])),  # what messages call it
+            named,
             model=trained,
             method=method,
             title_words=words,

@@ -1,20 +1,15 @@
 """`gistbench toc segment`"""
 
-from typing import Annotated
-
-import typer
-
 from core import toc
 from core.cli.output import EncodingOption, JsonFlag, NoEmbeddingsFlag, progress_bar
 from core.cli.toc.exporting import Destination, DocumentFiles, FormatOption, OutOption
-
-SegmentsOption = Annotated[int | None, typer.Option(help="Sections at the top level.")]
-DepthOption = Annotated[int | None, typer.Option(help="Levels of sections. 1 gives a flat list.")]
+from core.cli.toc.fineness import DepthOption, FinenessOption, SegmentsOption, choose_count
 
 
 def segment(
     files: DocumentFiles,
     segments: SegmentsOption = None,
+    fineness: FinenessOption = None,
     depth: DepthOption = None,
     no_embeddings: NoEmbeddingsFlag = False,
     format: FormatOption = None,
@@ -27,7 +22,8 @@ def segment(
     text = toc.read(files, encoding=encoding, headings=False)
     destination.check(text)
     with progress_bar() as progress:
+        count, offered = choose_count(text, segments, fineness, depth, not no_embeddings, progress)
         tree = toc.segment(
-            text, segments=segments, depth=depth, embeddings=not no_embeddings, progress=progress
+            text, segments=count, depth=depth, embeddings=not no_embeddings, progress=progress
         )
-    destination.send(tree)
+    destination.send(tree, offered)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.tree import Tree
 
-from core.cli.output import plain, print_json, warn
+from core.cli.output import plain
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -15,11 +15,7 @@ if TYPE_CHECKING:
 _OPENING_WORDS = 8
 
 
-def print_tree(root: "Node", as_json: bool) -> None:
-    warn(root.warnings)
-    if as_json:
-        print_json(root.to_dict())
-        return
+def print_tree(root: "Node") -> None:
     branches: dict[tuple[int, ...], Tree] = {}
     for path, node in root.walk():
         label = _label(node)

@@ -1,9 +1,10 @@
 """Topic segmentation: sections, and sections within them, for a text that has none."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,19 +12,28 @@ from core._errors import InputError
 from core._limits import DEEPEST_TREE
 from core._progress import Progress, resolve_progress
 from core._remedies import Remedy
-from core.text.embeddings import find_encoder
-from core.toc._document.tree import Node, excerpt, flattened
-from core.toc._segmentation.evidence import Content, Floats
-from core.toc._segmentation.gap_model import shipped_model
-from core.toc._segmentation.layout import layout_log_odds
-from core.toc._segmentation.search import find_cuts
-from core.toc._segmentation.units import Units, split_units
+from core.toc._document.tree import Node, excerpt
+from core.toc._segmentation.count import count_support, likeliest_count
+from core.toc._segmentation.search import MOST_AT_ONCE, find_cuts
+from core.toc._segmentation.spans import Spans
+from core.toc._segmentation.text import WeighedText, weigh
 
-_SHORTEST_MEAN_SECTION, _SHORTEST_MEAN_SUBSECTION = 250, 450  # words
-_LONGEST_UNDIVIDED = 1500
+_SHORTEST_MEAN_SECTION, _SHORTEST_MEAN_SUBSECTION = 80, 400  # words
+_SHORTEST_MEAN_CHAPTER = 60  # seconds
+_FEWEST_CHAPTERS = 3  # YouTube takes no fewer
+_LONGEST_LIST = 30  # sections at one level, unless there is to be no level below
+_LONGEST_UNDIVIDED = 1500  # words
 _SHORTEST_DIVIDED = 60  # even where a depth is asked for
 _USUAL_DEPTH = 3
-_STRETCH = 200  # stems over which a text's variety is measured
+_NEAREST_FINENESS, _NEXT_FINENESS = 1.5, 2.2  # times as many sections
+
+
+class Fineness(NamedTuple):
+    """A number of `segments` that the text supports, and their mean length in `words`."""
+
+    name: str  # coarse, medium or fine
+    segments: int
+    words: int
 
 
 def segment(
@@ -42,67 +52,74 @@ def segment(
     progress = resolve_progress(progress)
     _check("segments", segments, math.inf)
     _check("depth", depth, DEEPEST_TREE)
-    whole = flattened(Node(text=document) if isinstance(document, str) else document, titles=True)
-    units = _enough_units(whole, segments or 1)
-    encoder, warnings = find_encoder(embeddings, progress)
-    content = Content.of(units, units.embed(encoder, progress) if encoder else None)
+    text = weigh(document, segments or 1, embeddings, progress)
     progress("Finding the sections", 0, 1)
-    log_odds = shipped_model().log_odds(units, content) + layout_log_odds(units, whole._anchors)
-    count = segments or usual_count(content, _SHORTEST_MEAN_SECTION)
-    sections = _Divider(whole, units, content, log_odds, depth).divide(0, len(units), count, 1)
+    count = segments or _supported_counts(text, depth)["medium"]
+    sections = _divide(text, 0, len(text.units), count, depth, 1)
     progress("Finding the sections", 1, 1)
-    warnings = [*whole.warnings, *warnings]
-    return replace(whole, text="", children=sections, warnings=tuple(warnings), _anchors=())
+    return replace(text.whole, text="", children=sections, warnings=text.warnings, _anchors=())
 
 
-def usual_count(content: Content, shortest_mean: int) -> int:
-    """Topics grow with the vocabulary, and a speaker who repeats the same words has fewer."""
-    stems = content.stems
-    starts = range(0, max(len(stems) - _STRETCH, 1), _STRETCH // 2)
-    distinct = np.mean([len(np.unique(stems[start : start + _STRETCH])) for start in starts])
-    variety = distinct / min(max(len(stems), 1), _STRETCH)
-    count = max(round(1.3 * variety**2 * math.sqrt(stems.max(initial=0) + 1)), 2)
-    return max(min(count, int(content.words_before[-1]) // shortest_mean, len(content)), 1)
+def finenesses(
+    document: Node | str,
+    *,
+    depth: int | None = None,
+    embeddings: bool = True,
+    progress: Progress | None = None,
+) -> tuple[Fineness, ...]:
+    """Up to three numbers of sections that the text supports, fewest first.
+
+    `segment` takes the medium one by itself, and any other as its `segments`.
+    """
+    _check("depth", depth, DEEPEST_TREE)
+    text = weigh(document, 1, embeddings, resolve_progress(progress))
+    words, counts = text.words(0, len(text.units)), _supported_counts(text, depth)
+    return tuple(Fineness(name, count, round(words / count)) for name, count in counts.items())
 
 
-@dataclass(frozen=True)
-class _Divider:
-    whole: Node
-    units: Units
-    content: Content
-    log_odds: Floats
-    depth: int | None
+def _supported_counts(text: WeighedText, depth: int | None) -> dict[str, int]:
+    units = len(text.units)
+    fewest, most = 2, max(min(text.words(0, units) // _SHORTEST_MEAN_SECTION, units), 1)
+    if text.times is not None:
+        minutes = int(text.times[-1] - text.times[0]) // _SHORTEST_MEAN_CHAPTER
+        fewest, most = _FEWEST_CHAPTERS, min(most, max(minutes, _FEWEST_CHAPTERS))
+    fewest = min(fewest, most)
+    expected = min(text.expected_count(0, units), math.inf if depth == 1 else _LONGEST_LIST)
+    expected = min(max(expected, fewest), most)
+    most = min(most, math.ceil(3 * expected))
+    support = np.ones(most)
+    if expected <= MOST_AT_ONCE:
+        spans = Spans.of(text.content, text.log_odds, round(expected))
+        # Some way past `most`, as the last count has no next one to stand out from.
+        support = count_support(spans, round(expected), min(most + 5, len(spans.cuts) - 1))
+    medium = likeliest_count(support, expected, fewest, most)
+    others = {
+        "coarse": (medium / _NEXT_FINENESS, fewest, math.floor(medium / _NEAREST_FINENESS)),
+        "fine": (medium * _NEXT_FINENESS, math.ceil(medium * _NEAREST_FINENESS), most),
+    }
+    counts = {n: likeliest_count(support, c, a, b) for n, (c, a, b) in others.items() if a <= b}
+    return dict(sorted((counts | {"medium": medium}).items(), key=lambda item: item[1]))
 
-    def divide(self, first: int, end: int, count: int, level: int) -> tuple[Node, ...]:
-        cuts = find_cuts(self.content.part(first, end), self.log_odds[first:end], count)
-        return tuple(self._section(first + a, first + b, level) for a, b in pairwise(cuts))
 
-    def _section(self, first: int, end: int, level: int) -> Node:
-        start = int(self.units.starts[first])
-        stop = int(self.units.starts[end]) if end < len(self.units) else len(self.whole.text)
-        section = excerpt(self.whole, start, start + len(self.whole.text[start:stop].rstrip()))
-        words = self.content.words_before[end] - self.content.words_before[first]
-        longest = _SHORTEST_DIVIDED if self.depth else _LONGEST_UNDIVIDED
-        if level == (self.depth or _USUAL_DEPTH) or words <= longest or end - first < 2:
-            return section
-        count = max(usual_count(self.content.part(first, end), _SHORTEST_MEAN_SUBSECTION), 2)
-        children = self.divide(first, end, count, level + 1)
-        return replace(section, text="", children=children, _anchors=())
+def _divide(
+    text: WeighedText, first: int, end: int, count: int, depth: int | None, level: int
+) -> tuple[Node, ...]:
+    times = None if text.times is None else text.times[first : end + 1]
+    cuts = find_cuts(text.content.part(first, end), text.log_odds[first:end], count, times)
+    return tuple(_section(text, first + a, first + b, depth, level) for a, b in pairwise(cuts))
 
 
-def _enough_units(whole: Node, count: int) -> Units:
-    """Sentences, unless more sections are asked for than there are sentences."""
-    name = whole.title or "The document"
-    for run in (None, 8, 1):
-        units = split_units(whole.text, whole._anchors, run=run)
-        if not units.words[0]:
-            raise InputError(f"{name} has no words to divide. Check that it is the right text.")
-        if len(units) >= count:
-            return units
-    raise InputError(
-        f"{name} is too short for {count:,} sections. "
-        f"Ask for at most {len(units):,} {Remedy('segments')}."
-    )
+def _section(text: WeighedText, first: int, end: int, depth: int | None, level: int) -> Node:
+    start = int(text.units.starts[first])
+    stop = int(text.units.starts[end]) if end < len(text.units) else len(text.whole.text)
+    section = excerpt(text.whole, start, start + len(text.whole.text[start:stop].rstrip()))
+    words, longest = text.words(first, end), _SHORTEST_DIVIDED if depth else _LONGEST_UNDIVIDED
+    if level == (depth or _USUAL_DEPTH) or words <= longest or end - first < 2:
+        return section
+    most = min(words // _SHORTEST_MEAN_SUBSECTION, _LONGEST_LIST, end - first)
+    count = max(min(round(text.expected_count(first, end)), most), 2)
+    children = _divide(text, first, end, count, depth, level + 1)
+    return replace(section, text="", children=children, _anchors=())
 
 
 def _check(name: str, value: int | None, highest: float) -> None:

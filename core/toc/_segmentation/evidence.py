@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -10,14 +11,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
-from core.text.lang.en.stopwords import STOP_WORDS
-from core.text.tokens import stem
+from core.text.lang import ENGLISH, Language
 from core.toc._segmentation.units import Units
 
 Floats = NDArray[np.float64]
 
 _REACHES = (1, 40, 120, 360)  # words compared on each side of a gap; 1 means one unit
 _NEIGHBOURHOOD = 201  # gaps against which a gap's evidence is standardized
+_PEAK = 15  # gaps among which it may stand out
 _ROWS_AT_ONCE = 4096
 
 
@@ -31,13 +32,16 @@ class Content:
     embeddings: NDArray[np.float32] | None
 
     @classmethod
-    def of(cls, units: Units, embeddings: NDArray[np.float32] | None) -> "Content":
+    def of(
+        cls, units: Units, embeddings: NDArray[np.float32] | None, language: Language = ENGLISH
+    ) -> "Content":
+        stem = cache(language.stem)
         ids: dict[str, int] = {}
         found = [
             (ids.setdefault(stem(word), len(ids)), unit)
             for unit, words in enumerate(units.words)
             for word in words
-            if word not in STOP_WORDS
+            if word not in language.stop_words
         ]
         stems, unit_of_stem = np.array(found, dtype=np.int64).reshape(-1, 2).T
         return cls(stems, unit_of_stem, units.words_before, embeddings)
@@ -81,7 +85,8 @@ def contrasts(content: Content) -> Floats:
     before, after = np.roll(table, 1, axis=0), np.roll(table, -1, axis=0)
     lengths = np.log1p(np.diff(content.words_before))
     lengths -= lengths.mean()
-    return np.column_stack([table, before, after, lengths, np.roll(lengths, 1)]).clip(-4, 4)
+    peaks = table - uniform_filter1d(table, _PEAK, axis=0)
+    return np.column_stack([table, before, after, peaks, lengths, np.roll(lengths, 1)]).clip(-4, 4)
 
 
 def cues(units: Units) -> Iterator[list[str]]:

@@ -1,63 +1,89 @@
 """The learned odds that a section starts at each gap."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from core._archive import Format
-from core.toc._network.model import Columns, Network
+from core.toc._network.model import Network
+from core.toc._segmentation.count import CountModel
 from core.toc._segmentation.evidence import Content, Floats, contrasts, cues
 from core.toc._segmentation.units import Units
 
 SHIPPED = Path(__file__).with_name("gaps.model")
 
 _FORMAT = Format("segmentation model")
+_COUNT_TAGS = ("count-weights", "count-lowest", "count-highest")
+
+
+class Variant(NamedTuple):
+    """For English or for any language, with embeddings or on words alone."""
+
+    network: Network
+    count_model: CountModel
+
+
+class Gaps(NamedTuple):
+    """For the gap before each unit. Only English has a score of its `wording`."""
+
+    log_odds: Floats
+    wording: Floats | None
+    count_model: CountModel  # the one that was learned from such odds
+
+
+def variant_tag(is_english: bool, embeds: bool) -> str:
+    return ("english" if is_english else "any") + ("-embeddings" if embeds else "-words")
 
 
 @dataclass(frozen=True)
 class GapModel:
-    """Two linear scores, of wording and of meaning, which a network weighs with the contrasts."""
+    """A network weighs the contrasts and, in English, two linear scores of wording and meaning."""
 
     cue_columns: Mapping[str, int]
     cue_weights: Floats
     meaning_weights: Floats
-    with_embeddings: Network
-    words_alone: Network
+    variants: Mapping[str, Variant]
 
-    def log_odds(self, units: Units, content: Content) -> Floats:
-        scores = [cue_matrix(units, self.cue_columns) @ self.cue_weights]
-        if content.embeddings is None:
-            return self.words_alone.score(features(units, content, scores))
-        scores.append(meaning_matrix(content.embeddings) @ self.meaning_weights)
-        return self.with_embeddings.score(features(units, content, scores))
+    def gaps(self, units: Units, content: Content, *, is_english: bool) -> Gaps:
+        scores = [cue_matrix(units, self.cue_columns) @ self.cue_weights] if is_english else []
+        if is_english and content.embeddings is not None:
+            scores.append(meaning_matrix(content.embeddings) @ self.meaning_weights)
+        network, counts = self.variants[variant_tag(is_english, content.embeddings is not None)]
+        table = features(units, contrasts(content), scores)
+        log_odds = network.score(dict(zip(feature_names(table), table.T, strict=True)))
+        return Gaps(log_odds.astype(float), scores[0] if scores else None, counts)
 
     def to_bytes(self) -> bytes:
         arrays = {"cue_weights": self.cue_weights, "meaning_weights": self.meaning_weights}
-        data: dict[str, Any] = {"cues": list(self.cue_columns)}
-        networks = {"with_embeddings": self.with_embeddings, "words_alone": self.words_alone}
-        for tag, network in networks.items():
-            data[tag], own = network.pack(tag)
-            arrays |= own
-        return _FORMAT.pack(data, {name: each.astype(np.float32) for name, each in arrays.items()})
+        networks = {}
+        for tag, (network, counts) in self.variants.items():
+            networks[tag], own = network.pack(tag)
+            parts = (counts.weights, counts.lowest, counts.highest)
+            arrays |= own | {f"{tag}/{n}": a for n, a in zip(_COUNT_TAGS, parts, strict=True)}
+        single = {name: array.astype(np.float32) for name, array in arrays.items()}
+        return _FORMAT.pack({"cues": list(self.cue_columns), "networks": networks}, single)
 
 
 @cache
 def shipped_model() -> GapModel:
     with _FORMAT.open(SHIPPED) as archive:
-        data, arrays = archive.data, archive.arrays
-        return GapModel(
-            {cue: column for column, cue in enumerate(data["cues"])},
-            arrays["cue_weights"],
-            arrays["meaning_weights"],
-            *(Network.unpack(tag, data[tag], arrays) for tag in ("with_embeddings", "words_alone")),
-        )
+        arrays = archive.arrays
+        variants = {
+            tag: Variant(
+                Network.unpack(tag, network, arrays),
+                CountModel(*(arrays[f"{tag}/{name}"] for name in _COUNT_TAGS)),
+            )
+            for tag, network in archive.data["networks"].items()
+        }
+        columns = {cue: column for column, cue in enumerate(archive.data["cues"])}
+        return GapModel(columns, arrays["cue_weights"], arrays["meaning_weights"], variants)
 
 
 def cue_matrix(units: Units, columns: Mapping[str, int]) -> sparse.csr_array:
@@ -74,16 +100,19 @@ def meaning_matrix(embeddings: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.hstack([6 * after, 4 * before, 30 * after * before])
 
 
-def features(units: Units, content: Content, scores: list[Floats]) -> Columns:
-    """What the network sees of each gap. With the wording's score alone, it sees no embeddings."""
-    if len(scores) == 1:
-        content = replace(content, embeddings=None)
-    before, total = content.words_before[:-1], content.words_before[-1]
-    lengths = np.log1p(np.diff(content.words_before))
-    questions = np.array([text.endswith("?") for text in units.texts], dtype=float)
-    table = np.column_stack(
+def feature_names(table: Floats) -> list[str]:
+    return [str(place) for place in range(table.shape[1])]
+
+
+def features(units: Units, differences: Floats, scores: Sequence[Floats]) -> Floats:
+    """What the network sees of each gap: its `contrasts`, its linear scores and its place."""
+    words_before = units.words_before
+    before, total = words_before[:-1], words_before[-1]
+    lengths = np.log1p(np.diff(words_before))
+    questions = np.array([text.endswith(("?", "？")) for text in units.texts], dtype=float)
+    return np.column_stack(
         [
-            contrasts(content),
+            differences,
             *(column for score in scores for column in _in_context(score)),
             # Only nearness to an end matters, or a book would lie outside all that was learned.
             np.log1p(before.clip(max=3000)),
@@ -94,7 +123,6 @@ def features(units: Units, content: Content, scores: list[Floats]) -> Columns:
             uniform_filter1d(questions, 21),
         ]
     )
-    return {str(place): column for place, column in enumerate(table.T)}
 
 
 def _in_context(score: Floats) -> list[Floats]:
@@ -102,7 +130,10 @@ def _in_context(score: Floats) -> list[Floats]:
     nearby = uniform_filter1d(centred, 5)
     return [
         *(np.roll(centred, shift) for shift in range(-2, 3)),
-        centred - uniform_filter1d(centred, 15),
+        score,
+        *(centred - uniform_filter1d(centred, width) for width in (15, 41)),
+        gaussian_filter1d(centred, 8),
+        np.roll(uniform_filter1d(centred, 15), 8) - np.roll(uniform_filter1d(centred, 15), -7),
         np.roll(nearby, 3),
         np.roll(nearby, -3),
     ]

@@ -7,34 +7,50 @@ from itertools import pairwise
 import numpy as np
 
 from core.toc._segmentation.evidence import Content, Floats
-from core.toc._segmentation.spans import Cuts, span_scores
+from core.toc._segmentation.spans import IMPOSSIBLE, Cuts, Spans
 
-_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION = 160, 6
-_MOST_AT_ONCE = 60  # the search is cubic in the number of sections
+MOST_AT_ONCE = 60  # the search is cubic in the number of sections
+
+_OTHER_READERS = (0.7, 1, 1.5)  # times as many sections
+_FEWEST_FOR_OTHERS = 9  # with fewer sections, held-out texts gained nothing by them
 _SCORE_BESIDE_RISK = 0.03  # risk alone would spend a doubtful cut on a one-line section
-_IMPOSSIBLE = -1e30
 
 
-def find_cuts(content: Content, log_odds: Floats, count: int) -> list[int]:
-    """The first unit of each of `count` sections, then the end. `count` is at most the units."""
-    if count > _MOST_AT_ONCE:
-        return _cut_in_two_rounds(content, log_odds, count)
-    cuts = _candidates(log_odds, max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION * count))
-    scores = span_scores(content, log_odds, cuts, count)
-    scores[np.tril_indices(len(cuts))] = _IMPOSSIBLE
-    window = max(round(len(content) / count / 2), 1)
-    agreement = _expected_agreement(span_probabilities(scores, count), cuts, window)
-    return [int(cuts[i]) for i in best_path(agreement + _SCORE_BESIDE_RISK * scores, count)]
+def find_cuts(
+    content: Content, log_odds: Floats, count: int, times: Floats | None = None
+) -> list[int]:
+    """The first unit of each of `count` sections, then the end. `count` is at most the units.
+
+    With the `times` of the units and of the end, the sections are of lengths that suit a player.
+    """
+    if count > MOST_AT_ONCE:
+        return _cut_in_two_rounds(content, log_odds, count, times)
+    spans = Spans.of(content, log_odds, count)
+    cuts, worth = spans.cuts, _SCORE_BESIDE_RISK * spans.as_one_of(count)
+    # Another reader would divide more finely or less, so the cuts that they share are the safest.
+    ratios = _OTHER_READERS if count >= _FEWEST_FOR_OTHERS else (1,)
+    others = [min(max(round(count * ratio), 1), len(cuts) - 1) for ratio in ratios]
+    for other in others:
+        chances = span_probabilities(spans.as_one_of(other), other)
+        window = max(round(len(content) / other / 2), 1)
+        worth += _expected_agreement(chances, cuts, window) / len(others)
+    if times is not None:
+        worth -= spans.unevenness(times, count)
+    return [int(cuts[i]) for i in best_path(worth, count)]
+
+
+def path_sums(scores: Floats, count: int) -> Floats:
+    """At `[k, j]`, the log of the sum over all paths of `k` spans from the first cut to cut `j`."""
+    sums = np.full((count + 1, len(scores)), IMPOSSIBLE)
+    sums[0, 0] = 0
+    for used in range(count):
+        sums[used + 1] = _log_sum(sums[used][:, None] + scores)
+    return sums
 
 
 def span_probabilities(scores: Floats, count: int) -> Floats:
     """The chance that each span is a section, over all paths of `count` spans, first to last."""
-    forward = np.full((count + 1, len(scores)), _IMPOSSIBLE)
-    backward = forward.copy()
-    forward[0, 0] = backward[0, -1] = 0
-    for used in range(count):
-        forward[used + 1] = _log_sum(forward[used][:, None] + scores)
-        backward[used + 1] = _log_sum(backward[used][:, None] + scores.T)
+    forward, backward = path_sums(scores, count), path_sums(scores[::-1, ::-1].T, count)[:, ::-1]
     chances = np.zeros_like(scores)
     for before, after in zip(forward[:-1], backward[-2::-1], strict=True):
         chances += _exp(before[:, None] + scores + after - forward[-1, -1])
@@ -43,7 +59,7 @@ def span_probabilities(scores: Floats, count: int) -> Floats:
 
 def best_path(scores: Floats, count: int) -> list[int]:
     """The cuts of the best `count` spans from the first cut to the last."""
-    totals = np.append(0, np.full(len(scores) - 1, _IMPOSSIBLE))
+    totals = np.append(0, np.full(len(scores) - 1, IMPOSSIBLE))
     steps_back = []
     for _ in range(count):
         options = totals[:, None] + scores
@@ -53,12 +69,6 @@ def best_path(scores: Floats, count: int) -> list[int]:
     for step in reversed(steps_back):
         path.append(int(step[path[-1]]))
     return path[::-1]
-
-
-def _candidates(log_odds: Floats, most: int) -> Cuts:
-    is_peak = log_odds >= np.maximum(np.roll(log_odds, 1), np.roll(log_odds, -1))
-    best = np.argsort(-(log_odds + is_peak)[1:], kind="stable")[:most] + 1
-    return np.array([0, *np.sort(best), len(log_odds)])
 
 
 def _expected_agreement(chances: Floats, cuts: Cuts, window: int) -> Floats:
@@ -73,15 +83,16 @@ def _expected_agreement(chances: Floats, cuts: Cuts, window: int) -> Floats:
     return np.where(holds_window, gains[(cuts - window).clip(0)] - gains[cuts][:, None], 0)
 
 
-def _cut_in_two_rounds(content: Content, log_odds: Floats, count: int) -> list[int]:
-    parts = list(pairwise(find_cuts(content, log_odds, math.ceil(2 * count / _MOST_AT_ONCE))))
+def _cut_in_two_rounds(
+    content: Content, log_odds: Floats, count: int, times: Floats | None
+) -> list[int]:
+    parts = list(pairwise(find_cuts(content, log_odds, math.ceil(2 * count / MOST_AT_ONCE), times)))
     contents = [content.part(first, end) for first, end in parts]
-    shares = _share_out(count, contents)
-    return [0] + [
-        first + cut
-        for (first, end), part, share in zip(parts, contents, shares, strict=True)
-        for cut in find_cuts(part, log_odds[first:end], share)[1:]
-    ]
+    cuts = [0]
+    for (first, end), part, share in zip(parts, contents, _share_out(count, contents), strict=True):
+        own_times = None if times is None else times[first : end + 1]
+        cuts += [first + cut for cut in find_cuts(part, log_odds[first:end], share, own_times)[1:]]
+    return cuts
 
 
 def _share_out(count: int, parts: list[Content]) -> list[int]:

@@ -1,5 +1,7 @@
 """How good a section the text between any two candidate cuts would make."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammaln
@@ -9,6 +11,11 @@ from core.toc._segmentation.evidence import Content, Floats
 Cuts = NDArray[np.int64]
 """Units before which the text may be cut, in order, with its start and its end."""
 
+IMPOSSIBLE = -1e30
+
+_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION = 160, 6
+_WIDEST_RATIO = 2.5  # between a chapter of a recording and the mean
+_SHORTEST_CHAPTER = 30  # seconds
 _OPENING_WEIGHT = 0.9
 _LENGTH_WEIGHTS = (-0.27, -0.5, 0)  # a polynomial in the log of the length over the mean length
 _SLIVER, _SLIVER_WEIGHT = np.log(1 / 6), 6.0  # a reader wants no section far shorter than the rest
@@ -16,19 +23,48 @@ _MEANING_WEIGHT = 0.6
 _WORDS_BESIDE_MEANING, _WORDS_ALONE = (0.01, 1.0), (0.013, 0.2)  # a weight and a Dirichlet prior
 
 
-def span_scores(content: Content, log_odds: Floats, cuts: Cuts, count: int) -> Floats:
-    """At `[i, j]`, the score of a section from cut `i` to cut `j`, as one of `count`."""
-    openings = np.concatenate([[0], log_odds[cuts[1:-1]], [0]])
-    lengths = _between(content.words_before[cuts]).clip(1)
-    relative = np.log(lengths * count / content.words_before[-1])
-    scores = _OPENING_WEIGHT * openings[:, None] + np.polyval(_LENGTH_WEIGHTS, relative)
-    scores += _SLIVER_WEIGHT * (relative - _SLIVER).clip(max=0)
-    meanings = content.meanings()
-    weight, prior = _WORDS_ALONE if meanings is None else _WORDS_BESIDE_MEANING
-    scores += weight * lexical_cohesion(content, cuts, prior)
-    if meanings is not None:
-        scores += _MEANING_WEIGHT * _semantic_cohesion(meanings, content.weights, cuts)
-    return np.asarray(scores)
+@dataclass(frozen=True)
+class Spans:
+    """At `[i, j]` of each matrix, the section that would run from cut `i` to cut `j`."""
+
+    cuts: Cuts
+    words: Floats
+    scores: Floats  # of its opening and its cohesion, whatever the number of sections
+
+    @classmethod
+    def of(cls, content: Content, log_odds: Floats, count: int) -> "Spans":
+        """Between the likeliest gaps, of which there are enough for `count` sections."""
+        cuts = _candidates(log_odds, max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION * count))
+        openings = np.concatenate([[0], log_odds[cuts[1:-1]], [0]])
+        meanings = content.meanings()
+        weight, prior = _WORDS_ALONE if meanings is None else _WORDS_BESIDE_MEANING
+        scores = _OPENING_WEIGHT * openings[:, None] + weight * lexical_cohesion(
+            content, cuts, prior
+        )
+        if meanings is not None:
+            scores += _MEANING_WEIGHT * _semantic_cohesion(meanings, content.weights, cuts)
+        scores[np.tril_indices(len(cuts))] = IMPOSSIBLE
+        return cls(cuts, _between(content.words_before[cuts]).clip(1), scores)
+
+    def as_one_of(self, count: int) -> Floats:
+        """The scores, with that of the span's length among `count` sections."""
+        relative = np.log(self.words * count / self.words[0, -1])
+        slivers = _SLIVER_WEIGHT * (relative - _SLIVER).clip(max=0)
+        return np.asarray(self.scores + np.polyval(_LENGTH_WEIGHTS, relative) + slivers)
+
+    def unevenness(self, times: Floats, count: int) -> Floats:
+        """What rules out a chapter far shorter or longer than the mean, while there is a choice."""
+        seconds = _between(times[self.cuts]).clip(1)
+        mean = seconds[0, -1] / count
+        shortest = max(mean / _WIDEST_RATIO, min(_SHORTEST_CHAPTER, mean / 2))
+        beyond = np.maximum(np.log(shortest / seconds), np.log(seconds / mean / _WIDEST_RATIO))
+        return np.asarray(100 * beyond.clip(0))
+
+
+def _candidates(log_odds: Floats, most: int) -> Cuts:
+    is_peak = log_odds >= np.maximum(np.roll(log_odds, 1), np.roll(log_odds, -1))
+    best = np.argsort(-(log_odds + is_peak)[1:], kind="stable")[:most] + 1
+    return np.array([0, *np.sort(best), len(log_odds)])
 
 
 def lexical_cohesion(content: Content, cuts: Cuts, prior: float) -> Floats:

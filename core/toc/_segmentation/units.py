@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core._progress import Progress, silent
 from core.text.embeddings import Encoder
 from core.text.sentences import sentence_spans
-from core.text.tokens import word_tokens, words
+from core.text.tokens import whole_words, words
 from core.toc._document.tree import Anchor
 
 _LONGEST_SENTENCE = 70  # words; anything longer is taken for speech with no punctuation
@@ -52,16 +52,22 @@ def split_units(text: str, anchors: Sequence[Anchor] = (), *, run: int | None = 
     return Units(
         np.array(starts),
         [piece.strip() for piece in pieces],
-        [words(piece) for piece in pieces],
+        [_words(piece) for piece in pieces],
         np.array([True, *closes_paragraph[:-1]]),
     )
+
+
+def _words(text: str) -> list[str]:
+    if text.isascii():
+        return words(text)
+    return [token.text.lower().replace("’", "'") for token in whole_words(text)]
 
 
 def _piece_starts(
     text: str, start: int, end: int, cue_starts: list[int], run: int | None
 ) -> Iterator[int]:
     sentence = text[start:end]
-    tokens = word_tokens(sentence)
+    tokens = whole_words(sentence)
     if tokens:
         yield start
     if len(tokens) <= (run or _LONGEST_SENTENCE):
@@ -75,7 +81,7 @@ def _piece_starts(
         # Speakers and subtitlers break lines where they pause, so wait a little for a line's end.
         opens_line = before == "\n" or start + token.start in cues
         wanted = run // 2 if opens_line else run if unbroken_lines else 2 * run
-        stands_apart = before.isspace() or (len(token.text) == 1 and not token.text.isascii())
+        stands_apart = before.isspace() or (before.isalnum() or before in ("，", "、"))
         if length >= max(wanted, 1) and stands_apart:
             yield start + token.start
             length = 0

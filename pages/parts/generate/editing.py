@@ -74,7 +74,7 @@ def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:
             st.session_state["open_section"] = then_open
 
 
-def divide(outline: Outline, segments: int, depth: int) -> None:
+def divide(outline: Outline, segments: int, depth: int | None) -> None:
     st.session_state["dividing"] = True
     work = _stoppable(partial(outline.divide, segments, depth))
     outline.item.start(_DIVIDING, work).wait(_SECONDS_BEFORE_A_BAR)

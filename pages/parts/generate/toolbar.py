@@ -10,6 +10,7 @@ from core.workspace.items import SOURCE
 from pages.common import OpenDocument, plain, show_warnings, showing_errors
 from pages.common.documents import offer_reading_again
 from pages.parts.generate.editing import OpenContents, divide, edit
+from pages.parts.generate.fineness import offer_finenesses
 from pages.parts.generate.language_model import offer_proposals, show_asking
 
 _MOST_LEVELS = 4
@@ -21,6 +22,7 @@ def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Sections", icon=":material/tune:", key="sections"):
             _offer_sections(current, opened)
+        offer_finenesses(outline)
         offer_proposals(outline)
         st.button(
             "Undo",
@@ -33,7 +35,7 @@ def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
         )
         st.caption(
             f"{counted(count, 'section')}, {len(outline.pins):,} pinned. "
-            "Click a title to read and edit it. Edits are saved as you go.",
+            "Edits are saved as you go.",
             width="stretch",
         )
         if (opened.item.folder / SOURCE).exists():

@@ -6,12 +6,17 @@ from hypothesis import strategies as st
 from benchmarks import rebuild_segmentation_model as training
 from benchmarks import segmentation as benchmark
 from core import InputError, samples, toc
+from core._locations import WORKBENCH
 from core.text.tokens import words
+from core.toc import Node
 from core.toc._document.tree import Anchor
 from core.toc._segmentation import gap_model
+from core.toc._segmentation.count import count_support, likeliest_count
 from core.toc._segmentation.evidence import Content
 from core.toc._segmentation.layout import layout_log_odds
+from core.toc._segmentation.spans import Spans
 from core.toc._segmentation.units import split_units
+from tests.toc.documents import read, subtitles
 
 TOPICS = [
     "oven flour dough yeast crust loaf knead bake starter crumb",
@@ -112,10 +117,96 @@ def test_a_heading_line_opens_its_section():
     assert [text.split("\n")[0] for text in texts(tree)[1:]] == ["The sky", "Music"]
 
 
+def layout_odds(text, anchors):
+    return layout_log_odds(split_units(text, anchors), Node(text=text, _anchors=anchors))
+
+
 def test_a_pause_raises_the_odds_of_a_boundary():
-    cues = [Anchor(0, None, 0, 1), Anchor(5, None, 1, 2), Anchor(10, None, 6, 7)]
-    odds = layout_log_odds(split_units("One. Two. Six.", cues), cues)
+    cues = (Anchor(0, None, 0, 1), Anchor(5, None, 1, 2), Anchor(10, None, 6, 7))
+    odds = layout_odds("One. Two. Six.", cues)
     assert odds[2] > odds[1]
+
+
+def test_a_change_of_speaker_raises_them_more_the_rarer_it_is():
+    def gain(speakers):
+        cues = tuple(Anchor(5 * n, None, n, n + 1, name) for n, name in enumerate(speakers))
+        odds = layout_odds("One. " * len(speakers), cues)
+        return odds[2] - odds[1]
+
+    assert gain("AABBBBBB") > gain("AABBAABB") > gain("AAAAAAAA") == 0
+
+
+@pytest.mark.parametrize("sentences_each", [(3, 150, 40), (40, 3, 3), (14, 22, 18)])
+@pytest.mark.parametrize("count", [None, 3])
+def test_the_chapters_of_a_recording_are_of_usable_lengths(sentences_each, count):
+    lines = [
+        f"{line.rstrip('.')}." for part in planted(sentences_each) for line in part.split(". ")
+    ]
+    talk = read(subtitles(*((5 * n, 5 * n + 5, line) for n, line in enumerate(lines))), ".vtt")
+    times = [chapter.time for chapter in toc.segment(talk, segments=count, depth=1).children]
+    seconds = np.diff([*times, 5 * len(lines)])
+    assert len(seconds) >= 3
+    assert seconds.min() >= max(30, seconds.max() / 6.5)
+
+
+def test_the_finenesses_are_apart_and_the_medium_one_is_the_default():
+    coarse, medium, fine = toc.finenesses(samples.book())
+    assert (coarse.name, fine.name) == ("coarse", "fine")
+    assert 1.5 * coarse.segments <= medium.segments <= fine.segments / 1.5
+    assert len(toc.segment(samples.book()).children) == medium.segments
+    assert toc.finenesses("One sentence.") == (("medium", 1, 2),)
+
+
+def test_a_count_with_clear_cuts_wins_over_the_expected_one():
+    content = Content.of(split_units("Word. " * 60), None)
+    for real in (5, 6):
+        odds = np.where(np.arange(60) % (60 // real) == 0, 6.0, -6.0)
+        for expected in (4, 7):
+            support = count_support(Spans.of(content, odds, expected), expected, 20)
+            assert likeliest_count(support, expected, 2, 15) == real
+
+
+@pytest.mark.parametrize(
+    ("frame", "topics"),
+    [
+        (
+            "Wir haben die {} und auch die {} mit der {} gesehen. ",
+            [
+                "Hefe Kruste Backform Mehlsorte",
+                "Rakete Umlaufbahn Sonne Galaxie",
+                "Geige Oper Note Harfe",
+            ],
+        ),
+        (
+            "Мы уже видели, что {} и {} нужны для этого, как и {}. ",
+            ["мука тесто хлеб печь", "ракета орбита звезда комета", "скрипка опера нота арфа"],
+        ),
+        (
+            "我们已经看到{}和{}都需要{}。",
+            ["面粉 酵母 面包 烤箱", "火箭 轨道 行星 彗星", "钢琴 歌剧 旋律 乐队"],
+        ),
+        (
+            "ここでは{}と{}について{}を説明します。",
+            ["小麦 酵母 パン オーブン", "ロケット 軌道 惑星 彗星", "ピアノ 歌劇 旋律 楽団"],
+        ),
+    ],
+)
+def test_other_languages_are_cut_at_their_topics(frame, topics):
+    random = np.random.default_rng(0)
+    parts = [
+        "".join(frame.format(*random.choice(topic.split(), 3)) for _ in range(count)).strip()
+        for topic, count in zip(topics, (14, 22, 18), strict=True)
+    ]
+    found = texts(toc.segment(" ".join(parts), segments=3, depth=1))
+    sentences = [text.count(frame.strip()[-1]) for text in found]
+    assert np.cumsum(sentences) == pytest.approx([14, 36, 54], abs=1)
+
+
+def test_the_command_offers_the_finenesses(gistbench):
+    lecture = WORKBENCH / "sample_data" / "lecture.vtt"
+    tree = gistbench("toc", "segment", lecture, "--fineness", "fine", "--json").json
+    assert tree["finenesses"] == [each._asdict() for each in toc.finenesses(samples.lecture())]
+    assert len(tree["children"]) == tree["finenesses"][-1]["segments"]
 
 
 @pytest.mark.parametrize(
@@ -145,10 +236,10 @@ def test_training_learns_a_cue_that_opens_sections(encoder):
     def talk(seed):
         return [f"Moving on now. {part}" for part in planted((4, 6, 5), seed)]
 
-    model = training.train([talk(seed) for seed in range(24)], encoder)
+    model = training.train([training.Text("talk", talk(seed)) for seed in range(24)], encoder)
     assert model.cue_weights[model.cue_columns["opens:moving on"]] > 0
     units = split_units(" ".join(talk(99)))
-    odds = model.log_odds(units, Content.of(units, None))
+    odds = model.gaps(units, Content.of(units, None), is_english=True).log_odds
     assert set(np.argsort(odds[1:])[-2:] + 1) == {5, 12}
 
 
@@ -158,6 +249,7 @@ def test_the_shipped_cues_are_too_short_to_hold_a_passage():
 
 def test_real_lectures_are_cut_better_than_into_equal_parts(real_data):
     lectures = training.read_transcripts(real_data / "transcripts" / "physics-dev.jsonl")
-    (ours,) = benchmark.quality(lectures, benchmark.gistbench, given=True).values()
-    (equal,) = benchmark.quality(lectures, benchmark.equal_parts, given=True).values()
-    assert ours < equal - 0.1
+    ours = benchmark.quality(lectures, benchmark.gistbench)
+    equal = benchmark.quality(lectures, benchmark.equal_parts)
+    assert ours["Pk, count given"] < equal["Pk, count given"] - 0.1
+    assert ours["Pk, count chosen"] < equal["Pk, count chosen"] - 0.1
