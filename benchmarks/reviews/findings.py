@@ -39,12 +39,17 @@ def phrase_key(text: str, side: Side) -> str:
 
 
 def findings_of(model: reviews.Model, texts: Sequence[str]) -> Findings:
+    """General praise and blame is no property, so it is left out."""
     predictions = list(model.stream(texts))
-    clusters = model.clusters().fillna({"polarity": ""})
-    placed = model.phrases().dropna(subset="cluster").fillna({"polarity": ""})
+    table = model.clusters().query("kind != 'general'").fillna({"polarity": ""})
+    clusters = {c.id: Cluster(c.label, c.polarity or None) for c in table.itertuples()}
+    phrases = model.phrases().fillna({"polarity": ""}).itertuples()
     return Findings(
-        {c.id: Cluster(c.label, c.polarity or None) for c in clusters.itertuples()},
-        [{c: (quote.start, quote.end) for c, quote in p.evidence.items()} for p in predictions],
-        {phrase_key(p.text, p.polarity): p.cluster for p in placed.itertuples()},
-        pd.DataFrame([p.scores for p in predictions]),
+        clusters,
+        [
+            {c: (q.start, q.end) for c, q in p.evidence.items() if c in clusters}
+            for p in predictions
+        ],
+        {phrase_key(p.text, p.polarity): p.cluster for p in phrases if p.cluster in clusters},
+        pd.DataFrame([p.scores for p in predictions], columns=list(clusters)),
     )

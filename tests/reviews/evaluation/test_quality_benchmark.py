@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.review_quality import compare
-from benchmarks.reviews.findings import Cluster, Findings, phrase_key
+from benchmarks.reviews.findings import Cluster, Findings, findings_of, phrase_key
 from benchmarks.reviews.tasks import Complaints, Lists, Opinions
-from core import samples
+from core import reviews, samples
 from core._locations import SAMPLE_DATA
 
 
@@ -69,3 +69,20 @@ def test_a_theme_is_found_only_under_a_true_label(tmp_path):
     assert figures == pytest.approx(
         {"theme F1": 5 / 6, "found": 1 / 2, "unexplained": 1 / 4, "vague": 1 / 2}
     )
+
+
+def test_the_default_finds_real_complaints_better_than_nmf_on_words_alone(real_data):
+    task = Complaints(real_data / "complaints" / "photo-apps")
+    ours, nmf = compare(task, ["no-embeddings", "nmf"], real_data, clusters=30)
+    assert ours["theme F1"] > max(0.55, nmf["theme F1"])
+    assert ours["unexplained"] < 0.25
+
+
+def test_the_default_finds_real_opinions_and_their_sides(real_data, encoder):
+    task = Opinions(real_data / "opinions" / "restaurants.jsonl")
+    model = reviews.fit(task.corpus)
+    if not model.embeddings:
+        pytest.skip(model.warnings[0])
+    figures = task.score(findings_of(model, task.texts))
+    assert figures["micro-F1"] > task.constant()["micro-F1"] + 0.1
+    assert figures["wrong side"] < 0.07
