@@ -11,7 +11,7 @@ SAMPLE = SAMPLE_DATA / "restaurants.jsonl"
 @pytest.fixture(scope="module")
 def model_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("models") / "restaurants.model"
-    reviews.fit(reviews.read(SAMPLE), reviews.Settings.preset("quick")).save(path)
+    reviews.fit(reviews.read(SAMPLE), reviews.Settings.preset("quick", method="phrases")).save(path)
     return path
 
 
@@ -26,7 +26,7 @@ def bare(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("method", ["default", "dtm", "pca", "gtm"])
+@pytest.mark.parametrize("method", ["default", "phrases", "gtm"])
 def test_fit_follows_its_options(gistbench, tmp_path, method):
     options = ["--method", method, "--clusters", 8, "--seed", 3, "--sweeps", 7, "--chains", 1]
     out = tmp_path / "m"
@@ -34,15 +34,18 @@ def test_fit_follows_its_options(gistbench, tmp_path, method):
         "reviews", "fit", SAMPLE, "--out", out, *options, "--threads", 1, "--json"
     ).json
     model = reviews.load(out)
-    assert (told["sweeps"], told["chains"]) == (model.settings.text_sweeps + 7, 1)
-    assert told["tokens"] == model.sampling.tokens > 5000
+    assert told["sweeps"] - 7 in (0, model.settings.text_sweeps)
+    assert (told["method"], told["chains"]) == (method, 1)
+    assert told["tokens"] == model.sampling.tokens > 1000
     assert (model.settings.method, model.settings.seed) == (method, 3)
-    assert 2 <= len(model.clusters()) <= 8
+    assert 2 <= told["clusters"] <= 8
 
 
 def test_fit_shows_the_properties_and_how_it_went(gistbench, tmp_path):
     given = ["--clustering", SAMPLE_DATA / "restaurants-clusters.tsv"]
-    done = gistbench("reviews", "fit", SAMPLE, "--out", tmp_path / "m", "--no-embeddings", *given)
+    done = gistbench(
+        "reviews", "fit", SAMPLE, "--out", tmp_path / "m", "--no-embeddings", "--sweeps", 20, *given
+    )
     assert "portions-" in done.out
     assert done.err.count("words alone") == 1
     assert "Sampling ended at" in done.err

@@ -29,7 +29,7 @@ def test_the_thesis_preset_shows_the_thesis_schedule(form):
 
 def test_a_run_is_trained_with_the_chosen_settings(form, workspace, finish_jobs):
     form.radio(key="preset").set_value("quick").run()
-    labelled(form.selectbox, "Method").select("gtm")
+    labelled(form.selectbox, "Method").select("gtm").run()
     labelled(form.number_input, "Most clusters").set_value(7)
     form.text_input(key="run_name").set_value("$1 try")
     app = finish_jobs(form.button(key="train").click().run())
@@ -40,6 +40,13 @@ def test_a_run_is_trained_with_the_chosen_settings(form, workspace, finish_jobs)
     clusters, sweeps = len(runs.load_model(run).clusters()), runs.load_training(run).sweep
     assert f"**{clusters} clusters** after {sweeps} sweeps. It used all" in text_of(app)
     assert len(app.get("vega_lite_chart")) == 4
+
+
+def test_only_the_settings_that_a_method_reads_are_offered(form):
+    assert labelled(form.selectbox, "Method").value == reviews.Settings().method_name
+    assert "Hold λ at" not in [box.label for box in form.number_input]
+    labelled(form.selectbox, "Method").select("dtm").run()
+    assert labelled(form.number_input, "Hold λ at").value is None
 
 
 def test_a_bad_setting_is_explained_and_starts_nothing(form, workspace):

@@ -4,10 +4,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
 from core import InputError, reviews, samples
-from core.reviews._data.phrases import phrase_id
-from core.reviews._methods.phrase_groups.forms import find_subjects, gist
+from core.reviews._data.phrases import phrase_id, phrases_in_texts
 from core.reviews._methods.phrase_groups.linkage import cut, find_merges
-from core.reviews._methods.thesis import phrases_in_texts
+from core.reviews._methods.word_topics.gists import find_subjects, gist
 
 
 def planted_agreement(model):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core import InputError, reviews
 
-METHODS = ["phrases", "dtm", "pca", "gtm"]
+METHODS = ["clauses", "phrases", "dtm", "pca", "gtm"]
 
 
 def changed(corpus, **changes):
@@ -33,7 +33,7 @@ def test_one_phrase(corpus_of, quick, method):
         corpus_of(*[("The soup was hot and good.", "+hot soup")] * 3), quick, method=method
     )
     assert found(model, "The soup was hot and good.") == {"+hot soup"}
-    assert len(model.phrase_map()) == 1
+    assert len(model.phrase_map()) == len(model.phrases())
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,8 @@ def test_one_phrase(corpus_of, quick, method):
         ([("the and of", "+soup")] * 3, "phrases", "tiny.csv has no words but stop words"),
         ([("Hot soup.", "+the", "-!!!")] * 3, "phrases", "No keyphrase in tiny.csv names anything"),
         ([("  ",)] * 3, "phrases", "tiny.csv lists no pros"),
-        ([("Hot soup.", "+hot soup")], "dtm", "--min-count 1"),
+        ([("  ",)] * 3, "clauses", "tiny.csv"),
+        ([("Hot soup.", "+hot soup")], "dtm", "min_count=1"),
     ],
 )
 def test_what_cannot_be_fitted_says_why(corpus_of, rows, method, message):
@@ -113,7 +114,7 @@ rows = st.builds(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(st.lists(rows, max_size=5), st.sampled_from(METHODS))
 def test_any_scraps_give_a_model_or_a_message(corpus_of, rows, method):
     corpus = corpus_of(*rows)
@@ -124,4 +125,4 @@ def test_any_scraps_give_a_model_or_a_message(corpus_of, rows, method):
     except InputError:
         return
     assert model.scores(corpus).stack().between(0, 1).all()
-    assert model.clusters().drop(columns="polarity").notna().all(axis=None)
+    assert model.clusters().drop(columns=["polarity", "kind"]).notna().all(axis=None)

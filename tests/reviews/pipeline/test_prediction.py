@@ -9,7 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 from core import InputError, reviews, samples
 from core.reviews._data.clauses import clause_spans
-from core.reviews._thresholds import best_thresholds, thresholds_for_rates
+from core.reviews._methods.phrases.method import METHOD
+from core.reviews._thresholds import best_thresholds
 
 
 def found_in(model, text):
@@ -125,7 +126,7 @@ def test_the_thesis_thresholds_have_the_best_f1():
 
 def test_the_default_thresholds_meet_the_rate_within_the_evidence():
     scores = np.linspace(0, 1, 101)[:, None] * [1, 0.1, 1]
-    thresholds = thresholds_for_rates(scores, np.array([0.5, 0.5, 0.01]))
+    thresholds = METHOD.thresholds(scores, None, np.array([0.5, 0.5, 0.01]), mined=True)
     assert thresholds[0] == pytest.approx(0.5)
     assert thresholds[1] > scores[:, 1].max()
     assert thresholds[2] < 0.8

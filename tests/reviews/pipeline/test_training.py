@@ -12,7 +12,7 @@ def test_the_model_is_the_same_on_any_number_of_threads(corpus, quick, model):
     assert not reviews.fit(corpus, quick, seed=1).scores(corpus).equals(model.scores(corpus))
 
 
-@pytest.mark.parametrize("method", ["phrases", "pca"])
+@pytest.mark.parametrize("method", ["clauses", "phrases", "pca"])
 def test_a_saved_training_goes_on_as_it_would_have(corpus, quick, method, tmp_path):
     settings = replace(quick, method=method)
     training = reviews.Training(corpus, settings)
