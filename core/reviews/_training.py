@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ from core._errors import InputError
 from core._files import FilePath, Source, name_of, write_file
 from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.reviews._data.corpus import Corpus
+from core.reviews._data.phrases import Phrases
 from core.reviews._methods.base import Move, Task, method_named
 from core.reviews._methods.draws import Draw
 from core.reviews._methods.pins import Pinned, Pins, by_phrase_id
@@ -21,6 +22,9 @@ from core.reviews._model import Model
 from core.reviews._pinning import hold_to_pins
 from core.reviews._sampler import Diagnosis, Ending
 from core.reviews._saving import CHECKPOINT, Checkpoint, opening
+from core.text.plurals import counted
+
+_FEW_REVIEWS = 50
 
 
 class Training:
@@ -52,6 +56,8 @@ class Training:
             raise InputError(f"{corpus.name} has no reviews. Check the file and the filters.")
         settings = settings or Settings()
         pins = Pins(by_phrase_id(clustering or pinned or {}), only=clustering is not None)
+        if pins.only and 2 * sum(bool(review.keyphrases) for review in corpus) > len(corpus):
+            pins.rows_in(Phrases.of(corpus))  # so that a wrong file is refused before the work
         self._task = Task(settings.method_name, settings, corpus, development, pins, threads)
         self._run = method_named(self._task.method).start(self._task, resolve_progress(progress))
 
@@ -61,7 +67,7 @@ class Training:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(self._run.warnings)
+        return self._with_cautions(self._run.warnings)
 
     @property
     def sweep(self) -> int:
@@ -115,7 +121,8 @@ class Training:
 
     def model(self, *, progress: Progress | None = None) -> Model:
         """The model that the sweeps so far give."""
-        model = Model(self._run.finish(resolve_progress(progress)))
+        fitted = self._run.finish(resolve_progress(progress))
+        model = Model(replace(fitted, warnings=self._with_cautions(fitted.warnings)))
         return hold_to_pins(model, self._task.pins, self._task.corpus)
 
     def to_bytes(self) -> bytes:
@@ -156,6 +163,14 @@ class Training:
             )
             training._run = method_named(task.method).resume(task, checkpoint.state)
         return training
+
+    def _with_cautions(self, warnings: Sequence[str]) -> tuple[str, ...]:
+        corpus = self._task.corpus
+        few = (
+            f"{corpus.name} has only {counted(len(corpus), 'review')}, so the "
+            "clusters and thresholds are rough. A few hundred give much better ones."
+        )
+        return tuple(dict.fromkeys([*warnings, few] if len(corpus) < _FEW_REVIEWS else warnings))
 
     def _known(self, chain: int) -> int:
         if not 1 <= chain <= self.settings.chains:

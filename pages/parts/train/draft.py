@@ -14,10 +14,12 @@ _MOVES_SHOWN = 30
 
 
 def show_clusters_at(training: "reviews.Training", sweep: int | None, key: str) -> None:
-    listing = st.container(height=280, gap="xsmall", key="forming")
+    above = st.container(gap="xxsmall")
     chain = _ask_for_chain(training.settings.chains, key)
     phrases, moves = training.clusters_at(sweep, chain), training.splits_and_merges(chain)
-    _show_moves(moves if sweep is None else moves[moves["sweep"] <= sweep])
+    with above:
+        listing = st.container(height=170 if len(moves) else 280, gap="xsmall", key="forming")
+        _show_moves(moves if sweep is None else moves[moves["sweep"] <= sweep])
     if phrases.empty:
         listing.caption("No phrase is used often enough for the chains to sample it.")
         return
@@ -44,7 +46,7 @@ def _show_moves(moves: pd.DataFrame) -> None:
         lines.append(f":gray[{move.sweep:,}] {mark} {before} → **{after}**")
     counts = f"{counted(sum(splits), 'split')} and {counted(sum(~splits), 'merge')}"
     st.caption(f"{counts}, the latest first")
-    st.container(height=130, key="moves").markdown("  \n".join(f":small[{line}]" for line in lines))
+    st.container(height=110, key="moves").markdown("  \n".join(f":small[{line}]" for line in lines))
 
 
 def _ask_for_chain(chains: int, key: str) -> int:

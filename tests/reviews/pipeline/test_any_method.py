@@ -96,5 +96,8 @@ def test_pins_hold_in_a_method_that_ignores_them(toy, corpus):
 
 
 def test_general_praise_is_the_last_thing_to_label(toy, corpus):
-    assert reviews.Annotations(toy, corpus).properties[-1] == by_label(toy).loc["place", "id"]
-    assert toy.clusters()["kind"].iloc[-1] != "general"
+    general, phrases = by_label(toy).loc["place", "id"], toy.phrases()
+    largest = phrases["id"][phrases["cluster"] == by_label(toy).loc["food", "id"]]
+    model = toy.with_clustering(dict.fromkeys(largest, general))
+    assert model.clusters()["id"].iloc[-1] != general
+    assert reviews.Annotations(model, corpus).properties[-1] == general

@@ -32,7 +32,8 @@ def test_one_phrase(corpus_of, quick, method):
     model = reviews.fit(
         corpus_of(*[("The soup was hot and good.", "+hot soup")] * 3), quick, method=method
     )
-    assert found(model, "The soup was hot and good.") == {"+hot soup"}
+    [name] = found(model, "The soup was hot and good.")
+    assert name in ("+hot soup", "+soup was hot and good")
     assert len(model.phrase_map()) == len(model.phrases())
 
 

@@ -17,10 +17,7 @@ from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._sampler import Problem
 from core.text.lang import ENGLISH, language_of
 from core.text.lang.en.opinion_words import BLAME, NEGATIONS, PRAISE
-from core.text.plurals import counted
 from core.text.tokens import words
-
-_FEW_REVIEWS = 50
 
 
 @saved("Preparation")
@@ -84,11 +81,6 @@ def cautions(corpus: Corpus, counts: Counts) -> Iterator[str]:
         yield (
             f"The reviews seem to be in {counts.language.name}. Phrases are grouped by their "
             "words alone, and negation is understood only in English, so check the evidence."
-        )
-    if len(corpus) < _FEW_REVIEWS:
-        yield (
-            f"{corpus.name} has only {counted(len(corpus), 'review')}, so the "
-            "clusters and thresholds are rough. A few hundred give much better ones."
         )
     if not any(review.text.strip() for review in counts.reviews):
         yield "No review has a body, so the topics were learned from the phrases alone."
