@@ -82,11 +82,11 @@ def handbook_chapters(folder: Path) -> list[Transcript]:
     """The sentences of each page of some chapters, if most of the chapter is translated."""
     chapters = []
     for name in HANDBOOK_CHAPTERS:
-        pages: list[Path] = [folder / f"{name}.html"]
+        file = f"{name}.html"
         parts: Transcript = []
-        while len(pages) == 1 or pages[-1].name.startswith("sect."):
-            page = lxml.html.parse(pages[-1]).getroot()
-            pages.append(folder / page.find("head/link[@rel='next']").get("href"))
+        while not parts or file.startswith("sect."):
+            page = lxml.html.parse(folder / file)
+            file = page.xpath("string(//link[@rel='next']/@href)")
             own = "//div[@class='section' or @class='chapter']/div[@class='para']"
             text = "\n\n".join(" ".join(each.text_content().split()) for each in page.xpath(own))
             parts.append([text[start:end] for start, end in sentence_spans(text)])
