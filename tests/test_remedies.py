@@ -1,5 +1,6 @@
 import ast
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -71,3 +72,9 @@ def test_every_control_exists():
     pages = [path for path in (ROOT / "pages").rglob("*.py") if path.name != "controls.py"]
     named = {label for control in CONTROLS.values() if control for label in control if label}
     assert named - set(strings_in(pages)) == set()
+
+
+def test_the_library_names_no_flag():
+    paths = set((ROOT / "core").rglob("*.py")) - set((ROOT / "core/cli").rglob("*.py"))
+    texts = strings_in(paths - {ROOT / "core/_remedies.py"})
+    assert [text for text in texts if re.search(r"(?<![^ (])--[a-z]{3}", text)] == []

@@ -26,9 +26,10 @@ for _command in (*reviews.app.registered_commands, *toc.app.registered_commands)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO) and sys.stdout is sys.__stdout__:
+    raw = getattr(sys.stdout, "buffer", None)
+    if isinstance(raw, io.FileIO) and sys.stdout is sys.__stdout__:
         # Unbuffered, as in many containers, Python would drop the rest of a short write.
-        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, closefd=False)
+        sys.stdout = os.fdopen(raw.fileno(), "w", buffering=1, closefd=False)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 by default
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -32,6 +32,8 @@ def place_for(out: Path) -> Path:
     marks = ("partial" if number == 1 else f"partial-{number}" for number in count(1))
     names = (out.with_name(f"{out.stem}.{mark}{out.suffix}") for mark in marks)
     place = next(name for name in names if not os.path.lexists(name))
+    if out.is_file():  # so that the new file is as private as the old
+        place.touch(out.stat().st_mode & 0o777)
     fate = "stays as it was" if out.exists() else "is not written"
     tell(f"Interrupted: {out} {fate}. What was done so far goes to {place}.")
     return place

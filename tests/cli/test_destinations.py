@@ -72,11 +72,13 @@ def test_an_interrupt_keeps_the_old_model_and_the_partial_one(
     monkeypatch.setattr(import_module(f"core.cli.{command[0]}.{command[1]}"), "progress_bar", bar)
     for name in ("good.model", "good.partial.model"):
         (folder / name).write_text("older")
+    (folder / "good.model").chmod(0o600)
     done = gistbench(*command, "--out", "good.model")
     assert done.code == 130
     assert "good.model stays as it was" in done.err
     assert (folder / "good.model").read_text() == (folder / "good.partial.model").read_text()
-    assert load(folder / "good.partial-2.model")
+    assert load(partial := folder / "good.partial-2.model")
+    assert partial.stat().st_mode == (folder / "good.model").stat().st_mode
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files, as POSIX can")
