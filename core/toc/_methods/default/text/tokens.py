@@ -22,12 +22,12 @@ _COMPOUND = re.compile(
     r"(?P<unusable>^ {4}.*|\[[\w ]{1,12}\]|https?://\S+|\band/or\b|\b[ei]\.[ge]\."
     r"|\b(?:Listing|Figure|Table|Chapter|Section|Exercise|Equation)s? \d[\w-]*"
     r"|\b(?:kind|sort) of\b|\b(?:a|little) bit\b|\b(?:all right|of course|in fact|in order)\b"
-    r"|\b[Ll]et['’]s\b|\bdot(?= [a-z]+[A-Z])|\bright(?=\?| (?:um|uh|so|okay)\b)"
+    r"|\b[Ll]et['’]s\b|\bright(?=\?| (?:um|uh|so|okay)\b)"
     r"|\b[Ff]or (?:example|instance)\b|^[A-Z][\w.-]{0,15}(?: [A-Z][\w.-]{0,15})?:(?= [A-Z]))"
     r"|\b(?:[A-Z]\.){2,}|(?<![\w-])[^\W\d][\w-]{0,30}(?:(?:[./&]|::)[^\W\d][\w-]{0,30})+",
     re.MULTILINE,
 )
-_NO_SPACE = re.compile(r" (?='s\b|,)")
+_NO_SPACE = regex.compile(r" (?='s\b|,)|(?<=[\p{Han}\p{Hiragana}]) | (?=[\p{Han}\p{Hiragana}])")
 _ORDINARY_WORD = regex.compile(r"\p{Ll}[\p{Ll}\p{M}'-]*(?: |,|$)")
 _FEWEST_ENGLISH_FUNCTION_WORDS = 0.12
 _SHORTEST_NOTICE, _FEWEST_NOTICES, _LARGEST_SHARE_OF_NOTICES = 8, 4, 0.25
@@ -155,7 +155,7 @@ class Text:
     def spell(self, word_ids: Sequence[int]) -> str:
         """The words with the capitals that the document gives them."""
         words = [self._spellings.get(word, word) for word in (self.words[i] for i in word_ids)]
-        return self.grammar.join(words) if self.grammar else _NO_SPACE.sub("", " ".join(words))
+        return self.grammar.join(words) if self.grammar else str(_NO_SPACE.sub("", " ".join(words)))
 
 
 def sentence_case(title: str) -> str:

@@ -65,7 +65,9 @@ def train(task: TrainingTask) -> DefaultTitler:
                 return DefaultTitler(priors, words, forms, titles, None)
             if pool.drafts:
                 finalists = pool.finalists(title_scores(pool, titles))
-                pools[place] = finalists.with_meaning(task.encoder, task.progress)
+                pools[place] = finalists
+                if finalists.drafts:  # the checks may leave none
+                    pools[place] = finalists.with_meaning(task.encoder, task.progress)
         meaning = _learn(task, _MEANING, list(_title_rows(headings, pools)))
         return DefaultTitler(priors, words, forms, titles, meaning)
 

@@ -9,6 +9,8 @@ from core.text.lang import ENGLISH, Language
 from core.text.tokens import Token, tokenize
 from core.toc._methods.default.text.grammar import Span
 
+_SPACE_BESIDE_OWN_SCRIPT = re.compile(r"(?<=[^\x00-\x7f]) | (?=[^\x00-\x7f])")
+
 Tokens = Sequence[str]
 """As written, with a full stop before each sentence and after the last."""
 
@@ -37,7 +39,8 @@ class Grammar(ABC):
         return self.language.stem(word)
 
     def join(self, words: Sequence[str]) -> str:
-        return " ".join(words).replace(" ,", ",")
+        title = " ".join(words).replace(" ,", ",")
+        return title if self.language.spaced else _SPACE_BESIDE_OWN_SCRIPT.sub("", title)
 
     @abstractmethod
     def classes(self, tokens: Tokens) -> str: ...

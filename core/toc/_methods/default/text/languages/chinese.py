@@ -1,7 +1,5 @@
 """Chinese: words and their parts of speech come from jieba's dictionary."""
 
-import re
-from collections.abc import Sequence
 from types import MappingProxyType
 
 from core.text.lang import Language
@@ -12,7 +10,6 @@ _CLASSES = {
     **dict.fromkeys(["n", "vn", "an", "l", "j", "nz", "nr", "nrt", "nrfg", "ns", "nt"], "N"),
     **{"eng": "P", "a": "J", "b": "J", "v": "G"},
 }
-_SPACE = re.compile(r"(?<=[^\x00-\x7f]) | (?=[^\x00-\x7f])")
 
 
 class Chinese(Grammar):
@@ -44,9 +41,6 @@ class Chinese(Grammar):
             self._tags[word] = tag
             tokens.append(Token(word, end, end := end + len(word)))
         return tokens
-
-    def join(self, words: Sequence[str]) -> str:
-        return _SPACE.sub("", " ".join(words))
 
     def classes(self, tokens: Tokens) -> str:
         return "".join(self.closed_class(token) or self._word_class(token) for token in tokens)

@@ -17,7 +17,6 @@ _KANJI, _HIRAGANA = regex.compile(r"[\p{Han}々]"), regex.compile(r"\p{Hiragana}
 # After any other hiragana, the kanji are the stem of a verb or an adjective.
 _AFTER_A_NOUN = re.compile(r"[はがをにのとでもへやだ]|から|まで|より|など|する|し[てたなま]|され")
 _DOING = re.compile(r"する|し[てたま]")
-_SPACE = re.compile(r"(?<=[^\x00-\x7f]) | (?=[^\x00-\x7f])")
 
 
 class Japanese(Grammar):
@@ -36,9 +35,6 @@ class Japanese(Grammar):
 
     def tokenize(self, run: str) -> list[Token]:
         return [Token(match[0], *match.span()) for match in _RUN.finditer(run)]
-
-    def join(self, words: Sequence[str]) -> str:
-        return _SPACE.sub("", " ".join(words))
 
     def classes(self, tokens: Tokens) -> str:
         pairs = zip(tokens, [*tokens[1:], "."], strict=True)
