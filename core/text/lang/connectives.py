@@ -40,7 +40,7 @@ _BY_LANGUAGE = {
         "mais|cependant|pourtant|par contre|sauf",
         "et|car|parce que",
         "quand|donc|puis|si|je",
-        "ne|pas|jamais|rien|aucun|aucune|sans",
+        "ne|n|pas|jamais|rien|aucun|aucune|sans",
         "ce|cet|cette",
     ),
     "it": Connectives(

@@ -76,16 +76,16 @@ def finish(
 
     chosen, members = [claims[column] for column in kept], [_members(support[:, k]) for k in kept]
     said = prepared.features.tokens(sample.texts).by_negation()
+    merits = word_merits(observed.present, support, prepared.features.weights)
     labels = choose_labels(
         [
-            Members(_wordings(sample, rows), said[rows], claim.sign)
-            for claim, rows in zip(chosen, members, strict=True)
+            Members(_wordings(sample, rows), said[rows], merits[:, column], claims[column])
+            for column, rows in zip(kept, members, strict=True)
         ],
         prepared.features,
         encoding,
         lambda texts: reading.support_alone(texts, encoding)[:, kept],
     )
-    merits = word_merits(observed.present, support, prepared.features.weights)
     properties = Properties(
         cluster_of,
         confidence.astype(np.float32),
@@ -145,7 +145,8 @@ def _members(support: Floats) -> Integers:
 
 def _wordings(sample: Sample, rows: Integers) -> list[str]:
     """In the corpus's main language if there are any, and from lists if there are enough."""
-    rows = rows[sample.in_main_language[rows]] if sample.in_main_language[rows].any() else rows
+    is_main = sample.in_language[rows, 0]
+    rows = rows[is_main] if is_main.any() else rows
     listed = rows[rows >= sample.clauses]
     return [sample.texts[row] for row in (listed if len(listed) >= _ENOUGH_LISTED else rows)]
 
@@ -221,11 +222,11 @@ def _aspects(
 
 
 def _correlations(support: Floats, sample: Sample) -> Floats:
-    """Between the properties' scores, over the reviews whose text was read."""
+    """Of having each property, over the reviews whose text was read."""
     scores = pooled(support[: sample.clauses], sample.sizes)[sample.sizes > 0]
     if not len(scores):
         scores = membership(sample.review_of, len(sample.sizes)).T @ support
-    centred = scores - scores.mean(axis=0)
+    centred = (scores >= THRESHOLD) - (scores >= THRESHOLD).mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
     centred /= np.where(lengths > 0, lengths, np.nan)
     return np.asarray(centred.T @ centred, dtype=np.float32).clip(-1, 1)

@@ -9,14 +9,16 @@ import numpy as np
 from core.reviews._data.arrays import Floats, Sparse, unit_rows
 from core.reviews._methods.clauses.label_candidates import candidates
 from core.reviews._methods.clauses.label_truth import are_synonyms, measure_truth
+from core.reviews._methods.clauses.selection import Claim
 from core.reviews._methods.clauses.text.encoding import Encoding
 from core.reviews._methods.clauses.text.features import Features
+from core.text.lang.en.lexicon import lexicon
 from core.text.lang.en.tagging import is_known, tag
 from core.text.lang.en.word_classes import FAILING
 
 _CLAUSES_READ, _CLAUSES_COMPARED = 300, 40
-_FINALISTS, _CONTENDERS = 16, 6
-_COMMONEST_LOOKED_AT, _NEAR_THE_LEAD = 6, 0.5
+_FINALISTS, _CONTENDERS = 14, 6
+_WORDS_LOOKED_AT, _NEAR_THE_LEAD = 6, 0.4
 # Shares of a property's clauses that must bear a label out.
 _TRUE_ENOUGH, _TRUE_DESPITE_A_RIVAL, _COVERED_BY_A_NOUN = 0.12, 0.4, 0.25
 _CLEARLY_SAID = 0.6  # the support that a label gives a property, when it is read as a review
@@ -34,7 +36,8 @@ class Members(NamedTuple):
 
     wordings: Sequence[str]  # those that a label may come from
     terms: Sparse  # of all, plain and then negated
-    sign: int
+    word_merits: Floats  # high for a term that is frequent in them, and particular to them
+    claim: Claim
 
 
 class _Finalist(NamedTuple):
@@ -57,8 +60,9 @@ def choose_labels(
     labels, taken = [], set()
     for number, (members, some) in enumerate(zip(properties, finalists, strict=True)):
         choices = list(_choices(some, read, number, members, features))
-        gists = [(members.sign, _gist(text, features)) for text in choices]
-        best = next((place for place, gist in enumerate(gists) if gist not in taken), 0)
+        gists = [(members.claim.sign, _gist(text, features)) for text in choices]
+        unused = [place for place, text in enumerate(choices) if text not in labels] or [0]
+        best = next((place for place, gist in enumerate(gists) if gist not in taken), unused[0])
         taken.add(gists[best])
         labels.append(choices[best])
     return labels
@@ -80,37 +84,38 @@ def _choices(
         has_rival = np.delete(read[one.text], number).max(initial=0) >= _RIVAL_SAID
         if one.truth >= (_TRUE_DESPITE_A_RIVAL if has_rival else _TRUE_ENOUGH):
             true.append(one)
-    yield from (one.text for one in true if not (one.only_judges and members.sign < 0))
+    yield from (one.text for one in true if not (one.only_judges and members.claim.sign < 0))
     shares = members.terms.mean(axis=0).reshape(2, -1).sum(axis=0) * features.can_name
-    words = _commonest_words(shares, features)
+    words = _telling_words(members.word_merits * features.can_name, features)
     is_english = features.terms.languages.codes == ("en",)
-    if is_english and members.sign < 0 and shares.max() >= _COVERED_BY_A_NOUN:
-        yield from _broad_complaint(words)
+    if is_english and words and members.claim.sign < 0 and shares.max() >= _COVERED_BY_A_NOUN:
+        yield from _broad_complaint(words, "requests" if members.claim.kind else "problems")
     yield from (one.text for one in true)
-    yield from (one.text for one in clear[:_CONTENDERS] if one.only_judges)
-    yield ", ".join(words) or ranked[0].text
-    yield from (one.text for one in ranked)
+    yield from (one.text for one in clear if one.only_judges and one.truth >= _TRUE_ENOUGH)
+    if len(words) > 1:
+        yield ", ".join(words)
+    yield from (one.text for one in [*clear, *ranked])
 
 
-def _commonest_words(shares: Floats, features: Features) -> list[str]:
+def _telling_words(merits: Floats, features: Features) -> list[str]:
     """Up to three that lead the rest, and are no synonyms of each other."""
-    terms = np.argsort(-shares, kind="stable")[:_COMMONEST_LOOKED_AT]
-    terms = terms[shares[terms] > _NEAR_THE_LEAD * shares.max()]
+    terms = np.argsort(-merits, kind="stable")[:_WORDS_LOOKED_AT]
+    terms = terms[merits[terms] > _NEAR_THE_LEAD * merits.max()]
     is_repeat = np.tril(are_synonyms(terms, terms, features), -1).any(axis=1)
     return [features.terms.spellings[term] for term in terms[~is_repeat][:3]]
 
 
-def _broad_complaint(words: list[str]) -> Iterator[str]:
+def _broad_complaint(words: list[str], kind: str) -> Iterator[str]:
     parts = {word: tag([word])[0] for word in words}
     nouns = [
         word[:-1] if part == "NNS" and is_known(word[:-1]) else word
         for word, part in parts.items()
         if part.startswith("NN") and word not in _FAULTS
     ]
-    if words[0] in _FAULTS:
+    if words[0] in _FAULTS or lexicon().get(words[0], 0) < 0:
         yield words[0]
     elif parts[words[0]].startswith("NN"):
-        yield f"{' and '.join(nouns[:2])} problems"
+        yield f"{' and '.join(nouns[:2])} {kind}"
 
 
 def _finalists(members: Members, features: Features, encoding: Encoding | None) -> list[_Finalist]:
@@ -118,14 +123,20 @@ def _finalists(members: Members, features: Features, encoding: Encoding | None) 
     texts = list(uses)
     truth = measure_truth(texts, members.terms, features)
     lengths = list(map(len, features.terms.languages.words(texts)))
-    oddness = [2 * bool(_PERSONAL.search(text)) + (text not in usual) / 2 for text in texts]
-    merits = truth.fit + _BY_LENGTH.take(lengths, mode="clip") + _FOR_ODDNESS * np.array(oddness)
+    is_personal = np.array([bool(_PERSONAL.search(text)) for text in texts])
+    oddness = 2 * is_personal + np.array([text not in usual for text in texts]) / 2
+    merits = truth.fit + _BY_LENGTH.take(lengths, mode="clip") + _FOR_ODDNESS * oddness
     merits += _FOR_USES * np.log(list(uses.values()))
-    best = np.argsort(-merits, kind="stable")[:_FINALISTS]
+    ranked = np.argsort(-merits, kind="stable")
+    judging = ranked[(truth.claims == 1)[ranked]]
+    best = list(dict.fromkeys([*ranked[:_FINALISTS], *judging[:_CONTENDERS]]))
     typical = _typicality([texts[n] for n in best], members, features, encoding)
     return [
         _Finalist(
-            texts[n], merits[n] + _FOR_TYPICALITY * cosine, truth.share[n], truth.claims[n] < 2
+            texts[n],
+            merits[n] + _FOR_TYPICALITY * cosine,
+            truth.share[n] * (not is_personal[n]),
+            truth.claims[n] < 2,
         )
         for n, cosine in zip(best, typical, strict=True)
     ]

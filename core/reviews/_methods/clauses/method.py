@@ -231,6 +231,7 @@ class ClauseRun(Run):
             return
         task, sample = self._task, self._state.sample
         models = encoding.ENGLISH if sample.languages.codes == ("en",) else encoding.MULTILINGUAL
+        progress("Finding the embedding model", 0, None)
         found = []
         for model in models:
             one, warnings = encoding.find_encoding(

@@ -28,7 +28,7 @@ from core.reviews._methods.clauses.stances import (
     REQUEST,
     with_listed_sides,
 )
-from core.reviews._methods.clauses.text.features import Features
+from core.reviews._methods.clauses.text.features import Features, Observed
 from core.reviews._methods.clauses.text.learning import Learned
 from core.reviews._methods.clauses.text.sample import Sample
 from core.reviews._methods.clauses.text.subject_words import JUDGEMENTS
@@ -96,7 +96,8 @@ def prepare(task: Task, sample: Sample, learned: Learned, groups: Integers) -> P
     company = _company(sample, observed.vectors, stances * worth[:, None], members)
     weight = _LISTED_COMPANY_WEIGHT if sample.is_well_listed else _COMPANY_WEIGHT
     directions = unit_rows(unit_rows(topics.centres[specific]) + weight * company)
-    similarity = directions @ directions.T + _pinned_together(task, sample, members)
+    similarity = np.maximum(directions @ directions.T, _common_word(features, observed, members))
+    similarity += _pinned_together(task, sample, members)
 
     # To the sampler, a clause of any other topic is of none.
     shares = topics.shares[specific] / topics.shares[specific].sum()
@@ -181,6 +182,14 @@ def _company(sample: Sample, vectors: Floats, stances: Floats, members: Floats) 
         count = (reviews.T @ on_side)[sample.review_of] - on_side
         total = total + (members * on_side[:, None]).T @ (others / np.sqrt(1 + count)[:, None])
     return np.asarray(total / (members.sum(axis=0)[:, None] + _PRIOR_CLAUSES))
+
+
+def _common_word(features: Features, observed: Observed, members: Floats) -> Floats:
+    """For two topics, the chance that a clause of each has the word that they have most in common."""
+    shares = (observed.present * features.can_name).T @ members / members.sum(axis=0).clip(1)
+    shares = shares[shares.max(axis=1) > _ONE_SUBJECT]
+    both = np.asarray((shares[:, :, None] * shares[:, None]).max(axis=0, initial=0))
+    return np.where(both > _ONE_SUBJECT, both, -1)
 
 
 def _pinned_together(task: Task, sample: Sample, members: Floats) -> Floats:

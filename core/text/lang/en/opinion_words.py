@@ -49,7 +49,7 @@ VAGUE = frozenset(_VAGUE.split())
 _OF_THE_WHOLE = """
 recommend recommended recommendation recommending experience experiences star stars rating ratings
 please pls plz kindly hope hoping hopefully wish fix fixed improve improvement uninstall uninstalled
-uninstalling waste wasted company application product guys happen happened happens asap disappoint
+uninstalling waste wasted company app application product guys happen happened happens asap disappoint
 expect expected expectations thankyou ever regret definately give gave given giving
 use used using try tried trying reinstall reinstalled reinstalling
 """
@@ -64,6 +64,10 @@ LIGHT = frozenset(_LIGHT.split())
 """These take their subject from the words beside them: "add a timer", "takes forever"."""
 
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS
+_POLITE_WISH = re.compile(
+    r"(?i)(?:\bwould|'d) (?:also |really )?(?:love|like|appreciate|prefer"
+    r"|(?:be|have been) (?:so |really |even |much )?(?:nice|great|good|cool|better|awesome|amazing))"
+)
 _EMPHATIC_DENIAL = re.compile(
     r"[Cc](?:ould|an)(?:n?['’]?t| ?not) (?:say enough"
     r"|(?:be|have been|(?:ask|have asked) for) (?:an?y? )?(?=more|better|nicer|\w+ier))"
@@ -73,6 +77,11 @@ _EMPHATIC_DENIAL = re.compile(
 def without_emphatic_denial(text: str) -> str:
     """In "could not have been more helpful", nothing is denied."""
     return _EMPHATIC_DENIAL.sub("", text)
+
+
+def with_plain_wishes(text: str) -> str:
+    """In "it would be great to have", nothing is praised."""
+    return _POLITE_WISH.sub(" wish", text) if "ould " in text or "'d " in text else text
 
 
 def aspect_words(words: list[str]) -> list[str]:

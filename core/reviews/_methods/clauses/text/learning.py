@@ -78,7 +78,7 @@ def learn_features(
     origin, axes = _principal_axes(
         np.hstack([weighted @ meanings, _CLAUSE_WEIGHT * contexts]),
         weighted.sum(axis=1) > 0,
-        embedded and embedded.leaning,
+        embedded and np.c_[embedded.leaning, sample.in_language[:, 1:]],
     )
     word_axes, clause_axes = axes[: meanings.shape[1]], _CLAUSE_WEIGHT * axes[meanings.shape[1] :]
     uses = present[:, :seen].sum(axis=0)[:, None]
@@ -184,14 +184,14 @@ def _without(vectors: Floats, directions: Floats) -> Floats:
     return np.asarray(vectors - vectors @ basis @ basis.T, dtype=np.float32)
 
 
-def _principal_axes(vectors: Floats, used: Flags, leaning: Floats | None) -> tuple[Floats, Floats]:
-    """The origin and the axes of a space in which praise and blame of a thing lie together."""
+def _principal_axes(vectors: Floats, used: Flags, ignored: Floats | None) -> tuple[Floats, Floats]:
+    """The origin and axes of a space with no direction for what is `ignored`: stance, language."""
     if used.any():
-        vectors, leaning = vectors[used], None if leaning is None else leaning[used]
+        vectors, ignored = vectors[used], None if ignored is None else ignored[used]
     mean = vectors.mean(axis=0)
     centred = vectors - mean
-    if leaning is not None:
-        centred = _without(centred, (leaning @ centred)[None])
+    if ignored is not None:
+        centred = _without(centred, ignored.T @ centred)
     centred = unit_rows(centred)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :_DIMENSIONS].astype(np.float32)
     return mean @ axes, np.ascontiguousarray(axes)

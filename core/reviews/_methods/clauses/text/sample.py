@@ -39,7 +39,7 @@ class Sample:
     sizes: Integers  # how many clauses each review has
     levels: Integers  # each review's rating, from 0 up, or NOWHERE
     review_of: Integers  # for each text
-    in_main_language: Flags  # for each text
+    in_language: Flags  # (texts, languages)
     phrases: Phrases  # all that the corpus lists
     phrase_rows: Integers  # for each listed text
     held_out: Sequence[str]  # the ids of reviews whose text is kept for tuning thresholds
@@ -100,7 +100,7 @@ def draw_sample(task: Task) -> Sample:
         np.array(sizes, dtype=np.int32),
         _rating_levels(reviews),
         review_of,
-        (np.array(codes) == languages.codes[0])[review_of],
+        (np.array(codes)[:, None] == languages.codes)[review_of],
         phrases,
         np.array(listed, dtype=np.int32),
         held_out,

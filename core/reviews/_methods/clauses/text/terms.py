@@ -1,5 +1,6 @@
 """Clauses as the stems of their words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,10 +14,17 @@ from core._archive import require, saved
 from core.reviews._data.arrays import NOWHERE, Flags, Integers, Sparse, count_pairs, owners
 from core.text.lang import LANGUAGES
 from core.text.lang.connectives import connectives_of
-from core.text.lang.en.opinion_words import FILLERS, NEGATIONS, without_emphatic_denial
+from core.text.lang.en.opinion_words import (
+    FILLERS,
+    NEGATIONS,
+    with_plain_wishes,
+    without_emphatic_denial,
+)
 from core.text.tokens import whole_words, words
 
 _NEGATION_REACH = 4  # words
+_ELIDING = frozenset(["ca", "fr", "it"])
+_ELISION = re.compile(r"(?i)\b(?:[cdjlmst]|qu|un|[dns]?[aeu]ll)['’](?=\w)|(?<=\bn)['’]")  # l'écran
 
 
 @saved("ClauseLanguages")
@@ -40,8 +48,12 @@ class Languages:
         return self.negations.union(*lists)
 
     def words(self, clauses: Iterable[str]) -> list[list[str]]:
+        if "en" in self.codes:
+            clauses = (with_plain_wishes(without_emphatic_denial(clause)) for clause in clauses)
+        if not _ELIDING.isdisjoint(self.codes):
+            clauses = (_ELISION.sub(" ", clause) for clause in clauses)
         if all(LANGUAGES[code].spaced for code in self.codes):
-            return [words(without_emphatic_denial(clause)) for clause in clauses]
+            return list(map(words, clauses))
         return [[token.text.lower() for token in whole_words(clause)] for clause in clauses]
 
     def stems(self, spellings: Sequence[str]) -> list[str]:
