@@ -17,7 +17,7 @@ _LARGEST_WEIGHT = 63
 
 def quantized_graph(weights_file: Path) -> bytes:
     """From `input_ids` (texts, tokens) to each token's vector. The texts must be equally long."""
-    with safe_open(weights_file, framework="numpy") as weights:  # type: ignore[no-untyped-call]
+    with safe_open(weights_file, framework="numpy") as weights:
         graph = _Graph(weights)
         hidden = graph.embeddings()
         for layer in range(_LAYERS):

@@ -8,13 +8,33 @@ from core.text import embeddings
 
 # What a made-up bank's customers say, with the rating that goes with it.
 SAID = {
-    "declined": (1, ["my card was declined at the shop", "the card got declined again", "card declined twice today"]),
-    "statement": (2, ["the statement never arrives", "my statement did not arrive", "no statement arrived this month"]),
-    "interest": (5, ["the interest rate is great", "very good interest rate", "I love the high interest rate"]),
-    "dark": (4, ["please add a dark theme", "I wish there was a dark theme", "a dark theme would be nice"]),
+    "declined": (
+        1,
+        [
+            "my card was declined at the shop",
+            "the card got declined again",
+            "card declined twice today",
+        ],
+    ),
+    "statement": (
+        2,
+        [
+            "the statement never arrives",
+            "my statement did not arrive",
+            "no statement arrived this month",
+        ],
+    ),
+    "interest": (
+        5,
+        ["the interest rate is great", "very good interest rate", "I love the high interest rate"],
+    ),
+    "dark": (
+        4,
+        ["please add a dark theme", "I wish there was a dark theme", "a dark theme would be nice"],
+    ),
     "praise": (5, ["great app", "love it", "the best"]),
     "blame": (1, ["worst app ever", "terrible", "awful app"]),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="session")

@@ -104,13 +104,25 @@ def test_reviews_that_only_judge_are_refused_with_the_cause(bank):
 @pytest.mark.parametrize(
     ("language", "text", "clauses"),
     [
-        ("en", "Clean and quiet, but the lift broke and we had to walk.", ["Clean and quiet", "but the lift broke", "we had to walk"]),
+        (
+            "en",
+            "Clean and quiet, but the lift broke and we had to walk.",
+            ["Clean and quiet", "but the lift broke", "we had to walk"],
+        ),
         ("en", "The check - in took 2.5 hours", ["The check - in took 2.5 hours"]),
-        ("de", "Das Essen war gut aber der Kellner war frech", ["Das Essen war gut", "aber der Kellner war frech"]),
+        (
+            "de",
+            "Das Essen war gut aber der Kellner war frech",
+            ["Das Essen war gut", "aber der Kellner war frech"],
+        ),
         ("zh", "屏幕很好但是电池很差，不推荐", ["屏幕很好", "但是电池很差", "不推荐"]),
-        ("ja", "画面はきれいですが、電池がすぐ切れる。", ["画面はきれいですが", "電池がすぐ切れる"]),
+        (
+            "ja",
+            "画面はきれいですが、電池がすぐ切れる。",
+            ["画面はきれいですが", "電池がすぐ切れる"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_clauses_are_cut_in_the_reviews_own_language(language, text, clauses):
     spans = cutter((language,)).spans(reviews.Review("", text))
     assert [text[start:end] for start, end in spans] == clauses

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from core._errors import InputError
 from core.reviews._data.arrays import (
     NOWHERE,
     Floats,
@@ -98,7 +99,8 @@ def finish(
         [claim.kind for claim in chosen],
         _aspects(prepared, estimate, chosen, merits[:, kept]),
         [
-            claim.kind != "general" and np.linalg.norm(observed.vectors[rows].mean(0)) < _COHERENT
+            claim.kind != "general"
+            and float(np.linalg.norm(observed.vectors[rows].mean(0))) < _COHERENT
             for claim, rows in zip(chosen, members, strict=True)
         ],
         _correlations(support[:, kept], sample),
@@ -184,17 +186,20 @@ def _place_phrases(
     of_clauses = support[: sample.clauses]
     least = min(THRESHOLD, of_clauses.max(initial=0) * THRESHOLD)
     said: dict[int, list[Keyphrase]] = {}
-    for clause, best in enumerate(of_clauses.argmax(axis=1).tolist()):
+    for clause, column in enumerate(of_clauses.argmax(axis=1).tolist()):
         fit = of_clauses[clause]
-        phrase = Keyphrase(sample.texts[clause], POLARITIES[reading.signs[best]])
-        if unlisted[best] and fit[best] >= least and fit[best] and phrase.id not in listed.rows:
-            placed.setdefault(phrase.id, (best, fit[best] ** 2 / fit.sum(), vectors[clause]))
+        phrase = Keyphrase(sample.texts[clause], POLARITIES[reading.signs[column]])
+        if unlisted[column] and fit[column] >= least > 0 and phrase.id not in listed.rows:
+            placed.setdefault(phrase.id, (column, fit[column] ** 2 / fit.sum(), vectors[clause]))
             said.setdefault(sample.review_of[clause], []).append(phrase)
+    if all(column == NOWHERE for column, *_ in placed.values()):
+        raise InputError(
+            f"No clause of {corpus.name} praises or faults anything. Give more reviews."
+        )
     quoting = (Review("", "", tuple(found)) for found in said.values())
     phrases = Phrases.of([*corpus, *quoting]) if said else listed
-    if not len(phrases):
-        return phrases, np.zeros(0, np.int32), np.zeros(0), vectors[:0]
-    return phrases, *map(np.array, zip(*(placed[name] for name in phrases.ids), strict=True))
+    best, sureness, directions = zip(*(placed[name] for name in phrases.ids), strict=True)
+    return phrases, np.array(best), np.array(sureness), np.array(directions)
 
 
 def word_merits(present: Sparse, support: Floats, weights: Floats) -> Floats:

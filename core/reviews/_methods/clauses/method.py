@@ -193,7 +193,7 @@ class ClauseRun(Run):
             self._embed(progress)
         task, state, sweep = self._task, self._state, self.sweep
         part, sample = state.prepared.features.encoder, state.sample
-        found = part and encoding.find_encoding(encoding.BY_NAME[part.name].clauses)[0]
+        found = encoding.find_encoding(encoding.BY_NAME[part.name].clauses)[0] if part else None
         progress("Naming the properties", 0, None)
         with threadpool_limits(1):
             phrases, properties, scorer = finish(
@@ -221,7 +221,7 @@ class ClauseRun(Run):
             scorer=scorer,
             mined=task.corpus.mined or not len(sample.phrases),
             language=sample.languages.codes[0],
-            encoder=part and part.name,
+            encoder=part.name if part else None,
             warnings=[*self.warnings, *self._cautions(sweep, properties.kinds)],
             development_ids=sample.held_out,
         )

@@ -147,7 +147,7 @@ def _links(similarity: Floats, sizes: Floats) -> Floats:
 
 def _are_plain(task: Task, sample: Sample) -> bool:
     signs = sample.phrases.signs[sample.phrase_rows]
-    return task.corpus.side is None and np.count_nonzero(signs) < len(signs) / 2
+    return task.corpus.side is None and bool(np.count_nonzero(signs) < len(signs) / 2)
 
 
 def _has_stances(task: Task, sample: Sample, features: Features) -> tuple[bool, list[str]]:
@@ -185,7 +185,7 @@ def _company(sample: Sample, vectors: Floats, stances: Floats, members: Floats) 
 
 
 def _common_word(features: Features, observed: Observed, members: Floats) -> Floats:
-    """For two topics, the chance that a clause of each has the word that they have most in common."""
+    """For two topics, the chance that a clause of each has the word that they most share."""
     shares = (observed.present * features.can_name).T @ members / members.sum(axis=0).clip(1)
     shares = shares[shares.max(axis=1) > _ONE_SUBJECT]
     both = np.asarray((shares[:, :, None] * shares[:, None]).max(axis=0, initial=0))

@@ -15,6 +15,7 @@ MOST_PROPERTIES = 60
 
 _FEWEST_CLAUSES, _LEAST_SHARE = 4, 0.004  # of its side's
 _BOTH_KINDS, _FEWEST_OF_A_KIND = 1 / 3, 15  # when complaints and requests each make a property
+_CHANCE_MENTIONS = 0.25  # times the root of a side's mentions: fewer are a stray wording
 _SELDOM_LISTED = 0.25  # of the usual rate
 
 
@@ -35,7 +36,7 @@ def sides(prepared: Preparation) -> list[tuple[tuple[int, ...], int]]:
 
 
 def select(
-    prepared: Preparation, subjects: Integers, counts: Floats, most: int | None
+    prepared: Preparation, subjects: Integers, counts: Floats | Integers, most: int | None
 ) -> list[Claim]:
     """The largest first. The rarer side is favoured, as a few complaints outweigh stock praise."""
     problem, of_subject = prepared.problem, membership(subjects, subjects.max() + 1)
@@ -47,6 +48,7 @@ def select(
         is_frequent = sizes >= max(_FEWEST_CLAUSES, _LEAST_SHARE * total)
         if mentions.sum() >= WELL_LISTED * total:  # what no author lists is an aside
             is_frequent &= mentions >= _SELDOM_LISTED * sizes * mentions.sum() / total
+            is_frequent &= mentions >= _CHANCE_MENTIONS * np.sqrt(mentions.sum())
         for subject in np.flatnonzero(sizes):
             for claim in _by_kind(Claim(int(subject), stances, sign), counts[:, subject]):
                 size = counts[list(claim.stances), subject].sum()

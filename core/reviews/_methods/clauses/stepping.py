@@ -54,7 +54,7 @@ def subject_factors(
     options = np.r_[np.flatnonzero(sizes), sizes.argmin()]
     links = np.bincount(subjects[others], problem.links[topic, others], problem.topics)
     prior = np.diff(problem.log_factorials)
-    return options, {"prior": prior[sizes[options]], "links": links[options]}
+    return options, {"prior": prior[sizes[options]], "links": links[options].astype(float)}
 
 
 def text_draws(

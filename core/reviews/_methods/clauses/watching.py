@@ -14,6 +14,7 @@ from core.reviews._methods.clauses.finishing import word_merits
 from core.reviews._methods.clauses.preparation import Preparation
 from core.reviews._methods.clauses.sampler.chain import Draw
 from core.reviews._methods.clauses.selection import Claim, select
+from core.reviews._methods.clauses.stances import PRAISE
 from core.reviews._methods.clauses.text.sample import Sample
 
 _NAMING_WORDS = 2
@@ -57,9 +58,9 @@ class Watcher:
         def names(draw: Draw, subjects: Sequence[int] | Integers) -> tuple[str, ...]:
             return tuple(self.name(np.flatnonzero(draw.subjects == s)) for s in subjects)
 
-        for subject in np.flatnonzero(passed.sum(axis=1) > 1):
+        for subject in np.flatnonzero(passed.sum(axis=1) > 1).tolist():
             yield Move(sweep, names(before, [subject]), names(after, passed[subject].nonzero()[0]))
-        for subject in np.flatnonzero(passed.sum(axis=0) > 1):
+        for subject in np.flatnonzero(passed.sum(axis=0) > 1).tolist():
             parts = passed[:, subject].nonzero()[0]
             yield Move(sweep, names(before, parts), names(after, [subject]))
 
@@ -84,13 +85,13 @@ class Watcher:
     def _phrases(self) -> tuple[Phrases, Integers, Integers]:
         """The listed phrases, or else short clauses, with the topic and stance of each."""
         sample, stances = self._sample, self._prepared.problem.cues.argmax(axis=1)
-        sides = np.where(stances == 1, 1, -1) * self._prepared.has_signs
+        sides = np.where(stances == PRAISE, 1, -1) * self._prepared.has_signs
         signs = np.r_[sides[: sample.clauses], sample.signs[sample.clauses :]]
         rows = np.flatnonzero(self._topics != NOWHERE)
         listed = rows[rows >= sample.clauses]
-        short = [row for row in rows if len(sample.texts[row]) <= _LONGEST_SHOWN]
+        short = [row for row in rows.tolist() if len(sample.texts[row]) <= _LONGEST_SHOWN]
         rows = np.asarray(listed if len(listed) else short or rows)[:_MOST_SHOWN]
-        said = [Keyphrase(sample.texts[row], POLARITIES[signs[row]]) for row in rows]
+        said = [Keyphrase(sample.texts[row], POLARITIES[signs[row]]) for row in rows.tolist()]
         row_of = {phrase.id: row for phrase, row in zip(said, rows, strict=True)}
         phrases = Phrases.of(Review("", "", (phrase,)) for phrase in said)
         rows = np.array([row_of[identity] for identity in phrases.ids], dtype=int)

@@ -49,9 +49,9 @@ VAGUE = frozenset(_VAGUE.split())
 _OF_THE_WHOLE = """
 recommend recommended recommendation recommending experience experiences star stars rating ratings
 please pls plz kindly hope hoping hopefully wish fix fixed improve improvement uninstall uninstalled
-uninstalling waste wasted company app application product guys happen happened happens asap disappoint
-expect expected expectations thankyou ever regret definately give gave given giving
-use used using try tried trying reinstall reinstalled reinstalling
+uninstalling waste wasted company app application product guys happen happened happens asap
+disappoint expect expected expectations thankyou ever regret definately give gave given giving use
+used using try tried trying reinstall reinstalled reinstalling
 """
 OF_THE_WHOLE = frozenset(_OF_THE_WHOLE.split())
 """With these, a reviewer speaks of the product as a whole, or of the review itself."""
@@ -66,7 +66,8 @@ LIGHT = frozenset(_LIGHT.split())
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS
 _POLITE_WISH = re.compile(
     r"(?i)(?:\bwould|'d) (?:also |really )?(?:love|like|appreciate|prefer"
-    r"|(?:be|have been) (?:so |really |even |much )?(?:nice|great|good|cool|better|awesome|amazing))"
+    r"|(?:be|have been) (?:so |really |even |much )?"
+    r"(?:nice|great|good|cool|better|awesome|amazing))"
 )
 _EMPHATIC_DENIAL = re.compile(
     r"[Cc](?:ould|an)(?:n?['’]?t| ?not) (?:say enough"

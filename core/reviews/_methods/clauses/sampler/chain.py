@@ -54,14 +54,14 @@ class Chain:
             subjects = random.integers(problem.topics // 4 + 1, size=problem.topics)
             counts = random.exponential(RATE_PRIOR * problem.shares, counts.shape)
         ratings = np.zeros((_MOODS, RATING_LEVELS + 1), dtype=np.int32)
-        return Draw(subjects.astype(np.int16), counts.astype(np.int32), ratings, np.float64(0))
+        return Draw(subjects.astype(np.int16), counts.astype(np.int32), ratings, np.zeros(()))
 
     def sweep(self) -> None:
         last, random = self.draws[-1], self._random(len(self.draws))
         counts, ratings, of_clauses = self._draw_clauses(last, random)
         subjects = self._draw_subjects(last.subjects, random)
         of_links = self._problem.links[subjects[:, None] == subjects].sum() / 2
-        self.draws.append(Draw(subjects, counts, ratings, of_clauses + of_links))
+        self.draws.append(Draw(subjects, counts, ratings, np.asarray(of_clauses + of_links)))
 
     def _draw_clauses(
         self, last: Draw, random: np.random.Generator

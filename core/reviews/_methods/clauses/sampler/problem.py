@@ -61,7 +61,7 @@ class Problem:
     @cached_property
     def blocks(self) -> Sparse:
         """The sets of topics that may move as one: each alone, linked pairs, and tight groups."""
-        sets = [(topic,) for topic in range(self.topics)]
+        sets: list[tuple[int, ...]] = [(topic,) for topic in range(self.topics)]
         if self.topics > 1:
             for first, second, *_ in _tree(self.links):
                 sets.append(tuple(sorted(sets[int(first)] + sets[int(second)])))
@@ -70,8 +70,8 @@ class Problem:
 
     @cached_property
     def log_factorials(self) -> Floats:
-        """log (n - 1)! for a subject of n topics, and log α for none."""
-        return np.r_[-np.log(CONCENTRATION), gammaln(np.arange(1, self.topics + 1))]
+        """log (n - 1)! for a subject of n topics. For none it is -log α, as it is subtracted."""
+        return np.append(-np.log(CONCENTRATION), gammaln(np.arange(1, self.topics + 1)))
 
 
 def average_link(likeness: Floats, least: float) -> Integers:

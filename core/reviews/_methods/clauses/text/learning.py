@@ -50,8 +50,9 @@ def learn_features(
     tokens = terms.tokens(said)
     present, (word_cues, cue_bias) = tokens.present(), _known_cues(terms)
     logits = tokens.by_negation() @ word_cues + cue_bias
+    general: Floats = np.zeros(len(said))
     if encodings is None:
-        embedded, general = None, np.zeros(len(said))
+        embedded = None
         apt = subject_words.aptness(terms, None)
         meanings = _counted_meanings(
             terms.spellings[:seen], (present * (apt > 0)).tocsr()[:, :seen]
@@ -68,7 +69,7 @@ def learn_features(
     is_product = subject_words.product_words(sample, said, terms, present, apt, general)
     contexts = np.zeros((len(said), 0), np.float32) if embedded is None else embedded.contexts
     weights, can_name = subject_words.weigh(
-        terms, present, apt * ~is_product, embedded and embedded.contexts
+        terms, present, apt * ~is_product, embedded.contexts if embedded else None
     )
     meanings = unit_rows(meanings - meanings.mean(axis=0))
     if embedded is not None:  # what a word shares with the product, or with any word, is no subject
@@ -78,7 +79,7 @@ def learn_features(
     origin, axes = _principal_axes(
         np.hstack([weighted @ meanings, _CLAUSE_WEIGHT * contexts]),
         weighted.sum(axis=1) > 0,
-        embedded and np.c_[embedded.leaning, sample.in_language[:, 1:]],
+        np.c_[embedded.leaning, sample.in_language[:, 1:]] if embedded else None,
     )
     word_axes, clause_axes = axes[: meanings.shape[1]], _CLAUSE_WEIGHT * axes[meanings.shape[1] :]
     uses = present[:, :seen].sum(axis=0)[:, None]
@@ -92,9 +93,11 @@ def learn_features(
         word_cues,
         cue_bias,
         np.array(_POSSIBLE[side], dtype=np.float32),
-        embedded and embedded.part(clause_axes),
+        embedded.part(clause_axes) if embedded else None,
     )
-    return Learned(features, features.observe(tokens, embedded and embedded.vectors), general)
+    return Learned(
+        features, features.observe(tokens, embedded.vectors if embedded else None), general
+    )
 
 
 @dataclass(frozen=True, eq=False)

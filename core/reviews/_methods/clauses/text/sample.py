@@ -56,7 +56,7 @@ class Sample:
     @property
     def signs(self) -> Integers:
         """For each text: 1 for a listed pro, -1 for a listed con, and else 0."""
-        return np.r_[np.zeros(self.clauses, np.int8), self.phrases.signs[self.phrase_rows]]
+        return np.append(np.zeros(self.clauses, np.int8), self.phrases.signs[self.phrase_rows])
 
 
 def draw_sample(task: Task) -> Sample:

@@ -92,7 +92,7 @@ def product_words(
     pointing = connectives_of(terms.languages.codes).pointing.split("|")
     pointed = terms.find([b for text in said for a, b in pairwise(text) if a in pointing])
     pointed_at = np.bincount(pointed[pointed != NOWHERE], minlength=len(terms))
-    uses, reviews = present.sum(axis=0).clip(1), max(1, np.count_nonzero(sample.sizes))
+    uses, reviews = present.sum(axis=0).clip(1), max(1, int((sample.sizes > 0).sum()))
     strength = pointed_at**2 / reviews / uses * (apt > 0) * (pointed_at >= 3)
     is_noun = strength >= max(_POINTED_AT, strength.max() / 10)
 
