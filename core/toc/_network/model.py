@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
 
 from core._errors import InputError
 
@@ -29,6 +28,8 @@ class Scale:
 
     @classmethod
     def fitted(cls, names: Sequence[str], matrix: Array) -> "Scale":
+        from scipy.stats import rankdata  # takes a second to import, and only training needs it
+
         matrix = matrix if len(matrix) else np.zeros((1, len(names)), dtype=np.float32)
         sample = np.sort(matrix[:: len(matrix) // _MOST_SAMPLES + 1].T)
         # scikit-learn's QuantileTransformer would send a count's many zeros to the far tail.
