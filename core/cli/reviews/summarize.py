@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 20
 _FINDINGS_A_SECTION = 8
-_FIGURES = {"drags": "stars that go with it", "growing": "share"}
+_FIGURES = {"drags": "stars, and share", "growing": "share"}
 _NOTHING = "No property was found in these reviews."
 _MARKS = {"more": " ▲", "less": " ▼", "": ""}
 
@@ -180,7 +180,7 @@ def _show_differences(summary: "Summary", table: "pd.DataFrame") -> None:
 def _show_unexplained(summary: "Summary", table: "pd.DataFrame") -> None:
     print_line(summary.notes["unexplained"])
     if len(table):
-        _print_first("The longest first", table[["review", "text"]])
+        _print_first("Unexplained", table[["review", "text"]])
 
 
 def _show_matches(summary: "Summary", table: "pd.DataFrame") -> None:

@@ -36,7 +36,10 @@ def findings(analysis: Analysis, most: int) -> pd.DataFrame:
         # In a file that has few complaints, even praise can go with a lower rating.
         drags = analysis.drivers.query("clear and stars < 0 and polarity != '+'")
         drags = drags[drags["cluster"].isin(found.index)].head(most)
-        rows += [("drags", row.cluster, f"−{-row.stars:.1f} ★") for row in drags.itertuples()]
+        rows += [
+            ("drags", row.cluster, f"−{-row.stars:.1f} ★ in {percent(row.share)}")
+            for row in drags.itertuples()
+        ]
     if analysis.dated:
         rising = analysis.trends().changes.query("direction == 'rising'").head(most)
         rows += [("growing", row.cluster, change_in_words(row)) for row in rising.itertuples()]

@@ -1,7 +1,9 @@
 """The low-rated reviews in which no complaint or request was found."""
 
 import heapq
+from collections import Counter
 from collections.abc import Sequence
+from math import log
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,10 @@ _LOW = 0.4  # of the scale: two stars of five
 def highest_low_rating(top: float) -> float:
     """`top` is the highest rating given, which tells the scale."""
     return _LOW * next((scale for scale in _SCALES if top <= scale), top)
+
+
+def _words(review: Review) -> list[str]:
+    return list(dict.fromkeys(review.text.lower().split()))
 
 
 class UnexplainedCollector:
@@ -34,9 +40,10 @@ class UnexplainedCollector:
             )
 
     def result(self, at_most: float) -> pd.DataFrame:
-        """The longest first, since they have the most to tell."""
+        """Those with the most words in common with the others first, and so garbled text last."""
         low = [r for r in self._reviews if r.rating is not None and r.rating <= at_most]
-        low.sort(key=lambda review: (-len(review.text.split()), -len(review.text)))
+        uses = Counter(word for review in low for word in _words(review))
+        low.sort(key=lambda r: (-sum(log(uses[word]) for word in _words(r)), -len(r.text)))
         rows = [(r.id, r.product, r.rating, r.date and r.date.isoformat(), r.text) for r in low]
         kinds = {"review": "str", "product": "str", "rating": float, "date": "str", "text": "str"}
         return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)

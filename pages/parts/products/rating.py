@@ -60,7 +60,7 @@ def show_unexplained(selection: Selection) -> None:
         st.info(_NO_RATINGS)
         return
     table = summary.unexplained()
-    st.caption(summary.notes["unexplained"] + " The longest come first." * (len(table) > 1))
+    st.caption(summary.notes["unexplained"])
     listing = st.container(gap="xsmall")
     with st.container(horizontal=True, vertical_alignment="center"):
         page = ask_for_page(len(table), _REVIEWS_A_PAGE, f"unexplained_{len(table)}")
