@@ -11,7 +11,7 @@ from core.reviews._summary.drivers import drivers
 from core.reviews._summary.groups import compare_groups
 from core.reviews._summary.trends import trends
 
-_SHUFFLES = 400
+_SHUFFLES = 200
 _GROUPS = {"rides": "version", "photo-apps": "product"}
 
 

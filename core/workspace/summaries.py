@@ -21,6 +21,9 @@ __all__ = ["TITLES", "change_in_words"]
 
 Scores = tuple[ScoredBatch, ...]
 
+# So many reviews take a second or two, which keeps the bar moving and Stop quick.
+_EMBEDDED_AT_ONCE, _READ_AT_ONCE = 300, 5000
+
 on_words_alone = lru_cache(maxsize=4)(Model.without_embeddings)
 
 
@@ -32,7 +35,13 @@ def scoring_key(model: Model) -> Hashable:
 
 
 def score_corpus(model: Model, corpus: Corpus, progress: Progress, stop: threading.Event) -> Scores:
-    return tuple(Scorer(model).score(corpus.reviews, True, stoppable(progress, stop)))
+    scorer, report = Scorer(model), stoppable(progress, stop)
+    step = _EMBEDDED_AT_ONCE if model.reads_with_embeddings else _READ_AT_ONCE
+    scores: list[ScoredBatch] = []
+    for start in range(0, len(corpus), step):
+        report("Reading the reviews", start, len(corpus))
+        scores += scorer.score(corpus.reviews[start : start + step], lists=True)
+    return tuple(scores)
 
 
 def embed_clauses(model: Model, scores: Scores, progress: Progress, stop: threading.Event) -> bool:

@@ -114,9 +114,9 @@ def summarize(
         show(summary, table)
 
 
-def _show_overview(summary: "Summary", findings: "pd.DataFrame") -> None:
-    print_line(summary.headline, _NOTHING * findings.empty)
-    for section, found in findings.groupby("section", sort=False):
+def _show_overview(summary: "Summary", table: "pd.DataFrame") -> None:
+    print_line(summary.headline, _NOTHING * table.empty)
+    for section, found in table.groupby("section", sort=False):
         rows = [(name_of(row), row.figure, row.evidence) for row in found.itertuples()]
         print_table(
             section.capitalize(), ["property", _FIGURES.get(section, "share"), "evidence"], rows

@@ -66,7 +66,7 @@ class _Counter:
         self.done += len(reviews)
         self._has_lists = self._has_lists or any(review.keyphrases for review in reviews)
         self._tally.add(reviews, matches)
-        self._without_cons.add(reviews, matches.found[:, self._is_con].any(axis=1))
+        self._without_cons.add(reviews, matches.found @ self._is_con)
         if self._corpus:
             self._kept.append(matches)
 

@@ -30,7 +30,7 @@ def search(shares: Shares, wanted: list[int], avoided: list[int], strict: bool) 
     merit = low[:, : len(wanted)].sum(axis=1) - high[:, len(wanted) :].sum(axis=1)
     names = [signed_names(shares.properties)[column] for column in wanted + avoided]
     table = shares.products.assign(**dict(zip(names, (found / sizes).T, strict=True)))
-    passes = found[:, : len(wanted)].all(axis=1)
+    passes = np.asarray(found[:, : len(wanted)].all(axis=1))
     if strict:
         shared, overall = found / sizes, found.sum(axis=0) / shares.reviews
         passes &= (shared >= overall)[:, : len(wanted)].all(axis=1)

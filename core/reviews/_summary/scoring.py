@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from core._progress import Progress, silent
+from core._progress import silent
 from core.reviews._data.arrays import NOWHERE, Floats, Integers, owners
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
@@ -97,7 +97,8 @@ class ScoredBatch:
             scores, _ = self._listed.best(own, encoder)
             listed.append(_best_phrases(self.batch.reviews, np.zeros(len(scores), int), scores, 1))
         batch = with_own(self.batch, self.clauses, properties, encoder)
-        return ScoredBatch(batch, *map(np.hstack, zip(*listed, strict=True)), self.language)
+        phrase_scores, phrases = map(np.hstack, zip(*listed, strict=True))
+        return ScoredBatch(batch, phrase_scores, phrases, self.language)
 
 
 def _best_phrases(
@@ -128,10 +129,8 @@ class Scorer:
         self._trained = dict(zip(phrases["id"], columns.tolist(), strict=True))
         self._seen: dict[Keyphrase, tuple[int, float]] = {}
 
-    def score(
-        self, reviews: Sequence[Review], lists: bool, progress: Progress = silent
-    ) -> Iterator[ScoredBatch]:
-        for batch in self.predictor._batches(reviews, progress):
+    def score(self, reviews: Sequence[Review], lists: bool) -> Iterator[ScoredBatch]:
+        for batch in self.predictor._batches(reviews, silent):
             phrases = [phrase for review in batch.reviews for phrase in review.keyphrases]
             self._place(phrases if lists else ())
             placed = [self._seen[phrase] if lists else (NOWHERE, 0.0) for phrase in phrases]

@@ -32,7 +32,7 @@ class UnexplainedCollector:
         self._reviews: list[Review] = []
 
     def add(self, reviews: Sequence[Review], explained: Flags) -> None:
-        rest = (reviews[row] for row in np.flatnonzero(~explained))
+        rest = (reviews[row] for row in np.flatnonzero(~explained).tolist())
         self._reviews += [review for review in rest if review.rating is not None]
         if self._most and len(self._reviews) > self._most:
             self._reviews = heapq.nsmallest(

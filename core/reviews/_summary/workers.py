@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from itertools import islice
+from multiprocessing import current_process
 
 from core._threads import available_cores
 from core.reviews._data.corpus import Keyphrase, Polarity, Review
@@ -26,7 +27,8 @@ def match_batches(
     """Each batch with its matches, in order, and the same whatever the number of cores."""
     scorer, workers = Scorer(predictor), min(available_cores(), _MOST_WORKERS)
     # The encoder has threads of its own. Work on words is mostly Python, which needs processes.
-    alone = workers == 1 or predictor.reads_with_embeddings
+    # A daemon, such as a worker of the caller's own pool, may start none.
+    alone = workers == 1 or predictor.reads_with_embeddings or current_process().daemon
     for batch in islice(batches, None if alone else _BATCHES_ALONE):
         yield batch, scorer.match(batch, lists)
     if (following := next(batches, None)) is None:
