@@ -14,6 +14,8 @@ from core.reviews._tuning.tuning import Tuning
 
 __all__ = ["Tuning", "tune", "tune_with_labels"]
 
+_MOST_SAMPLED = 1000
+
 
 def tune(model: Model, corpus: Corpus, *, progress: Progress | None = None) -> Tuning:
     """Score the reviews of `corpus` that were held out when `model` was fitted on it."""
@@ -38,8 +40,10 @@ def tune_with_labels(
             f"No review of {corpus.name} has a text, so there is nothing to tune thresholds on. "
             "Check which column is read as the text."
         )
-    wanted = held_out.union(labels.index)
-    chosen = [review for review in written if review.id in wanted or not held_out] or written
+    # With none held out, a sample will do: reading them all can take many minutes.
+    sample = written[:: 1 + (len(written) - 1) // _MOST_SAMPLED]
+    wanted = (held_out or {review.id for review in sample}).union(labels.index)
+    chosen = [review for review in written if review.id in wanted] or sample
     listed = references.listed(model, written)
     gold, sources = references.gold(model, written, listed, labels)
     scored = scorer.score(chosen, progress)

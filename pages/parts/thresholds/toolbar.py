@@ -64,8 +64,11 @@ def _offer_tuning(tuning: Tuning, draft: Draft) -> None:
         draft.change(best)
         outcome = f"Tuned {len(best)} of {len(draft.saved)} properties on the development reviews."
         if len(best) < len(draft.saved):
-            outcome += f" The others have under {Tuning.FEWEST_POSITIVES} known cases there, or "
-            outcome += f"cannot reach {precision:.0%}." if precision else "no truer threshold."
+            aim = f"reach {precision:.0%}" if precision else "be made truer"
+            outcome += (
+                f" The others cannot {aim}, or have under {Tuning.FEWEST_POSITIVES} cases that a "
+                "person labelled or listed."
+            )
         tuned = tuning.figures(best).loc[list(best)]
         if everywhere := (tuned["predicted"] > _NEARLY_ALL * tuned["reviews"]).sum():
             outcome += (
