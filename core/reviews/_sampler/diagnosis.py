@@ -104,6 +104,11 @@ def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Ver
             f"Not converged: the chains still group the phrases differently (they agree "
             f"{between:.2f}, where 1 is fully). More sweeps may help."
         )
+    return judge_mixing(mixing, between)
+
+
+def judge_mixing(mixing: Sequence[Mixing], agreement: float) -> tuple[Verdict, str]:
+    """For chains whose clusters are alike enough. Every quantity must pass."""
     r_hat, quantity = max(((m.r_hat, m.quantity) for m in mixing if m.r_hat), default=(1.0, ""))
     if r_hat == math.inf:
         return "stuck", f"Stuck: the {quantity} differs between chains, and never changes."
@@ -111,7 +116,7 @@ def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Ver
         return "not converged", (
             f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "
             f"{r_hat:.2f}, and {Diagnosis.HIGHEST_R_HAT} is enough). The chains' clusters "
-            f"agree {between:.2f}, where 1 is fully. More sweeps may help."
+            f"agree {agreement:.2f}, where 1 is fully. More sweeps may help."
         )
     ess, quantity = min(((m.ess, m.quantity) for m in mixing if m.ess), default=(math.inf, ""))
     if ess < Diagnosis.LOWEST_ESS:

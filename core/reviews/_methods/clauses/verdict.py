@@ -1,6 +1,5 @@
 """Have the chains converged on what the user reads: the properties, and the share of each?"""
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -16,6 +15,7 @@ from core.reviews._sampler.diagnosis import (
     Diagnosis,
     Mixing,
     Verdict,
+    judge_mixing,
     measure_mixing,
 )
 
@@ -67,21 +67,7 @@ def _judge(mixing: Sequence[Mixing], agreement: float) -> tuple[Verdict, str]:
             f"Not converged: the chains find different properties (they agree {agreement:.2f}, "
             f"and {_LEAST_AGREEMENT} is enough). More sweeps may help."
         )
-    r_hat, quantity = max(((m.r_hat, m.quantity) for m in mixing if m.r_hat), default=(1.0, ""))
-    if r_hat == math.inf:
-        return "stuck", f"Stuck: the {quantity} differs between chains, and never changes."
-    if r_hat > Diagnosis.HIGHEST_R_HAT:
-        return "not converged", (
-            f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "
-            f"{r_hat:.2f}, and {Diagnosis.HIGHEST_R_HAT} is enough). More sweeps may help."
-        )
-    ess, quantity = min(((m.ess, m.quantity) for m in mixing if m.ess), default=(math.inf, ""))
-    if ess < Diagnosis.LOWEST_ESS:
-        return "not converged", (
-            f"Nearly converged: the chains agree, but the {quantity} has only {ess:.0f} "
-            f"independent draws, and {Diagnosis.LOWEST_ESS} are enough. More sweeps will help."
-        )
-    return "converged", (
-        f"Converged: the chains find the same properties (they agree {agreement:.2f}, where 1 is "
-        f"fully), and the same share of each (R-hat at most {r_hat:.2f})."
-    )
+    verdict, message = judge_mixing(mixing, agreement)
+    if verdict == "converged":
+        message += " They find the same properties, and the same share of each."
+    return verdict, message
