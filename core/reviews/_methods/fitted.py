@@ -28,7 +28,7 @@ class Sampling:
     sweeps: over the text, by one chain.
     ending: "converged", "budget" or "stopped".
     verdict, message: whether the chains converged, in a word or two and in a sentence.
-    coupling: the estimate of λ, in a method that has one.
+    coupling: the estimate of λ, or in a model of clauses the share of them that have a topic.
     """
 
     tokens: int

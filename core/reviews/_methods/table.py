@@ -26,7 +26,6 @@ METHODS = {
             "text_sweeps",
             "estimate_sweeps",
             "coupling",
-            "min_count",
             "document_topic_prior",
             "topic_word_prior",
         ),

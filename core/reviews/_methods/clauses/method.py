@@ -12,6 +12,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core._progress import Progress, StoppedError, stoppable
+from core._remedies import Remedy
 from core.reviews._methods.base import Method, Move, Quantity, Run, Task
 from core.reviews._methods.clauses.finishing import finish
 from core.reviews._methods.clauses.listed import group_listed
@@ -19,7 +20,6 @@ from core.reviews._methods.clauses.preparation import Preparation, prepare
 from core.reviews._methods.clauses.sampler.chain import WARM_UP_SWEEPS, Chain, Draw
 from core.reviews._methods.clauses.sampler.estimate import Estimate, estimate
 from core.reviews._methods.clauses.selection import select
-from core.reviews._methods.clauses.stances import COMPLAINT, REQUEST
 from core.reviews._methods.clauses.stepping import subject_draws, text_draws
 from core.reviews._methods.clauses.text import encoding
 from core.reviews._methods.clauses.text.learning import Encodings, learn_features
@@ -37,7 +37,7 @@ _QUANTITIES = {
     "log_joint": Quantity("Fit (log likelihood)"),
     "occupied": Quantity("Subjects"),
     "moved": Quantity("Topics regrouped"),
-    "against": Quantity("Clauses that complain or ask", (0, 1)),
+    "coupling": Quantity("Clauses that have a topic", (0, 1)),  # the counterpart of λ
 }
 
 
@@ -134,14 +134,19 @@ class ClauseRun(Run):
 
     def traces(self, most: int | None) -> pd.DataFrame:
         state, done = self._state, self._state.sweep
-        warm = min(done, WARM_UP_SWEEPS)
+        warm, clauses = min(done, WARM_UP_SWEEPS), len(state.prepared.cues)
         sweeps = [
             sweep
             for first, last in ((1, warm), (warm + 1, done))
             for sweep in np.linspace(first, last, min(last - first + 1, most or done)).round()
         ]
         rows = [
-            (number, sweep, self.phases[sweep > WARM_UP_SWEEPS], *_traced(chain.draws, sweep))
+            (
+                number,
+                sweep,
+                self.phases[sweep > WARM_UP_SWEEPS],
+                *_traced(chain.draws, sweep, clauses),
+            )
             for number, chain in enumerate(state.chains, 1)
             for sweep in map(int, sweeps)
         ]
@@ -192,7 +197,7 @@ class ClauseRun(Run):
         if self.ending != "stopped":
             self._embed(progress)
         task, state, sweep = self._task, self._state, self.sweep
-        part, sample = state.prepared.features.encoder, state.sample
+        part, sample, pooled = state.prepared.features.encoder, state.sample, state.estimate(sweep)
         found = encoding.find_encoding(encoding.BY_NAME[part.name].clauses)[0] if part else None
         progress("Naming the properties", 0, None)
         with threadpool_limits(1):
@@ -200,7 +205,7 @@ class ClauseRun(Run):
                 task.corpus,
                 sample,
                 state.prepared,
-                state.estimate(sweep),
+                pooled,
                 task.settings.clusters,
                 found,
             )
@@ -215,6 +220,7 @@ class ClauseRun(Run):
                 self.ending or "stopped",
                 diagnosis.verdict,
                 diagnosis.message,
+                float(pooled.counts.sum() / len(sample.texts)),
             ),
             phrases=phrases,
             properties=properties,
@@ -250,6 +256,8 @@ class ClauseRun(Run):
         wanted, found = self._task.settings.clusters, sum(kind != "general" for kind in kinds)
         if wanted is not None and found < wanted:
             yield f"The reviews fill {found} of the {wanted} clusters asked for."
+        if self._task.settings.coupling is not None:
+            yield f"This method has no λ, so that setting was not used {Remedy('coupling')}."
         if self._is_draft:
             yield "The fit was stopped early, so these are the first draft's properties. Run it on."
 
@@ -267,12 +275,11 @@ def _prepared(
         return prepare(task, sample, learned, groups)
 
 
-def _traced(draws: Sequence[Draw], sweep: int) -> tuple[float, int, int, float]:
+def _traced(draws: Sequence[Draw], sweep: int, clauses: int) -> tuple[float, int, int, float]:
     before, now = draws[sweep - 1].subjects, draws[sweep].subjects
     regrouped = ((before[:, None] == before) != (now[:, None] == now)).any(axis=1)
-    counts = draws[sweep].counts.sum(axis=1)
-    against = (counts[COMPLAINT] + counts[REQUEST]) / max(1, counts.sum())
-    return float(draws[sweep].log_likelihood), len(set(now.tolist())), int(regrouped.sum()), against
+    topical = draws[sweep].counts.sum() / clauses
+    return float(draws[sweep].log_likelihood), len(set(now.tolist())), int(regrouped.sum()), topical
 
 
 METHOD = ClauseMethod()
