@@ -12,7 +12,7 @@ from core.reviews._reading import surveys
 from core.reviews._reading.names import CONTENT_ROLES, LOOSE_RANK, name_words, roles_named
 from core.reviews._reading.ratings import parse_rating
 from core.reviews._reading.table import Line, Options, Report, Row
-from core.reviews._reading.values import clean
+from core.reviews._reading.values import clean, is_missing
 from core.text.lang.en.opinion_words import BLAME, PRAISE
 
 _ROWS_SEARCHED = 50
@@ -127,7 +127,7 @@ def _likeliest(opening: Sequence[Line], options: Options) -> Line | None:
     widths = list(map(_width, opening))
     filled = sorted(widths)[len(opening) // 2]
     widest = next(line for line in opening if 2 * _width(line) > max(widths))
-    if _asks_questions(widest):
+    if _asks_questions(widest) or _heads_numbers(widest, opening):
         return widest
     merits: dict[int, tuple[int, bool]] = {}
     full_above = 0
@@ -142,6 +142,16 @@ def _likeliest(opening: Sequence[Line], options: Options) -> Line | None:
     first = next(line for line in opening if _width(line) >= filled)
     below = [line for line in opening if line.number > first.number]
     return first if _looks_like_names(first, below) else None
+
+
+def _heads_numbers(line: Line, opening: Sequence[Line]) -> bool:
+    """Whether a row has only words, and stands right above a column of numbers or dates."""
+    cells = [cell.strip() for cell in line.cells]
+    if any(_DATA.fullmatch(cell) or parse_rating(cell) for cell in cells):
+        return False
+    below = [other.cells for other in opening if other.number > line.number]
+    columns = zip(cells, zip(*below, strict=False), strict=False) if len(below) > 2 else ()
+    return any(not is_missing(name) and all(map(_DATA.fullmatch, held)) for name, held in columns)
 
 
 def _asks_questions(line: Line) -> bool:
@@ -202,7 +212,8 @@ def _heads_one_column(line: Line, opening: Sequence[Line]) -> bool:
     named = roles_named(clean("".join(line.cells))).keys() & CONTENT_ROLES
     above = [other for other in opening if other.number < line.number]
     wider = sum(_width(other) > 1 for other in opening)
-    return bool(named) and len(above) < 5 and 2 * wider < len(opening)
+    have_begun = sum(_is_sentence("".join(other.cells)) for other in above) > 1
+    return bool(named) and len(above) < 5 and not have_begun and 2 * wider < len(opening)
 
 
 def _looks_like_names(first: Line, below: Sequence[Line]) -> bool:

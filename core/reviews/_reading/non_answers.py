@@ -36,13 +36,13 @@ destacar en especial objetar da segnalare declarar bijzonders
 """
 _EVERYTHING = """
 everything everthing all it it's its i i'm we was were is are went has been the this whole overall
-very really just so absolutely pretty quite with about as stay experience far a time had
+very really just so absolutely pretty quite with about as stay experience far a time had of
 alles war sehr tout était est très todo estuvo estaba muy fue me nos tutto era molto tudo estava
 muito de heel все всё было очень мне нам
 """
 _PRAISE = """
 good great fine perfect excellent ok okay alright amazing wonderful lovely nice awesome fantastic
-brilliant superb well liked loved love enjoyed like happy satisfied
+brilliant superb well liked loved love enjoyed like happy satisfied expected right
 gut bestens super perfekt prima top bien parfait perfecto excelente genial gustó bene perfetto
 bom bem ótimo perfeito gostei goed хорошо отлично понравилось супер устраивает нормально
 """
@@ -68,6 +68,7 @@ _NO_ANSWER = re.compile(
       | (prefer|rather)\ not\ (to\ )?(say|answer) | (too\ (early|soon)|hard)\ to\ (say|tell)
       )(\ (yet|really|tbh|sorry|lol))?
     | (nothing|none|not\ much)\ (else\ |more\ |further\ )?(to\ add|worth\ (mention|not)ing)
+    | thanks | thank\ you | nothing\ (really\ )?(stands|stood)\ out
     | keine\ (ahnung|angabe) | k\ a | kein\ kommentar | (ich\ )?wei(ß|ss)\ (es\ |ich\ )?nicht
     | (je\ )?(ne\ )?sais\ pas | (sans|pas\ de)\ (avis|commentaires?) | no\ (lo\ )?s[eé]
     | sin\ comentarios? | non\ (lo\ )?so | não\ sei | sem\ comentários? | weet\ (ik\ )?niet
@@ -88,13 +89,14 @@ _NOTHING_OF_THIS_SIDE = {
         r"(there (was|is) |there's )?(nothing|not much|not a thing|(wasn't|isn't) anything)"
         r" (really |that )?((i|we) )?"
         r"((didn't|didnt|didn t|did not|don't|dont|do not) like|not to like"
-        r"|(to|would|could be|needs?( to be)?) (improve|change)d?|needs improv\w+)( .{0,20})?"
+        r"|(to|would|could be|needs?( to be)?) (improve|change)d?"
+        r"|needs (improv|chang)\w+)( .{0,20})?"
         r"|((i|we) )?(wouldn't|would not) change (a thing|anything)"
         r"|no (changes?|improvements?) (needed|required|necessary)|what's not to like"
         r"|keep (it up|up the (good|great) work)"
     ),
 }
-_OPENING_DENIAL = re.compile(r"^(nothing|none|no|nichts|nada|rien)( really| at all)? (?=(\w+))")
+_OPENING_DENIAL = re.compile(r"^(nothing|none|n a|no|nichts|nada|rien)( really| at all)? (?=(\w+))")
 _PHRASES_THAT_LOOK_EMPTY = re.compile(
     r"(?:no|not much|zero) (?:time|point|notes?|list)|not (?:\w+ )?(?:big|real|positive)"
 )

@@ -47,5 +47,5 @@ class Spellings:
 
 @lru_cache(maxsize=4096)
 def _letters(name: str) -> str:
-    spaced = re.sub(r"[\s_\-–®™]+", " ", name)
+    spaced = re.sub(r"[\s_\-–®™]+", " ", name.rstrip("."))
     return re.sub(r"(?<!\d) | (?!\d)", "", unicodedata.normalize("NFKC", spaced).casefold())

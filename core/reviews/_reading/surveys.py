@@ -7,7 +7,7 @@ from core.text.tokens import words
 
 _NUMBERING = r"(?:\W*q?\d[\d._a-z]{0,5}\W+)?"
 _PROMPT = re.compile(
-    rf"{_NUMBERING}(?:(?:[^.!?]{{0,80}}[,.] )?please (?:\w+ )?)?"
+    rf"{_NUMBERING}(?:[^.!?]{{0,300}}[,.] (?=please|tell us|describe))?(?:please (?:\w+ )?)?"
     r"(?:describe|tell us|explain|list (?:any|the|up)|share (?:any|your)|let us know|"
     r"(?:rate|indicate|select) (?:the|your|how|all)|in your own words)\b",
     re.IGNORECASE,

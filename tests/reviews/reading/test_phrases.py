@@ -60,6 +60,7 @@ def test_words_in_every_script_survive(items):
         *("Nothing everything was fine", "There was nothing we didn't like", "Nothing to improve"),
         *("I wouldn't change a thing", "Keep up the good work", "Too early to tell", "ok"),
         *("Alles super", "Keine Ahnung", "Rien à signaler", "Todo perfecto", "Всё понравилось"),
+        *("N/A - all good", "Nothing at all, thanks!", "I liked all of it", "Nothing stood out"),
         *("特にありません", "不知道"),
     ],
 )

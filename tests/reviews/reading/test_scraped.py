@@ -166,7 +166,7 @@ def test_many_people_may_write_the_same_few_words():
 
 
 def test_spellings_of_a_product_can_be_joined_under_the_commonest():
-    names = {"product": ["ridge  2", "Ridge 2", "RIDGE-2", "Ridge 2", "Ridge 2 1", "Ridge 21"]}
+    names = {"product": ["ridge  2", "Ridge 2", "RIDGE-2.", "Ridge 2", "Ridge 2 1", "Ridge 21"]}
     apart, joined = read_columns(names), read_columns(names, join_products=True)
     assert [review.product for review in apart] == names["product"]
     assert remedies_in(apart.warnings[0]) == (Remedy("join_products"),)

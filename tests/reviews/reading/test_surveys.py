@@ -53,6 +53,7 @@ LONG = "Thinking about the last time that you went camping with us, " * 4
     [
         ["Time", f"{LONG}how was the weather?", f"{LONG}what happened? Give details."],
         ["When", "Please rate the weather.", "Please describe your trip in your own words."],
+        ["Time", f"{LONG}the weather.", f"{LONG}your trip"],
         ["Zeit", "Wetter an dem Tag.", "Erlebnis"],
     ],
 )
@@ -60,7 +61,14 @@ def test_an_answer_never_becomes_the_header(header):
     rows = [[f"2024-03-1{n} 10:00", "Wet", text] for n, text in enumerate(TEXTS)]
     rows[4][1:] = ["Good", "Comments"]
     corpus = reviews.read(as_csv([header, *rows]), name="f.csv")
-    assert [review.text for review in corpus][-6:] == [row[2] for row in rows]
+    assert [review.text for review in corpus] == [row[2] for row in rows]
+
+
+@pytest.mark.parametrize("header", [f"{LONG}what went on?", f"{LONG}tell us what you saw."])
+def test_one_long_question_heads_its_answers(header):
+    answers = [*TEXTS[:3], "Comments", *TEXTS[3:]]
+    corpus = reviews.read(as_csv([cell] for cell in [header, *answers]), name="f.csv")
+    assert [review.text for review in corpus] == answers
 
 
 def test_two_like_answers_are_no_header():
