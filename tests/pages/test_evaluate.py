@@ -70,7 +70,7 @@ def test_a_stop_before_any_model_is_done_keeps_the_last_result(workspace):
     corpus, stop = sample_corpus(workspace), threading.Event()
     corpus.write("evaluation", VERSION_1.read_bytes())
     stop.set()
-    evaluations._evaluate(corpus, evaluations.Request(["dtm"], "none"), silent, stop)
+    evaluations._evaluate(corpus, silent, stop, methods=["dtm"], gold="none")
     assert corpus.read("evaluation") == VERSION_1.read_bytes()
 
 
