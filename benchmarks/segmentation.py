@@ -79,7 +79,7 @@ def report_quality(name: str, transcripts: Sequence[Transcript], *, variants: bo
 
 
 def handbook_chapters(folder: Path) -> list[Transcript]:
-    """The sentences of each page of some chapters, if most of the chapter is translated."""
+    """The sentences of each section of some chapters, if most of the chapter is translated."""
     chapters = []
     for name in HANDBOOK_CHAPTERS:
         file = f"{name}.html"
@@ -87,9 +87,10 @@ def handbook_chapters(folder: Path) -> list[Transcript]:
         while not parts or file.startswith("sect."):
             page = lxml.html.parse(folder / file)
             file = page.xpath("string(//link[@rel='next']/@href)")
-            own = "//div[@class='section' or @class='chapter']/div[@class='para']"
-            text = "\n\n".join(" ".join(each.text_content().split()) for each in page.xpath(own))
-            parts.append([text[start:end] for start, end in sentence_spans(text)])
+            for section in page.xpath("//div[@class='section' or @class='chapter']"):
+                own = section.xpath("div[@class='para']")
+                text = "\n\n".join(" ".join(each.text_content().split()) for each in own)
+                parts.append([text[start:end] for start, end in sentence_spans(text)])
         languages = [each.code for each in languages_of([s for part in parts for s in part])]
         if languages.count(folder.name[:2]) > 0.7 * len(languages):
             chapters.append(list(filter(None, parts)))

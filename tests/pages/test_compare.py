@@ -18,7 +18,7 @@ def open_view(workspace, open_page, finish_jobs):
     """Opens Compare, and gives it with a function that reruns it on the same view."""
 
     def open_view(view, **query):
-        app = finish_jobs(open_page("compare", **query))
+        app = finish_jobs(open_page("compare", compare_view=view, **query))
 
         def rerun(_changed=None):
             app.session_state["compare_view"] = view
