@@ -130,7 +130,7 @@ def main() -> None:
     if options.handbook:
         for language in HANDBOOK_LANGUAGES:
             if chapters := handbook_chapters(options.handbook / language):
-                report_quality(language, chapters, variants=False)
+                report_quality(language, chapters, variants=options.only != "quality")
         return
     if options.only in (None, "cost"):
         report_cost(options.data / "books" / "test" / "openstax-psychology.json")
