@@ -116,7 +116,7 @@ def _fit_network(
     examples: list[_Example], tables: list[Floats], random: np.random.Generator
 ) -> tuple[Network, list[Floats]]:
     """The mean of the folds' networks, as one, and each text's log odds."""
-    table = np.vstack(tables, dtype=np.float32)
+    table: Floats = np.vstack(tables).astype(np.float32)
     scale = Scale.fitted(gap_model.feature_names(table), table[::4])
     inputs = np.split(scale(table), np.cumsum([len(each) for each in tables[:-1]]))
     folds = [Network.untrained(scale, (64,), random) for _ in range(_FOLDS)]
@@ -145,7 +145,9 @@ def _fit_counts(
     """Scaled so that speech, which is what most needs dividing, gets the real count on average."""
     rows = np.array(
         [
-            count_features(odds, wording and wording[i], each.units.words, ENGLISH.stop_words)
+            count_features(
+                odds, wording[i] if wording else None, each.units.words, ENGLISH.stop_words
+            )
             for i, (each, odds) in enumerate(zip(examples, log_odds, strict=True))
         ]
     )
@@ -184,9 +186,9 @@ def training_texts(data: Path) -> Iterator[Text]:
                 words += len(chapters[index].full_text().split())
                 yield Text("chapter", sections)
                 # Short texts, of which the model of counts would otherwise see none.
-                parts = map(_sections, chapters[index].children)
+                inner = map(_sections, chapters[index].children)
                 yield from (
-                    Text("part", part, teaches_gaps=False) for part in parts if len(part) > 2
+                    Text("part", part, teaches_gaps=False) for part in inner if len(part) > 2
                 )
 
 

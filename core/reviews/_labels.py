@@ -95,7 +95,7 @@ def propose_labels(
         for label, (_, row) in zip(offered, scores.iterrows(), strict=True)
     }
     taken = {(str(row.polarity), row.label.casefold()) for row in clusters.itertuples()}
-    proposed = {}
+    proposed: dict[str, str] = {}
     for row, labels in zip(asked, answers.lines, strict=True):
         reasons[row.id] = "no answer"
         evidence = _Evidence(phrases[row.id], language)

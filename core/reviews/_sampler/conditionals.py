@@ -77,7 +77,8 @@ class Conditionals:
 
     def _affinities(self, phrase: int) -> Floats:
         affinity = self._similarity.affinity[phrase]  # empty where pairs are not modelled
-        return np.bincount(self.clusters[: len(affinity)], affinity, self._problem.clusters)
+        totals = np.bincount(self.clusters[: len(affinity)], affinity, self._problem.clusters)
+        return totals.astype(float)
 
     def _text_factor(self, review: int, phrase: int) -> Floats:
         assert self.mixture is not None

@@ -110,7 +110,7 @@ def _offer_actions(
     annotator = annotations.annotator(ask_name(st.container()) or _NAMELESS)
 
     def save(own: OwnProperty) -> None:
-        annotator.define_property(own, replacing=opened and opened.name)
+        annotator.define_property(own, replacing=opened.name if opened else None)
         _edit(own)
 
     def remove(name: str) -> None:

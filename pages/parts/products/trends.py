@@ -1,5 +1,7 @@
 """What is rising, falling or new."""
 
+from typing import Literal, get_args
+
 import pandas as pd
 import streamlit as st
 
@@ -9,6 +11,7 @@ from pages.common import plain, show_chart
 from pages.parts.products.quotes import ask_for_property, list_choices, show_quotes
 from pages.parts.products.selection import Selection
 
+_Period = Literal["day", "week", "month", "quarter", "year"]
 _ARROWS = {"rising": "↗", "falling": "↘"}
 
 
@@ -22,9 +25,9 @@ def show_trends(selection: Selection) -> None:
     left, right = st.columns([11, 9], gap="medium")
     with left, st.container(horizontal=True):
         chooser = st.container()
-        period = st.selectbox(
+        period: _Period | None = st.selectbox(
             "Period",
-            [None, "day", "week", "month", "quarter", "year"],
+            [None, *get_args(_Period)],
             format_func=lambda name: f"By {name}" if name else "Period: automatic",
             key="period",
             label_visibility="collapsed",
