@@ -33,7 +33,7 @@ from core.reviews._methods.clauses.text.encoding import Encoding
 from core.reviews._methods.clauses.text.features import Observed
 from core.reviews._methods.clauses.text.sample import Sample
 
-THRESHOLD = 0.5
+THRESHOLD = 0.55
 
 _FAINTEST_PHRASE = 0.1
 _ENOUGH_LISTED = 10
@@ -73,6 +73,8 @@ def finish(
     phrases, property_of, confidence, vectors = _place_phrases(
         corpus, sample, reading, support, prepared
     )
+    topical = prepared.topics.posterior(from_bytes(vectors))[:, prepared.specific]
+    confidence *= 1 - topical @ (1 - estimate.sureness)
     kept, cluster_of = by_mentions(property_of, phrases.counts)
 
     chosen, members = [claims[column] for column in kept], [_members(support[:, k]) for k in kept]
@@ -199,7 +201,7 @@ def _place_phrases(
     quoting = (Review("", "", tuple(found)) for found in said.values())
     phrases = Phrases.of([*corpus, *quoting]) if said else listed
     best, sureness, directions = zip(*(placed[name] for name in phrases.ids), strict=True)
-    return phrases, np.array(best), np.array(sureness), np.array(directions)
+    return phrases, np.array(best), np.array(sureness, float), np.array(directions)
 
 
 def word_merits(present: Sparse, support: Floats, weights: Floats) -> Floats:

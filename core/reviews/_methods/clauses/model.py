@@ -48,8 +48,8 @@ class ClauseModel:
     @classmethod
     def of(cls, prepared: Preparation, estimate: Estimate, observed: Observed) -> "ClauseModel":
         topics = len(prepared.topics)
-        subjects = np.zeros((topics, estimate.membership.shape[1] + 1), dtype=np.float32)
-        subjects[prepared.specific, :GENERAL] = estimate.membership
+        subjects = np.zeros((topics, estimate.subjects.max() + 2), dtype=np.float32)
+        subjects[prepared.specific, estimate.subjects] = 1
         subjects[prepared.general, GENERAL] = 1
         lifts = np.ones((len(STANCES), topics), dtype=np.float32)
         lifts[:, prepared.specific] = estimate.lifts

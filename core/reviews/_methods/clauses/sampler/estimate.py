@@ -14,7 +14,7 @@ _MOST_DRAWS = 400
 
 class Estimate(NamedTuple):
     subjects: Integers  # of the topics: those that are together in most draws share one
-    membership: Floats  # (topics, subjects): how surely each topic is of each
+    sureness: Floats  # for each topic, how often it is with the rest of its subject, or else alone
     counts: Floats  # (stances, topics)
     lifts: Floats  # (stances, topics): how many times likelier a stance makes a topic
     moods: Floats  # the share of reviews in each
@@ -30,7 +30,7 @@ def estimate(problem: Problem, draws: Sequence[Draw]) -> Estimate:
     moods = 1 + stacked.ratings.mean(axis=0).sum(axis=1)
     return Estimate(
         subjects,
-        (likely / likely.sum(axis=1, keepdims=True)).astype(np.float32),
+        likely[np.arange(len(subjects)), subjects] / likely.sum(axis=1),
         stacked.counts.mean(axis=0),
         (rates / rates.sum(axis=1, keepdims=True) / problem.shares).astype(np.float32),
         moods / moods.sum(),

@@ -12,7 +12,7 @@ from core._archive import require, saved
 from core.reviews._data.arrays import Floats, Integers, Sparse, count_rows
 from core.reviews._methods.clauses.stances import RATING_LEVELS, STANCES
 
-CONCENTRATION = 3.0  # α of the Chinese restaurant process over the topics
+CONCENTRATION = 12.0  # α of the Chinese restaurant process over the topics
 RATE_PRIOR = 1000.0  # how many clauses' weight draws each stance's topics to the common shares
 
 
