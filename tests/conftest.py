@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from tests.endpoint import KEY, Endpoint
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+# A shell starts a background job with Ctrl-C ignored, and some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Set for the whole run, so that fixtures of any scope and child processes stay offline too.
 USERS_EMBEDDING_SETTING = os.environ.setdefault(

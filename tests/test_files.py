@@ -47,8 +47,8 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
 def test_another_kind_or_a_newer_version_is_refused_by_name():
     with pytest.raises(InputError, match=r"toy\.model is a toy model"):
         opened(MODEL.to_bytes(), kind="title model")
-    with pytest.raises(InputError, match=r"toy\.model has format version 1"):
-        opened(MODEL.to_bytes(), newest=0)
+    with pytest.raises(InputError, match=r"toy\.model has format version 2"):
+        opened(replace(MODEL, version=2).to_bytes())
 
 
 @given(st.integers(0, len(MODEL.to_bytes()) - 1), st.integers(0, 255))

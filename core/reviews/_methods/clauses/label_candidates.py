@@ -54,7 +54,7 @@ def _opening(languages: Languages) -> re.Pattern[str]:
     contrasting, joining, *_ = connectives_of(languages.codes)
     openers = filter(None, [contrasting, joining, _ENGLISH_OPENERS * ("en" in languages.codes)])
     space = r"[\s,]+" if LANGUAGES[languages.codes[0]].spaced else r"[\s,、]*"
-    return re.compile(rf"(?i)^\W*(?:(?:{'|'.join(openers) or '(?!)'}){space})*")
+    return re.compile(rf"(?i)^[^\w$€£¥]*(?:(?:{'|'.join(openers) or '(?!)'}){space})*")
 
 
 def _is_whole(tokens: list[Token], languages: Languages) -> bool:

@@ -124,6 +124,7 @@ def _finalists(members: Members, features: Features, encoding: Encoding | None) 
     truth = measure_truth(texts, members.terms, features)
     lengths = list(map(len, features.terms.languages.words(texts)))
     is_personal = np.array([bool(_PERSONAL.search(text)) for text in texts])
+    is_personal &= np.array(list(uses.values())) <= len(members.wordings[:_CLAUSES_READ]) / 2
     oddness = 2 * is_personal + np.array([text not in usual for text in texts]) / 2
     merits = truth.fit + _BY_LENGTH.take(lengths, mode="clip") + _FOR_ODDNESS * oddness
     merits += _FOR_USES * np.log(list(uses.values()))

@@ -95,6 +95,8 @@ def prepare(task: Task, sample: Sample, learned: Learned, groups: Integers) -> P
     members = members[:, specific]
     company = _company(sample, observed.vectors, stances * worth[:, None], members)
     weight = _LISTED_COMPANY_WEIGHT if sample.is_well_listed else _COMPANY_WEIGHT
+    if sample.is_well_listed and features.encoder is None:
+        weight *= 2  # as nothing else tells that two words mean the same
     directions = unit_rows(unit_rows(topics.centres[specific]) + weight * company)
     similarity = np.maximum(directions @ directions.T, _common_word(features, observed, members))
     similarity += _pinned_together(task, sample, members)
