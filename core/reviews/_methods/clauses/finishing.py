@@ -82,7 +82,7 @@ def finish(
     merits = word_merits(observed.present, support, prepared.features.weights)
     labels = choose_labels(
         [
-            Members(_wordings(sample, rows), said[rows], merits[:, column], claims[column])
+            Members(*_wordings(sample, rows), said[rows], merits[:, column], claims[column])
             for column, rows in zip(kept, members, strict=True)
         ],
         prepared.features,
@@ -147,12 +147,13 @@ def _members(support: Floats) -> Integers:
     return np.flatnonzero(support >= support.max() * THRESHOLD)
 
 
-def _wordings(sample: Sample, rows: Integers) -> list[str]:
+def _wordings(sample: Sample, rows: Integers) -> tuple[list[str], bool]:
     """In the corpus's main language if there are any, and from lists if there are enough."""
     is_main = sample.in_language[rows, 0]
     rows = rows[is_main] if is_main.any() else rows
     listed = rows[rows >= sample.clauses]
-    return [sample.texts[row] for row in (listed if len(listed) >= _ENOUGH_LISTED else rows)]
+    are_listed = len(listed) >= _ENOUGH_LISTED
+    return [sample.texts[row] for row in (listed if are_listed else rows)], are_listed
 
 
 def _place_phrases(

@@ -35,6 +35,7 @@ class Members(NamedTuple):
     """A property's clauses."""
 
     wordings: Sequence[str]  # those that a label may come from
+    are_listed: bool  # those are authors' own names for it, which beat a list of key words
     terms: Sparse  # of all, plain and then negated
     word_merits: Floats  # high for a term that is frequent in them, and particular to them
     claim: Claim
@@ -92,7 +93,7 @@ def _choices(
         yield from _broad_complaint(words, "requests" if members.claim.kind else "problems")
     yield from (one.text for one in true)
     yield from (one.text for one in clear if one.only_judges and one.truth >= _TRUE_ENOUGH)
-    if len(words) > 1:
+    if len(words) > 1 and not members.are_listed:
         yield ", ".join(words)
     yield from (one.text for one in [*clear, *ranked])
 
