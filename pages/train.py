@@ -43,8 +43,10 @@ how_it_works(
     r"""
     A *Gibbs sampler* draws each unknown in turn, given all the others. One pass is a *sweep*, and
     a *chain* is a series of sweeps from its own start. Each method has its own phases and traces.
-    Where a method finds the number of properties, it proposes splits and merges as it goes, and
-    those that it accepts are listed under the clusters.
+
+    The default model draws each review's mood, each clause's stance and topic, and the subject of
+    each topic. When some topics leave a subject or join one, that split or merge is listed under
+    the clusters.
 
     The thesis's model explains each review's words and its keyphrases together. Phrase $\ell$ has a
     cluster $x_\ell$. Each word has a topic $z$, which with probability $\lambda$ is one of the
