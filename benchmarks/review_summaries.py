@@ -155,4 +155,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # By its own name, as the peer's workers cannot find a function of `__main__`.
+    from benchmarks import review_summaries
+
+    review_summaries.main()
