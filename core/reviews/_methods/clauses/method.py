@@ -69,7 +69,7 @@ class _State:
         self._task, self.prepared, self._sample = task, prepared, sample
         self.chains = [
             Chain(
-                prepared.problem, task.settings.seed, number + 1, (draws and draws[number]) or None
+                prepared.problem, task.settings.seed, number + 1, draws[number] if draws else None
             )
             for number in range(task.settings.chains)
         ]
@@ -228,7 +228,7 @@ class ClauseRun(Run):
             mined=task.corpus.mined or not len(sample.phrases),
             language=sample.languages.codes[0],
             encoder=part.name if part else None,
-            warnings=[*self.warnings, *self._cautions(sweep, properties.kinds)],
+            warnings=[*self.warnings, *self._cautions(properties.kinds)],
             development_ids=sample.held_out,
         )
 
@@ -252,7 +252,7 @@ class ClauseRun(Run):
         self._state, self._is_draft = _State(task, prepared, None, sample), False
         self.warnings = prepared.warnings
 
-    def _cautions(self, sweep: int, kinds: Sequence[str | None]) -> Iterator[str]:
+    def _cautions(self, kinds: Sequence[str | None]) -> Iterator[str]:
         wanted, found = self._task.settings.clusters, sum(kind != "general" for kind in kinds)
         if wanted is not None and found < wanted:
             yield f"The reviews fill {found} of the {wanted} clusters asked for."
