@@ -114,8 +114,8 @@ def subject_head(examples: list[Example]) -> heads.Head:
 def word_model(examples: list[Example]) -> tuple[Terms, Floats, Floats]:
     """Each word has weights of its own, and shares some with the words that lean as it does."""
     english, leanings = Languages(("en",)), lexicon()
-    said = english.words(example.text for example in examples)
-    uses = Counter(chain.from_iterable(said))
+    texts = [example.text for example in examples]
+    uses = Counter(chain.from_iterable(english.words(texts)))
     common = [word for word, count in uses.most_common() if count >= FEWEST_USES]
     terms = Terms.of(english, [*common, *sorted(leanings)])
     leaning = np.array([leanings.get(word, 0.0) for word in terms.spellings])
@@ -123,7 +123,7 @@ def word_model(examples: list[Example]) -> tuple[Terms, Floats, Floats]:
     shared = np.c_[shared, terms.among(english.negations)]
     ties = sparse.hstack([sparse.eye_array(2 * len(terms)), sparse.block_diag([shared, shared])])
     fitted = LogisticRegression(C=0.3, max_iter=300).fit(
-        terms.tokens(said).by_negation() @ ties.tocsr(),
+        terms.tokens(texts).by_negation() @ ties.tocsr(),
         [example.stance for example in examples],
         [example.weight if example.weight == 1 else 2 * example.weight for example in examples],
     )

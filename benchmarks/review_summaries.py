@@ -24,7 +24,7 @@ from core._threads import available_cores
 _TRAINING_REVIEWS = 3000
 _REVIEWS_A_PRODUCT = 10
 _ROWS_A_CHUNK = 10_000
-_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def write_site(source: Path, site: Path, size: int) -> None:

@@ -14,6 +14,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}]"
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+"
 _WORD = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*|{_UNSPACED}", regex.V1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*")  # the same words, three times as fast
+_SPACE_OR_NOT = bytes(b"x "[chr(code).isspace()] for code in range(256))
 _UNSPACED_RUN = regex.compile(
     r"([[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]+)",
     regex.V1,
@@ -42,7 +43,9 @@ def words(text: str) -> list[str]:
 
 def word_count(text: str) -> int:
     """Spaces part the words of ASCII text, and are far quicker to find."""
-    return len(text.split() if text.isascii() else words(text))
+    if not text.isascii():
+        return len(words(text))
+    return f" {text}".encode().translate(_SPACE_OR_NOT).count(b" x")
 
 
 def word_tokens(text: str) -> list[Token]:

@@ -1,7 +1,7 @@
 """What a method learns: phrases, their properties, and a scorer that finds those in text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -112,16 +112,23 @@ class Scorer(ABC):
     ) -> list[tuple[Keyphrase, ...]]:
         """For each review, the phrases that a fit would take from its text: here, whole clauses."""
         known = {
-            tuple(words(text)): Keyphrase(text, POLARITIES[sign])
+            _said(text): Keyphrase(text, POLARITIES[sign])
             for text, sign in zip(phrases.texts, phrases.signs.tolist(), strict=True)
         }
+        return [
+            tuple(known[each] for each in dict.fromkeys(map(_said, clauses)) if each in known)
+            for clauses in self.clauses(corpus)
+        ]
 
-        def found_in(review: Review) -> tuple[Keyphrase, ...]:
+    def clauses(self, reviews: Iterable[Review]) -> Iterator[list[str]]:
+        """Each review's, as the fit would cut them."""
+        for review in reviews:
             text = text_of(review)
-            said = (tuple(words(text[start:end])) for start, end in review_spans(review))
-            return tuple(known[clause] for clause in dict.fromkeys(said) if clause in known)
+            yield [text[start:end] for start, end in review_spans(review)]
 
-        return list(map(found_in, corpus))
+
+def _said(text: str) -> tuple[str, ...]:
+    return tuple(words(text))
 
 
 @saved("Fitted")

@@ -65,14 +65,16 @@ def read_batches(reader: Reader, reviews: Reviews, progress: Progress) -> Iterat
 
 def _best_spans(reading: Reading) -> Integers:
     support, sizes = reading.support, reading.sizes
-    spans = np.zeros((*reading.scores.shape, 2), dtype=np.int32)
-    firsts = np.cumsum(sizes) - sizes
+    firsts, nowhere = np.cumsum(sizes) - sizes, len(support)
+    best = np.full(reading.scores.shape, nowhere)
     for size in np.unique(sizes[sizes > 0]):
         reviews = np.flatnonzero(sizes == size)
-        clauses = support[firsts[reviews, None] + np.arange(size)]
-        best = firsts[reviews, None] + clauses.argmax(axis=1)
-        spans[reviews] = reading.spans[best] * (clauses.max(axis=1) > 0)[..., None]
-    return spans
+        clauses = support[firsts[reviews] + np.arange(size)[:, None]]
+        # Maxima along the first axis are several times as fast as `argmax`.
+        most, countdown = clauses.max(axis=0), np.arange(size, 0, -1, dtype=np.int32)
+        places = size - ((clauses == most) * countdown[:, None, None]).max(axis=0)
+        best[reviews] = np.where(most > 0, firsts[reviews, None] + places, nowhere)
+    return np.vstack([reading.spans, [0, 0]], dtype=np.int32).take(best, axis=0)
 
 
 def as_reviews(reviews: Iterable[Review | str]) -> Iterator[Review]:

@@ -50,8 +50,8 @@ class ContentReader:
         texts = (self._text(cell, number) for role, cell in parts if role == "text")
         phrases: dict[tuple[str, str], Keyphrase] = {}
         for role, polarity in PHRASE_ROLES.items():
-            for cell in (cell for its_role, cell in parts if its_role == role and cell):
-                for phrase in split_phrases(cell, polarity):
+            for its_role, cell in parts:
+                for phrase in split_phrases(cell, polarity) if its_role == role else ():
                     phrases.setdefault((role, phrase.casefold()), Keyphrase(phrase, polarity))
         return Content("\n".join(filter(None, texts)), tuple(phrases.values()), originals)
 

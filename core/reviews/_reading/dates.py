@@ -47,6 +47,7 @@ def find_date_order(values: Iterable[str]) -> DateOrder | None:
     return "dmy" if not day_first and (dotted or all(a == b for a, b in pairs)) else None
 
 
+@lru_cache(maxsize=8192)
 def parse_date(text: str, order: DateOrder) -> WrittenDate | None:
     """The day as written, whatever the time zone. A month alone gives its first day."""
     if len(text) > _LONGEST:
@@ -89,7 +90,6 @@ def _in_words(text: str, order: DateOrder) -> WrittenDate | None:
     return None
 
 
-@lru_cache(maxsize=8192)
 def _in_english(text: str, order: DateOrder) -> WrittenDate | None:
     """Parsing against two different defaults shows which parts the text itself gives."""
     day_first = order == "dmy" and not re.match(r"\d{4}", text)

@@ -105,7 +105,7 @@ _PHRASES_THAT_LOOK_EMPTY = re.compile(
 def says_nothing(phrase: str, polarity: Polarity) -> bool:
     """Whether a phrase gives no pro, or no con, where one of that side was asked for."""
     said = words(phrase)
-    if not said or _NO_ANSWER_UNSPACED.fullmatch(phrase):
+    if not said or (not phrase.isascii() and _NO_ANSWER_UNSPACED.fullmatch(phrase)):
         return True
     spelled = " ".join(said)
     if polarity is None:
@@ -114,7 +114,9 @@ def says_nothing(phrase: str, polarity: Polarity) -> bool:
         return True
     if _HEDGING.issuperset(said):
         return said != ["far"]
-    return _is_the_opposite_verdict(spelled, polarity) or (
+    if not _OPPOSITE[polarity].isdisjoint(said) and _is_the_opposite_verdict(spelled, polarity):
+        return True
+    return (
         _EMPTY[polarity].issuperset(said)
         and not _DENYING.isdisjoint(said)
         and not _PHRASES_THAT_LOOK_EMPTY.fullmatch(spelled)

@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import warnings
-from functools import lru_cache
 
 import regex
 
@@ -18,32 +17,32 @@ _LINE_MARKER = re.compile(
     r"^[ \t]*(?:\(?\d{1,2}(?:\.?\)|[.:](?!\d)| ?-(?= ))|\(?[a-h]\)|\([-+]\))", re.MULTILINE
 )
 _INLINE_NUMBER = re.compile(r"(?<![^\s,;])[(#]?(\d{1,2})(?:\.?\)|[.:](?!\d)| ?-(?= ))")
-_DIGIT = re.compile(r"\d")
+_NUMBER_TWO = re.compile(r"[^\D013-9](?:[.:)]| ?- )")  # in any script; no numbering lacks it
 _LETTERED = re.compile(r"\(?a[.)]\s.*\s\(?b[.)]\s", re.IGNORECASE | re.DOTALL)
 _OPENING_BULLET = re.compile(r"\s*([-+*–—>])(?![\d.])")
-_SEPARATOR = rf"[,;.!?|\n\t…，；。、！？،؛؟।·{_BULLETS}]|[ ]/[ ]"
+_SEPARATORS = f",;.!?|\n\t…，；。、！？،؛؟।·{_BULLETS}"
 _ABBREVIATIONS = ("vs", "approx", "incl", "esp", "mr", "mrs", "dr", "st", "mt")
-_PIECES = regex.compile(
+_AFTER_ABBREVIATION = "|".join(rf"(?<=\b{word}\.)" for word in _ABBREVIATIONS)
+# Each exception starts at its mark and looks back, so that the words between are passed at speed.
+_PIECE = re.compile(
     rf"""
-    (?: \([^()\n.!;]{{1,60}}\)                                  # (maps, mail)
-      | \b(?:https?://|www\.)[^\s,;]*\w
-      | \b(?:(?:\p{{L}}\.){{2,}}|(?:{"|".join(_ABBREVIATIONS)})\.|no\.(?=\ ?\d))
-      | \.(?:com|net|org|io|js|co\.uk)\b
-      | \d,(?=\d{{3}}(?!\d)|\d{{1,2}}(?![\d,])) | \.(?=\d)      # $1,200 and 3.5 inch
-    ) (*SKIP)(*FAIL)
-    | {_SEPARATOR}
+    (?: [^{re.escape(_SEPARATORS)}(:/]+
+      | \([^()\n.!;]{{1,60}}\)                                         # (maps, mail)
+      | ,(?<=\d,)(?=\d{{3}}(?!\d)|\d{{1,2}}(?![\d,]))                  # $1,200
+      | (?i: (?: (?:(?<=\bhttp)|(?<=\bhttps)):// | \.(?<=\bwww\.) ) [^\s,;]*\w
+           | \.(?: (?<=\b[^\W\d_]\.)(?:[^\W\d_]\.)+                    # e.g.
+                 | {_AFTER_ABBREVIATION}
+                 | (?<=\bno\.)(?=\ ?\d) | (?:com|net|org|io|js|co\.uk)\b
+                 | (?=\d) ) )                                          # 3.5 inch
+      | [(:] | /(?<!\ /) | /(?!\ )
+    )++
     """,
-    regex.VERBOSE | regex.IGNORECASE,
+    re.VERBOSE,
 )
-# Most lists have none of those exceptions, and are cut much faster without them.
-_PLAIN_PIECES = re.compile(_SEPARATOR)
-_ANY_EXCEPTION = re.compile(
-    r"\(|://|,\d|\.(?:\S|" + "|".join(rf"(?<={word}\.)" for word in (*_ABBREVIATIONS, "no")) + ")"
-)
-_EDGES = regex.compile(
-    r"^(?:[\s*>–—:~_\ufe0f]|[-+](?!\d)|(?:and|&)\s)+|(?:[\s,;.!*–—:\-]|\s(?:etc|and)\b)+$(?<!\s)",
-    regex.IGNORECASE,
-)
+_OPENING = re.compile(r"(?:[\s*>–—:~_\ufe0f]|[-+](?!\d)|(?:and|&)\s)+", re.IGNORECASE)
+_ENDING = regex.compile(
+    r"(?r)(?:[\s,;.!*–—:\-]|\s(?:etc|and))+", regex.IGNORECASE
+)  # read backwards
 _PAIRS = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "(": ")", "[": "]"}
 
 
@@ -53,7 +52,7 @@ def split_phrases(cell: Cell, polarity: Polarity) -> list[str]:
     pieces = _cut(str(cell)) if items is None else items
     phrases: dict[str, str] = {}
     for piece in pieces:
-        if piece and (phrase := _phrase_in(piece, polarity)):
+        if not says_nothing(phrase := _trim(piece), polarity):
             phrases.setdefault(phrase.casefold(), phrase)
     return list(phrases.values())
 
@@ -83,8 +82,10 @@ def _cut(text: str) -> list[str]:
         text = re.sub(rf"\s{re.escape(bullet[1])}(?!\d)", "\n", text)
     if _LETTERED.match(text):
         text = re.sub(r"(?<!\S)\(?[a-h][.)]\s", "\n", text, flags=re.IGNORECASE)
-    text = _LINE_MARKER.sub("", _break_at_numbers(text) if _DIGIT.search(text) else text)
-    return (_PIECES if _ANY_EXCEPTION.search(text.lower()) else _PLAIN_PIECES).split(text)
+    if _NUMBER_TWO.search(text):
+        text = _break_at_numbers(text)
+    text = _LINE_MARKER.sub("", text) if "\n" in text or _LINE_MARKER.match(text) else text
+    return _PIECE.findall(text)
 
 
 def _break_at_numbers(text: str) -> str:
@@ -99,18 +100,15 @@ def _break_at_numbers(text: str) -> str:
     return "\n".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
-@lru_cache(maxsize=2**15)
-def _phrase_in(piece: str, polarity: Polarity) -> str | None:
-    phrase = _trim(piece)
-    return None if says_nothing(phrase, polarity) else phrase
-
-
 def _trim(piece: str) -> str:
-    phrase = _EDGES.sub("", " ".join(piece.split()))
-    for opening, closing in _PAIRS.items():
-        inner = phrase[1:-1]
-        if phrase[:1] + phrase[-1:] == opening + closing and closing not in inner:
-            return inner.strip()
+    phrase = " ".join(piece.split())
+    if opening := _OPENING.match(phrase):
+        phrase = phrase[opening.end() :]
+    if ending := _ENDING.match(phrase):
+        phrase = phrase[: ending.start()]
+    closing = _PAIRS.get(phrase[:1])
+    if closing and phrase[1:].endswith(closing) and closing not in phrase[1:-1]:
+        return phrase[1:-1].strip()
     if phrase.count("(") != phrase.count(")"):
         return phrase.strip("() ")
     return phrase

@@ -39,9 +39,9 @@ def json_lines_table(lines: Callable[[], Iterator[str]], name: str) -> Table:
             if not isinstance(value, dict):
                 report.note("skipped, as it is not a JSON object", number)
                 continue
-            if set(map(type, value.values())) == {str}:  # as most are, which spares the search
+            if {*map(type, value), *map(type, value.values())} == {str}:  # spares most the search
                 check_width(len(value), name)
-                yield Row(number, {str(key): cell for key, cell in value.items()})
+                yield Row(number, value)
                 continue
             for record in _records(value, name):
                 yield Row(number, _flatten(record, name))

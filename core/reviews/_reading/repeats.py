@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
 from core.reviews._data.corpus import Review
 
@@ -35,17 +34,20 @@ class Spellings:
     """The one spelling of each product: the first of `preferred`, or else the first met."""
 
     def __init__(self, preferred: Iterable[str]) -> None:
-        self._usual: dict[str, str] = {}
+        self._usual_of_letters: dict[str, str] = {}
+        self._usual_of_name: dict[str, str] = {}
         for name in preferred:
             self.usual(name)
 
     def usual(self, name: str) -> str:
-        if len(self._usual) < _MOST_REMEMBERED:
-            self._usual.setdefault(_letters(name), name)
-        return self._usual.get(_letters(name), name)
+        if usual := self._usual_of_name.get(name):
+            return usual
+        letters = _letters(name)
+        if len(self._usual_of_name) < _MOST_REMEMBERED:
+            self._usual_of_name[name] = self._usual_of_letters.setdefault(letters, name)
+        return self._usual_of_letters.get(letters, name)
 
 
-@lru_cache(maxsize=4096)
 def _letters(name: str) -> str:
     spaced = re.sub(r"[\s_\-–®™]+", " ", name.rstrip("."))
     return re.sub(r"(?<!\d) | (?!\d)", "", unicodedata.normalize("NFKC", spaced).casefold())

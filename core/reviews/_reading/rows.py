@@ -103,8 +103,8 @@ class ReviewReader:
     def _clean(self, cell: Cell, number: int) -> Cell:
         if isinstance(cell, list):
             return [str(self._clean(item, number)) for item in cell]
-        if not cell:
-            return cell
+        if values.is_plain(cell):
+            return cell.strip()
         repaired = repair_mojibake(cell)
         if repaired != cell:
             self.report.note("garbled characters, such as Ã© for é, were repaired", number)

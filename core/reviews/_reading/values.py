@@ -31,12 +31,20 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text)).strip()
 
 
+def is_plain(text: str) -> bool:
+    """Whether it has nothing to clean or to unguard and is no error, as most cells."""
+    is_ordinary = text[:1].isalnum() and not text.startswith("Err:") and "_x00" not in text
+    return not text or (is_ordinary and text.isascii() and text.isprintable())
+
+
 def has_html(text: str) -> bool:
     return _HTML_BREAK.search(text) is not None or _ENTITY.search(text) is not None
 
 
 def without_html(text: str) -> str:
     """Line breaks and entities, as scrapers leave them. Other tags may be the author's own."""
+    if "<" not in text and "&" not in text:
+        return text
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HTML_BREAK.sub("\n", text))
 
 

@@ -60,7 +60,9 @@ def best_quotes(table: pd.DataFrame) -> pd.DataFrame:
     """The few best distinct quotes of each product and property. The first takes all the count."""
     # There may be millions of rows, so they are chosen by their numbers and copied only once.
     keys = table["product"].to_numpy(np.int64) << 16 | table["column"].to_numpy()
-    order = np.lexsort((-table["merit"].to_numpy(), keys))
+    # One key sorts much faster than two. As a float's bits, a merit keeps its order.
+    merits = table["merit"].to_numpy(np.float16).view(np.uint16)
+    order = np.argsort(keys << 16 | ~merits, kind="stable")
     keys = keys[order]
     is_first = np.diff(keys, prepend=keys[:1] - 1) != 0
     groups = np.cumsum(is_first) - 1

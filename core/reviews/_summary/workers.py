@@ -1,5 +1,6 @@
 """Finding the properties of many reviews on every core."""
 
+import gc
 import signal
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,8 @@ from core.reviews._summary.scoring import Scorer
 
 _BATCHES_ALONE = 20  # which take about as long as starting a process does
 _MOST_WORKERS = 3  # one process reads the file, and cannot keep more of them busy
+# More than the waiting batches hold. Otherwise they age, and set off a search of all memory.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 _Row = tuple[str, str, list[tuple[str, Polarity]]]
@@ -40,6 +43,8 @@ def match_batches(
         workers, initializer=_start, initargs=(predictor, lists), env=_ONE_THREAD
     )
     waiting: deque[tuple[Sequence[Review], Future[Matches]]] = deque()
+    usual = gc.get_threshold()[0]
+    gc.set_threshold(usual and _OBJECTS_BETWEEN_COLLECTIONS)
     try:
         while following is not None or waiting:
             if following is not None and len(waiting) < 3 * workers:
@@ -49,6 +54,8 @@ def match_batches(
                 batch, result = waiting.popleft()
                 yield batch, result.result()
     finally:
+        if usual != _OBJECTS_BETWEEN_COLLECTIONS:  # or another thread's summary will restore it
+            gc.set_threshold(usual)
         pool.shutdown(kill_workers=bool(waiting))
 
 
@@ -61,6 +68,7 @@ def _start(predictor: Predictor, lists: bool) -> None:
     global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _job = Scorer(predictor), lists
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _match(rows: list[_Row]) -> Matches:

@@ -124,5 +124,20 @@ def test_reviews_that_only_judge_are_refused_with_the_cause(bank):
     ],
 )
 def test_clauses_are_cut_in_the_reviews_own_language(language, text, clauses):
-    spans = cutter((language,)).spans(reviews.Review("", text))
-    assert [text[start:end] for start, end in spans] == clauses
+    cut = cutter((language,)).cut([reviews.Review("", text)])
+    assert [text[start:end] for start, end in cut.spans] == cut.texts == clauses
+
+
+def test_a_review_is_cut_alike_whatever_its_neighbours():
+    texts = ["İİ loud, BUT cheap and", "but", "", "...", "ok\ud83d - - fine,", "it didn ' t fit"]
+    given = [reviews.Review("", text, (reviews.Keyphrase("a, b"),)) for text in texts]
+    together = list(cutter(("en",)).texts_by_review(given))
+    assert together == [cutter(("en",)).cut([review]).texts for review in given]
+    assert together == [
+        ["İİ loud", "BUT cheap and"],
+        ["but"],
+        ["a, b"],
+        [],
+        ["ok\ud83d", "fine"],
+        ["it didn't fit"],
+    ]

@@ -51,7 +51,7 @@ class Finished(NamedTuple):
 
 def observed_sample(prepared: Preparation, sample: Sample) -> Observed:
     features = prepared.features
-    observed = features.observe(features.tokens(sample.texts))
+    observed = features.observe(features.terms.tokens(sample.texts))
     return observed._replace(vectors=from_bytes(prepared.vectors), cues=prepared.cues)
 
 
@@ -78,7 +78,7 @@ def finish(
     kept, cluster_of = by_mentions(property_of, phrases.counts)
 
     chosen, members = [claims[column] for column in kept], [_members(support[:, k]) for k in kept]
-    said = prepared.features.tokens(sample.texts).by_negation()
+    said = prepared.features.terms.tokens(sample.texts).by_negation()
     merits = word_merits(observed.present, support, prepared.features.weights)
     labels = choose_labels(
         [
@@ -134,7 +134,9 @@ class _Reading:
     def support_alone(self, texts: list[str], encoding: Encoding | None) -> Floats:
         """With each text's stance from its own cues, and not from what is usual for its subject."""
         features = self.model.features
-        observed = features.observe(features.tokens(texts), encoding and encoding.vectors(texts))
+        observed = features.observe(
+            features.terms.tokens(texts), encoding and encoding.vectors(texts)
+        )
         ones = np.ones(len(texts), dtype=np.int32)
         about, _ = self.model.posterior(observed, ones, 0 * ones)
         return self._of(Posterior(about, observed.cues / observed.cues.sum(1, keepdims=True)))
@@ -181,7 +183,7 @@ def _place_phrases(
     rows, places = np.unique(sample.phrase_rows, return_index=True)
     place(rows, support[sample.clauses + places], vectors[sample.clauses + places])
     for rows in blocks(np.setdiff1d(np.arange(len(listed)), sample.phrase_rows)):
-        observed = features.observe(features.tokens([listed.texts[row] for row in rows]))
+        observed = features.observe(features.terms.tokens([listed.texts[row] for row in rows]))
         fits = reading.support(observed, np.ones(len(rows), np.int32), listed.signs[rows])
         place(rows, fits, to_bytes(observed.vectors))
 

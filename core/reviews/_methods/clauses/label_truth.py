@@ -24,7 +24,7 @@ class Truth(NamedTuple):
 
 def measure_truth(labels: list[str], clauses: Sparse, features: Features) -> Truth:
     """`clauses` have a column for each term, and then one for each term negated."""
-    tokens, known = features.tokens(labels), features.terms
+    tokens, known = features.terms.tokens(labels), features.terms
     terms = np.unique(tokens.terms[tokens.terms != NOWHERE])
     is_free = known.among(known.languages.function_words | _CLAIMING_NOTHING)[terms]
     if known.languages.codes != ("en",):  # where no list says which words only judge

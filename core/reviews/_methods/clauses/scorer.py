@@ -1,6 +1,6 @@
 """Reading reviews with a fitted clause model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from core._archive import require, saved
-from core._progress import Progress
 from core.reviews._data.arrays import (
     NOWHERE,
     Floats,
@@ -20,14 +19,13 @@ from core.reviews._data.arrays import (
     owners,
     to_bytes,
 )
-from core.reviews._data.clauses import text_of
-from core.reviews._data.corpus import Corpus, Keyphrase, Review
-from core.reviews._data.phrases import POLARITIES, SIGNS, Phrases
+from core.reviews._data.corpus import Review
+from core.reviews._data.phrases import SIGNS, Phrases
 from core.reviews._data.properties import Properties
 from core.reviews._methods.clauses.model import ClauseModel
 from core.reviews._methods.clauses.stances import STANCES, with_listed_sides
 from core.reviews._methods.clauses.text import encoding
-from core.reviews._methods.clauses.text.cutting import cutter, wording
+from core.reviews._methods.clauses.text.cutting import Cutter, cutter
 from core.reviews._methods.clauses.text.features import Observed
 from core.reviews._methods.clauses.text.terms import Terms
 from core.reviews._methods.fitted import Reader, Reading, Scorer
@@ -36,7 +34,7 @@ from core.reviews._methods.routing import Routing
 _EMBEDDED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
 _TOP_WORDS = 10
 _SUREST = 0.999
-_POOLING_POWER = 4
+_FAINTEST = 1e-9  # the power of less is a denormal number, and those are very slow
 
 
 @saved("ClauseModelScorer")
@@ -58,7 +56,7 @@ class ClauseScorer(Scorer):
 
     def with_phrases(self, added: Phrases) -> "ClauseScorer":
         features = self.model.features
-        vectors = to_bytes(features.observe(features.tokens(added.texts)).vectors)
+        vectors = to_bytes(features.observe(features.terms.tokens(added.texts)).vectors)
         return replace(
             self,
             property_of=np.r_[self.property_of, np.full(len(added), NOWHERE)],
@@ -80,29 +78,19 @@ class ClauseScorer(Scorer):
     def without_embeddings(self) -> "ClauseScorer":
         return replace(self, embeds=False)
 
-    def find_phrases(
-        self, corpus: Corpus, phrases: Phrases, progress: Progress
-    ) -> list[tuple[Keyphrase, ...]]:
-        spans = cutter(self.model.features.terms.languages.codes).spans
-        known = {
-            identity.lstrip("+-"): Keyphrase(text, POLARITIES[sign])
-            for identity, text, sign in zip(
-                phrases.ids, phrases.texts, phrases.signs.tolist(), strict=True
-            )
-        }
+    def clauses(self, reviews: Iterable[Review]) -> Iterator[list[str]]:
+        return self._cutter.texts_by_review(reviews)
 
-        def found_in(review: Review) -> tuple[Keyphrase, ...]:
-            text = text_of(review)
-            said = (Keyphrase(wording(text[start:end])).id for start, end in spans(review))
-            return tuple(known[clause] for clause in dict.fromkeys(said) if clause in known)
-
-        return list(map(found_in, corpus))
+    @property
+    def _cutter(self) -> Cutter:
+        return cutter(self.model.features.terms.languages.codes)
 
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
-    """A noisy or of a power, so that many faint clauses do not add up to a clear one."""
-    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * support**_POOLING_POWER)
-    return np.asarray(np.abs(np.expm1(doubt)) ** (1 / _POOLING_POWER))
+    """A noisy or of fourth powers, so that many faint clauses do not add up to a clear one."""
+    powers = np.square(np.square(support * (support > _FAINTEST)))
+    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * powers)
+    return np.asarray(np.sqrt(np.sqrt(np.abs(np.expm1(doubt)))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +101,7 @@ class _Reader(Reader):
 
     def read(self, reviews: Sequence[Review]) -> Reading:
         scorer, model = self.scorer, self.scorer.model
-        found = list(map(cutter(model.features.terms.languages.codes).spans, reviews))
-        texts = [
-            wording(text[start:end])
-            for text, spans in zip(map(text_of, reviews), found, strict=True)
-            for start, end in spans
-        ]
-        sizes = np.array(list(map(len, found)), dtype=np.intp)
+        sizes, spans, texts = scorer._cutter.cut(reviews)
         signs = np.zeros(len(texts), dtype=np.int8)
         is_listed = np.array([not review.text.strip() for review in reviews], dtype=bool)
         signs[is_listed.repeat(sizes)] = [
@@ -131,8 +113,7 @@ class _Reader(Reader):
             lambda: self._edited_words(texts),
             lambda cluster: stances @ self._stances_of(cluster),
         ).clip(max=1)
-        spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int32)
-        return Reading(pooled(support, sizes), sizes, spans.reshape(-1, 2), support)
+        return Reading(pooled(support, sizes), sizes, spans, support)
 
     @property
     def has_encoder(self) -> bool:
@@ -153,12 +134,12 @@ class _Reader(Reader):
 
     def _observe(self, texts: list[str], sizes: Integers) -> Observed:
         features = self.scorer.model.features
-        observed = features.observe(features.tokens(texts))
+        observed = features.observe(features.terms.tokens(texts))
         if self._encoding is not None:
             places = np.arange(len(texts)) - (np.cumsum(sizes) - sizes).repeat(sizes)
             rows = np.flatnonzero(places < _EMBEDDED_A_REVIEW)
             first = [texts[row] for row in rows]
-            embedded = features.observe(features.tokens(first), self._encoding.vectors(first))
+            embedded = features.observe(features.terms.tokens(first), self._encoding.vectors(first))
             observed.vectors[rows], observed.cues[rows] = embedded.vectors, embedded.cues
         return observed
 
@@ -188,7 +169,7 @@ class _Reader(Reader):
 
     def _edited_words(self, texts: Sequence[str]) -> Sparse:
         terms, weights = self._terms_with_phrases
-        return sparse.csr_array(terms.tokens(terms.languages.words(texts)).present() * weights)
+        return sparse.csr_array(terms.tokens(texts).present() * weights)
 
     @cached_property
     def _terms_with_phrases(self) -> tuple[Terms, Floats]:

@@ -78,7 +78,7 @@ class Watcher:
             self._prepared.features,
             membership(self._topics, self._prepared.problem.topics),
         )
-        present = features.tokens(self._sample.texts).present()
+        present = features.terms.tokens(self._sample.texts).present()
         return word_merits(present, dense(members), features.weights)
 
     @cached_property

@@ -80,8 +80,10 @@ def without_emphatic_denial(text: str) -> str:
     return _EMPHATIC_DENIAL.sub("", text)
 
 
-def with_plain_wishes(text: str) -> str:
-    """In "it would be great to have", nothing is praised."""
+def plainly_worded(text: str) -> str:
+    """With no emphatic denial and no polite wish: "it would be great to have" praises nothing."""
+    if "ould" in text or "can" in text or "Can" in text:  # which spares most texts the search
+        text = without_emphatic_denial(text)
     return _POLITE_WISH.sub(" wish", text) if "ould " in text or "'d " in text else text
 
 

@@ -1,63 +1,102 @@
-"""Cutting a review into clauses, in its own language."""
+"""Cutting reviews into clauses, in their own language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain, islice
+from typing import NamedTuple
 
-from core.reviews._data.clauses import review_spans
+import numpy as np
+
+from core.reviews._data.arrays import Integers
+from core.reviews._data.clauses import in_batches, review_spans
 from core.reviews._data.corpus import Review
 from core.text.lang import LANGUAGES
 from core.text.lang.connectives import connectives_of
 
 Span = tuple[int, int]
+Spans = Integers  # (spans, 2), in order
 
 _FEWEST_WORDS = 3  # on each side of a comma or an "and", so that "clean and quiet rooms" is whole
 _RUN_ON_WORDS, _FEWEST_IN_A_RUN_ON = 20, 7
 _LONGEST = 300  # characters
-_STATEMENT_END = (
-    r"(?:[!?;\n。！？；•…，]|\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)"
-    r"|(?<=[がどしてで])、| (?:[–—]|- ?-+) )[\s.!?]*"
-)
-_NEVER = "(?!)"
+
+# Each pattern opens with a fixed character. All of them are then found several times as fast
+# as one pattern of alternatives is.
+_STATEMENT_ENDS = [
+    re.compile(rf"{mark}[\s.!?]*")
+    for mark in (
+        *map(re.escape, "!?;\n。！？；•…，"),
+        r"\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)",
+        "、(?<=[がどしてで]、)",
+        "–(?<= –) ",
+        "—(?<= —) ",
+        "-(?<= -) ?-+ ",
+    )
+]
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST}}}(?!\S)|\S{{1,{_LONGEST}}}")
 _LETTER = re.compile(r"[^\W\d_]")
 _LOOSE_APOSTROPHE = re.compile(r" ' (?=(?:t|s|m|d|ve|ll|re)\b)")  # as tokenized exports have it
 
 
+class Clauses(NamedTuple):
+    """Some reviews' clauses, laid end to end."""
+
+    sizes: Integers  # how many each review has
+    spans: Spans  # into `text_of` the review
+    texts: list[str]  # their `wordings`
+
+
 class Cutter:
+    """It works on the reviews' texts joined, since a search of each costs more than its result."""
+
     def __init__(self, languages: tuple[str, ...]) -> None:
-        contrasting, joining, subordinating, *_ = (w or _NEVER for w in connectives_of(languages))
-        before_contrast = rf" (?=(?i:{contrasting})\b)"
-        if not all(LANGUAGES[code].spaced for code in languages):
-            unspaced = connectives_of(c for c in languages if not LANGUAGES[c].spaced).contrasting
-            before_contrast += rf"|(?={unspaced or _NEVER})"
-        self._end = re.compile(rf"{_STATEMENT_END}|{before_contrast}")
-        self._pause = re.compile(rf"(?:[,:]| -) +(?:(?i:{joining}) +)?| (?i:&|{joining}) +")
-        self._subordinator = re.compile(rf" (?=(?i:{subordinating}) )")
+        spaced = connectives_of(code for code in languages if LANGUAGES[code].spaced)
+        unspaced = connectives_of(code for code in languages if not LANGUAGES[code].spaced)
+        self._contrasts = [
+            *(re.compile(rf"{word}(?<= {word})\b") for word in _listed(spaced.contrasting)),
+            *map(re.compile, _listed(unspaced.contrasting)),
+        ]
+        links = ["-", "&", *_listed(spaced.joining)]
+        self._pauses = [re.compile(", +"), re.compile(": +")]
+        self._links = [re.compile(rf"{word}(?<= {word}) +") for word in links]
+        self._subordinator = re.compile(rf" (?=(?:{spaced.subordinating or '(?!)'}) )")
 
-    def spans(self, review: Review) -> list[Span]:
-        """Into `text_of` the review."""
-        text = review.text
-        if not text.strip():
-            return review_spans(review)
-        spans: list[Span] = []
-        start = 0
-        for ending in self._end.finditer(text):
-            self._add_statement(text, start, ending.start(), spans)
-            start = ending.end()
-        self._add_statement(text, start, len(text), spans)
-        return spans
+    def cut(self, reviews: Sequence[Review]) -> Clauses:
+        text = "\n".join([review.text for review in reviews])
+        firsts = np.cumsum([0, *(len(review.text) + 1 for review in reviews)])
+        found = _trimmed(text, self._stretches(text))
+        texts = [text[start:end] for start, end in found]
+        spans = _as_array(found)
+        owners = np.searchsorted(firsts, spans[:, 0], side="right") - 1
+        spans -= firsts[owners, None]
+        if listed := [row for row, review in enumerate(reviews) if not review.text.strip()]:
+            places = [review_spans(reviews[row]) for row in listed]
+            owners = np.r_[owners, np.repeat(listed, list(map(len, places)))]
+            texts += [phrase.text for row in listed for phrase in reviews[row].keyphrases]
+            order = np.argsort(owners, kind="stable")
+            spans = np.r_[spans, _as_array(chain.from_iterable(places))][order]
+            texts = [texts[clause] for clause in order.tolist()]
+        return Clauses(np.bincount(owners, minlength=len(reviews)), spans, wordings(texts))
 
-    def _add_statement(self, text: str, start: int, end: int, spans: list[Span]) -> None:
-        if text.count(" ", start, end) < 2 * _FEWEST_WORDS - 1:
-            _add_clause(text, start, end, spans)
-            return
-        for part in _parts(text, start, end, self._pause, _FEWEST_WORDS):
-            if text.count(" ", *part) < _RUN_ON_WORDS:
-                _add_clause(text, *part, spans)
-            else:
-                for piece in _parts(text, *part, self._subordinator, _FEWEST_IN_A_RUN_ON):
-                    _add_clause(text, *piece, spans)
+    def texts_by_review(self, reviews: Iterable[Review]) -> Iterator[list[str]]:
+        for clauses in map(self.cut, in_batches(reviews)):
+            texts = iter(clauses.texts)
+            yield from (list(islice(texts, size)) for size in clauses.sizes.tolist())
+
+    def _stretches(self, text: str) -> Spans:
+        lowered = text.replace("İ", "I").lower()  # the one letter that would become two
+        characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        spaces = np.flatnonzero(characters == ord(" "))
+        contrasts = _found(self._contrasts, lowered)[:, [0, 0]]
+        ends = _merged(_found(_STATEMENT_ENDS, text), contrasts)
+        ends[:, 0] -= np.isin(ends[:, 0] - 1, spaces, kind="table")  # which end no word
+        statements = np.r_[0, ends.ravel(), len(text)].reshape(-1, 2)
+        pauses = _merged(_found(self._pauses, text), _found(self._links, lowered) - [1, 0])
+        parts = _divided(statements, pauses, spaces, _FEWEST_WORDS)
+        run_ons = parts[np.diff(np.searchsorted(spaces, parts))[:, 0] >= _RUN_ON_WORDS].tolist()
+        cuts = (cut for part in run_ons for cut in self._subordinator.finditer(lowered, *part))
+        return _divided(parts, _as_array(map(re.Match.span, cuts)), spaces, _FEWEST_IN_A_RUN_ON)
 
 
 @cache
@@ -65,25 +104,56 @@ def cutter(languages: tuple[str, ...]) -> Cutter:
     return Cutter(languages)
 
 
-def wording(clause: str) -> str:
-    """The clause as the model reads it."""
-    return _LOOSE_APOSTROPHE.sub("'", clause) if " ' " in clause else clause
+def wordings(clauses: Iterable[str]) -> list[str]:
+    """The clauses as the model reads them."""
+    return [_LOOSE_APOSTROPHE.sub("'", each) if " ' " in each else each for each in clauses]
 
 
-def _parts(text: str, start: int, end: int, cut: re.Pattern[str], fewest: int) -> Iterator[Span]:
-    for match in cut.finditer(text, start, end):
-        opens, closes = match.span()
-        after = text.count(" ", closes, min(end, closes + _LONGEST))
-        if after + 1 >= fewest and text.count(" ", start, opens) + 1 >= fewest:
-            yield start, opens
-            start = closes
-    yield start, end
+def _listed(words: str) -> list[str]:
+    return list(filter(None, words.split("|")))
 
 
-def _add_clause(text: str, start: int, end: int, spans: list[Span]) -> None:
-    if 0 < end - start <= _LONGEST and text[start].isalpha() and text[end - 1].isalnum():
-        spans.append((start, end))  # as nearly all are, which spares them the search
-        return
-    for piece in _PIECE.finditer(text, start, end):
-        if _LETTER.search(clause := piece[0].rstrip(", \t\r")):
-            spans.append((piece.start(), piece.start() + len(clause)))
+def _as_array(spans: Iterable[Span]) -> Spans:
+    return np.fromiter(chain.from_iterable(spans), np.intp).reshape(-1, 2)
+
+
+def _found(patterns: Iterable[re.Pattern[str]], text: str) -> Spans:
+    """Pattern by pattern, and so not in order."""
+    matches = chain.from_iterable(pattern.finditer(text) for pattern in patterns)
+    return _as_array(map(re.Match.span, matches))
+
+
+def _merged(*groups: Spans) -> Spans:
+    """Spans that overlap or touch become one."""
+    spans = np.sort(np.concatenate(groups), axis=0)
+    is_gap = spans[1:, 0] > spans[:-1, 1]
+    return np.c_[
+        np.r_[spans[:1, 0], spans[1:, 0][is_gap]], np.r_[spans[:-1, 1][is_gap], spans[-1:, 1]]
+    ]
+
+
+def _divided(spans: Spans, cuts: Spans, spaces: Integers, fewest: int) -> Spans:
+    """Divided, from the left, at each cut that leaves the `fewest` words on both sides."""
+    around = spans[np.searchsorted(spans[:, 0], cuts[:, 0], side="right") - 1]
+    first, last = np.searchsorted(spaces, around).T
+    before, after = np.searchsorted(spaces, cuts).T
+    fitting = np.flatnonzero(np.minimum(before - first, last - after) + 1 >= fewest)
+    taken, latest = [], 0
+    for cut, opens, closes in np.c_[fitting, before[fitting], after[fitting]].tolist():
+        if opens - latest + 1 >= fewest:
+            taken.append(cut)
+            latest = closes
+    return np.sort(np.r_[spans, cuts[taken]], axis=None).reshape(-1, 2)
+
+
+def _trimmed(text: str, stretches: Spans) -> list[Span]:
+    """Those that have a letter, without spaces and commas at their ends, and none too long."""
+    spans: list[Span] = []
+    for start, end in zip(*stretches.T.tolist(), strict=True):
+        if 0 < end - start <= _LONGEST and text[start].isalpha() and text[end - 1].isalnum():
+            spans.append((start, end))  # as nearly all are, which spares them the search
+            continue
+        for piece in _PIECE.finditer(text, start, end):
+            if _LETTER.search(clause := piece[0].rstrip(", \t\r")):
+                spans.append((piece.start(), piece.start() + len(clause)))
+    return spans

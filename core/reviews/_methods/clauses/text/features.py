@@ -1,6 +1,5 @@
 """What the model observes of a clause: a vector for its subject, and cues to its stance."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -60,9 +59,6 @@ class Features:
         require(self.word_cues.shape == (2 * len(self.terms), len(STANCES)), "cues of other words")
         require(self.word_vectors.shape == self.usual_contexts.shape, "sizes differ")
         require(self.word_vectors.shape[1:] == self.origin.shape, "sizes differ")
-
-    def tokens(self, clauses: Sequence[str]) -> Tokens:
-        return self.terms.tokens(self.terms.languages.words(clauses))
 
     def observe(self, tokens: Tokens, embedded: Floats | None = None) -> Observed:
         """From the words alone, if the clauses' vectors by the encoder are not given."""

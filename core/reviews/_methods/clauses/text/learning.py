@@ -47,7 +47,7 @@ def learn_features(
 ) -> Learned:
     said = sample.languages.words(sample.texts)
     terms, seen = subject_words.corpus_terms(sample.languages, said)
-    tokens = terms.tokens(said)
+    tokens = terms.tokens(sample.texts)
     present, (word_cues, cue_bias) = tokens.present(), _known_cues(terms)
     logits = tokens.by_negation() @ word_cues + cue_bias
     general: Floats = np.zeros(len(said))

@@ -14,7 +14,7 @@ from core.reviews._data.corpus import Corpus, Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._methods.base import Task
 from core.reviews._methods.clauses.stances import RATING_LEVELS
-from core.reviews._methods.clauses.text.cutting import cutter, wording
+from core.reviews._methods.clauses.text.cutting import cutter, wordings
 from core.reviews._methods.clauses.text.terms import Languages
 from core.text.lang import LANGUAGES, languages_of
 from core.text.plurals import counted
@@ -75,15 +75,15 @@ def draw_sample(task: Task) -> Sample:
     most = max(_CLAUSES_A_REVIEW, _MOST_TEXTS // len(reviews))
     clauses: list[str] = []
     sizes, listed, listers, read = [], list[int](), list[int](), 0
-    for number, review in enumerate(reviews):
+    cut = cutter(languages.codes).texts_by_review(reviews)
+    for number, (review, said) in enumerate(zip(reviews, cut, strict=True)):
         has_room = len(clauses) + len(listed) < _MOST_TEXTS
         is_read = has_room and review.text.strip() and not (foreign[number] or review.id in unread)
-        spans = cutter(languages.codes).spans(review) if is_read else []
-        spans = spans[:: len(spans) // (most + 1) + 1]
-        clauses += [wording(review.text[start:end]) for start, end in spans]
-        sizes.append(len(spans))
+        taken = said[:: len(said) // (most + 1) + 1] if is_read else []
+        clauses += taken
+        sizes.append(len(taken))
         read += has_room
-        if len(listed) < _MOST_MENTIONS or (has_room and not spans):
+        if len(listed) < _MOST_MENTIONS or (has_room and not taken):
             rows = sorted({phrases.rows.get(p.id, NOWHERE) for p in review.keyphrases} - {NOWHERE})
             listed += rows
             listers += [number] * len(rows)
@@ -96,7 +96,7 @@ def draw_sample(task: Task) -> Sample:
     return Sample(
         languages,
         reviews,
-        [*clauses, *(wording(phrases.texts[row]) for row in listed)],
+        [*clauses, *wordings(phrases.texts[row] for row in listed)],
         np.array(sizes, dtype=np.int32),
         _rating_levels(reviews),
         review_of,

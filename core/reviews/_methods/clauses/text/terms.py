@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple, cast
 
 import numpy as np
 from Stemmer import Stemmer, algorithms
@@ -14,15 +14,12 @@ from core._archive import require, saved
 from core.reviews._data.arrays import NOWHERE, Flags, Integers, Sparse, count_pairs, owners
 from core.text.lang import LANGUAGES
 from core.text.lang.connectives import connectives_of
-from core.text.lang.en.opinion_words import (
-    FILLERS,
-    NEGATIONS,
-    with_plain_wishes,
-    without_emphatic_denial,
-)
+from core.text.lang.en.opinion_words import FILLERS, NEGATIONS, plainly_worded
+from core.text.runs import runs_of
 from core.text.tokens import whole_words, words
 
 _NEGATION_REACH = 4  # words
+_MOST_RUNS_REMEMBERED = 200_000
 _ELIDING = frozenset(["ca", "fr", "it"])
 _ELISION = re.compile(r"(?i)\b(?:[cdjlmst]|qu|un|[dns]?[aeu]ll)['’](?=\w)|(?<=\bn)['’]")  # l'écran
 
@@ -48,18 +45,23 @@ class Languages:
         return self.negations.union(*lists)
 
     def words(self, clauses: Iterable[str]) -> list[list[str]]:
-        if "en" in self.codes:
-            clauses = (with_plain_wishes(without_emphatic_denial(clause)) for clause in clauses)
+        return self.words_as_written(self.reworded(clauses))
+
+    def reworded(self, clauses: Iterable[str]) -> list[str]:
+        return list(map(plainly_worded, clauses) if "en" in self.codes else clauses)
+
+    def words_as_written(self, texts: Iterable[str]) -> list[list[str]]:
         if not _ELIDING.isdisjoint(self.codes):
-            clauses = (_ELISION.sub(" ", clause) for clause in clauses)
+            texts = (_ELISION.sub(" ", text) for text in texts)
         if all(LANGUAGES[code].spaced for code in self.codes):
-            return list(map(words, clauses))
-        return [[token.text.lower() for token in whole_words(clause)] for clause in clauses]
+            return list(map(words, texts))
+        return [[token.text.lower() for token in whole_words(text)] for text in texts]
 
     def stems(self, spellings: Sequence[str]) -> list[str]:
         """Function words stay whole, so that "us" and "use" stay apart."""
         name = LANGUAGES[self.codes[0]].name.lower()
-        stems = Stemmer(name).stemWords(spellings) if name in algorithms() else spellings
+        # Its cache is off, since purging that takes longer than stemming.
+        stems = Stemmer(name, 0).stemWords(spellings) if name in algorithms() else spellings
         pairs = zip(spellings, stems, strict=True)
         return [f"={word}" if word in self.function_words else stem for word, stem in pairs]
 
@@ -111,17 +113,37 @@ class Terms:
     def among(self, spellings: frozenset[str]) -> Flags:
         return np.array([word in spellings for word in self.spellings], dtype=bool)
 
-    def tokens(self, clauses: Sequence[list[str]]) -> Tokens:
-        distinct = list(set(chain.from_iterable(clauses)))
-        number_of = {word: number for number, word in enumerate(distinct)}
-        numbers = np.fromiter(map(number_of.__getitem__, chain.from_iterable(clauses)), np.int32)
-        clause_of = owners(list(map(len, clauses)))
-        negates = np.array([word in self.languages.negations for word in distinct], bool)[numbers]
-        places = np.arange(len(numbers))
+    def tokens(self, clauses: Sequence[str]) -> Tokens:
+        runs = runs_of(self.languages.reworded(clauses))
+        codes = self._codes_of(runs.distinct)
+        sizes = np.fromiter(map(len, codes), np.intp, len(codes))
+        run_of = owners(sizes[runs.numbers])
+        # A run's words stand together both here and among the codes, so one shift finds them all.
+        shifts = np.cumsum(sizes)[runs.numbers] - np.cumsum(sizes[runs.numbers])
+        places = np.arange(len(run_of))
+        said = np.fromiter(chain.from_iterable(codes), np.int32)[places + shifts[run_of]]
+        terms, negates, clause_of = said >> 1, said & 1 == 1, runs.texts[run_of]
         latest = np.maximum.accumulate(np.where(negates, places, -_NEGATION_REACH - 1))
         in_reach = (places - latest <= _NEGATION_REACH) & (clause_of[latest.clip(0)] == clause_of)
-        shape = (len(clauses), len(self))
-        return Tokens(self.find(distinct)[numbers], clause_of, in_reach & ~negates, shape)
+        return Tokens(terms, clause_of, in_reach & ~negates, (len(clauses), len(self)))
+
+    def _codes_of(self, runs: Sequence[str]) -> list[tuple[int, ...]]:
+        """For each word of each run: twice its term, plus 1 if it negates."""
+        known, negations = self._known_runs, self.languages.negations
+        codes = list(map(known.get, runs))
+        new = [place for place, found in enumerate(codes) if found is None]
+        said = self.languages.words_as_written(runs[place] for place in new)
+        spellings = list(chain.from_iterable(said))
+        coded = iter((2 * self.find(spellings) + [w in negations for w in spellings]).tolist())
+        for place, its_words in zip(new, said, strict=True):
+            codes[place] = found = tuple(islice(coded, len(its_words)))
+            if len(known) < _MOST_RUNS_REMEMBERED:
+                known[runs[place]] = found
+        return cast(list[tuple[int, ...]], codes)
+
+    @cached_property
+    def _known_runs(self) -> dict[str, tuple[int, ...]]:
+        return {}
 
     @cached_property
     def _rows(self) -> dict[str, int]:
