@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/python -m pip install
 
 .PHONY: run test check notebook lessons results
 
@@ -32,10 +33,10 @@ results: $(VENV)/.has-benchmark
 $(VENV)/.has-run: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Gistbench needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) --quiet --editable .
 	@touch $@
 
 # The extras of pyproject.toml, each installed when first needed.
 $(VENV)/.has-%: $(VENV)/.has-run
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(INSTALL) --quiet --editable '.[$*]'
 	@touch $@

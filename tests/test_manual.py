@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -40,12 +41,24 @@ def test_examples_run(page, gistbench, tmp_path, monkeypatch):
             assert outcome.code == 0, f"{example}: {outcome.err}"
 
 
+def headings(page):
+    """As a code host makes them into anchors."""
+    found = (title for opening, title in pairwise(tokens(page)) if opening.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", title.content).lower().replace(" ", "-") for title in found}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in headings(target))
+
+
 def test_links_and_named_files_exist():
     missing = []
     for page in PAGES:
         for token in (child for block in tokens(page) for child in block.children or ()):
             target = token.attrs.get("href") or token.attrs.get("src") or "none:"
-            if ":" not in target and not (page.parent / target.partition("#")[0]).exists():
+            if ":" not in target and not leads_somewhere(page, target):
                 missing.append((page.name, target))
             is_path = re.fullmatch(r"(core|pages|tests|benchmarks)/[\w./]+", token.content)
             if token.type == "code_inline" and is_path and not (ROOT / token.content).exists():
