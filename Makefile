@@ -8,8 +8,10 @@ INSTALL ?= $(BIN)/python -m pip install
 run: $(VENV)/.has-run
 	$(BIN)/streamlit run app.py
 
+# Each worker keeps a core busy, so a library's own threads would only wait for each other.
+# Files keep their order, as xdist's own would leave the long browser journeys for last.
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 check: $(VENV)/.has-test $(VENV)/.has-check
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""A real server on the test's workspace, and tabs of Chromium that can reach nothing else."""
+"""A real server on the test's workspace, and tabs of Chromium that can reach no other host."""
 
 import shutil
 import socket
@@ -12,6 +12,11 @@ import pytest
 from core._locations import WORKBENCH
 
 PATIENCE = 180  # seconds: only a hang should ever reach it
+CHROMIUM_OPTIONS = [
+    "--disable-gpu",  # emulating one costs more than drawing without
+    # Routing requests through Playwright would turn the browser's cache off.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def pytest_collection_modifyitems(items):
@@ -57,7 +62,7 @@ def chromium():
         pytest.skip("there is no chromium on the PATH")
     playwright.expect.set_options(timeout=PATIENCE * 1000)
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=path)
+        browser = driver.chromium.launch(executable_path=path, args=CHROMIUM_OPTIONS)
         yield browser
         browser.close()
 
@@ -88,16 +93,11 @@ def settle():
 
 @pytest.fixture
 def new_tab(chromium, server, settle):
-    """Opens a page at 1280 by 720. A request for another address is refused, and fails."""
+    """Opens a page at 1280 by 720. A request for another address fails the test."""
     context = chromium.new_context(viewport={"width": 1280, "height": 720})
     context.set_default_timeout(PATIENCE * 1000)
-    refused = []
-
-    def refuse(route):
-        refused.append(route.request.url)
-        route.abort()
-
-    context.route(lambda url: not url.startswith(f"{server.url}/"), refuse)
+    requested = []
+    context.on("request", lambda request: requested.append(request.url))
 
     def new_tab(page="home"):
         tab = context.new_page()
@@ -113,4 +113,5 @@ def new_tab(chromium, server, settle):
     ]
     context.close()
     assert shown == []
-    assert refused == []
+    ours = (f"{server.url}/", f"blob:{server.url}/", "data:")
+    assert [url for url in requested if not url.startswith(ours)] == []

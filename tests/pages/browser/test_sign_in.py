@@ -38,15 +38,13 @@ def workspace(workspace, provider, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def sign_in(chromium, server, provider, settle):
-    """Opens a link in a browser of one person's own, which reaches only the two servers."""
+def sign_in(chromium, server, settle):
+    """Opens a link in a browser of one person's own."""
     browsers = []
 
     def sign_in(account, link):
         browsers.append(browser := chromium.new_context(viewport={"width": 1280, "height": 720}))
         browser.set_default_timeout(180_000)
-        ours = (f"{server.url}/", f"{provider}/")
-        browser.route(lambda url: not url.startswith(ours), lambda route: route.abort())
         tab = browser.new_page()
         tab.goto(f"{server.url}/{link}")
         settle(tab)

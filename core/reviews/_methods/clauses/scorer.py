@@ -34,7 +34,6 @@ from core.reviews._methods.routing import Routing
 _EMBEDDED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
 _TOP_WORDS = 10
 _SUREST = 0.999
-_FAINTEST = 1e-9  # the power of less is a denormal number, and those are very slow
 
 
 @saved("ClauseModelScorer")
@@ -88,7 +87,7 @@ class ClauseScorer(Scorer):
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
     """A noisy or of fourth powers, so that many faint clauses do not add up to a clear one."""
-    powers = np.square(np.square(support * (support > _FAINTEST)))
+    powers = np.square(np.square(support))
     doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * powers)
     return np.asarray(np.sqrt(np.sqrt(np.abs(np.expm1(doubt)))))
 
