@@ -168,11 +168,14 @@ def _fault_of_wording(title: str) -> str | None:
         return FILLER
     counts = any(word in english.QUANTITIES and after == "of" for word, after in pairwise(said))
     stutters = any(word == after for word, after in pairwise(title.lower().split()))
-    if counts or stutters or said[0] in english.DISCOURSE_OPENERS:
+    parts = [frozenset(map(stem, words(part))) for part in re.split(", | and | or ", title)]
+    if counts or stutters or len(set(parts)) < len(parts) or said[0] in english.DISCOURSE_OPENERS:
         return FILLER
     if _is_fragment(title, said):
         return FRAGMENT
     first, *others = _PARTS.split(title)
+    if first.lower().endswith(("thing", "things")) and _is_empty(first):
+        return EMPTY
     # "Kinds of rock" and "Working with files" are about their second parts.
     must_name = others if others and not re.search(r",| and | or ", title) else [first, *others]
     return EMPTY if any(map(_is_empty, filter(str.strip, must_name))) else None

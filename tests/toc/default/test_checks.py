@@ -39,6 +39,8 @@ def fault(title, text=TEXT):
         ("Linter stuff", checks.FILLER),
         ("A bunch of linters", checks.FILLER),
         ("Linter linter", checks.FILLER),
+        ("Linter and linters", checks.FILLER),
+        ("Big things in linters", checks.EMPTY),
         ("The moment", checks.EMPTY),
         ("Different types", checks.EMPTY),
         ("Linters and things", checks.EMPTY),

@@ -12,6 +12,7 @@ from core.text.hub import DownloadError, HubModel
 from core.text.lang.en.title_words import GENERAL_WORDS
 from core.toc import Node
 from core.toc._methods.default.writer import model, search
+from core.toc._methods.default.writer.evidence import DOUBT
 from core.toc._methods.default.writer.search import Request, likelihoods
 from core.toc._methods.default.writer.t5 import END, START, Decoder
 from core.toc._search.lattice import subject_of
@@ -127,3 +128,23 @@ def test_only_a_small_adapter_ships():
     assert model.ADAPTER.stat().st_size < 2_400_000
     with model.FORMAT.open(model.ADAPTER) as archive:
         assert {min(np.shape(v)) for k, v in archive.arrays.items() if k.endswith("/up")} == {8}
+
+
+@pytest.mark.parametrize("quality", ["fast", "best"])
+def test_a_captions_sound_is_no_title(writer, quality):
+    said = "(air whooshing) I found a bug. My bug was in the loop. [upbeat music playing] "
+    talk = Node(
+        children=(Node(text=3 * said), Node(text=3 * "Now I test (chaining) with tables. "))
+    )
+    contents = toc.generate(talk, quality=quality)
+    offered = " ".join(contents.alternatives((0,))["title"]).lower()
+    assert "bug" in offered
+    assert not {"air", "whooshing", "music", "upbeat"} & set(offered.split())
+
+
+@pytest.mark.parametrize(("subject", "is_speech"), [("I", True), ("One", False)])
+def test_only_in_speech_does_the_writers_doubt_cost_more(writer, subject, is_speech):
+    texts = [f"{subject} can true a {part} with a spoke key. " * 4 for part in ("wheel", "rim")]
+    contents = toc.generate(Node(children=tuple(Node(text=t) for t in texts)), quality="best")
+    reasons = (contents.explain((0,), title) for title in contents.alternatives((0,))["title"])
+    assert any(DOUBT in set(each["feature"]) for each in reasons) == is_speech

@@ -48,3 +48,9 @@ basics choosing comparing creating defining example examples handling introducin
 kinds overview role types understanding using versus vs working
 """)
 """They frame a subject and name none, so a title may add them to its section's own words."""
+
+SOUND = (
+    r"(?<![\w,] )[(\[](?:[A-Za-z]+ ){0,3}[A-Za-z]+ing[)\]]"
+    r"|[(\[](?:[A-Za-z]+ ){0,3}(?i:music|applause|applauds|laughter|laughs|chuckles|sighs)[)\]]"
+)
+"""A pattern for what captions say of a sound. Within a sentence, "(hashing)" is no such thing."""

@@ -11,6 +11,7 @@ from core.toc._methods.default.features.absence import with_lacking_together
 from core.toc._methods.default.features.coverage import ONE_SUBSECTION, TOPIC_BEFORE
 from core.toc._methods.default.features.lexical import EXPECTED_OVERLAP
 from core.toc._methods.default.pool import FINALISTS, Pool
+from core.toc._methods.default.writer.evidence import DOUBT
 from core.toc._network.model import Array, Network, as_matrix
 from core.toc._search.scoring import AVERAGE_CANDIDATE, Candidate, Reason
 
@@ -18,8 +19,8 @@ Lengths = Sequence[int | None]
 
 _WEIGHT_OF_OVERLAP = 0.8  # more gives longer titles, with a higher ROUGE and fewer exactly right
 _MISFIT = "words off the wanted length"
-# Set, not learned: authors' sections start where their topics do, unlike those that we cut.
-_COSTS = {_MISFIT: 20.0, TOPIC_BEFORE: 0.7, ONE_SUBSECTION: 1.0}
+# Set, not learned: authors' own sections and titles show too little of these faults.
+_COSTS = {_MISFIT: 20.0, TOPIC_BEFORE: 0.7, ONE_SUBSECTION: 1.0, DOUBT: 0.4}
 
 
 def title_scores(pool: Pool, ranker: Network, lengths: Lengths = ()) -> Array:
@@ -58,7 +59,7 @@ def _for_overlap(pool: Pool) -> Array:
 
 
 def _faults(pool: Pool, lengths: Lengths) -> dict[str, Array]:
-    faults = {name: pool.columns[name].astype(float) for name in (TOPIC_BEFORE, ONE_SUBSECTION)}
+    faults = {name: pool.columns[name].astype(float) for name in _COSTS if name in pool.columns}
     if any(lengths):
         wanted = np.array([length or 0 for length in lengths])[pool.sections]
         sizes = np.array([len(title_words_of(title)) for title in pool.titles()])

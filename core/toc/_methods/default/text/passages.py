@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from core.text.lang.en.title_words import SOUND
 from core.toc._methods.default.text.tokens import Text
 from core.toc._network.model import Array
 
-_NOISE = re.compile(r"https?://\S+|\b(?:u+[mh]+|erm|you know,)(?!\w),?", re.IGNORECASE)
+_NOISE = re.compile(rf"https?://\S+|\b(?:u+[mh]+|erm|you know,)(?!\w),?|{SOUND}", re.IGNORECASE)
 _OPENING_TOKENS, _PASSAGE_TOKENS, _SHORTEST_PASSAGE = 52, 24, 8
 _PASSAGE_WORDS = 22
 

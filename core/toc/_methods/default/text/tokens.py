@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from core.text.lang.en.tagging import tag
+from core.text.lang.en.title_words import SOUND
 from core.text.tokens import stem
 from core.toc._document.analysis import TAGS, Analysis, normal_form, tag_id
 from core.toc._methods.default.text import grammar
@@ -20,6 +21,7 @@ GAP = "."  # word 0, which stands between sentences and pads rows of words
 # What the tokenizer cuts up, but a title takes whole or not at all.
 _COMPOUND = re.compile(
     r"(?P<unusable>^ {4}.*|\[[\w ]{1,12}\]|https?://\S+|\band/or\b|\b[ei]\.[ge]\."
+    rf"|{SOUND}"
     r"|\b(?:Listing|Figure|Table|Chapter|Section|Exercise|Equation)s? \d[\w-]*"
     r"|\b(?:kind|sort) of\b|\b(?:a|little) bit\b|\b(?:all right|of course|in fact|in order)\b"
     r"|\b[Ll]et['’]s\b|\bright(?=\?| (?:um|uh|so|okay)\b)"
