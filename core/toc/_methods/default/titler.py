@@ -14,6 +14,7 @@ from core.toc._document.analysis import Analysis
 from core.toc._methods.base import Proposal, Titler
 from core.toc._methods.default.candidates.forms import Forms, WordChances
 from core.toc._methods.default.candidates.words import Words
+from core.toc._methods.default.features.meaning import embedding_sections_meanwhile
 from core.toc._methods.default.pool import Pool
 from core.toc._methods.default.priors import Priors
 from core.toc._methods.default.ranking import Lengths, ranked_candidates, title_scores
@@ -66,14 +67,16 @@ class DefaultTitler:
             text.respell(_names(self.priors))
         chances = WordChances.predicted(Forms(Words(text)), self.priors, self.words, self.forms)
         progress("Composing the titles", 0, None)
-        composed, ranker = Pool.composed(chances, self.priors, lengths), self.titles
-        if not composed.drafts:
-            return composed, ranker
-        pool, likelihoods = composed.finalists(title_scores(composed, ranker, lengths)), {}
+        encoder = encoder if self.meaning and analysis.language == ENGLISH else None
+        with embedding_sections_meanwhile(chances, encoder):
+            composed, ranker = Pool.composed(chances, self.priors, lengths), self.titles
+            if not composed.drafts:
+                return composed, ranker
+            pool, likelihoods = composed.finalists(title_scores(composed, ranker, lengths)), {}
         if self.writer and pool.drafts:
             likelihoods = self.writer.write(pool, title_scores(pool, ranker, lengths), progress)
             pool = composed.sound_among(likelihoods)
-        if encoder and self.meaning and pool.drafts and analysis.language == ENGLISH:
+        if encoder and self.meaning and pool.drafts:
             pool, ranker = pool.with_meaning(encoder, progress), self.meaning
         if self.writer and pool.drafts:
             joint = joint_features(pool, title_scores(pool, ranker), likelihoods)

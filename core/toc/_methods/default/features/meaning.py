@@ -1,11 +1,14 @@
 """Features from embeddings: how near a title is in meaning to its section and to the others."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
 
-from core._progress import Progress
+from core._progress import Progress, silent, stoppable
 from core.text.embeddings import Encoder
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.text.passages import opening
@@ -26,7 +29,7 @@ def meaning_features(
     encoder: Encoder,
     progress: Progress,
 ) -> Columns:
-    text, openings = chances.words.text, _embedded_excerpts(chances, encoder, progress)
+    text, openings = chances.words.text, _embedded(_excerpts(chances), encoder, progress)
     vectors = encoder.encode(
         [title.lower().removeprefix("the ") for title in titles],
         max_tokens=_TITLE_TOKENS,
@@ -62,12 +65,29 @@ def meaning_features(
     return columns
 
 
-def _embedded_excerpts(chances: WordChances, encoder: Encoder, progress: Progress) -> Array:
+@contextmanager
+def embedding_sections_meanwhile(chances: WordChances, encoder: Encoder | None) -> Iterator[None]:
+    """For `meaning_features` to find remembered. Work in Python leaves the other cores idle."""
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as thread:
+        if encoder:
+            thread.submit(_embedded, _excerpts(chances), encoder, stoppable(silent, stop))
+        try:
+            yield
+        except BaseException:
+            stop.set()
+            raise
+
+
+def _excerpts(chances: WordChances) -> list[str]:
     text = chances.words.text
-    excerpts = [
+    return [
         f"{opening(text, section, _OPENING_WORDS)} {'' if children else chances.passage(section)}"
         for section, children in enumerate(text.child_counts.tolist())
     ]
+
+
+def _embedded(excerpts: Sequence[str], encoder: Encoder, progress: Progress) -> Array:
     known = _remembered(encoder)[0]
     new = [excerpt for excerpt in excerpts if excerpt not in known]
     vectors = encoder.encode(
