@@ -51,10 +51,11 @@ def train(source: Path, model_file: Path) -> tuple[list[str], list[list[str]]]:
     return [review.text for review in corpus], listed
 
 
-def with_gistbench(model_file: Path, site: Path) -> int:
+def with_gistbench(model_file: Path, site: Path, lists: bool = True) -> int:
     from core import reviews
 
-    summary = reviews.load(model_file).without_embeddings().summarize(reviews.stream(site))
+    stream = reviews.stream(site, columns={} if lists else {"pros": None})
+    summary = reviews.load(model_file).without_embeddings().summarize(stream)
     summary.drivers()
     summary.trends()
     return len(summary.to_frame())
@@ -136,6 +137,7 @@ def main() -> None:
         peer = fit_peer(*train(source, model_file))
         jobs: dict[str, tuple[Any, ...]] = {
             "Gistbench, on words alone": (with_gistbench, model_file, site),
+            "The same with no lists, as the peer reads": (with_gistbench, model_file, site, False),
             "TF-IDF and logistic regression, one core": (with_scikit_learn, peer, site, 1),
             "The same on every core": (with_scikit_learn, peer, site, available_cores()),
             "Parsing the JSON alone": (parsing_alone, site),

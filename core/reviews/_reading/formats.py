@@ -34,17 +34,20 @@ def open_table(source: "Source | pd.DataFrame", options: Options, *, whole: bool
     table = _table_as_stored(source, options, whole)
 
     def rows(report: Report) -> Iterator[Row]:
+        plain: set[str] = set()  # the headers that are no item of a list
         for row in table.rows(report):
             check_lengths(row.cells.values(), options.name, table.unit, row.number)
-            yield _with_lists_joined(row)
+            if plain.issuperset(row.cells):
+                yield row
+            else:
+                plain.update(header for header in row.cells if not list_name(header))
+                yield _with_lists_joined(row)
 
     return replace(table, rows=rows)
 
 
 def _with_lists_joined(row: Row) -> Row:
     """Scrapers and forms spread one list over the columns pros/0, pros/1 and so on."""
-    if not any(map(list_name, row.cells)):
-        return row
     cells: dict[str, Cell] = {}
     for header, cell in row.cells.items():
         name = list_name(header) or header

@@ -33,13 +33,13 @@ def is_json_lines(head: list[str]) -> bool:
 def json_lines_table(lines: Callable[[], Iterator[str]], name: str) -> Table:
     def rows(report: Report) -> Iterator[Row]:
         for number, line in enumerate(lines(), 1):
-            if not line.strip():
+            if not (line := line.strip()):
                 continue
-            value = _parse_line(line.strip())
+            value = _parse_line(line)
             if not isinstance(value, dict):
                 report.note("skipped, as it is not a JSON object", number)
                 continue
-            if {*map(type, value), *map(type, value.values())} == {str}:  # spares most the search
+            if _is_all_text(value):  # as most are, which spares the search
                 check_width(len(value), name)
                 yield Row(number, value)
                 continue
@@ -100,15 +100,25 @@ def _table_of(records: Callable[[], Iterable[Mapping[str, Any]]], name: str, uni
 def _parse_line(line: str) -> Any:
     line = line.removesuffix(",")
     try:
-        return _DECODER.decode(line)
+        value, end = _DECODER.raw_decode(line)
+        if not line[end:].strip():
+            return value
     except _NOT_JSON:
-        if len(line) > MEGABYTE:  # Python's parser takes a hundred times as much memory
-            return None
+        pass
+    if len(line) > MEGABYTE:  # Python's parser takes a hundred times as much memory
+        return None
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(line)  # some public corpora are printed Python dictionaries
     except _NOT_JSON:
         return None
+
+
+def _is_all_text(record: dict[Any, Any]) -> bool:
+    try:
+        return bool("".join(record) and "".join(record.values()))
+    except TypeError:
+        return False
 
 
 def _too_deep(name: str) -> InputError:

@@ -13,12 +13,12 @@ _PLACEHOLDER = re.compile(
       (,?\ and\ has\ left\ just\ a\ rating)?
     | respondent\ skipped\ this\ question | rating\ only | (?<=\[)(deleted|removed)
     | this\ (review|comment)\ (has\ been|was|is)\ (hidden|removed|deleted)(\ (because|by|as|for).*)?
-    | .*\bthis\ is\ an\ automated\ posting
+    | .*+(?<=\bthis\ is\ an\ automated\ posting)
     | (für|zu)\ diese[rn]?\ bewertung\ .*keine\ kommentare.*
     | (aucun\ commentaire|il\ n['’]y\ a\ pas\ de\ commentaire).*\ (disponible|pour\ cette).*
     | (no\ hay\ comentarios|não\ há\ comentários|non\ ci\ sono\ commenti)\ (dispon|p[ae]ra?\ ).*
     | esta\ entrada\ no\ tiene\ comentarios
-    | [此该]?用户(没有|未)(及时)?(填写|做出|作出)?(评价|评论).* | .*系统默认好评
+    | [此该]?用户(没有|未)(及时)?(填写|做出|作出)?(评价|评论).* | .*+(?<=系统默认好评)
     """,
     re.VERBOSE | re.IGNORECASE,
 )

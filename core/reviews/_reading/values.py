@@ -3,6 +3,8 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
+from typing import Any
 
 NO_RESULT = "#UNCOMPUTED!"  # stands for a formula that was saved without its result
 
@@ -18,6 +20,8 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
 _HTML_BREAK = re.compile(r"</?(?:br|li|ul|ol|p)\s*/?>", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _GUARDED = re.compile(r'="([^"]*)"|\'([-=+@].*)', re.DOTALL)
+_MARKED_CELL = re.compile("~(?:[ #=']|Err:)")
+_PRINTABLE = bytes(range(ord(" "), ord("~") + 1))
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -31,10 +35,14 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text)).strip()
 
 
-def is_plain(text: str) -> bool:
-    """Whether it has nothing to clean or to unguard and is no error, as most cells."""
-    is_ordinary = text[:1].isalnum() and not text.startswith("Err:") and "_x00" not in text
-    return not text or (is_ordinary and text.isascii() and text.isprintable())
+def are_plain(cells: Iterable[Any]) -> bool:
+    """Whether all are text with nothing to clean or to unguard, and no error, as most are."""
+    try:
+        text = "~".join(["", *cells])
+    except TypeError:
+        return False
+    is_ordinary = text.isascii() and not text.encode().translate(None, _PRINTABLE)
+    return is_ordinary and "_x00" not in text and not _MARKED_CELL.search(text)
 
 
 def has_html(text: str) -> bool:

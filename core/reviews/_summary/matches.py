@@ -25,6 +25,8 @@ class Matches:
 
     @classmethod
     def joined(cls, parts: Sequence["Matches"]) -> "Matches":
+        if len(parts) == 1:
+            return parts[0]
         firsts = np.cumsum([0, *(len(part.words) for part in parts[:-1])])
         mentions = [
             part.mentions.assign(row=part.mentions["row"] + first)

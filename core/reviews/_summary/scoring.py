@@ -1,8 +1,9 @@
 """Where each review shows each property: in its text, in its author's lists, or in both."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -132,9 +133,8 @@ class Scorer:
     def score(self, reviews: Sequence[Review], lists: bool) -> Iterator[ScoredBatch]:
         for batch in self.predictor._batches(reviews, silent):
             phrases = [phrase for review in batch.reviews for phrase in review.keyphrases]
-            self._place(phrases if lists else ())
-            placed = [self._seen[phrase] if lists else (NOWHERE, 0.0) for phrase in phrases]
-            columns, scores = np.array(placed).reshape(-1, 2).T
+            placed = self._placed(phrases) if lists else [(NOWHERE, 0.0)] * len(phrases)
+            columns, scores = np.fromiter(chain.from_iterable(placed), float).reshape(-1, 2).T
             width = len(self._polarities)
             yield ScoredBatch(
                 batch,
@@ -146,7 +146,8 @@ class Scorer:
         scored = self.score(reviews, lists)
         return Matches.joined([batch.matches(self.predictor, lists) for batch in scored])
 
-    def _place(self, phrases: Iterable[Keyphrase]) -> None:
+    def _placed(self, phrases: Sequence[Keyphrase]) -> list[tuple[int, float]]:
+        """The column and the score of each."""
         if len(self._seen) > _MOST_PHRASES_REMEMBERED:
             self._seen.clear()
         new = []
@@ -162,3 +163,4 @@ class Scorer:
             scores = batch.scores * fitting
             best = zip(scores.argmax(axis=1).tolist(), scores.max(axis=1).tolist(), strict=True)
             self._seen.update(zip(unseen, best, strict=True))
+        return list(map(self._seen.__getitem__, phrases))

@@ -13,7 +13,7 @@ EVERYTHING = "All reviews"
 UNNAMED = "(no product)"
 QUOTES = 3  # kept for each property of each product
 
-_MOST_ROWS_WAITING = 300_000
+_MOST_ROWS_WAITING = 500_000
 _PRODUCTS_A_SHARD = 4000
 
 

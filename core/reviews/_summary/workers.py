@@ -14,11 +14,13 @@ from core.reviews._summary.matches import Matches
 from core.reviews._summary.predictor import Predictor
 from core.reviews._summary.scoring import Scorer
 
-_BATCHES_ALONE = 20  # which take about as long as starting a process does
+_BATCHES_ALONE = 8  # which take about as long as starting a process does
 _MOST_WORKERS = 3  # one process reads the file, and cannot keep more of them busy
 # More than the waiting batches hold. Otherwise they age, and set off a search of all memory.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Or glibc gives each batch's memory back to the system, which must then clear it for the next.
+_KEEPING_MEMORY = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(2**28))
 
 _Row = tuple[str, str, list[tuple[str, Polarity]]]
 _job: tuple[Scorer, bool]  # in a worker
@@ -40,7 +42,7 @@ def match_batches(
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
-        workers, initializer=_start, initargs=(predictor, lists), env=_ONE_THREAD
+        workers, initializer=_start, initargs=(predictor, lists), env=_ONE_THREAD | _KEEPING_MEMORY
     )
     waiting: deque[tuple[Sequence[Review], Future[Matches]]] = deque()
     usual = gc.get_threshold()[0]

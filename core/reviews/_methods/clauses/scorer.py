@@ -108,7 +108,7 @@ class _Reader(Reader):
         ]
         about, stances = model.posterior(self._observe(texts, sizes), sizes, signs)
         support = self._routing.route(
-            about[:, scorer.subjects] * (stances @ scorer.stances),
+            about.take(scorer.subjects, axis=1) * (stances @ scorer.stances),
             lambda: self._edited_words(texts),
             lambda cluster: stances @ self._stances_of(cluster),
         ).clip(max=1)

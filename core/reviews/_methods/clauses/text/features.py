@@ -68,7 +68,8 @@ class Features:
         has_subject[tokens.clauses[tokens.terms == NOWHERE]] = True
         if embedded is None or self.encoder is None:
             vectors = weighted @ self._vectors_with_contexts
-            vectors -= self.origin * (np.diff(weighted.indptr) > 0)[:, None]
+            vectors -= self.origin
+            vectors[np.diff(weighted.indptr) == 0] = 0
             logits = tokens.by_negation() @ self.word_cues + self.cue_bias
         else:
             vectors = weighted @ self.word_vectors + self.encoder.subject.logits(embedded)

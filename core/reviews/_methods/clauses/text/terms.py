@@ -8,10 +8,11 @@ from itertools import chain, islice
 from typing import NamedTuple, cast
 
 import numpy as np
+from scipy import sparse
 from Stemmer import Stemmer, algorithms
 
 from core._archive import require, saved
-from core.reviews._data.arrays import NOWHERE, Flags, Integers, Sparse, count_pairs, owners
+from core.reviews._data.arrays import NOWHERE, Flags, Integers, Sparse, owners
 from core.text.lang import LANGUAGES
 from core.text.lang.connectives import connectives_of
 from core.text.lang.en.opinion_words import FILLERS, NEGATIONS, plainly_worded
@@ -76,13 +77,20 @@ class Tokens(NamedTuple):
 
     def present(self) -> Sparse:
         """(clauses, terms): 1 where the clause has the term."""
-        return count_pairs(self.clauses, self.terms, self.shape).sign()
+        return self._flags(self.terms, self.shape[1])
 
     def by_negation(self) -> Sparse:
         """(clauses, 2 × terms): the same, with a second column for each term when negated."""
-        size, width = self.shape
-        columns = np.where(self.terms == NOWHERE, NOWHERE, self.terms + width * self.negated)
-        return count_pairs(self.clauses, columns, (size, 2 * width)).sign()
+        width = self.shape[1]
+        return self._flags(self.terms + width * self.negated, 2 * width)
+
+    def _flags(self, columns: Integers, width: int) -> Sparse:
+        # One sort of all the cells is several times as fast as scipy's sort of each row.
+        cells = np.sort((self.clauses.astype(np.int64) * width + columns)[self.terms != NOWHERE])
+        rows, columns = np.divmod(cells[np.diff(cells, prepend=NOWHERE) != 0], max(width, 1))
+        ends = np.searchsorted(rows, np.arange(self.shape[0] + 1)).astype(np.int32)
+        ones = np.ones(len(rows), dtype=np.float32)
+        return sparse.csr_array((ones, columns.astype(np.int32), ends), (self.shape[0], width))
 
 
 @saved("ClauseTerms")
