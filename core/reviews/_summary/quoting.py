@@ -46,7 +46,8 @@ def _tones(clauses: Sequence[str]) -> Integers:
         for kind in (_PRAISES, _BLAMES, _NEGATES)
     )
     tones = praises - blames
-    return np.where(negates, -tones.clip(min=0), tones)  # "not bad" and "no better" prove little
+    # "Not bad" and "no better" make poor proof.
+    return np.asarray(np.where(negates, -tones.clip(min=0), tones))
 
 
 @lru_cache(maxsize=2**16)

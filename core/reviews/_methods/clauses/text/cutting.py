@@ -90,9 +90,11 @@ class Cutter:
         spaces = np.flatnonzero(characters == ord(" "))
         contrasts = _found(self._contrasts, lowered)[:, [0, 0]]
         ends = _merged(_found(_STATEMENT_ENDS, text), contrasts)
-        ends[:, 0] -= np.isin(ends[:, 0] - 1, spaces, kind="table")  # which end no word
+        ends[:, 0] -= np.isin(ends[:, 0] - 1, spaces, kind="table")  # it would count as a word
         statements = np.r_[0, ends.ravel(), len(text)].reshape(-1, 2)
-        pauses = _merged(_found(self._pauses, text), _found(self._links, lowered) - [1, 0])
+        links = _found(self._links, lowered)
+        links[:, 0] -= 1  # the space before
+        pauses = _merged(_found(self._pauses, text), links)
         parts = _divided(statements, pauses, spaces, _FEWEST_WORDS)
         run_ons = parts[np.diff(np.searchsorted(spaces, parts))[:, 0] >= _RUN_ON_WORDS].tolist()
         cuts = (cut for part in run_ons for cut in self._subordinator.finditer(lowered, *part))
@@ -127,9 +129,8 @@ def _merged(*groups: Spans) -> Spans:
     """Spans that overlap or touch become one."""
     spans = np.sort(np.concatenate(groups), axis=0)
     is_gap = spans[1:, 0] > spans[:-1, 1]
-    return np.c_[
-        np.r_[spans[:1, 0], spans[1:, 0][is_gap]], np.r_[spans[:-1, 1][is_gap], spans[-1:, 1]]
-    ]
+    starts = np.r_[spans[:1, 0], spans[1:, 0][is_gap]]
+    return np.column_stack([starts, np.r_[spans[:-1, 1][is_gap], spans[-1:, 1]]])
 
 
 def _divided(spans: Spans, cuts: Spans, spaces: Integers, fewest: int) -> Spans:
