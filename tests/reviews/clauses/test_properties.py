@@ -130,6 +130,7 @@ def test_clauses_are_cut_in_the_reviews_own_language(language, text, clauses):
 
 def test_a_review_is_cut_alike_whatever_its_neighbours():
     texts = ["İİ loud, BUT cheap and", "but", "", "...", "ok\ud83d - - fine,", "it didn ' t fit"]
+    texts += ["No.", ".5 stars"]
     given = [reviews.Review("", text, (reviews.Keyphrase("a, b"),)) for text in texts]
     together = list(cutter(("en",)).texts_by_review(given))
     assert together == [cutter(("en",)).cut([review]).texts for review in given]
@@ -140,4 +141,6 @@ def test_a_review_is_cut_alike_whatever_its_neighbours():
         [],
         ["ok\ud83d", "fine"],
         ["it didn't fit"],
+        ["No"],
+        [".5 stars"],
     ]

@@ -24,16 +24,16 @@ _LONGEST = 300  # characters
 # Each pattern opens with a fixed character. All of them are then found several times as fast
 # as one pattern of alternatives is.
 _STATEMENT_ENDS = [
-    re.compile(rf"{mark}[\s.!?]*")
+    re.compile(rf"{mark}[ \t.!?]*")  # never past a line, which may end a review
     for mark in (
-        *map(re.escape, "!?;\n。！？；•…，"),
+        *map(re.escape, "!?;。！？；•…，"),
         r"\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)",
         "、(?<=[がどしてで]、)",
         "–(?<= –) ",
         "—(?<= —) ",
         "-(?<= -) ?-+ ",
     )
-]
+] + [re.compile(r"\n\s*")]
 _PIECE = re.compile(rf"\S.{{0,{_LONGEST}}}(?!\S)|\S{{1,{_LONGEST}}}")
 _LETTER = re.compile(r"[^\W\d_]")
 _LOOSE_APOSTROPHE = re.compile(r" ' (?=(?:t|s|m|d|ve|ll|re)\b)")  # as tokenized exports have it
