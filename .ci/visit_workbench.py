@@ -26,7 +26,8 @@ def main(url: str) -> None:
     colour = tomllib.loads(CONFIGURATION.read_text())["theme"]["light"]["primaryColor"]
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        chromium = shutil.which("chromium-headless-shell")
+        page = driver.chromium.launch(executable_path=chromium).new_page()
         for label in ("Summarize the sample reviews", "Outline the sample book"):
             open_when_ready(page, url)
             button = page.get_by_role("button", name=label)

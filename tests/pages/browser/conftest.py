@@ -12,6 +12,7 @@ import pytest
 from core._locations import WORKBENCH
 
 PATIENCE = 180  # seconds: only a hang should ever reach it
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
 CHROMIUM_OPTIONS = [
     "--disable-gpu",  # emulating one costs more than drawing without
     # Routing requests through Playwright would turn the browser's cache off.
@@ -57,7 +58,7 @@ class Server:
 @pytest.fixture(scope="session")
 def chromium():
     playwright = pytest.importorskip("playwright.sync_api")
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     if path is None:
         pytest.skip("there is no chromium on the PATH")
     playwright.expect.set_options(timeout=PATIENCE * 1000)
