@@ -8,6 +8,11 @@ from core import reviews
 
 SAID = tomllib.loads(Path(__file__).with_name("said.toml").read_text("utf-8"))
 SIDES = "--++--"
+OF_THE_OTHER_SIDE = {
+    "de": ["Der Akku ist ausgezeichnet", "Der Bildschirm ist schlecht", "Die Lieferung war super"],
+    "fr": ["La batterie est excellente", "L'écran est mauvais", "La livraison était parfaite"],
+    "zh": ["电池很棒", "屏幕非常差", "快递非常好"],
+}
 
 
 def corpus_in(*codes, rated=False):
@@ -49,7 +54,12 @@ def test_pros_and_cons_are_found_and_named_in_the_files_language(multilingual, c
 
 
 def test_a_file_that_mixes_languages_has_one_property_for_one_thing(multilingual):
-    model = reviews.fit(corpus_in("de", "de", "fr", "zh"), method="clauses", sweeps=40)
+    # The model takes the side out of a clause's vector. Were the screen all that is praised,
+    # that would take the screen out too, and leave its grouping to chance.
+    codes = ("de", "de", "fr", "zh")
+    texts = [text for code in codes for text in 40 * OF_THE_OTHER_SIDE[code]]
+    others = [reviews.Review(f"other {number}", text) for number, text in enumerate(texts)]
+    model = reviews.fit(reviews.Corpus((*corpus_in(*codes), *others)), method="clauses", sweeps=40)
     german, french, chinese = (properties_of(model, code) for code in ("de", "fr", "zh"))
     assert_three_properties(german)
     assert german["cluster"].tolist() == french["cluster"].tolist() == chinese["cluster"].tolist()
