@@ -15,6 +15,7 @@ from core.reviews._summary import summarize_matches
 from core.reviews._summary.export.sheets import for_people, with_coverage
 from core.reviews._summary.findings import TITLES, change_in_words
 from core.reviews._summary.matches import Matches
+from core.reviews._summary.predictor import all_properties
 from core.reviews._summary.scoring import ScoredBatch, Scorer
 
 __all__ = ["TITLES", "change_in_words"]
@@ -96,4 +97,5 @@ def mentions_as_csv(summary: Summary) -> bytes:
 
 @lru_cache(maxsize=4)
 def _matches(model: Model, scores: Scores, lists: bool) -> Matches:
-    return Matches.joined([scored.matches(model, lists) for scored in scores])
+    properties = all_properties(model)
+    return Matches.joined([scored.matches(model, properties, lists) for scored in scores])

@@ -44,14 +44,17 @@ class ContentReader:
             cell = cells.get(header, "")
             if isinstance(cell, str) and cell:
                 cell, original = self._authors_words(cell, number)
-                originals |= {f"{header} (original)": original} if original else {}
-            parts.append((role, cell))
-        parts = list(self._by_label(parts, number) if self._labelled else map(_unlabelled, parts))
-        texts = (self._text(cell, number) for role, cell in parts if role == "text")
+                if original:
+                    originals[f"{header} (original)"] = original
+            parts.append((role, cell if self._labelled else _unlabelled(cell, role)))
+        texts: list[str] = []
         phrases: dict[tuple[str, str], Keyphrase] = {}
-        for role, polarity in PHRASE_ROLES.items():
-            for its_role, cell in parts:
-                for phrase in split_phrases(cell, polarity) if its_role == role else ():
+        for role, cell in self._by_label(parts, number) if self._labelled else parts:
+            if role == "text":
+                texts.append(self._text(cell, number))
+            elif cell:
+                polarity = PHRASE_ROLES[role]
+                for phrase in split_phrases(cell, polarity):
                     phrases.setdefault((role, phrase.casefold()), Keyphrase(phrase, polarity))
         return Content("\n".join(filter(None, texts)), tuple(phrases.values()), originals)
 
@@ -94,15 +97,14 @@ class ContentReader:
             self._report.note("text was placed by its label, such as Pros:, not its column", number)
         # In a row that slid left, an unlabelled cell comes from the column after the lists.
         kept = [(role, cell) for role, cell, is_sure in own if is_sure or role not in moved]
-        return [*kept, *moved.items()]
+        return sorted([*kept, *moved.items()], key=lambda part: CONTENT_ROLES.index(part[0]))
 
 
-def _unlabelled(part: tuple[str, Cell]) -> tuple[str, Cell]:
-    role, cell = part
+def _unlabelled(cell: Cell, role: str) -> Cell:
     if role == "text" or isinstance(cell, list):
-        return part
+        return cell
     label, rest = opening_label(cell)
-    return role, rest if label == role else cell
+    return rest if label == role else cell
 
 
 def _has_labels(held: Mapping[str, Column]) -> bool:

@@ -47,11 +47,13 @@ def find_date_order(values: Iterable[str]) -> DateOrder | None:
     return "dmy" if not day_first and (dotted or all(a == b for a, b in pairs)) else None
 
 
-@lru_cache(maxsize=8192)
 def parse_date(text: str, order: DateOrder) -> WrittenDate | None:
     """The day as written, whatever the time zone. A month alone gives its first day."""
-    if len(text) > _LONGEST:
-        return None
+    return _parsed(text, order) if len(text) <= _LONGEST else None
+
+
+@lru_cache(maxsize=8192)
+def _parsed(text: str, order: DateOrder) -> WrittenDate | None:
     try:
         if re.match(r"\d{4}-\d\d-\d\d(?!\d)", text):
             return WrittenDate(datetime.date.fromisoformat(text[:10]))
@@ -90,6 +92,7 @@ def _in_words(text: str, order: DateOrder) -> WrittenDate | None:
     return None
 
 
+@lru_cache(maxsize=8192)
 def _in_english(text: str, order: DateOrder) -> WrittenDate | None:
     """Parsing against two different defaults shows which parts the text itself gives."""
     day_first = order == "dmy" and not re.match(r"\d{4}", text)

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from functools import lru_cache
 
 import regex
 
@@ -40,9 +41,9 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _OPENING = re.compile(r"(?:[\s*>–—:~_\ufe0f]|[-+](?!\d)|(?:and|&)\s)+", re.IGNORECASE)
-_ENDING = regex.compile(
-    r"(?r)(?:[\s,;.!*–—:\-]|\s(?:etc|and))+", regex.IGNORECASE
-)  # read backwards
+# It is matched backwards, from the end.
+_ENDING = regex.compile(r"(?r)(?:[\s,;.!*–—:\-]|\s(?:etc|and))+", regex.IGNORECASE)
+_LONGEST_REMEMBERED = 40  # characters. Authors keep listing the same short phrases.
 _PAIRS = {'"': '"', "“": "”", "'": "'", "‘": "’", "«": "»", "(": ")", "[": "]"}
 
 
@@ -52,9 +53,18 @@ def split_phrases(cell: Cell, polarity: Polarity) -> list[str]:
     pieces = _cut(str(cell)) if items is None else items
     phrases: dict[str, str] = {}
     for piece in pieces:
-        if not says_nothing(phrase := _trim(piece), polarity):
+        read = _remembered_phrase_in if len(piece) <= _LONGEST_REMEMBERED else _phrase_in
+        if phrase := read(piece, polarity):
             phrases.setdefault(phrase.casefold(), phrase)
     return list(phrases.values())
+
+
+def _phrase_in(piece: str, polarity: Polarity) -> str:
+    phrase = _trim(piece)
+    return "" if says_nothing(phrase, polarity) else phrase
+
+
+_remembered_phrase_in = lru_cache(maxsize=2**14)(_phrase_in)
 
 
 def as_list(cell: Cell) -> list[str] | None:

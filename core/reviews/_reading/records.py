@@ -100,13 +100,10 @@ def _table_of(records: Callable[[], Iterable[Mapping[str, Any]]], name: str, uni
 def _parse_line(line: str) -> Any:
     line = line.removesuffix(",")
     try:
-        value, end = _DECODER.raw_decode(line)
-        if not line[end:].strip():
-            return value
+        return _DECODER.decode(line)
     except _NOT_JSON:
-        pass
-    if len(line) > MEGABYTE:  # Python's parser takes a hundred times as much memory
-        return None
+        if len(line) > MEGABYTE:  # Python's parser takes a hundred times as much memory
+            return None
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(line)  # some public corpora are printed Python dictionaries
@@ -115,10 +112,7 @@ def _parse_line(line: str) -> Any:
 
 
 def _is_all_text(record: dict[Any, Any]) -> bool:
-    try:
-        return bool("".join(record) and "".join(record.values()))
-    except TypeError:
-        return False
+    return {*map(type, record), *map(type, record.values())} == {str}
 
 
 def _too_deep(name: str) -> InputError:

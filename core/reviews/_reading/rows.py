@@ -4,7 +4,6 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from core._errors import InputError
 from core._remedies import Remedy
@@ -56,7 +55,7 @@ class ReviewReader:
         collected = columns[self._collected] if self._collected else Column()
         self._order_of_collection = options.date_order or dates.find_date_order(collected.values)
         self._used = {header for headers in self.roles.values() for header in headers}
-        self._about = list(map(self._header, ("id", "product", "rating", "date")))
+        self._first_headers = {role: headers[0] for role, headers in self.roles.items()}
 
     def numbered_reviews(self) -> Iterator[tuple[int, Review]]:
         count, repeats = 0, Repeats()
@@ -74,9 +73,6 @@ class ReviewReader:
         if not count:
             raise self._no_reviews(self.report)
 
-    def _header(self, role: str) -> str | None:
-        return self.roles[role][0] if role in self.roles else None
-
     def _no_reviews(self, report: Report) -> InputError:
         causes = "".join(f" {warning}" for warning in report.warnings())
         return InputError(
@@ -84,23 +80,24 @@ class ReviewReader:
         )
 
     def _review(self, row: Row, ordinal: str) -> Review | None:
-        cells: Mapping[Any, Cell] = self._cleaned(row)
+        cells = self._cleaned(row)
         text, phrases, originals = self._content.read(cells, row.number)
         if not text and not phrases:
             if any(cells.values()):
                 self.report.note("skipped, with no text and no phrases", row.number)
             return None
         fields = {h: as_text(cell) for h, cell in cells.items() if cell and h not in self._used}
-        id_, product, rating, date = [as_text(cells.get(header, "")) for header in self._about]
+        held = {role: cells.get(header, "") for role, header in self._first_headers.items()}
+        product = as_text(held.get("product", ""))
         return Review(
-            id=id_ or (f"#{ordinal}" if "id" in self.roles else ordinal),
+            id=as_text(held.get("id", "")) or (f"#{ordinal}" if "id" in held else ordinal),
             text=text,
             keyphrases=phrases,
-            product=self._product(product, row.number) if "product" in self.roles else None,
-            rating=self._rating(rating, row.number),
-            gold=_gold(cells.get(self._header("gold"), "")),
+            product=self._product(product, row.number) if "product" in held else None,
+            rating=self._rating(as_text(held.get("rating", "")), row.number),
+            gold=_gold(held.get("gold", "")),
             fields=originals | fields,
-            date=self._date(date, fields, row.number),
+            date=self._date(as_text(held.get("date", "")), fields, row.number),
         )
 
     def _cleaned(self, row: Row) -> dict[str, Cell]:

@@ -38,8 +38,9 @@ class ScoredBatch:
     def clauses(self) -> ClauseIndex:
         return ClauseIndex(self.batch.texts, self.language)
 
-    def matches(self, predictor: Predictor, lists: bool) -> Matches:
-        whole, properties = self._with_own(predictor), all_properties(predictor)
+    def matches(self, predictor: Predictor, properties: pd.DataFrame, lists: bool) -> Matches:
+        """`properties` are `all_properties` of the predictor."""
+        whole = self._with_own(predictor)
         (reviews, texts, scores, spans), phrase_scores, phrases = (
             whole.batch,
             whole.phrase_scores,
@@ -123,7 +124,7 @@ class Scorer:
     """Scores texts and listed phrases. A phrase that the model never saw is scored like a text."""
 
     def __init__(self, predictor: Predictor) -> None:
-        self.predictor = predictor
+        self.predictor, self._properties = predictor, all_properties(predictor)
         clusters, phrases = predictor.clusters(), predictor.phrases()
         self._polarities = clusters["polarity"].fillna("").to_numpy(str)
         columns = pd.Index(clusters["id"]).get_indexer(phrases["cluster"])
@@ -143,8 +144,8 @@ class Scorer:
             )
 
     def match(self, reviews: Sequence[Review], lists: bool) -> Matches:
-        scored = self.score(reviews, lists)
-        return Matches.joined([batch.matches(self.predictor, lists) for batch in scored])
+        scored, properties = self.score(reviews, lists), self._properties
+        return Matches.joined([each.matches(self.predictor, properties, lists) for each in scored])
 
     def _placed(self, phrases: Sequence[Keyphrase]) -> list[tuple[int, float]]:
         """The column and the score of each."""

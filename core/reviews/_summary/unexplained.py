@@ -1,6 +1,5 @@
 """The low-rated reviews in which no complaint or request was found."""
 
-import heapq
 from collections import Counter
 from collections.abc import Sequence
 from math import log
@@ -34,13 +33,17 @@ class UnexplainedCollector:
     def add(self, reviews: Sequence[Review], explained: Flags) -> None:
         rest = (reviews[row] for row in np.flatnonzero(~explained).tolist())
         self._reviews += [review for review in rest if review.rating is not None]
+        if self._most and len(self._reviews) > 2 * self._most:
+            self._keep_lowest()
+
+    def _keep_lowest(self) -> None:
         if self._most and len(self._reviews) > self._most:
-            self._reviews = heapq.nsmallest(
-                self._most, self._reviews, key=lambda review: (review.rating, -len(review.text))
-            )
+            self._reviews.sort(key=lambda review: (review.rating, -len(review.text)))
+            del self._reviews[self._most :]
 
     def result(self, at_most: float) -> pd.DataFrame:
         """Those with the most words in common with the others first, and so garbled text last."""
+        self._keep_lowest()
         low = [r for r in self._reviews if r.rating is not None and r.rating <= at_most]
         uses = Counter(word for review in low for word in _words(review))
         low.sort(key=lambda r: (-sum(log(uses[word]) for word in _words(r)), -len(r.text)))

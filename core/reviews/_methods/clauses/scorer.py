@@ -87,9 +87,10 @@ class ClauseScorer(Scorer):
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
     """A noisy or of fourth powers, so that many faint clauses do not add up to a clear one."""
-    powers = np.square(np.square(support))
+    # In single precision many powers would be denormal numbers, which are very slow.
+    powers = np.square(np.square(support, dtype=np.float64))
     doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * powers)
-    return np.asarray(np.sqrt(np.sqrt(np.abs(np.expm1(doubt)))))
+    return np.asarray(np.sqrt(np.sqrt(np.abs(np.expm1(doubt)))), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
