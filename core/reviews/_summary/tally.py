@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.reviews._data.corpus import Review
 from core.reviews._summary.matches import Matches
@@ -54,6 +55,8 @@ class Tally:
         for shard in range(1 + len(self.products) // _PRODUCTS_A_SHARD):
             rows = new[new["product"] // _PRODUCTS_A_SHARD == shard]
             self._shards[shard] = best_quotes(pd.concat([self._shards.get(shard), rows]))
+        del new, rows
+        pa.default_memory_pool().release_unused()  # the quotes that were just replaced
 
 
 def best_quotes(table: pd.DataFrame) -> pd.DataFrame:
