@@ -1,5 +1,6 @@
 """Errors and warnings, with users' text kept as text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -10,11 +11,22 @@ from core.workspace.frontend import escape_markdown
 from pages.common.controls import with_controls
 
 _MOST_WARNINGS_SHOWN_OPEN = 2
+# Streamlit finds these after it has read the escapes, so only an element inside them stops it.
+_INSIDE_STREAMLIT_MARKUP = re.compile(
+    r"""
+      (?<=\S)(?=\\@) | (?<=www)(?=\\\.) | (?=\\://)  # addresses
+    | (?<=\\:)(?=(?:[\w/+-]|\\_){1,60}\\?:)          # :smile: and :material/home:
+    | (?<=[-<>~])(?=(?:-|=|-?\\>)(?:\s|$))           # ->, -- and <=
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_EMPTY_ELEMENT = ":gray[]"
 
 
 def plain(text: object) -> str:
     """`text` on one line, for any label or Markdown: it shows as typed."""
-    return escape_markdown(" ".join(str(text).split()))
+    escaped = escape_markdown(" ".join(str(text).split()))
+    return _INSIDE_STREAMLIT_MARKUP.sub(_EMPTY_ELEMENT, escaped)
 
 
 def show_error(message: object) -> None:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core import InputError
-from core.workspace.frontend import escape_markdown
 from pages.common import plain
 from pages.common.refusals import attempt
 from pages.parts.annotate.session import Session
@@ -128,4 +127,4 @@ def _instructions(session: Session) -> None:
 
 
 def _as_typed(text: str) -> str:
-    return "  \n".join(escape_markdown(text).splitlines())
+    return "  \n".join(map(plain, text.splitlines()))
