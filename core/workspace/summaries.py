@@ -15,10 +15,11 @@ from core.reviews._summary import summarize_matches
 from core.reviews._summary.export.sheets import for_people, with_coverage
 from core.reviews._summary.findings import TITLES, change_in_words
 from core.reviews._summary.matches import Matches
+from core.reviews._summary.periods import Period
 from core.reviews._summary.predictor import all_properties
 from core.reviews._summary.scoring import ScoredBatch, Scorer
 
-__all__ = ["TITLES", "change_in_words"]
+__all__ = ["TITLES", "Period", "change_in_words"]
 
 Scores = tuple[ScoredBatch, ...]
 

@@ -1,17 +1,16 @@
 """What is rising, falling or new."""
 
-from typing import Literal, get_args
+from typing import get_args
 
 import pandas as pd
 import streamlit as st
 
 from core import charts
-from core.workspace.summaries import change_in_words
+from core.workspace.summaries import Period, change_in_words
 from pages.common import plain, show_chart
 from pages.parts.products.quotes import ask_for_property, list_choices, show_quotes
 from pages.parts.products.selection import Selection
 
-_Period = Literal["day", "week", "month", "quarter", "year"]
 _ARROWS = {"rising": "↗", "falling": "↘"}
 
 
@@ -25,9 +24,9 @@ def show_trends(selection: Selection) -> None:
     left, right = st.columns([11, 9], gap="medium")
     with left, st.container(horizontal=True):
         chooser = st.container()
-        period: _Period | None = st.selectbox(
+        period: Period | None = st.selectbox(
             "Period",
-            [None, *get_args(_Period)],
+            [None, *get_args(Period)],
             format_func=lambda name: f"By {name}" if name else "Period: automatic",
             key="period",
             label_visibility="collapsed",

@@ -39,6 +39,7 @@ def _show(run: Item, live: bool) -> None:
             st.caption("The traces appear here once the reviews have been read.")
         return
     show_verdict(training.diagnosis())
+    show_warnings([*training.warnings, *run.details.get("inheritance", ())])
     left, right = st.columns([5, 3], gap="medium")
     with right:
         sweep = _ask_for_sweep(run, training.sweep, live)
@@ -46,7 +47,6 @@ def _show(run: Item, live: bool) -> None:
     if training.sweep:
         with left:
             show_traces(training, sweep)
-    show_warnings([*training.warnings, *run.details.get("inheritance", ())])
 
 
 def _ask_for_sweep(run: Item, last: int, live: bool) -> int | None:
