@@ -17,6 +17,7 @@ from core._errors import InputError
 from core._progress import Progress, silent
 from core._threads import available_cores
 from core.text.hub import DownloadError, HubModel
+from core.text.subwords import read_tokenizer
 
 DIMENSIONS = 384
 SETTING = "GISTBENCH_EMBEDDINGS"  # "off", or a folder that holds the models' files
@@ -56,11 +57,8 @@ class Encoder:
 
     def __init__(self, folder: Path, model: HubModel = ENGLISH_MEANING) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenize = read_tokenizer(folder / _TOKENIZER)
         options = onnxruntime.SessionOptions()
         # Our own threads run whole texts, which is faster and the same for any number of them.
         options.intra_op_num_threads = 1
@@ -107,8 +105,7 @@ class Encoder:
         return vectors[[rows[text] for text in texts]]
 
     def _token_ids(self, text: str, max_tokens: int) -> list[int]:
-        encodable = text[: max_tokens * _LONGEST_TOKEN].encode(errors="replace").decode()
-        *body, closing = self._tokenizer.encode(encodable).ids
+        *body, closing = self._tokenize(text[: max_tokens * _LONGEST_TOKEN])
         return [*body[: max_tokens - 1], closing]
 
     def _mean_of_tokens(self, token_ids: NDArray[Any]) -> NDArray[np.float32]:

@@ -30,18 +30,16 @@ def likelihood_alone(network, prompt, tokens):
 
 
 def test_the_network_agrees_with_the_transformers_library(writer):
-    network, tokenizer = model.adapted(model.BASE.folder(), {})
-    prompt = tokenizer.encode(
-        "Title this text: " + " ".join(["Bees make honey from nectar."] * 4)
-    ).ids
-    title = tokenizer.encode("how bees make honey").ids[:-1]
+    network, tokenize = model.adapted(model.BASE.folder(), {})
+    prompt = tokenize("Title this text: " + " ".join(["Bees make honey from nectar."] * 4))
+    title = tokenize("how bees make honey")[:-1]
     # Minus the summed loss of T5ForConditionalGeneration, in transformers 5.27.
     assert likelihood_alone(network, prompt, title) == pytest.approx(-18.325, abs=1e-2)
 
 
 def test_the_search_finds_the_best_allowed_title_and_scores_the_given_ones(writer):
     def tokens(text):
-        return tuple(writer.tokenizer.encode(text).ids[:-1])
+        return tuple(writer.tokenize(text)[:-1])
 
     prompt = (*tokens("Title this section. Terms: honey bees. Text: Honey bees fly."), END)
     allowed, given = [tokens("honey"), tokens("bees")], (tokens("zebra"), tokens("stripes"))

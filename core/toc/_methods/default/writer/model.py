@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from core._errors import InputError
 from core._progress import Progress
 from core._threads import available_cores
 from core.text.hub import DownloadError, HubModel
+from core.text.subwords import Tokenize, read_tokenizer
 from core.toc._methods.default.candidates.composer import Wording
 from core.toc._methods.default.candidates.phrases import Phrase
 from core.toc._methods.default.pool import Pool
@@ -47,7 +47,7 @@ _Answers = dict[Request, dict[Title, float]]
 @dataclass(frozen=True, eq=False)
 class Writer:
     network: T5
-    tokenizer: Any
+    tokenize: Tokenize
     ranker: Network  # of the quick candidates and the written ones together
     # The last document's, since a user who moves a boundary changes only a few sections.
     _latest: list[_Answers] = field(default_factory=lambda: [{}])
@@ -97,7 +97,7 @@ class Writer:
         return answers
 
     def _tokens(self, text: str) -> Tokens:
-        return tuple(self.tokenizer.encode(text.encode(errors="replace").decode()).ids[:-1])
+        return tuple(self.tokenize(text)[:-1])
 
     def _tokens_of_word(self, word: str) -> Tokens:
         # These two follow their word with no space.
@@ -125,13 +125,12 @@ def _shipped(folder: Path) -> Writer:
     return Writer(*adapted(folder, archive.arrays), ranker)
 
 
-def adapted(folder: Path, adapter: Mapping[str, Array]) -> tuple[T5, Any]:
+def adapted(folder: Path, adapter: Mapping[str, Array]) -> tuple[T5, Tokenize]:
     """The network and its tokenizer. Each weight gains the product of its `up` and `down`."""
     from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
 
     try:
-        tokenizer = Tokenizer.from_file(str(folder / BASE.files[0]))
+        tokenize = read_tokenizer(folder / BASE.files[0])
         weights = load_file(folder / BASE.files[1])
         for name in [key.removesuffix("/up") for key in adapter if key.endswith("/up")]:
             up, down = (adapter[f"{name}/{part}"].astype(np.float32) for part in ("up", "down"))
@@ -141,5 +140,4 @@ def adapted(folder: Path, adapter: Mapping[str, Array]) -> tuple[T5, Any]:
             f"{folder} does not hold a whole {' and '.join(BASE.files)} of {BASE.repository}. "
             f"Put them there, or set {SETTING}=off."
         ) from error
-    tokenizer.padding = tokenizer.truncation = None
-    return T5(weights), tokenizer.compile()
+    return T5(weights), tokenize
