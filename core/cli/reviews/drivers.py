@@ -26,7 +26,7 @@ def drivers(
 ) -> None:
     """Show how many stars go with each property, and what the mean would gain without it."""
     model = load_model(model_file, no_embeddings)
-    summary = summarize_file(model, file, reading, only, lists=False)
+    summary = summarize_file(model, file, reading, only)
     table = summary.drivers()
     if as_json:
         print_answer(summary, drivers=records(table.rename(columns={"cluster": "id"})))

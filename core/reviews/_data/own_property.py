@@ -13,6 +13,8 @@ from core.text.tokens import words
 
 Side = Literal["con", "request", "pro", "topic"]
 
+OWN_PREFIX = "own-"
+
 _POLARITIES = {"con": "-", "request": "-", "pro": "+", "topic": None}
 
 
@@ -48,7 +50,7 @@ class OwnProperty:
     @property
     def id(self) -> str:
         """In place of a cluster's id. It follows the name, and so is the same in every model."""
-        return f"own-{crc32(self.name.casefold().encode(errors='replace')):08x}"
+        return f"{OWN_PREFIX}{crc32(self.name.casefold().encode(errors='replace')):08x}"
 
 
 def own_table(properties: Sequence[OwnProperty]) -> pd.DataFrame:

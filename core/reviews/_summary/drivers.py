@@ -33,14 +33,15 @@ def drivers(observations: Observations, properties: pd.DataFrame) -> pd.DataFram
         ratings = observations.ratings[rated]
         # A rare property gets no row, but the others are still measured with it held equal.
         stars, errors, freedom = _regression(has, ratings, products)
-    margin, share = stats.t.ppf(0.975, freedom) * errors, counts / max(len(has), 1)
+    margin = stats.t.ppf(0.975, freedom) * errors
     table = properties.assign(
-        reviews=counts,
-        share=share,
+        reviews=observations.found.sum(axis=0),
+        share=observations.found.mean(axis=0),
+        measured=counts,
         stars=stars,
         low=stars - margin,
         high=stars + margin,
-        gain=-stars * share,
+        gain=-stars * counts / max(len(has), 1),
     )
     known = common & (errors > _TOLERANCE)
     clear = discoveries(2 * stats.t.sf(np.abs(stars[known] / errors[known]), freedom))

@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from core.reviews._data.arrays import NOWHERE
+from core.reviews._data.own_property import OWN_PREFIX
 from core.reviews._summary.analysis import Analysis
 from core.reviews._summary.drivers import FEWEST_REVIEWS as FEWEST_FOR_A_DRIVER
 from core.reviews._summary.groups import FEWEST_REVIEWS as FEWEST_IN_A_GROUP
@@ -18,6 +20,7 @@ TITLES = {
     "topics": "Topics",
     "drags": "Biggest drags on the rating",
     "growing": "Growing",
+    "own": "Your properties",
 }
 
 _SECTIONS = {"cons": "complaints", "requests": "requests", "pros": "praise", "keyphrases": "topics"}
@@ -43,6 +46,13 @@ def findings(analysis: Analysis, most: int) -> pd.DataFrame:
     if analysis.dated:
         rising = analysis.trends().changes.query("direction == 'rising'").head(most)
         rows += [("growing", row.cluster, change_in_words(row)) for row in rising.itertuples()]
+    own = shares.properties[shares.properties["cluster"].str.startswith(OWN_PREFIX)]
+    # That no review has a property is an answer too, to whoever asked about it.
+    absent = own.index[~own["cluster"].isin(found.index)]
+    if len(absent):
+        none = shares.described(pd.DataFrame({"product": NOWHERE, "column": absent, "reviews": 0}))
+        found = pd.concat([found, none.assign(evidence="").set_index("cluster", drop=False)])
+    rows += [("own", cluster, percent(found["share"][cluster])) for cluster in own["cluster"]]
     table = pd.DataFrame(rows, columns=["section", "cluster", "figure"], dtype="str")
     return table.join(found.drop(columns=["product", "cluster", "overall"]), on="cluster")
 
@@ -71,8 +81,9 @@ def notes(analysis: Analysis) -> dict[str, str]:
         )
         lines["drivers"] = (
             "These are associations, and not causes: the difference in rating that goes with a "
-            "property in the text, the other properties and the product held equal. They rest on "
-            f"{counted(analysis.rated, 'rated review')}. A property is left out if fewer than "
+            "property in the text, the other properties and the product held equal. The stars and "
+            f"the gain rest on the text of {counted(analysis.rated, 'rated review')}. "
+            "A property is left out if fewer than "
             f"{FEWEST_FOR_A_DRIVER} have it, or if it cannot be told apart from another."
         )
     if analysis.dated:

@@ -65,7 +65,10 @@ class Summary:
         return self._shares.compression_rate
 
     def findings(self, *, most: int = 5) -> pd.DataFrame:
-        """The top of each `section`: complaints, requests, praise, topics, drags and growing."""
+        """The top of each `section`: complaints, requests, praise, topics, drags and growing.
+
+        The last section, own, holds every property of the user's own, however rare.
+        """
         return findings(self._analysis, most)
 
     def products(self) -> pd.DataFrame:
@@ -131,7 +134,8 @@ class Summary:
 
         `stars` is the difference, with its 95% interval in `low` and `high`. `gain` is what the
         mean rating would gain without the property, if the association were a cause. `clear` says
-        that the difference survives a correction for the number of properties.
+        that the difference survives a correction for the number of properties. `reviews` and
+        `share` are as in `properties`; the stars rest on the `measured` rated texts that have it.
         """
         return self._analysis.drivers.copy()
 

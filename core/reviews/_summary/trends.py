@@ -96,7 +96,8 @@ def trends(observations: Observations, properties: pd.DataFrame, period: Period 
     counts = _Counts.of(products, periods, found, len(calendar))
     sizes = np.bincount(periods)
     overall = found.mean(axis=0)
-    changes = properties.assign(reviews=found.sum(axis=0), share=overall).reset_index(drop=True)
+    totals = observations.found.sum(axis=0)[present]
+    changes = properties.assign(reviews=totals, share=totals / len(dated)).reset_index(drop=True)
 
     # Each period but the first may be where a step came, or the change may have been steady.
     steps = np.triu(np.ones((len(sizes), len(sizes))))

@@ -38,6 +38,10 @@ def show_findings(selection: Selection) -> None:
             else:
                 st.caption(_NONE[name])
     with last, st.container(gap="xsmall"):
+        if "own" in sections:
+            with st.container(gap=None):
+                st.markdown(f"#### {TITLES['own']}")
+                _show_section(selection, sections["own"])
         st.markdown("#### What is left")
         st.caption(plain(" ".join(notes.get(topic, "") for topic in ("general", "unexplained"))))
         view, label = (

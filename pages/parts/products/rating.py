@@ -44,7 +44,7 @@ def show_drivers(selection: Selection) -> None:
         row = ask_for_property(selection, table, "drivers")
         st.caption(
             f"**{row.stars:+z.2f} stars** go with it, likely {row.low:+z.2f} to {row.high:+z.2f}. "
-            f"It is in {plain(percent(row.share))} of the texts. "
+            f"It is in {plain(percent(row.share))} of the reviews. "
             + (
                 f"Without it the mean rating would move by **{row.gain:+z.2f}**."
                 if row.clear

@@ -5,6 +5,7 @@ import pytest
 
 from core import InputError, samples
 from core.reviews import Corpus, Model, Review
+from core.text.percentages import percent
 
 
 def test_the_samples_planted_trend_is_found_and_nothing_else(summary, cluster_of):
@@ -24,7 +25,20 @@ def test_the_samples_cons_drag_and_its_pros_lift(summary):
 
 
 def test_drivers_rest_on_the_text_alone(model, corpus, summary):
-    assert summary.drivers().equals(model.summarize(corpus, lists=False).drivers())
+    listed, alone = summary.drivers(), model.summarize(corpus, lists=False).drivers()
+    counts = ["reviews", "share"]
+    assert listed.drop(columns=counts).equals(alone.drop(columns=counts))
+
+
+def test_a_property_has_one_share_though_some_reviews_lack_a_rating_or_a_date(model, corpus):
+    given = [r if n % 3 else replace(r, rating=None, date=None) for n, r in enumerate(corpus)]
+    summary = model.summarize(given)
+    shares = summary.properties().set_index("cluster")["share"]
+    for view in (summary.drivers(), summary.trends()):
+        assert view["share"].tolist() == pytest.approx(shares[view["cluster"]].tolist())
+    drags = summary.findings().query("section == 'drags'")
+    assert len(drags)
+    assert all(row.figure.endswith(f" in {percent(row.share)}") for row in drags.itertuples())
 
 
 @pytest.fixture(scope="module")

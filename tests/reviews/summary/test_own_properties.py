@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import lxml.html
 import pytest
 
 from core import InputError, reviews
@@ -60,6 +61,17 @@ def test_it_is_saved_counted_trended_predicted_and_exported(model, corpus, summa
     assert len(counted.properties()) == len(summary.properties()) + 1
     listed = own.summarize([Review("1", "Fine.", (Keyphrase("cheap"), Keyphrase("bad weather")))])
     assert listed.properties().set_index("label")["evidence"]["weather"] == "bad weather"
+
+
+def test_the_report_has_it_however_rare(model, corpus, monkeypatch):
+    monkeypatch.setattr("core.reviews._summary.export.report._PROPERTIES_A_SIDE", 2)
+    own = model.with_own_properties([OwnProperty("refunds"), OwnProperty("zebras")])
+    summary = own.summarize([*corpus.reviews[:200], Review("x", TEXTS[0])])
+    found = summary.findings().query("section == 'own'")
+    assert found[["label", "reviews"]].to_numpy().tolist() == [["refunds", 1], ["zebras", 0]]
+    page = lxml.html.fromstring(summary.export("html"))
+    assert page.xpath("//*[@class='own']//b/text()") == ["refunds", "zebras"]
+    assert "refunds" in page.xpath("//*[@class='cons']//b/text()")
 
 
 def test_definitions_are_logged_undone_and_carried_to_another_model(model, corpus, cluster_of):

@@ -10,6 +10,7 @@ from jinja2 import Environment, Template
 
 from core._remedies import reword
 from core._tables import records
+from core.reviews._data.own_property import OWN_PREFIX
 from core.reviews._summary.analysis import Analysis
 from core.reviews._summary.export import drawing
 from core.reviews._summary.export.nesting import each_product, nested
@@ -95,11 +96,12 @@ def _differences(analysis: Analysis) -> dict[str, list[dict[str, Any]]]:
 
 
 def _by_side(properties: list[dict[str, Any]]) -> dict[str, dict[str, list[dict[str, Any]]]]:
-    """The commonest properties of each side, under their aspects."""
+    """The commonest properties of each side, and the user's own, under their aspects."""
     sides: dict[str, dict[str, list[dict[str, Any]]]] = {}
     for side in SIDES:
         rows = [row for row in properties if side_of(row["polarity"], row["kind"]) == side]
-        for row in rows[:_PROPERTIES_A_SIDE]:
+        own = [row for row in rows[_PROPERTIES_A_SIDE:] if row["id"].startswith(OWN_PREFIX)]
+        for row in rows[:_PROPERTIES_A_SIDE] + own:
             sides.setdefault(side, {}).setdefault(row["aspect"], []).append(row)
     return sides
 
