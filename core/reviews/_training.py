@@ -218,5 +218,5 @@ def fit(
 def _fingerprint(corpus: Corpus, development: Corpus | None) -> str:
     digest = hashlib.sha256()
     for review in (*corpus, *(development or ())):
-        digest.update(ascii((review.text, list(map(tuple, review.keyphrases)))).encode())
+        digest.update(ascii((review.full_text, list(map(tuple, review.keyphrases)))).encode())
     return digest.hexdigest()

@@ -17,6 +17,7 @@ _ROLES = {
     "pros": "Pros",
     "cons": "Cons",
     "keyphrases": "Keyphrases",
+    "title": "Title",
     "product": "Product",
     "rating": "Rating",
     "date": "Date",
@@ -79,7 +80,7 @@ def choose_columns(
         raise InputError(look.error)
     table.dataframe(look.rows, height=145, alt="The first rows of the file")
     with roles:
-        several, single = st.grid(4, min_column_width=140), st.grid(7, min_column_width=110)
+        several, single = st.grid(4, min_column_width=140), st.grid(8, min_column_width=100)
         columns = _ask_for_roles(draft, list(look.rows), look.roles, several, single)
         with single:
             about: dict[str, Any] = {

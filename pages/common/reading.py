@@ -23,7 +23,7 @@ _CORRECTIONS = {
     Remedy("date_order", "dmy"): "The day is first",
     Remedy("date_order", "mdy"): "The month is first",
 }
-_ROLES_SHOWN = ("text", "pros", "cons", "keyphrases", "product", "rating", "date")
+_ROLES_SHOWN = ("title", "text", "pros", "cons", "keyphrases", "product", "rating", "date")
 _COLUMNS_NAMED = 6
 _LONGEST_NAME = 30
 

@@ -28,6 +28,7 @@ def _as_json(review: "Review") -> dict[str, Any]:
     return {
         "id": review.id,
         "product": review.product,
+        "title": review.title,
         "text": review.text,
         "keyphrases": [phrase._asdict() for phrase in review.keyphrases],
         "rating": review.rating,
@@ -52,7 +53,7 @@ def _print_tables(corpus: "Corpus") -> None:
         (
             review.id,
             review.product,
-            shorten(review.text, 160, placeholder=" …") or review.text[:160],
+            shorten(review.full_text, 160, placeholder=" …") or review.full_text[:160],
             "\n".join(f"{p.polarity or '·'} {p.text}" for p in review.keyphrases),
         )
         for review in corpus.reviews[:_REVIEWS_SHOWN]

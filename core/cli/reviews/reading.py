@@ -26,8 +26,9 @@ def _option(*names: str, **details: Any) -> Any:
 
 
 _COLUMN_HELP = (
-    "The column for a role: text, pros, cons, keyphrases, product, rating, date, id or gold. "
-    "Repeat it for other roles, or for more columns of the first four. ROLE= leaves a role empty."
+    "The column for a role: text, pros, cons, keyphrases, title, product, rating, date, id or "
+    "gold. Repeat it for other roles, or for more columns of the first four. "
+    "ROLE= leaves a role empty."
 )
 _TAKE_SEVERAL = ("text", "pros", "cons", "keyphrases")
 

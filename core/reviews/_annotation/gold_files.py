@@ -32,6 +32,7 @@ def corpus_as_json_lines(corpus: Corpus) -> bytes:
             "product": review.product,
             "rating": review.rating,
             "date": review.date and review.date.isoformat(),
+            **({"title": review.title} if review.title else {}),
             "text": review.text,
             "gold": review.gold,
         }

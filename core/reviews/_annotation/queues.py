@@ -37,6 +37,6 @@ def reviews_to_label(
     begun = {review for review, _ in labels.votes}
     answered = labels.own(annotator) if blind else labels.votes
     done = {review for review in begun if all((review, p) in answered for p in properties)}
-    left = [r for r in state.reviews.values() if r.id not in done and r.text.strip()]
-    left.sort(key=lambda r: (r.id not in begun, r.id not in held_out, digest(r.text)))
+    left = [r for r in state.reviews.values() if r.id not in done and r.full_text.strip()]
+    left.sort(key=lambda r: (r.id not in begun, r.id not in held_out, digest(r.full_text)))
     return [review.id for review in left]

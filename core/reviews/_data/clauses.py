@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from core.reviews._data.corpus import Review
+from core.reviews._data.corpus import Keyphrase, Review
+from core.text.masking import masked
 
 _FEWEST_WORDS = 3  # on each side of a comma or an "and", so that "clean and quiet rooms" is whole
 _LONGEST = 300  # characters
@@ -21,18 +22,28 @@ _LETTER = re.compile(r"[^\W_]")
 
 
 def text_of(review: Review) -> str:
-    """The body, or the listed phrases of a review that has none."""
-    if review.text.strip():
-        return review.text
-    return _BETWEEN_PHRASES.join(phrase.text for phrase in review.keyphrases)
+    """All that a model reads and a report quotes, with addresses and phone numbers masked.
+
+    It has the offsets of the review's `full_text`, unless the review has `listed_clauses`.
+    """
+    if listed := listed_clauses(review):
+        return _BETWEEN_PHRASES.join(masked(phrase.text) for phrase in listed)
+    return masked(review.full_text)
+
+
+def listed_clauses(review: Review) -> tuple[Keyphrase, ...]:
+    """What stands for the text of a review that has lists and no body: its title and phrases."""
+    if not review.keyphrases or review.text.strip():
+        return ()
+    return (Keyphrase(review.title), *review.keyphrases) if review.title else review.keyphrases
 
 
 def review_spans(review: Review) -> list[tuple[int, int]]:
     """The clauses of `text_of` the review."""
-    if review.text.strip():
-        return clause_spans(review.text)
+    if not (listed := listed_clauses(review)):
+        return clause_spans(text_of(review))
     spans, start = [], 0
-    for phrase in review.keyphrases:
+    for phrase in listed:
         spans.append((start, start + len(phrase.text)))
         start += len(phrase.text) + len(_BETWEEN_PHRASES)
     return spans
@@ -76,7 +87,8 @@ def in_batches(reviews: Iterable[Review]) -> Iterator[list[Review]]:
     size = 0
     for review in reviews:
         batch.append(review)
-        size += max(len(text_of(review)), _LEAST_FOR_A_REVIEW)
+        length = len(review.text) or len(text_of(review))
+        size += max(length, _LEAST_FOR_A_REVIEW)
         if size >= _CHARACTERS_A_BATCH:
             yield batch
             batch, size = [], 0

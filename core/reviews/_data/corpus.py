@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from core._errors import InputError
+from core.text.masking import masked
 from core.text.tokens import words
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Keyphrase(NamedTuple):
     @property
     def id(self) -> str:
         """As in `Model.phrases()`: the same for spellings that differ in case or punctuation."""
-        return (self.polarity or "") + " ".join(words(self.text))
+        return (self.polarity or "") + " ".join(words(masked(self.text)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,15 @@ class Review:
     gold: tuple[str, ...] | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
     date: datetime.date | None = None
+    title: str = ""
+
+    @property
+    def full_text(self) -> str:
+        """The title on a line above the text. The `start` and `end` of evidence index this."""
+        # Some sites make a title of the text's first words.
+        if not self.title or self.text.startswith(self.title.rstrip(".… ")):
+            return self.text
+        return f"{self.title}\n{self.text}" if self.text else self.title
 
 
 class Filter(NamedTuple):
@@ -121,15 +131,17 @@ class Corpus:
         """One row a review. Phrases are lists, and the kept columns come last."""
         import pandas as pd
 
-        own = ["id", "product", "rating", "date", "text", *PHRASE_ROLES, "gold"]
+        own = ["id", "product", "rating", "date", "title", "text", *PHRASE_ROLES, "gold"]
         rows = [
-            [r.id, r.product, r.rating, r.date, r.text]
+            [r.id, r.product, r.rating, r.date, r.title, r.text]
             + [[p.text for p in r.keyphrases if p.polarity == s] for s in PHRASE_ROLES.values()]
             + [None if r.gold is None else list(r.gold)]
             for r in self
         ]
         frame = pd.DataFrame(rows, columns=own).astype({"rating": float})
         kept = pd.DataFrame([dict(review.fields) for review in self], index=frame.index)
+        if isinstance(title := self.columns.get("title"), str):
+            kept = kept.drop(columns=title, errors="ignore")
         return frame.join(kept.rename(columns={name: f"{name} (kept)" for name in own}))
 
     def statistics(self) -> "pd.DataFrame":
@@ -140,11 +152,11 @@ class Corpus:
         size = max(len(self), 1)
         row = {
             "reviews": len(self),
-            "words_per_review": sum(len(words(review.text)) for review in self) / size,
+            "words_per_review": sum(len(words(review.full_text)) for review in self) / size,
             "keyphrases_per_review": len(phrases) / size,
             "distinct_keyphrases": len(set(phrases)),
             "products": len({review.product for review in self} - {None}),
-            "with_text": sum(bool(review.text) for review in self),
+            "with_text": sum(bool(review.full_text) for review in self),
             "with_keyphrases": sum(bool(review.keyphrases) for review in self),
             "with_gold": sum(review.gold is not None for review in self),
         }

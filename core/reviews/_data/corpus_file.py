@@ -13,7 +13,12 @@ def _with_side_and_language(archive: Archive) -> Archive:
     return replace(archive, data=archive.data | {"side": None, "language": None})
 
 
-_FORMAT = Format("corpus", (_with_side_and_language,))
+def _with_titles(archive: Archive) -> Archive:
+    reviews = [record | {"title": ""} for record in archive.data["reviews"]]
+    return replace(archive, data=archive.data | {"reviews": reviews})
+
+
+_FORMAT = Format("corpus", (_with_side_and_language, _with_titles))
 
 
 def corpus_to_bytes(corpus: Corpus) -> bytes:
@@ -50,6 +55,7 @@ def corpus_from_bytes(source: Source, name: str | None = None) -> Corpus:
 def _pack(review: Review) -> dict[str, Any]:
     return {
         "id": review.id,
+        "title": review.title,
         "text": review.text,
         "keyphrases": review.keyphrases,
         "product": review.product,

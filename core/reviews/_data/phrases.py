@@ -12,6 +12,7 @@ from core._archive import require, saved
 from core._errors import InputError
 from core.reviews._data.arrays import Flags, Integers, Sparse, count_rows, dense, membership
 from core.reviews._data.corpus import Keyphrase, Polarity, Review
+from core.text.masking import masked
 from core.text.tokens import words
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class Phrases:
         ]
         return cls(
             ids,
-            [phrase.text for phrase in usual],
+            [masked(phrase.text) for phrase in usual],
             np.array([SIGNS[phrase.polarity] for phrase in usual], dtype=np.int8),
             np.array([spellings[name].total() for name in ids], dtype=np.int32),
         )

@@ -68,13 +68,13 @@ class Baselines:
 
     @cached_property
     def _occurrences(self) -> Sparse:
-        return phrases_in_texts(self._phrases.texts, [review.text for review in self._parts.test])
+        return phrases_in_texts(self._phrases.texts, [r.full_text for r in self._parts.test])
 
     @cached_property
     def _word_counts(self) -> tuple[Sparse, Sparse]:
         """Of the training and the test set, over the words that the topics are made of."""
         training, test = (
-            [r.text for r in part] for part in (self._parts.training, self._parts.test)
+            [r.full_text for r in part] for part in (self._parts.training, self._parts.test)
         )
         vocabulary = Vocabulary.of(training, ())
         topical = slice(vocabulary.topical)

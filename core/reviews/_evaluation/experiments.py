@@ -117,7 +117,7 @@ class _Run:
         training.run(progress=progress)
         model = training.model(progress=progress)
         development, test = (
-            model.scores([review.text for review in part], progress=progress).to_numpy()
+            model.scores([review.full_text for review in part], progress=progress).to_numpy()
             for part in (parts.development, parts.test)
         )
         scores = ClusterScores(model, sets.asked)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Corpus
 
 _TRAINING, _DEVELOPMENT, _TEST = 0.5, 0.15, 0.35
@@ -39,4 +40,4 @@ def _choose_test_set(corpus: Corpus, seed: int) -> Corpus:
 
 def _with_bodies(corpus: Corpus) -> Corpus:
     # A model scores a review with no body on its phrases, which here are the answers.
-    return corpus._with(review for review in corpus if review.text.strip())
+    return corpus._with(r for r in corpus if r.full_text.strip() and not listed_clauses(r))

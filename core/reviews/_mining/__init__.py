@@ -9,6 +9,7 @@ from core._remedies import Remedy
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._mining import opinions, pruning, terms
 from core.text.lang import ENGLISH, Language, language_of
+from core.text.masking import masked
 
 _FEWEST_WITH_LISTS = 0.05  # of the reviews
 _FEWEST_WITH_OPINIONS = 0.2
@@ -26,7 +27,7 @@ def with_phrases(corpus: Corpus, *, progress: Progress = silent) -> Corpus:
 
 def mine_phrases(corpus: Corpus, *, progress: Progress = silent) -> Corpus:
     """The same reviews, with mined phrases in those that list none, and a warning that says so."""
-    texts, ratings = [r.text for r in corpus], [r.rating for r in corpus]
+    texts, ratings = [masked(r.full_text) for r in corpus], [r.rating for r in corpus]
     language = language_of(texts)
     found = _opinions(texts, ratings, progress) if language == ENGLISH else []
     how = "opinion phrases were mined from their text"

@@ -16,7 +16,7 @@ Reviews = Iterable[Review | str] | Review | str
 
 
 class Evidence(NamedTuple):
-    """A clause, and where it starts and ends in the review's text."""
+    """A clause, and where it starts and ends in the review's `full_text`."""
 
     text: str
     start: int

@@ -44,7 +44,7 @@ def read(
     Args:
         name: What messages call the source.
         columns: The column for a role, or None to leave the role empty. The roles are text,
-            pros, cons, keyphrases, product, rating, date, id and gold. The rest are found.
+            pros, cons, keyphrases, title, product, rating, date, id and gold. The rest are found.
             Each of the first four may take a list of columns, such as a survey's questions.
         header_row: The row that names the columns, counting from 1, or 0 if there is none.
         date_order: "dmy" or "mdy", for dates such as 01/02/2024.

@@ -20,11 +20,14 @@ from core.reviews._reading.profile import Column
 from core.reviews._reading.ratings import rating_from_date, read_rating
 from core.reviews._reading.surveys import is_closed_question, is_question
 from core.reviews._reading.table import Options
+from core.text.lang.en.opinion_words import BLAME, PRAISE
+from core.text.tokens import words
 
 _BODY_WORDS = 8
 _VAGUE_TEXT_NAMES = ("description", "summary", "overall", "message", "response", "remarks")
 _NAMES_OF_THINGS = (["name"], ["title"])
 _LONGEST_NAME_QUOTED = 60
+_VERDICTS = PRAISE | BLAME | {"not", "stars"}
 
 
 class ColumnChoice:
@@ -44,7 +47,7 @@ class ColumnChoice:
             if role not in self._chosen:
                 self._choose_by_name(role)
         self._guess_from_contents()
-        if not any(map(self._chosen.get, CONTENT_ROLES)):
+        if not any(map(self._chosen.get, (*CONTENT_ROLES, "title"))):
             raise InputError(
                 f"{options.name} has no column that looks like review text, pros or cons. "
                 f"Name one {_remedy('text')}. Its columns are: {_listed(columns)}."
@@ -92,7 +95,9 @@ class ColumnChoice:
             self.notes.append(
                 f"read {_quoted(best)} as {role}, not {_quoted(rivals[0])} {_remedy(role)}"
             )
-        elif is_tags or (roles_named(best)[role] >= LOOSE_RANK and role not in ("text", "date")):
+        elif is_tags or (
+            roles_named(best)[role] >= LOOSE_RANK and role not in ("text", "title", "date")
+        ):
             self._note_guess("name", best, role)
 
     def _suits(self, role: str, header: str) -> bool:
@@ -106,11 +111,23 @@ class ColumnChoice:
         if role == "id":  # a scraper that saved a page twice repeats the texts as often as the ids
             said = [self._columns[h] for r in CONTENT_ROLES for h in self._chosen.get(r, ())]
             return column.variety >= 0.6 * max((c.variety for c in said if c.values), default=1)
+        if role == "title":
+            return column.wording >= 0.3 and self._holds_titles(header)
         return role == "product" or column.wording >= 0.3
+
+    def _holds_titles(self, header: str) -> bool:
+        """A product or a job has a "title" too, which comes again and again and judges nothing."""
+        column = self._columns[header]
+        said = [self._columns[h] for r in CONTENT_ROLES for h in self._chosen.get(r, ())]
+        varies = column.variety > 0.5 * max((c.variety for c in said if c.values), default=1)
+        judges = column.share(lambda value: not _VERDICTS.isdisjoint(words(value))) >= 0.3
+        return roles_named(header)["title"] <= 0 or judges or (varies and not column.is_boilerplate)
 
     def _guess_from_contents(self) -> None:
         has_phrases = any(map(self._chosen.get, LIST_ROLES))
         for role, guess in _GUESSES.items():
+            if role == "product" and "title" not in self._chosen:  # which may be called "title"
+                self._choose_by_name("title")
             if role in self._chosen or (role == "date" and not self.collected):
                 continue
             if header := guess(self._free, has_phrases):

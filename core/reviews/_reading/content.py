@@ -10,13 +10,15 @@ from core.reviews._reading.labels import opening_label, sections
 from core.reviews._reading.names import CONTENT_ROLES
 from core.reviews._reading.phrases import split_phrases
 from core.reviews._reading.profile import Column
-from core.reviews._reading.table import Cell, Report
+from core.reviews._reading.table import Cell, Report, as_text
 
 _LISTS_OF_BOTH = re.compile(r"\bpros\W*:.*\bcons\W*:", re.IGNORECASE | re.DOTALL)
+_STOCK_TITLE = re.compile(r"(?:One|Two|Three|Four|Five) Stars?")  # Amazon's, for none
 _LONGEST_NON_ANSWER = 200  # characters
 
 
 class Content(NamedTuple):
+    title: str
     text: str
     phrases: tuple[Keyphrase, ...]
     originals: dict[str, str]  # of the cells that a site translated, by a name for the column
@@ -33,6 +35,7 @@ class ContentReader:
         report: Report,
     ) -> None:
         self._headers = [(role, header) for role in CONTENT_ROLES for header in roles.get(role, ())]
+        self._title_headers = roles.get("title", ())
         self._polarity, self._report = PHRASE_ROLES.get(side or ""), report
         self._labelled = _has_labels(held)
         self._scraped = sum(map(values.has_html, held.get("text", Column()).values)) > 2
@@ -56,7 +59,14 @@ class ContentReader:
                 polarity = PHRASE_ROLES[role]
                 for phrase in split_phrases(cell, polarity):
                     phrases.setdefault((role, phrase.casefold()), Keyphrase(phrase, polarity))
-        return Content("\n".join(filter(None, texts)), tuple(phrases.values()), originals)
+        text = "\n".join(filter(None, texts))
+        return Content(self._title(cells, number), text, tuple(phrases.values()), originals)
+
+    def _title(self, cells: Mapping[str, Cell], number: int) -> str:
+        for header in self._title_headers:
+            if (cell := as_text(cells.get(header, ""))) and not _STOCK_TITLE.fullmatch(cell):
+                return self._text(self._authors_words(cell, number)[0], number)
+        return ""
 
     def _authors_words(self, cell: str, number: int) -> tuple[str, str]:
         """The cell without what the site added, and its original if it is a translation."""

@@ -31,6 +31,10 @@ _NAMES = {
         keyphrases, key phrases, keyphrase, key phrase, keywords, key words, keyword, phrases,
         tags, index terms, schlagwörter, mots clés, palabras clave, ключевые слова, 关键词
     """,
+    "title": """
+        headline, title, heading, header, subject, summary, comment title, titel, überschrift,
+        titre, título, titulo, titolo, tytuł, заголовок, 标题, タイトル, 제목
+    """,
     "product": """
         product, product name, product title, item, item name, business, business name, restaurant,
         restaurant name, hotel, hotel name, app, app name, model, model name, listing, movie,
@@ -131,7 +135,7 @@ def _exact_roles(said: list[str]) -> dict[str, int]:
     bonus = _OF_THE_REVIEW * ("review" in said or "reviews" in said)
     return {
         role: min(ranks[spelling] for spelling in spellings if spelling in ranks)
-        + bonus * (role in ("id", "rating", "date"))
+        + bonus * (role in ("id", "rating", "date", "title"))
         for role, ranks in _RANKS.items()
         if not ranks.keys().isdisjoint(spellings)
         and (role not in ("id", "product") or _AUTHORS.isdisjoint(said))
@@ -148,7 +152,8 @@ def _nested_roles(header: str) -> dict[str, int]:
     if last in ("text", "value", "label", "items") and (outer := roles_named(parent)):
         return outer
     inner = roles_named(last).items()
-    return {role: LOOSE_RANK + rank for role, rank in inner if role in CONTENT_ROLES}
+    own = ("title",) * (parent.rpartition(".")[2] in ("node", "attributes"))  # not a product's
+    return {role: LOOSE_RANK + rank for role, rank in inner if role in (*CONTENT_ROLES, *own)}
 
 
 def _loose_roles(said: list[str]) -> dict[str, int]:

@@ -17,11 +17,11 @@ class Repeats:
 
     def is_repeat(self, review: Review) -> bool:
         """Whether it came before. Many people write "Good app", so that needs the same id too."""
-        said: tuple[object, ...] = (review.product, review.text)
-        length = len(review.text) + sum(len(phrase.text) for phrase in review.keyphrases)
-        if len(review.text) <= _LONGEST_COINCIDENCE:
+        said: tuple[object, ...] = (review.product, review.full_text)
+        length = len(review.full_text) + sum(len(phrase.text) for phrase in review.keyphrases)
+        if len(review.full_text) <= _LONGEST_COINCIDENCE:
             said += (review.keyphrases, review.rating, review.date)
-        if len(review.text) <= _LONGEST_FULL_COINCIDENCE and length <= _LONGEST_COINCIDENCE:
+        if len(review.full_text) <= _LONGEST_FULL_COINCIDENCE and length <= _LONGEST_COINCIDENCE:
             said += (review.id,)
         if (digest := hash(said)) in self._seen:
             return True

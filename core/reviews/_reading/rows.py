@@ -54,7 +54,7 @@ class ReviewReader:
             )
         collected = columns[self._collected] if self._collected else Column()
         self._order_of_collection = options.date_order or dates.find_date_order(collected.values)
-        self._used = {header for headers in self.roles.values() for header in headers}
+        self._used = {h for role, headers in self.roles.items() if role != "title" for h in headers}
         self._first_headers = {role: headers[0] for role, headers in self.roles.items()}
 
     def numbered_reviews(self) -> Iterator[tuple[int, Review]]:
@@ -81,8 +81,8 @@ class ReviewReader:
 
     def _review(self, row: Row, ordinal: str) -> Review | None:
         cells = self._cleaned(row)
-        text, phrases, originals = self._content.read(cells, row.number)
-        if not text and not phrases:
+        title, text, phrases, originals = self._content.read(cells, row.number)
+        if not (title or text or phrases):
             if any(cells.values()):
                 self.report.note("skipped, with no text and no phrases", row.number)
             return None
@@ -91,6 +91,7 @@ class ReviewReader:
         product = as_text(held.get("product", ""))
         return Review(
             id=as_text(held.get("id", "")) or (f"#{ordinal}" if "id" in held else ordinal),
+            title=title,
             text=text,
             keyphrases=phrases,
             product=self._product(product, row.number) if "product" in held else None,

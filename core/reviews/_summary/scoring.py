@@ -18,6 +18,7 @@ from core.reviews._prediction.predictor import Batch
 from core.reviews._summary.matches import Matches
 from core.reviews._summary.predictor import Predictor, all_properties
 from core.reviews._summary.quoting import quotability
+from core.text.masking import masked
 from core.text.tokens import word_count
 
 _MEMBER = 2.0  # above any threshold: the phrase is in the cluster
@@ -48,20 +49,21 @@ class ScoredBatch:
         )
         own = [ALIKE] * len(predictor.own_properties)
         thresholds = np.maximum([*predictor.thresholds.values(), *own], _ABOVE_ZERO)
-        has_body = np.array([bool(review.text.strip()) for review in reviews])[:, None]
+        lengths = np.array([len(r.full_text) if r.full_text.strip() else -1 for r in reviews])
+        is_written = spans[..., 1] <= lengths[:, None]
         predicted, listed = scores >= thresholds, (phrase_scores >= thresholds) & lists
         # Without a body, the model's own scores come from the lists, and are the rougher count.
-        scored = predicted & (has_body | (not lists))
+        scored = predicted & (is_written | (not lists))
         counts = (properties["kind"] != "general").to_numpy()
         sides = properties["polarity"].fillna("").to_numpy(str)[:, None] == ["+", "-"]
 
         rows, columns = np.nonzero((scored | listed) & counts)
         found, places = scored[rows, columns], spans[rows, columns]
-        in_text = found & has_body[rows, 0] & (places[:, 1] > 0)
+        in_text = found & is_written[rows, columns] & (places[:, 1] > 0)
         quoted = found & ((places[:, 1] > 0) | ~listed[rows, columns])
         cells = (rows, quoted, places[:, 0], places[:, 1], phrases[rows, columns])
         evidence = [
-            texts[row][start:end] if is_quoted else reviews[row].keyphrases[phrase].text
+            texts[row][start:end] if is_quoted else masked(reviews[row].keyphrases[phrase].text)
             for row, is_quoted, start, end, phrase in zip(*(c.tolist() for c in cells), strict=True)
         ]
         lowered = list(map(str.lower, evidence))
@@ -76,7 +78,7 @@ class ScoredBatch:
             "wording": np.array([crc32(q.encode(errors="replace")) for q in lowered], np.uint32),
             "start": np.where(in_text, places[:, 0], NOWHERE).astype(np.int32),
         }
-        written = (" ".join([r.text, *(p.text for p in r.keyphrases)]) for r in reviews)
+        written = (" ".join([r.full_text, *(p.text for p in r.keyphrases)]) for r in reviews)
         return Matches(
             pd.DataFrame(mentions),
             predicted[:, counts],

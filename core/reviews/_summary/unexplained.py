@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.reviews._data.arrays import Flags
+from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Review
 
 _SCALES = (1, 5, 10, 100)
@@ -20,7 +21,7 @@ def highest_low_rating(top: float) -> float:
 
 
 def _words(review: Review) -> list[str]:
-    return list(dict.fromkeys(review.text.lower().split()))
+    return list(dict.fromkeys(review.full_text.lower().split()))
 
 
 class UnexplainedCollector:
@@ -47,6 +48,6 @@ class UnexplainedCollector:
         low = [r for r in self._reviews if r.rating is not None and r.rating <= at_most]
         uses = Counter(word for review in low for word in _words(review))
         low.sort(key=lambda r: (-sum(log(uses[word]) for word in _words(r)), -len(r.text)))
-        rows = [(r.id, r.product, r.rating, r.date and r.date.isoformat(), r.text) for r in low]
+        rows = [(r.id, r.product, r.rating, r.date and r.date.isoformat(), text_of(r)) for r in low]
         kinds = {"review": "str", "product": "str", "rating": float, "date": "str", "text": "str"}
         return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)

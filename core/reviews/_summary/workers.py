@@ -22,7 +22,7 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 # Or glibc gives each batch's memory back to the system, which must then clear it for the next.
 _KEEPING_MEMORY = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(2**28))
 
-_Row = tuple[str, str, list[tuple[str, Polarity]]]
+_Row = tuple[str, str, str, list[tuple[str, Polarity]]]
 _job: tuple[Scorer, bool]  # in a worker
 
 
@@ -63,7 +63,7 @@ def match_batches(
 
 def _as_tuples(batch: Sequence[Review]) -> list[_Row]:
     """Only what is read, and in the form that pickles fastest."""
-    return [(r.id, r.text, [(p.text, p.polarity) for p in r.keyphrases]) for r in batch]
+    return [(r.id, r.title, r.text, [(p.text, p.polarity) for p in r.keyphrases]) for r in batch]
 
 
 def _start(predictor: Predictor, lists: bool) -> None:
@@ -75,5 +75,8 @@ def _start(predictor: Predictor, lists: bool) -> None:
 
 def _match(rows: list[_Row]) -> Matches:
     scorer, lists = _job
-    batch = [Review(id_, text, tuple(map(Keyphrase._make, listed))) for id_, text, listed in rows]
+    batch = [
+        Review(id_, text, tuple(map(Keyphrase._make, listed)), title=title)
+        for id_, title, text, listed in rows
+    ]
     return scorer.match(batch, lists)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
+from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Corpus
 from core.reviews._model import Model
 from core.reviews._tuning import references
@@ -34,7 +35,9 @@ def tune_with_labels(
     held_out = set(model._development_ids).intersection(review.id for review in corpus)
     corpus = model.find_phrases(corpus, progress=progress)
     # A review with no text is scored on its lists, which would give the answer away.
-    written = [review for review in corpus if review.text.strip()]
+    written = [
+        review for review in corpus if review.full_text.strip() and not listed_clauses(review)
+    ]
     if not written:
         raise InputError(
             f"No review of {corpus.name} has a text, so there is nothing to tune thresholds on. "

@@ -8,6 +8,7 @@ import pandas as pd
 
 from core._progress import Progress
 from core.reviews._data.arrays import Floats, Integers
+from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Review
 from core.reviews._model import Model
 
@@ -35,7 +36,7 @@ class Scorer:
             for batch in self.model._batches(new, progress=progress):
                 rows = zip(batch.reviews, batch.scores, batch.spans, strict=True)
                 self._known.update({review.id: (scores, spans) for review, scores, spans in rows})
-        texts, clusters = {r.id: r.text for r in reviews}, list(self.model.thresholds)
+        texts, clusters = {r.id: text_of(r) for r in reviews}, list(self.model.thresholds)
         scores = np.array([self._known[review][0] for review in texts], dtype=float)
         return Scored(
             pd.DataFrame(scores.reshape(len(texts), len(clusters)), list(texts), clusters),

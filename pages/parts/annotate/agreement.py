@@ -96,4 +96,4 @@ def _offer_settling(session: Session, sides: pd.DataFrame) -> None:
                     partial(session.annotator.settle, side.id),
                 )
         if pd.notna(review):
-            st.caption(plain(session.annotations.review(review).text))
+            st.caption(plain(session.annotations.review(review).full_text))

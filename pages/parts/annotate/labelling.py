@@ -47,7 +47,7 @@ def label_reviews(session: Session) -> None:
     left, right = st.columns(2, gap="medium")
     with left.container(border=True, height=260):
         st.caption(plain(f"Review {review}"))
-        st.text(session.annotations.review(review).text)
+        st.text(session.annotations.review(review).full_text)
     with right:
         _ask(session, review)
     st.caption(_as_typed(session.annotations.instructions))

@@ -53,8 +53,8 @@ def _show_review(review: Review) -> None:
         for polarity in dict.fromkeys(phrase.polarity for phrase in review.keyphrases):
             listed = "; ".join(p.text for p in review.keyphrases if p.polarity == polarity)
             st.markdown(f"{polarity_badge(polarity)} {plain(listed)}")
-        if review.text:
-            st.text(review.text)
+        if review.full_text:
+            st.text(review.full_text)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Finding the reviews")

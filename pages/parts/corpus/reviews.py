@@ -93,5 +93,5 @@ def _rows(corpus: Corpus, page: slice) -> pd.DataFrame:
         for column in frame
         if frame[column].dropna().map(str).isin(["", "[]"]).eq(False).any()
     ]
-    last = [column for column in ("text", "id") if column in filled]
+    last = [column for column in ("title", "text", "id") if column in filled]
     return frame[[column for column in filled if column not in last] + last]

@@ -55,7 +55,7 @@ def _example(selection: Selection) -> str:
     """A short review that says several things plainly."""
     quoted = selection.summary.mentions().dropna(subset="start")["review"].value_counts()
     several = set(quoted.index[quoted > 2])
-    texts = (review.text for review in selection.corpus if review.id in several)
+    texts = (review.full_text for review in selection.corpus if review.id in several)
     return next((text for text in texts if len(text) < _LONGEST_EXAMPLE), "")
 
 

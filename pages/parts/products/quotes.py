@@ -82,7 +82,7 @@ def show_quotes(
 
 
 def _quote(review: Review, mention: Any) -> str:
-    text, start, end = review.text, mention.start, mention.end
+    text, start, end = review.full_text, mention.start, mention.end
     if pd.notna(start):
         first = text.rfind(" ", 0, start - _CONTEXT) + 1 if start > _CONTEXT else 0
         first = max(first, start - 2 * _CONTEXT)

@@ -26,8 +26,8 @@ CELLS = {
     "id": ["r1", "r2", "r3", "r4"],
     "pros": ["fast, quiet", "cheap", "sturdy", "pretty"],
     "cons": ["small", "leaks", "loud", "heavy"],
-    # What follows must play no role.
     "title": ["Love it", "Avoid this", "Does the job", "Not for her"],
+    # What follows must play no role.
     "reply": [REPLY.format(n) for n in range(4)],
     "person": ["Ann Lee", "Bo Chen", "Cy Ray", "Di Fox"],
     "code": ["A1X", "B2Y", "C3Z", "D4W"],
@@ -39,7 +39,7 @@ CELLS = {
     "blurb": ["A fine steel kettle that holds two litres and comes with a long warranty card."] * 4,
     "later": ["2025-02-20"] * 4,
 }
-ROLES = ("text", "product", "rating", "date", "id", "pros", "cons")
+ROLES = ("title", "text", "product", "rating", "date", "id", "pros", "cons")
 
 LAYOUTS = {
     "Amazon 2014": "reviewerID=code|asin=product|reviewerName=person|reviewText=text|overall=rating"

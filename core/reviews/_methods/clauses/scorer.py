@@ -19,6 +19,7 @@ from core.reviews._data.arrays import (
     owners,
     to_bytes,
 )
+from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import SIGNS, Phrases
 from core.reviews._data.properties import Properties
@@ -103,9 +104,9 @@ class _Reader(Reader):
         scorer, model = self.scorer, self.scorer.model
         sizes, spans, texts = scorer._cutter.cut(reviews)
         signs = np.zeros(len(texts), dtype=np.int8)
-        is_listed = np.array([not review.text.strip() for review in reviews], dtype=bool)
+        is_listed = np.array([bool(listed_clauses(review)) for review in reviews], dtype=bool)
         signs[is_listed.repeat(sizes)] = [
-            SIGNS[phrase.polarity] for r in reviews if not r.text.strip() for phrase in r.keyphrases
+            SIGNS[phrase.polarity] for r in reviews for phrase in listed_clauses(r)
         ]
         about, stances = model.posterior(self._observe(texts, sizes), sizes, signs)
         support = self._routing.route(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from core.reviews._data.arrays import Integers, Sparse, membership, owners
-from core.reviews._data.clauses import review_spans, text_of
+from core.reviews._data.clauses import listed_clauses, review_spans, text_of
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import SIGNS
 from core.reviews._methods.word_topics.vocabulary import Tokens, Vocabulary
@@ -37,11 +37,11 @@ class Clauses:
         spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int32)
         sizes = np.array(list(map(len, found)), dtype=np.intp)
         signs = np.zeros(len(wordings), dtype=np.int8)
-        is_listed = np.array([not review.text.strip() for review in reviews], dtype=bool)
+        is_listed = np.array([bool(listed_clauses(review)) for review in reviews], dtype=bool)
         signs[is_listed.repeat(sizes)] = [
             SIGNS[phrase.polarity]
             for review in compress(reviews, is_listed)
-            for phrase in review.keyphrases
+            for phrase in listed_clauses(review)
         ]
         tokens = vocabulary.tokens([words(without_emphatic_denial(text)) for text in wordings])
         return cls(texts, sizes, spans.reshape(-1, 2), signs, tokens)

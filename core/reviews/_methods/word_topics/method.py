@@ -227,7 +227,7 @@ class WordTopicRun(Run):
     ) -> Floats:
         """A review with no body would be scored on the very phrases that it is judged by."""
         phrases, everything = self.prepared.phrases, [*learning, *development]
-        choices = ([r for r in part if r.text.strip()] for part in (development, learning))
+        choices = ([r for r in part if r.full_text.strip()] for part in (development, learning))
         reviews, reader = (
             next(filter(None, choices), everything),
             scorer.reader(phrases, properties),

@@ -82,7 +82,7 @@ def cautions(corpus: Corpus, counts: Counts) -> Iterator[str]:
             f"The reviews seem to be in {counts.language.name}. Phrases are grouped by their "
             "words alone, and negation is understood only in English, so check the evidence."
         )
-    if not any(review.text.strip() for review in counts.reviews):
+    if not any(review.full_text.strip() for review in counts.reviews):
         yield "No review has a body, so the topics were learned from the phrases alone."
     if counts.pins.unknown and not counts.pins.only:
         yield f"{counts.pins.unknown:,} pinned phrases are in no review, and were left out."

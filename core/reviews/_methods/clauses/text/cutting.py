@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.reviews._data.arrays import Integers
-from core.reviews._data.clauses import in_batches, review_spans
+from core.reviews._data.clauses import in_batches, listed_clauses, review_spans, text_of
 from core.reviews._data.corpus import Review
 from core.text.lang import LANGUAGES
 from core.text.lang.connectives import connectives_of
@@ -63,17 +63,20 @@ class Cutter:
         self._subordinator = re.compile(rf" (?=(?:{spaced.subordinating or '(?!)'}) )")
 
     def cut(self, reviews: Sequence[Review]) -> Clauses:
-        text = "\n".join([review.text for review in reviews])
-        firsts = np.cumsum([0, *(len(review.text) + 1 for review in reviews)])
+        bodies = ["" if listed_clauses(review) else text_of(review) for review in reviews]
+        text = "\n".join(bodies)
+        firsts = np.cumsum([0, *(len(body) + 1 for body in bodies)])
         found = _trimmed(text, self._stretches(text))
         texts = [text[start:end] for start, end in found]
         spans = _as_array(found)
         owners = np.searchsorted(firsts, spans[:, 0], side="right") - 1
         spans -= firsts[owners, None]
-        if listed := [row for row, review in enumerate(reviews) if not review.text.strip()]:
+        if listed := [row for row, review in enumerate(reviews) if listed_clauses(review)]:
             places = [review_spans(reviews[row]) for row in listed]
             owners = np.r_[owners, np.repeat(listed, list(map(len, places)))]
-            texts += [phrase.text for row in listed for phrase in reviews[row].keyphrases]
+            for row, own in zip(listed, places, strict=True):
+                whole = text_of(reviews[row])
+                texts += [whole[start:end] for start, end in own]
             order = np.argsort(owners, kind="stable")
             spans = np.r_[spans, _as_array(chain.from_iterable(places))][order]
             texts = [texts[clause] for clause in order.tolist()]

@@ -10,6 +10,7 @@ import numpy as np
 from core._errors import InputError
 from core._remedies import Remedy
 from core.reviews._data.arrays import NOWHERE, Flags, Integers, owners
+from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Corpus, Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._methods.base import Task
@@ -69,7 +70,7 @@ def draw_sample(task: Task) -> Sample:
     )
     languages, codes = _languages(corpus, reviews)
     foreign = [
-        code not in languages.codes and len(review.text) >= _SHORTEST_FOREIGN
+        code not in languages.codes and len(review.full_text) >= _SHORTEST_FOREIGN
         for review, code in zip(reviews, codes, strict=True)
     ]
     most = max(_CLAUSES_A_REVIEW, _MOST_TEXTS // len(reviews))
@@ -78,7 +79,9 @@ def draw_sample(task: Task) -> Sample:
     cut = cutter(languages.codes).texts_by_review(reviews)
     for number, (review, said) in enumerate(zip(reviews, cut, strict=True)):
         has_room = len(clauses) + len(listed) < _MOST_TEXTS
-        is_read = has_room and review.text.strip() and not (foreign[number] or review.id in unread)
+        is_read = has_room and not (
+            listed_clauses(review) or foreign[number] or review.id in unread
+        )
         taken = said[:: len(said) // (most + 1) + 1] if is_read else []
         clauses += taken
         sizes.append(len(taken))
@@ -117,7 +120,7 @@ def _languages(corpus: Corpus, reviews: Sequence[Review]) -> tuple[Languages, li
                 f"Give another code, or none {Remedy('language')}."
             )
         return Languages((corpus.language,)), [corpus.language] * len(reviews)
-    texts = [" ".join([r.text[:400], *(p.text for p in r.keyphrases)]) for r in reviews]
+    texts = [" ".join([r.full_text[:400], *(p.text for p in r.keyphrases)]) for r in reviews]
     codes = [language.code for language in languages_of(texts)]
     lengths: Counter[str] = Counter()
     for code, text in zip(codes, texts, strict=True):
