@@ -30,14 +30,11 @@ def kind_colour(kinds: pd.Series, *, legend: bool = True) -> alt.Color:
 
 
 def property_names(properties: pd.DataFrame, longest: int) -> list[str]:
-    """For each row, its label with a sign and any caution. No two properties get the same."""
+    """For each row, its label with a sign. No two properties get the same."""
     rows = properties.drop_duplicates("cluster")
-    mixed = rows["mixed"] if "mixed" in rows else [False] * len(rows)
     cut = shortened(rows["label"], longest)
-    parts = zip(kinds_of(rows), rows["label"], mixed, strict=True)
-    names = _distinct(
-        f"{_SIGNS[kind]}{cut[label]}{' (mixed)' * bool(m)}" for kind, label, m in parts
-    )
+    parts = zip(kinds_of(rows), rows["label"], strict=True)
+    names = _distinct(f"{_SIGNS[kind]}{cut[label]}" for kind, label in parts)
     return list(properties["cluster"].map(dict(zip(rows["cluster"], names, strict=True))))
 
 

@@ -52,7 +52,7 @@ def print_answer(summary: "Summary", **answer: Any) -> None:
 def name_of(row: Any) -> str:
     """A row of any of a summary's tables, as a table on the terminal names its property."""
     sign = row.polarity if isinstance(row.polarity, str) else "·"
-    return f"{sign} {row.label}{' (request)' * (row.kind == 'request')}{' (mixed)' * row.mixed}"
+    return f"{sign} {row.label}{' (request)' * (row.kind == 'request')}"
 
 
 def _filtered(corpus: "Corpus", conditions: list[str]) -> "Corpus":

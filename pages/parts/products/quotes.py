@@ -21,7 +21,7 @@ _CONTEXT = 70  # characters on each side of the evidence
 def title_of(row: Any) -> str:
     """A property in Markdown, from its row in any of a summary's tables."""
     sign = ":green[**?**]" if row.kind == "request" else polarity_sign(row.polarity)
-    return f"{sign} {plain(row.label)}{' :gray-badge[mixed]' * row.mixed}".strip()
+    return f"{sign} {plain(row.label)}".strip()
 
 
 def listed_button(label: str, figure: str, key: str, **options: Any) -> bool:
@@ -54,8 +54,6 @@ def ask_for_property(selection: Selection, table: pd.DataFrame, key: str) -> Any
         key=f"{key}_property",
         label_visibility="collapsed",
     )
-    if rows[cluster].mixed:
-        st.caption("This property is mixed: its quotes share no one subject.")
     return rows[cluster]
 
 

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import lxml.html
 import pytest
 
 from core import InputError, samples
@@ -50,7 +49,6 @@ def with_kinds(model, cluster_of):
     properties = replace(
         old,
         kinds=[kinds.get(cluster) for cluster in old.ids],
-        mixed=[cluster == cluster_of["-slow service"] for cluster in old.ids],
         aspects=["everything"] * len(old.ids),
     )
     return Model(replace(model._fitted, properties=properties))
@@ -70,14 +68,12 @@ def test_general_opinion_is_one_line_and_no_property(with_kinds, corpus, summary
     assert f"{share:.0%} of the reviews praise in general terms" in kinds.notes["general"]
 
 
-def test_requests_stand_apart_and_mixed_properties_are_marked(with_kinds, corpus, cluster_of):
+def test_requests_stand_apart(with_kinds, corpus, cluster_of):
     summary, wish = with_kinds.summarize(corpus), cluster_of["-small portions"]
     sections = summary.findings(most=20).groupby("section")["cluster"].agg(list)
     assert sections["requests"] == [wish]
     assert wish not in sections["complaints"]
     assert list(summary.products())[-3:] == ["pros", "cons", "requests"]
-    marked = lxml.html.fromstring(summary.export("html")).xpath("//*[@class='mixed']/../b/text()")
-    assert {f"- {label}" for label in marked} == {summary.names[cluster_of["-slow service"]]}
 
 
 def test_a_review_counts_once_in_an_aspect_of_several_properties(with_kinds, corpus):

@@ -37,9 +37,7 @@ def workbook(analysis: Analysis) -> bytes:
     found = findings(analysis, _FINDINGS_A_SECTION)
     sheets = {
         "Notes": pd.DataFrame({"note": [*lines, *map(reword, analysis.source.warnings)]}),
-        "Findings": found[
-            ["section", "label", "mixed", "figure", "reviews", "share", "evidence"]
-        ].round(4),
+        "Findings": found[["section", "label", "figure", "reviews", "share", "evidence"]].round(4),
         "Products": shares.product_table.round(2),
         "Properties": for_people(shares.table(shares.quotes)),
         "All reviews": for_people(together),
