@@ -34,7 +34,7 @@ FLAGS = {
 _NUMBER = r"\d{1,4}(?:\.\d{1,3})?"
 _AS_ARGUMENT = re.compile(
     rf" ?\((?P<argument>{'|'.join(FLAGS)})="
-    r"(?:\.\.\.|\{'(?P<key>\w+)': \.\.\.\}|'(?P<text>[\w.-]+)'|"
+    r"(?:\.\.\.|\{'(?P<key>\w+)': \.\.\.\}|'(?P<text>[\w.-]+)'|(?P<off>False)|"
     rf"(?P<number>{_NUMBER}))\)"
 )
 # Version 1 of the saved formats holds warnings that name flags.
@@ -58,6 +58,8 @@ class Remedy:
         return f"({self.argument}={f'{{{self.key!r}: ...}}' if self.key else value})"
 
     def as_flag(self) -> str:
+        if self.value is False:
+            return FLAGS[self.argument].replace("--", "--no-")
         value = f"{self.key}=NAME" if self.key else self.value
         return FLAGS[self.argument] if value is None else f"{FLAGS[self.argument]} {value}"
 
@@ -77,6 +79,8 @@ def reword(message: str, wording: Callable[[Remedy], str | None] = lambda _: Non
 
 
 def _read(match: re.Match[str]) -> Remedy:
+    if match["off"]:
+        return Remedy(match["argument"], False)
     return Remedy(match["argument"], match["text"] or _number(match["number"]), match["key"])
 
 

@@ -32,7 +32,7 @@ def to_csv(frame: "pd.DataFrame") -> bytes:
     """A named index is a column too."""
 
     def as_text(cell: object) -> object:
-        return escape_formula(cell) if isinstance(cell, str) else cell
+        return escape_formula(str(cell)) if isinstance(cell, str | list | tuple) else cell
 
     table = frame.reset_index() if any(frame.index.names) else frame
     packed = io.BytesIO()

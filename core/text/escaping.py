@@ -7,7 +7,12 @@ _MARKDOWN_AT_LINE_START = re.compile(
     r"^([ \t]*\d*)((?<!\d)[-+=]|(?<=\d)[.)](?=\s|$))", re.MULTILINE
 )
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA = r"""(?:[^\S\t\r\n]|["\ufeff\u200b])*+[-=+@－＝＋＠]"""
+_OPENING_FORMULA = re.compile(rf"{_FORMULA}\s*\S")
+# A spreadsheet that expects semicolons heeds no quotation mark after a comma. It starts a cell at
+# each semicolon or line inside ours, and so quoting would not be enough.
+_BEFORE_A_FORMULA = re.compile(rf"[;\t\r\n](?={_FORMULA})")
+_GUARD = re.compile(rf"(?:\A|(?<=[;\t\r\n]))'(?={_FORMULA})")
 
 
 def escape_markdown(text: str) -> str:
@@ -17,6 +22,10 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_formula(cell: str) -> str:
-    """A CSV cell that a spreadsheet shows and does not compute."""
-    computed = cell.lstrip().startswith(_FORMULA_STARTS) and len(cell.strip()) > 1
-    return f"'{cell}" if computed else cell
+    """A CSV cell that a spreadsheet shows and does not compute, whatever separator it expects."""
+    guarded = _BEFORE_A_FORMULA.sub(r"\g<0>'", cell)
+    return f"'{guarded}" if _OPENING_FORMULA.match(cell) else guarded
+
+
+def unescape_formula(cell: str) -> str:
+    return _GUARD.sub("", cell) if "'" in cell else cell

@@ -29,8 +29,8 @@ _SIDES = {"pros": "Praise", "cons": "A complaint"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 _SWITCHES = {
-    "skip_repeats": "Skip repeated reviews",
-    "join_products": "Join products that differ in case or spaces",
+    "skip_repeats": ("Skip repeated reviews", True),
+    "join_products": ("Join products that differ in case or spaces", False),
 }
 
 
@@ -87,11 +87,12 @@ def choose_columns(
                 "side": draft.select("side", "Every text is", _SIDES, "Either"),
                 "language": draft.select("language", "Language", LANGUAGE_NAMES, "Automatic"),
             }
-    for name, label in _SWITCHES.items():
-        about[name] = actions.checkbox(label, **draft.widget(name, bool(draft.choices.get(name))))
+    for name, (label, usual) in _SWITCHES.items():
+        is_on = actions.checkbox(label, **draft.widget(name, draft.choices.get(name, usual)))
+        about[name] = None if is_on == usual else is_on
     if not accepted:
         return None
-    options = layout | {name: value for name, value in about.items() if value}
+    options = layout | {name: value for name, value in about.items() if value is not None}
     options["columns"] = columns
     return reviews.read(file.content, name=file.name, **options), options
 

@@ -42,4 +42,5 @@ def _wording(remedy: Remedy) -> str | None:
     if control is None:
         return None
     place = f" under “{control.inside}”" if control.inside else ""
-    return f"“{control.label}”{place}" + ("" if remedy.value is None else f": {remedy.value}")
+    value = "off" if remedy.value is False else remedy.value
+    return f"“{control.label}”{place}" + ("" if value is None else f": {value}")

@@ -20,6 +20,7 @@ _CORRECTIONS = {
     Remedy("sheet", "all"): "Read every sheet",
     Remedy("join_products"): "Join the products",
     Remedy("skip_repeats"): "Skip the repeats",
+    Remedy("skip_repeats", False): "Count the repeats",
     Remedy("date_order", "dmy"): "The day is first",
     Remedy("date_order", "mdy"): "The month is first",
 }
@@ -59,7 +60,8 @@ def offer_corrections(item: Item, corrected: Corrected = choose) -> None:
         if remedy in asked and st.button(
             label, key=f"correct_{remedy.value or remedy.argument}", size="small"
         ):
-            options = {**item.details.get("read", {}), remedy.argument: remedy.value or True}
+            value = True if remedy.value is None else remedy.value
+            options = {**item.details.get("read", {}), remedy.argument: value}
             with showing_errors():
                 file = _file_of(item)
                 _replace(

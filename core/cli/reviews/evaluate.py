@@ -22,7 +22,7 @@ _METHOD_HELP = (
     "leave it out for all. The others are tested against the first. The baselines always run."
 )
 _GOLD_HELP = "A table of polarity, phrase and property, for Tables 3.3 and 3.4 and the Rand index."
-_TEST_HELP = "Test on these reviews, and keep all of the first file for training and development."
+_TEST_HELP = "Test on these reviews, and keep all of the others for training and development."
 
 
 @with_reading_options

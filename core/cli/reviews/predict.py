@@ -36,7 +36,9 @@ def predict(
     if no_embeddings:
         model = model.without_embeddings()
     with progress_bar() as progress:
-        predictions = model.stream(reading.stream(file), progress=progress)
+        # It counts nothing, and a program may look up each row of its file.
+        given = reading.stream(file, skip_repeats=len(file) > 1)
+        predictions = model.stream(given, progress=progress)
         if as_json:
             _print_json(predictions, set(model.clusters().query("kind == 'general'")["id"]))
         else:

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from core.reviews import Corpus, Review
 
 ReviewFile = Annotated[
-    Path,
-    typer.Argument(metavar="FILE", help="Reviews: CSV, TSV, a workbook, JSON (Lines) or text."),
+    list[Path],
+    typer.Argument(
+        metavar="FILE...",
+        help="Reviews: CSV, TSV, a workbook, JSON (Lines) or text. Files may overlap.",
+    ),
 ]
 
 
@@ -53,22 +56,26 @@ class Reading:
     ] = None
     encoding: EncodingOption = None
     skip_repeats: Annotated[
-        bool, _option("--skip-repeats", help="Leave out a review that comes again.")
-    ] = False
+        bool | None,
+        _option(help="Count a review that comes again once, as is usual.", show_default=False),
+    ] = None
     join_products: Annotated[
         bool, _option("--join-products", help="Join names that differ only in case or spaces.")
     ] = False
 
-    def read(self, file: Path, **about: Any) -> "Corpus":
+    def read(self, file: Path | list[Path], **about: Any) -> "Corpus":
         corpus = reviews.read(file, **self._arguments(), **about)
         warn(corpus.warnings)
         return corpus
 
-    def stream(self, file: Path) -> Iterator["Review"]:
-        return reviews.stream(file, **self._arguments())
+    def stream(self, file: Path | list[Path], *, skip_repeats: bool = True) -> Iterator["Review"]:
+        """`skip_repeats` holds unless the user chose."""
+        return reviews.stream(file, **self._arguments(skip_repeats))
 
-    def _arguments(self) -> dict[str, Any]:
+    def _arguments(self, skip_repeats: bool = True) -> dict[str, Any]:
         arguments: dict[str, Any] = dict(vars(self), columns={})
+        if self.skip_repeats is None:
+            arguments["skip_repeats"] = skip_repeats
         for choice in arguments.pop("column") or []:
             role, equals, header = choice.partition("=")
             if not equals:

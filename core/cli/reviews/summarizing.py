@@ -31,7 +31,12 @@ def load_model(model_file: Path, words_only: bool) -> "Model":
 
 
 def summarize_file(
-    model: "Model", file: Path, reading: Reading, only: list[str] | None, *, lists: bool = True
+    model: "Model",
+    file: list[Path],
+    reading: Reading,
+    only: list[str] | None,
+    *,
+    lists: bool = True,
 ) -> "Summary":
     tell(
         "Reading with the embedding model. For a very large file, --no-embeddings is much faster."

@@ -17,7 +17,7 @@ from core.reviews._reading.names import (
     roles_named,
 )
 from core.reviews._reading.profile import Column
-from core.reviews._reading.ratings import rating_from_date, read_rating
+from core.reviews._reading.ratings import Scale, likert_step, rating_from_date, read_rating
 from core.reviews._reading.surveys import is_closed_question, is_question
 from core.reviews._reading.table import Options
 from core.text.lang.en.opinion_words import BLAME, PRAISE
@@ -105,7 +105,8 @@ class ColumnChoice:
         if not column.values:
             return roles_named(header)[role] < LOOSE_RANK
         if role == "rating":
-            return column.share(lambda value: read_rating(value) or rating_from_date(value)) >= 0.5
+            scale = Scale(column.values)
+            return column.share(lambda value: scale.read(value) or rating_from_date(value)) >= 0.5
         if role == "date":
             return _holds_dates(column) or (bool(self.collected) and _holds_ages(column))
         if role == "id":  # a scraper that saved a page twice repeats the texts as often as the ids
@@ -301,14 +302,20 @@ def _guess_lists(columns: Mapping[str, Column], has_phrases: bool) -> str | None
 
 
 def _guess_rating(columns: Mapping[str, Column], _: bool) -> str | None:
-    """Only a column that says so itself, as 4/5 and ★★★★ do. A bare 4 could be anything."""
+    """Only a column that says so itself, as 4/5, ★★★★ and "Satisfied" do. A 4 could be anything."""
 
     def is_rating(value: str) -> bool:
         rating = read_rating(value)
         marked = "★" in value or "star" in value.lower()
         return rating is not None and (marked or rating.scale in (5, 10, 100))
 
-    return next((h for h, column in columns.items() if column.share(is_rating) > 0.9), None)
+    def holds_ratings(column: Column) -> bool:
+        is_worded = any("satisfied" in value.lower() for value in column.values)
+        return (
+            column.share(lambda v: likert_step(v) is not None if is_worded else is_rating(v)) > 0.9
+        )
+
+    return next((header for header, column in columns.items() if holds_ratings(column)), None)
 
 
 def _guess_date(columns: Mapping[str, Column], _: bool) -> str | None:

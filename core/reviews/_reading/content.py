@@ -76,7 +76,7 @@ class ContentReader:
         if translated := site_text.split_translation(cell):
             self._report.note("read Google's translation, and kept the original beside it", number)
         cell, original = translated or (cell, "")
-        return site_text.without_controls(cell), original
+        return site_text.without_bbcode(site_text.without_controls(cell)), original
 
     def _text(self, cell: Cell, number: int) -> str:
         text = cell if isinstance(cell, str) else "\n".join(cell)

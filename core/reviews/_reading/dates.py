@@ -24,6 +24,7 @@ _IN_A_SENTENCE = re.compile(
     rf"|(?:{_DAY}[- ]*(?:de )?)?\b[^\W\d_]{{3,}}\.?[-, ]+(?:del? )?"
     rf"(?:{_DAY},? )?(?:19|20)\d\d(?!\d)"
 )
+_SECONDS = re.compile(r":\d\d:(?!00)\d\d")
 _AGO = re.compile(
     r"\b(?:ago|today|yesterday|vor|il y a|hace|há|atrás|fa|geleden|назад|temu|önce|lalu)\b|前$|전$"
 )
@@ -65,6 +66,13 @@ def _parsed(text: str, order: DateOrder) -> WrittenDate | None:
         return _in_words(unicodedata.normalize("NFKC", text), order)
     except (ValueError, OverflowError):
         return None
+
+
+def has_time(text: str) -> bool:
+    """Whether it has seconds, and not just those of a day that was written as a timestamp."""
+    if text.isdecimal():
+        return len(text) > 8 and int(text[:10]) % 60 > 0
+    return _SECONDS.search(text) is not None
 
 
 def is_relative(text: str) -> bool:

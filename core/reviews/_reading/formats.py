@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from core._errors import InputError
 from core._files import Source, open_source, read_source
 from core._limits import LARGEST_FILE, MEGABYTE
-from core.reviews._reading import delimited, prose, records
+from core.reviews._reading import delimited, long_surveys, prose, records
 from core.reviews._reading.names import list_name
 from core.reviews._reading.sheets import SIGNATURES
 from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_text, check_lengths
@@ -43,7 +43,7 @@ def open_table(source: "Source | pd.DataFrame", options: Options, *, whole: bool
                 plain.update(header for header in row.cells if not list_name(header))
                 yield _with_lists_joined(row)
 
-    return replace(table, rows=rows)
+    return long_surveys.widened(replace(table, rows=rows), options)
 
 
 def _with_lists_joined(row: Row) -> Row:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from core._errors import InputError
@@ -22,7 +22,8 @@ _LONGEST_NAME = 2000
 _RULE = re.compile(r"[-=_:+| ]*")
 _DATA = re.compile(r"[-+]?\d[\d\W]*(?:T[\d\W]+Z?|[AP]M)?")
 _VERDICTS = (PRAISE | BLAME) - {"likes", "problems", "issues"}
-_TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|average|sum):?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub)?(?:totals?|sum):?|average:", re.IGNORECASE)
+_MEAN = re.compile(r"\d+[.,](?![05]0*$)\d+")  # no rating that a person gives
 
 
 class Header(NamedTuple):
@@ -67,8 +68,10 @@ def header_warnings(header: Header, options: Options) -> tuple[str, ...]:
 
 def named_rows(lines: Iterable[Line], header: Header, report: Report) -> Iterator[Row]:
     spelled = [name.casefold() for name in header.names]
-    for number, cells in lines:
-        if number in header.rows or all(map(_RULE.fullmatch, cells)):
+    filled = (line for line in lines if not all(map(_RULE.fullmatch, line.cells)))
+    above: Sequence[str] = ("",)
+    for (number, cells), (_, below) in pairwise(chain(filled, [Line(0, ())])):
+        if number in header.rows:
             continue
         if number < header.rows.start:
             report.note(f"skipped as a title above the header {Remedy('header_row')}", number)
@@ -77,11 +80,29 @@ def named_rows(lines: Iterable[Line], header: Header, report: Report) -> Iterato
             for cell, name in zip(cells, spelled, strict=False)
         ):
             report.note("skipped as a repeat of the header", number)
-        elif _TOTAL.fullmatch(cells[0].strip()) and not any(map(str.isalpha, "".join(cells[1:]))):
+        elif _is_total(cells) or _is_mean(cells, above, below):
             report.note("skipped as a total", number)
         else:
             pairs = enumerate(zip_longest(header.names, cells, fillvalue=""), 1)
             yield Row(number, {name or f"column {at}": cell for at, (name, cell) in pairs})
+        above = cells
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    return bool(_TOTAL.fullmatch(cells[0].strip())) and not any(
+        map(str.isalpha, "".join(cells[1:]))
+    )
+
+
+def _is_mean(cells: Sequence[str], above: Sequence[str], below: Sequence[str]) -> bool:
+    """People write "Average" too. A mean ends its table, under a total or with a fraction."""
+    if cells[0].strip().lower() != "average":
+        return False
+    figures = [cell.strip() for cell in cells[1:] if cell.strip()]
+    if not all(re.fullmatch(r"[\d.,%]+", figure) for figure in figures):
+        return False  # it has a date, or words
+    is_last = not below or _is_total(below)
+    return is_last and (_is_total(above) or any(map(_MEAN.fullmatch, figures)))
 
 
 def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from core.reviews._reading.surveys import is_closed_question
+from core.reviews._reading.surveys import is_closed_question, is_question
 
 # For each role, the surest name comes first.
 _NAMES = {
@@ -55,7 +55,10 @@ _NAMES = {
         published at, created, created at, date created, submitted, submitted at, reviewed at,
         datetime, date time, timestamp, time, unix time, at, datum, fecha, дата, 日期
     """,
-    "id": "id, uid, uuid, identifier, doc id, document id, comment id, response id, respondent id",
+    "id": """
+        id, uid, uuid, identifier, doc id, document id, comment id, response id, respondent id,
+        recommendationid
+    """,
     "gold": "gold, gold labels, gold label, gold properties, gold standard, properties, labels",
 }
 ROLES = tuple(_NAMES)
@@ -69,7 +72,8 @@ _RANKS = {
 _QUALIFIERS = frozenset(["review", "reviews", "your", "the", "full", "raw", "list", "data"])
 _AUTHORS = frozenset(["customer", "user", "reviewer", "guest"])  # whose rating, not whose company
 _REPLY = re.compile(
-    r"\b(repl(y|ied|ies)|(owner|company|developer|seller|manager) (answer|response)|response from)"
+    r"\b(repl(y|ied|ies)|(owner|company|developer|seller|manager) (answer|response)|response from|"
+    r"(owner|developer|dev|seller|merchant|vendor) (comment|response))"
 )
 _NUMBERED = re.compile(r"(.*?[^\W\d_])[\s/_.#(\[-]*\d{1,3}[)\]]?")
 _LOOSE = {
@@ -81,16 +85,25 @@ _LOOSE = {
     r"advantages|went well|worked well|do well|best (thing|part)s?|strengths",
     "product": r"which (product|item|course|store|app|hotel|restaurant|model)|location name|"
     r"(product|item|model|device) (bought|purchased|ordered|reviewed)|^(device|gadget|shop|cafe)$",
-    "rating": r"rating|stars|you rate|satisfaction",
-    "date": r"date|datetime|timestamp|created?|published|updated|posted|written|reviewed|submitted|"
-    r"completion time|relative time|time ago|^(month|when)$|^review (month|day)$",
+    "rating": r"rating|stars|you rate|satisfaction|satisfied|c ?sat|nps|net promoter|how likely|"
+    r"how (happy|was (your|the|our))|likelihood|on a scale|out of (5|10|five|ten)|"
+    r"recommend(ed|ation)?|voted up|verdict|^thumbs?$|ces|ltr|"
+    r"(survey|feedback|happiness|effort|experience) score",
+    "date": r"date|datetime|timestamp|created?|published|updated|modified|posted|written|"
+    r"reviewed|submitted|completion time|relative time|time ago|^(month|when)$|"
+    r"^review (month|day)$",
 }
 _OF_OTHER_THINGS = {
     "rating": frozenset(
-        ["count", "number", "num", "total", "average", "avg", "mean", "best", "worst"]
+        {"count", "number", "num", "total", "average", "avg", "mean", "best", "worst"}
+        | {"date", "id", "timestamp", "created", "submitted", "at", "sent"}
     ),
     "date": frozenset(["birth", "release", "joined", "version", "member"]),
 }
+# An edit's date is second to the review's, and a yes or no to a rating.
+_LESSER = frozenset(
+    ["updated", "update", "modified", "recommend", "recommended", "voted", "verdict"]
+)
 _COLLECTING = re.compile(
     r"\b(scrap|crawl|retriev|fetch|collect(ed|ion)|download|extract|export|import|ingest|harvest|"
     r"captur|snapshot|sync|pulled|accessed|loaded|load |insert|run |query |as of|last seen)"
@@ -106,8 +119,12 @@ def roles_named(header: str) -> dict[str, int]:
     if len(header) > _LONGEST_QUESTION or is_reply(header):
         return {}
     said = name_words(re.sub(r"\(.*?\)|\[.*?\]", " ", unicodedata.normalize("NFKC", header)))
-    roles = _exact_roles(said) or _nested_roles(header) or _loose_roles(said)
     ruled_out = [*("date",) * is_about_collecting(header), *LIST_ROLES * is_closed_question(header)]
+    roles = (
+        _exact_roles(said)
+        or _nested_roles(header)
+        or _loose_roles(said, ruled_out, is_question(header))
+    )
     return {role: rank for role, rank in roles.items() if role not in ruled_out}
 
 
@@ -149,22 +166,26 @@ def _nested_roles(header: str) -> dict[str, int]:
     if "." not in header.strip(".") or " " in header:
         return {}
     parent, _, last = header.rpartition(".")
-    if last in ("text", "value", "label", "items") and (outer := roles_named(parent)):
+    if last in ("text", "value", "label", "items", "seconds") and (outer := roles_named(parent)):
         return outer
     inner = roles_named(last).items()
     own = ("title",) * (parent.rpartition(".")[2] in ("node", "attributes"))  # not a product's
     return {role: LOOSE_RANK + rank for role, rank in inner if role in (*CONTENT_ROLES, *own)}
 
 
-def _loose_roles(said: list[str]) -> dict[str, int]:
+def _loose_roles(said: list[str], ruled_out: list[str], is_asked: bool) -> dict[str, int]:
     """For questions, and for names that hold a role's word among others."""
     if {"pros", "cons"} <= set(said):
         return {}
     for role, pattern in _LOOSE.items():
-        if re.search(rf"\b({pattern})\b", " ".join(said)):
-            suits = _OF_OTHER_THINGS.get(role, frozenset()).isdisjoint(said)
-            doubt = ("overall" not in said) + ("updated" in said or "update" in said)
-            return {role: LOOSE_RANK + doubt} if suits else {}
+        if role in ruled_out or not re.search(rf"\b({pattern})\b", " ".join(said)):
+            continue
+        # A question may use any word: "How was your stay at our hotel?"
+        if (is_asked and role == "rating") or _OF_OTHER_THINGS.get(role, frozenset()).isdisjoint(
+            said
+        ):
+            doubt = ("overall" not in said) + (not _LESSER.isdisjoint(said))
+            return {role: LOOSE_RANK + doubt}
     return {}
 
 

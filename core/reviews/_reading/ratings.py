@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,11 +32,61 @@ _SAYS_STARS = re.compile(
     r"rated|rating|\(\d+\)|^\d+(?:\.\d)?$|^\d+ ?[-–=:] ?\D"
 )
 _SCALES = (4, 5, 6, 7, 10, 20, 100)
+_LIKERT = re.compile(
+    r"(?P<degree>(?:not(?: at all| very| so)?|very|extremely|strongly|completely|highly|totally|"
+    r"somewhat|slightly|fairly|quite|mostly|moderately|rather) )?"
+    r"(?:(?P<against>(?:dis|un)(?:satisfied|likely|happy|agree|pleased)|poor|bad|difficult)"
+    r"|satisfied|likely|happy|agree|pleased|good|easy)"
+)
+_STRONG = ("very ", "extremely ", "strongly ", "completely ", "highly ", "totally ", "not at all ")
+_MIDDLE = re.compile(r"neutral|neither \w+ n?or \w+|undecided|average|fair|ok|okay|passive")
+_ENDS = dict.fromkeys(["terrible", "awful", "detractor"], -2) | dict.fromkeys(
+    ["excellent", "outstanding", "promoter"], 2
+)
+_VERDICTS = dict.fromkeys(["true", "yes", "recommended", "thumbs up", "positive", "👍"], 1.0)
+_VERDICTS |= dict.fromkeys(["false", "no", "not recommended", "thumbs down", "negative", "👎"], 0.0)
 
 
 class Rating(NamedTuple):
     value: float
     scale: float | None = None
+
+
+class Scale:
+    """How one column rates, from a sample of its cells.
+
+    `usual` is the scale that most of them name, and `top` the highest rating.
+    """
+
+    def __init__(self, cells: Counter[str]) -> None:
+        read = [rating for cell in cells.elements() if (rating := read_rating(cell))]
+        named = Counter(rating.scale for rating in read if rating.scale)
+        self.usual = max(named, key=named.__getitem__, default=None)
+        self._highest = max((rating.value for rating in read), default=0)
+        self._is_verdict = (
+            2 * sum(cells[c] for c in cells if _folded(c) in _VERDICTS) > cells.total()
+        )
+        values = [rating.value for rating in map(self.read, cells) if rating]
+        self.top = self.usual or max(values, default=None)
+
+    def read(self, text: str) -> Rating | None:
+        """A verdict is 0 or 1. Words are 1 to 5, or label the steps of a column's longer scale."""
+        if self._is_verdict and (verdict := _VERDICTS.get(_folded(text))) is not None:
+            return Rating(verdict)
+        if (rating := read_rating(text)) or (step := likert_step(text)) is None:
+            return rating
+        lowest, highest = (0, 10) if self._highest > 7 else (1, 7 if self._highest > 5 else 5)
+        return Rating(lowest + (step + 2) / 4 * (highest - lowest))
+
+
+def likert_step(text: str) -> int | None:
+    """From -2 for "Very dissatisfied" to 2 for "Strongly agree"."""
+    text = " ".join(re.findall(r"[^\W_]+", _folded(text[:_LONGEST])))
+    if not (said := _LIKERT.fullmatch(text)):
+        return 0 if _MIDDLE.fullmatch(text) else _ENDS.get(text)
+    degree = said["degree"] or ""
+    is_against = bool(said["against"]) != degree.startswith("not")
+    return (2 if degree in _STRONG else 1) * (-1 if is_against else 1)
 
 
 def parse_rating(text: str) -> Rating | None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from core._errors import InputError
 from core._limits import DEEPEST_TREE, MEGABYTE
 from core.reviews._reading.grid import distinct_names
-from core.reviews._reading.names import CONTENT_ROLES, roles_named
+from core.reviews._reading.names import CONTENT_ROLES, is_reply, roles_named
 from core.reviews._reading.table import Cell, Report, Row, Table, check_width
 
 if TYPE_CHECKING:
@@ -130,6 +130,7 @@ def _records(
         raise _too_deep(name)
     if isinstance(value, dict):
         check_width(sum(not isinstance(item, dict | list) for item in value.values()), name)
+        value = _with_parts_lifted(value)
     if isinstance(value, list):
         for item in value:
             yield from _records(item, name, depth + 1)
@@ -156,6 +157,22 @@ def _records(
                 yield {**keyed, **shared, **record}
 
 
+def _with_parts_lifted(record: dict[str, Any]) -> dict[str, Any]:
+    """A list such as [{"userComment": {…}}, {"developerComment": {…}}] is one review's parts."""
+    for key, items in record.items():
+        if not isinstance(items, list) or not all(
+            isinstance(i, dict) and len(i) == 1 for i in items
+        ):
+            continue
+        parts = {name: part for item in items for name, part in item.items()}
+        if 0 < len(parts) == len(items) and all(
+            isinstance(part, dict) and (_is_content(name) or is_reply(str(name)))
+            for name, part in parts.items()
+        ):
+            return {name: item for name, item in record.items() if name != key} | parts
+    return record
+
+
 def _nested_reviews(value: dict[str, Any]) -> list[str]:
     """The keys under which an object holds reviews. A review itself has none."""
     nested = {key: item for key, item in value.items() if isinstance(item, dict | list) and item}
@@ -168,7 +185,7 @@ def _nested_reviews(value: dict[str, Any]) -> list[str]:
     own = [key for key in value if key not in nested and _is_content(key)]
     if any(str(key).lower() not in ("description", "message", "summary") for key in own):
         return []
-    holding = [key for key in nested if _holds_reviews(value[key], DEEPEST_TREE)]
+    holding = [k for k in nested if not is_reply(str(k)) and _holds_reviews(value[k], DEEPEST_TREE)]
     phrase_lists = [k for k in holding if roles_named(str(k)).keys() & {"pros", "cons"}]
     if phrase_lists or (len(holding) == 1 and not _has_list(value[holding[0]], DEEPEST_TREE)):
         return []

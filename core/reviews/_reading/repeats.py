@@ -2,42 +2,155 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from array import array
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import inf, log
 
 from core.reviews._data.corpus import Review
+from core.text.tokens import words
 
-_LONGEST_COINCIDENCE = 80  # characters that two authors may both write
-_LONGEST_FULL_COINCIDENCE = 25  # the same, with the same rating on the same day
+# Distinct words that no two authors both write, and the same with one rating on one day.
+_OWN_WORDS, _OWN_WORDS_IN_A_DAY = 10, 6
+_LONGEST_COINCIDENCE = 200  # characters
+_MOST_EXPORTS = 4  # a review that comes more often was pasted, and says nothing of its neighbours
+_FEWEST_CHOICES = 3
+_CHANCE = 1e-3  # that a file of independent rows has a run that is taken for a repeat
+_ROWS_HELD = 200  # until the rows after them have shown whether they begin a run
 _MOST_REMEMBERED = 500_000  # so that a stream's memory is bounded
+_ROW_NUMBER = re.compile(r"#?\d{1,6}")
+
+
+@dataclass(slots=True)
+class Entry:
+    """A review with its row. `moment` is its date as typed, where that has a time of day too."""
+
+    number: int
+    review: Review
+    moment: str = ""
+    is_repeat: bool = False
+    record: int = 0  # a hash of its wording, product, rating and date
+    surprise: float = 0  # -log of the chance that another author wrote the same
 
 
 class Repeats:
-    def __init__(self) -> None:
-        self._seen: set[int] = set()
+    """Finds the reviews that came before, in this file or an earlier one.
 
-    def is_repeat(self, review: Review) -> bool:
-        """Whether it came before. Many people write "Good app", so that needs the same id too."""
-        said: tuple[object, ...] = (review.product, review.full_text)
-        length = len(review.full_text) + sum(len(phrase.text) for phrase in review.keyphrases)
-        if len(review.full_text) <= _LONGEST_COINCIDENCE:
-            said += (review.keyphrases, review.rating, review.date)
-        if len(review.full_text) <= _LONGEST_FULL_COINCIDENCE and length <= _LONGEST_COINCIDENCE:
-            said += (review.id,)
-        if (digest := hash(said)) in self._seen:
-            return True
-        if len(self._seen) < _MOST_REMEMBERED:
-            self._seen.add(digest)
-        return False
+    A long review is known by its words. Many people write "Good app", so a short one needs its id,
+    its time of day, a run of rows that comes again, or a week that two files both cover.
+    """
+
+    def __init__(self) -> None:
+        self._records = array("q")  # of every row so far
+        self._first_rows: dict[int, int] = {}  # by wording
+        self._times_again: Counter[int] = Counter()
+        self._short: Counter[int] = Counter()  # how many were kept, by record
+        self._identities: set[int] = set()
+        self._shared_weeks: set[int] = set()
+        self._file_start = self._run_distance = 0
+        self._has_choices = False
+
+    def marked(self, entries: Iterable[Entry], *, has_choices: bool) -> Iterator[Entry]:
+        """One file's entries, in order, with `is_repeat` set. See `are_choices`."""
+        self._has_choices = has_choices
+        self._file_start, self._run_distance = len(self._records), 0
+        self._shared_weeks.clear()
+        unmatched = self._short.copy()
+        held: deque[Entry] = deque()
+        for entry in entries:
+            held.append(entry)
+            self._judge(held)
+            if len(held) > _ROWS_HELD:
+                yield self._settled(held.popleft(), unmatched)
+        for entry in held:
+            yield self._settled(entry, unmatched)
+
+    def _judge(self, held: deque[Entry]) -> None:
+        entry, row = held[-1], len(self._records)
+        review = entry.review
+        text = review.text or review.title  # one export may have titles, and the next none
+        wording = hash((review.product, text.casefold(), review.keyphrases))
+        if review.keyphrases:  # people tick the same boxes, so it is one stretch that must be long
+            text = max(text, *(phrase.text for phrase in review.keyphrases), key=len)
+        entry.record = hash((wording, review.rating, review.date))
+        is_short = len(text) <= _LONGEST_COINCIDENCE
+        identities = _identities(entry) if is_short else []
+        if (first := self._first_rows.get(wording)) is None:
+            self._run_distance = 0
+        else:
+            self._times_again[wording] += 1
+            times = self._times_again[wording]
+            length = inf if not is_short else 0 if self._has_choices else len(set(words(text)))
+            entry.is_repeat = (
+                length >= _OWN_WORDS
+                or (length >= _OWN_WORDS_IN_A_DAY and entry.record in self._short)
+                or not self._identities.isdisjoint(identities)
+            )
+            is_sure = entry.is_repeat and times < _MOST_EXPORTS
+            entry.surprise = inf if is_sure else log(row / times)
+            is_copy = self._records[first] == entry.record
+            if is_sure and is_copy and first < self._file_start and review.date:
+                self._shared_weeks.add(review.date.toordinal() // 7)
+            self._follow_run(held, first)
+        if row < _MOST_REMEMBERED:
+            self._records.append(entry.record)
+            self._first_rows.setdefault(wording, row)
+            self._identities.update(identities)
+            if is_short:
+                self._short.setdefault(entry.record, 0)
+
+    def _follow_run(self, held: deque[Entry], first: int) -> None:
+        """A run is a repeat once chance would hardly give it, from any two places in the file."""
+        row = len(self._records)
+        if row >= _MOST_REMEMBERED:
+            return
+        if self._run_distance and self._records[row - self._run_distance] == held[-1].record:
+            held[-1].is_repeat = True
+            return
+        self._run_distance, run = 0, []
+        earlier = range(first, max(2 * first - row, -1), -1)  # which must not reach into the run
+        for entry, place in zip(reversed(held), earlier, strict=False):
+            if entry.record != self._records[place]:
+                break
+            run.append(entry)
+        # A sorted file has like rows side by side, so each counts once.
+        if sum({e.record: e.surprise for e in run}.values()) > log(row**2 / _CHANCE):
+            self._run_distance = row - first
+            for entry in run:
+                entry.is_repeat = True
+
+    def _settled(self, entry: Entry, unmatched: Counter[int]) -> Entry:
+        """Where files overlap in another order, each earlier review answers for one like it."""
+        if unmatched.get(entry.record):
+            day = entry.review.date
+            entry.is_repeat |= day is not None and day.toordinal() // 7 in self._shared_weeks
+            unmatched[entry.record] -= entry.is_repeat
+        if not entry.is_repeat and entry.record in self._short:
+            self._short[entry.record] += 1
+        return entry
+
+
+def are_choices(texts: Counter[str]) -> bool:
+    """Whether several sentences come often and make up most, as where people chose from a list."""
+    long = [n for text, n in texts.items() if len(set(words(text))) >= _OWN_WORDS_IN_A_DAY]
+    frequent = [n for n in long if n > _MOST_EXPORTS]
+    return len(frequent) >= _FEWEST_CHOICES and 2 * sum(frequent) > sum(long)
+
+
+def _identities(entry: Entry) -> list[int]:
+    """Ids may begin again at 1, so a small number tells a review only together with its date."""
+    review = entry.review
+    is_own = review.date or not _ROW_NUMBER.fullmatch(review.id)
+    return [hash((entry.record, mark)) for mark in (is_own and review.id, entry.moment) if mark]
 
 
 class Spellings:
-    """The one spelling of each product: the first of `preferred`, or else the first met."""
+    """The one spelling of each product: the first met."""
 
-    def __init__(self, preferred: Iterable[str]) -> None:
+    def __init__(self) -> None:
         self._usual_of_letters: dict[str, str] = {}
         self._usual_of_name: dict[str, str] = {}
-        for name in preferred:
-            self.usual(name)
 
     def usual(self, name: str) -> str:
         if usual := self._usual_of_name.get(name):

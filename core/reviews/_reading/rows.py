@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from core._errors import InputError
@@ -11,15 +10,13 @@ from core.reviews._data.corpus import Review
 from core.reviews._reading import dates, ratings, values
 from core.reviews._reading.columns import ColumnChoice
 from core.reviews._reading.content import ContentReader
+from core.reviews._reading.names import CONTENT_ROLES
 from core.reviews._reading.phrases import as_list
 from core.reviews._reading.profile import Column, profile
-from core.reviews._reading.repeats import Repeats, Spellings
+from core.reviews._reading.repeats import Entry, Spellings, are_choices
 from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_text
 from core.text.decoding import repair_mojibake
 
-_KEPT_REPEAT = (
-    f"repeats an earlier review, and counts again. You can skip repeats {Remedy('skip_repeats')}"
-)
 _UNCOMPUTED = "a formula has no saved result, and was read as empty; save the file in a spreadsheet"
 _COUNTED_BACK = "a date such as “2 months ago” was counted back from the day of collection"
 
@@ -27,22 +24,27 @@ _COUNTED_BACK = "a date such as “2 months ago” was counted back from the day
 class ReviewReader:
     """Learns a table's columns in one pass, and gives its reviews in another."""
 
-    def __init__(self, table: Table, options: Options) -> None:
+    def __init__(self, table: Table, options: Options, spellings: Spellings) -> None:
         self._table, self._options = table, options
         self.report = Report(options.name, table.unit)
         trial = Report(options.name, table.unit)
         columns = profile(table.rows(trial), options.name)
         if not columns:
             raise self._no_reviews(trial)
-        self.headers = tuple(columns)
+        self.headers, self.sheets = tuple(columns), table.sheets
         choice = ColumnChoice(columns, table.aliases, options)
         self.roles, self._collected = choice.roles, choice.collected
         self.guesses = [*table.warnings, *(f"{options.name}: {note}." for note in choice.notes)]
         held = {role: columns[headers[0]] for role, headers in self.roles.items()}
         self._content = ContentReader(self.roles, held, options.side, self.report)
-        self._scale = _usual_scale(held.get("rating", Column()))
+        said = [h for role in CONTENT_ROLES for h in self.roles.get(role, ())]
+        self.has_choices = any(are_choices(columns[header].values) for header in said)
+        self._scale = ratings.Scale(held.get("rating", Column()).values)
+        self.top_rating = self._scale.top
         products = held.get("product", Column()).values.most_common()
-        self._spellings = Spellings(name for name, _ in products)
+        self._spellings = spellings
+        for name, _ in products:
+            spellings.usual(name)
         self._first_twin = ""
         order = options.date_order or dates.find_date_order(held.get("date", Column()).values)
         self._date_order = order or "dmy"
@@ -57,20 +59,15 @@ class ReviewReader:
         self._used = {h for role, headers in self.roles.items() if role != "title" for h in headers}
         self._first_headers = {role: headers[0] for role, headers in self.roles.items()}
 
-    def numbered_reviews(self) -> Iterator[tuple[int, Review]]:
-        count, repeats = 0, Repeats()
+    def entries(self, before: int = 0) -> Iterator[Entry]:
+        """Reviews with no id are numbered on from the `before` of earlier files."""
+        count, dated = before, self._first_headers.get("date", "")
         for row in self._table.rows(self.report):
-            review = self._review(row, str(count + 1))
-            if review is None:
-                continue
-            if repeats.is_repeat(review):
-                if self._options.skip_repeats:
-                    self.report.note("skipped as a repeat of an earlier review", row.number)
-                    continue
-                self.report.note(_KEPT_REPEAT, row.number)
-            count += 1
-            yield row.number, review
-        if not count:
+            if review := self._review(row, str(count + 1)):
+                count += 1
+                date = as_text(row.cells.get(dated, ""))
+                yield Entry(row.number, review, date if dates.has_time(date) else "")
+        if count == before:
             raise self._no_reviews(self.report)
 
     def _no_reviews(self, report: Report) -> InputError:
@@ -145,15 +142,15 @@ class ReviewReader:
     def _rating(self, text: str, number: int) -> float | None:
         if values.is_missing(text):
             return None
-        rating = ratings.read_rating(text)
+        rating = self._scale.read(text)
         if rating is None and (rating := ratings.rating_from_date(text)):
             self.report.note("a date was read as the rating that it once was, such as 4/5", number)
         if rating is None:
             self.report.note("the rating is not a number, and was left empty", number)
             return None
-        if rating.scale and self._scale and rating.scale != self._scale:
-            self.report.note(f"the rating was converted to a scale of {self._scale:g}", number)
-            return rating.value * self._scale / rating.scale
+        if rating.scale and (usual := self._scale.usual) and rating.scale != usual:
+            self.report.note(f"the rating was converted to a scale of {usual:g}", number)
+            return rating.value * usual / rating.scale
         return rating.value
 
     def _date(self, text: str, fields: Mapping[str, str], number: int) -> datetime.date | None:
@@ -172,12 +169,6 @@ class ReviewReader:
                 return day
         self.report.note("the date names no day or month, and was left empty", number)
         return None
-
-
-def _usual_scale(column: Column) -> float | None:
-    read = filter(None, map(ratings.read_rating, column.values.elements()))
-    scales = Counter(rating.scale for rating in read if rating.scale)
-    return max(scales, key=scales.__getitem__, default=None)
 
 
 def _gold(cell: Cell) -> tuple[str, ...] | None:

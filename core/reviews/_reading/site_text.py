@@ -33,8 +33,21 @@ _ORIGINAL = re.compile(
     r"原始評論|원[본문]|asli)[)）]",
     re.IGNORECASE,
 )
+_MORE = r"(?:(?:read|see|show|view) (?:the )?)?(?:more|full review)|continue reading"
 _CONTROLS = re.compile(
-    r"\AThe media could not be loaded\.\s*|READ MORE\Z|(?:(?<=…)|(?<=\.\.\.)) ?(?:Read m|M)ore\Z"
+    r"\AThe media could not be loaded\.\s*|READ MORE\Z"
+    rf"|(?:(?<=…)|(?<=\.\.\.))\s*[\[(]?(?!more\Z)(?i:{_MORE})[\])]?\Z"  # "...more" may be typed
+    r"|(?:(?<=[.!?])\s*|\n)(?:Read|See|Show) (?:[Mm]ore|[Ll]ess|[Ff]ull [Rr]eview)\Z"
+)
+_CONTROL_ENDS = ("more", "less", "review", "reading")
+# A page may hold a review twice: cut short above its button, and whole but hidden.
+_CUT_AND_WHOLE = re.compile(rf"(.{{20}}).*?(?:…|\.\.\.)\s*(?i:{_MORE})\s*(?=\1)", re.DOTALL)
+_BB_BLOCKS = r"h[1-6]|o?list|[ou]l|li|\*|quote|code|table|t[rdh]|hr|p|center"
+_BB_CODE = re.compile(
+    r"\[(img|previewyoutube)\b[^\[\]]*\][^\[\]]*\[/\1\]"
+    rf"|(?P<block>(?:\[/?(?:{_BB_BLOCKS})(?:[= ][^\[\]]*=[^\[\]]*|=[^\[\]]*)?\]\s*)+)"
+    r"|\[/?(?:[bius]|strike|spoiler|noparse|url|colou?r|size|font)(?:=[^\[\]]*)?\]",
+    re.IGNORECASE,
 )
 
 
@@ -48,8 +61,18 @@ def is_placeholder(text: str) -> bool:
 
 def without_controls(text: str) -> str:
     """Without the labels of the page's buttons and players, which scrapers copy too."""
-    has_any = text.startswith("The media") or text.endswith(("ore", "ORE"))
+    if ("..." in text or "…" in text) and (cut := _CUT_AND_WHOLE.match(text)):
+        text = text[cut.end() :]
+    has_any = text.startswith("The media") or text[-9:].lower().rstrip("])").endswith(_CONTROL_ENDS)
     return _CONTROLS.sub("", text).strip() if has_any else text
+
+
+def without_bbcode(text: str) -> str:
+    """The markup of Steam and of forums. With no closing tag, brackets are the author's own."""
+    if "[/" not in text and "[*]" not in text:
+        return text
+    plain = _BB_CODE.sub(lambda tag: "\n" if tag["block"] else "", text)
+    return "\n".join(filter(None, map(str.strip, plain.split("\n"))))
 
 
 def split_translation(text: str) -> tuple[str, str] | None:

@@ -8,10 +8,13 @@ from typing import Literal, NamedTuple
 from core._errors import InputError
 from core._limits import LONGEST_CELL, MOST_COLUMNS
 from core.reviews._data.corpus import Side
+from core.text.plurals import counted
 
 Cell = str | list[str]
 DateOrder = Literal["dmy", "mdy"]
 ChosenColumns = Mapping[str, str | Sequence[str] | None]
+
+HOW_MANY = "\0"  # in a note, it stands for the count of its reviews
 
 _ROWS_LISTED = 8
 
@@ -27,7 +30,7 @@ class Options:
     sheet: str | None = None
     header_row: int | None = None
     date_order: DateOrder | None = None
-    skip_repeats: bool = False
+    skip_repeats: bool = True
     join_products: bool = False
     side: Side | None = None
 
@@ -72,7 +75,10 @@ class Report:
             self._rows[what].append(number)
 
     def warnings(self) -> list[str]:
-        return [f"{self._name}, {self._where(what)}: {what}." for what in self._counts]
+        return [
+            f"{self._name}, {self._where(what)}: {what.replace(HOW_MANY, counted(n, 'review'))}."
+            for what, n in self._counts.items()
+        ]
 
     def _where(self, what: str) -> str:
         count = self._counts[what]

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from core.text.escaping import unescape_formula
+
 NO_RESULT = "#UNCOMPUTED!"  # stands for a formula that was saved without its result
 
 _MISSING = frozenset(["", "-", "--", "–", "—", "?", "n/a", "na", "nan", "none", "null", "nat"])
@@ -19,7 +21,7 @@ _LINE_END = re.compile(r"\r\n?|[\x0b\x0c\u2028\u2029]")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
 _HTML_BREAK = re.compile(r"</?(?:br|li|ul|ol|p)\s*/?>", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_GUARDED = re.compile(r'="([^"]*)"|\'([-=+@].*)', re.DOTALL)
+_GUARDED = re.compile(r'="([^"]*)"')
 _MARKED_CELL = re.compile("~(?:[ #=']|Err:)")
 _PRINTABLE = bytes(range(ord(" "), ord("~") + 1))
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -42,7 +44,7 @@ def are_plain(cells: Iterable[Any]) -> bool:
     except TypeError:
         return False
     is_ordinary = text.isascii() and not text.encode().translate(None, _PRINTABLE)
-    return is_ordinary and "_x00" not in text and not _MARKED_CELL.search(text)
+    return is_ordinary and "_x00" not in text and ";'" not in text and not _MARKED_CELL.search(text)
 
 
 def has_html(text: str) -> bool:
@@ -58,8 +60,8 @@ def without_html(text: str) -> str:
 
 def unguarded(text: str) -> str:
     """Exports write ="007" and '-5 so that a spreadsheet leaves the value alone."""
-    guarded = _GUARDED.fullmatch(text) if text[:1] in ("=", "'") else None
-    return (guarded[1] or guarded[2] or "") if guarded else text
+    guarded = _GUARDED.fullmatch(text) if text[:1] == "=" else None
+    return guarded[1] if guarded else unescape_formula(text)
 
 
 def is_rounded(text: str) -> bool:

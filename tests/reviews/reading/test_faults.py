@@ -132,7 +132,7 @@ def test_an_ambiguous_date_is_not_guessed():
 
 
 def test_gold_tells_unlabelled_from_no_property():
-    corpus = read(f'text,gold\n{SOUP},"food+, price-"\n{SOUP},none\n{SOUP},\n')
+    corpus = read(f'text,gold\n{SOUP},"food+, price-"\nFine,none\nCold,\n')
     assert [review.gold for review in corpus] == [("food+", "price-"), (), None]
 
 
@@ -178,7 +178,7 @@ def test_a_file_past_the_limit_is_refused_but_can_be_streamed(tmp_path, monkeypa
     path.write_text("text\n" + f"{SOUP}\n" * 10)
     with pytest.raises(InputError, match=r"big\.csv is larger than"):
         reviews.read(path)
-    assert len(list(reviews.stream(path))) == 10
+    assert len(list(reviews.stream(path, skip_repeats=False))) == 10
 
 
 def test_a_clustering_is_read_with_its_polarities():
@@ -189,3 +189,17 @@ def test_a_clustering_is_read_with_its_polarities():
     }
     with pytest.raises(InputError, match="row 4 gives 'fast' a second property"):
         reviews.read_clusters(content + b"+\tfast\tprice+\n")
+
+
+@pytest.mark.parametrize(
+    ("rows", "texts"),
+    [
+        ("Average,3\nCold,1", ["Average", "Cold"]),
+        ("Average,6.3\nCold,1", ["Average", "Cold"]),
+        ("Cold,1\nAverage,3", ["Cold", "Average"]),
+        ("Cold,1\nAverage,2.67", ["Cold"]),
+        ("Cold,1\nTotal,6\nAverage,3", ["Cold"]),
+    ],
+)
+def test_average_is_a_review_unless_it_is_the_tables_mean(rows, texts):
+    assert [review.text for review in read(f"text,rating\n{SOUP},5\n{rows}\n")] == [SOUP, *texts]

@@ -30,6 +30,7 @@ records = st.lists(
     ),
     min_size=1,
     max_size=5,
+    unique_by=lambda row: row[2].casefold(),
 )
 
 

@@ -1,4 +1,4 @@
-"""What scrapers save beside the reviews: a site's own words, the day of the scrape, repeats."""
+"""What scrapers save beside the reviews: a site's own words, and the day of the scrape."""
 
 import datetime
 from datetime import date
@@ -149,20 +149,22 @@ def test_a_forms_sentence_is_not_the_text(header):
     assert read_columns({header: filled, "Said": TEXTS, "text": []}).columns["text"] == "Said"
 
 
-@pytest.mark.parametrize("with_ids", [False, True])
-def test_repeats_are_reported_and_can_be_skipped(with_ids, caplog):
-    columns = {"text": TEXTS[:2] * 3, "reviewId": ["a", "b"] * 3 * with_ids}
-    kept, skipped = read_columns(columns), read_columns(columns, skip_repeats=True)
-    assert (len(kept), [review.text for review in skipped]) == (6, TEXTS[:2])
-    assert "rows 4, 5, 6, 7: repeats" in kept.warnings[0]
-    assert remedies_in(kept.warnings[0]) == (Remedy("skip_repeats"),)
-    content = as_csv([["text"], *([text] for text in columns["text"])])
-    assert len(list(reviews.stream(content, skip_repeats=True))) == 2
-
-
-def test_many_people_may_write_the_same_few_words():
-    corpus = read_columns({"text": ["Good app"] * 5, "rating": [5] * 5}, skip_repeats=True)
-    assert (len(corpus), corpus.warnings) == (5, ())
+@pytest.mark.parametrize(
+    ("scraped", "text"),
+    [
+        ("[h1]Verdict[/h1][b]Leaks[/b] [sic]", "Verdict\nLeaks [sic]"),
+        ("[list]\n[*]Light\n[*][url=http://a.example]Dry[/url]\n[/list]", "Light\nDry"),
+        ("[quote author=Jo]Dry[/quote][img]http://a.example/b.png[/img]No", "Dry\nNo"),
+        ("Plan [b] was a hotel", "Plan [b] was a hotel"),
+        ("It leaks and th...Full Review", "It leaks and th..."),
+        ("It leaks and… See more", "It leaks and…"),
+        ("It leaks.Read more", "It leaks."),
+        (f"{TEXTS[0][:25]}...Full Review {TEXTS[0]}", TEXTS[0]),
+        ("I wish I could see more", "I wish I could see more"),
+    ],
+)
+def test_a_pages_markup_and_buttons_are_not_read(scraped, text):
+    assert read_columns({"text": [scraped, TEXTS[1]]}).reviews[0].text == text
 
 
 def test_spellings_of_a_product_can_be_joined_under_the_commonest():

@@ -78,7 +78,7 @@ LAYOUTS = {
     "Airbnb": "listing_id=product|id=id|date=date|reviewer_id=code|reviewer_name=person"
     "|comments=text",
     "Steam": "app_id=owner|app_name=product|review_id=id|review=text|timestamp_created=date"
-    "|recommended=flag|votes_helpful=count",
+    "|recommended=rating|votes_helpful=count",
     "Shopify": "title=title|body=text|rating=rating|review_date=date|reviewer_name=person"
     "|product_handle=product|reply=reply",
     "Shop with replies": "Product Name=product|Product Description=blurb|Customer Says=text"
@@ -240,3 +240,14 @@ def test_an_unquoted_tsv_keeps_its_quotation_marks_and_its_rows():
     content = "".join(f"{n}\t{text}\t5\n" for n, text in enumerate(texts))
     corpus = reviews.read(f"id\treview_body\tstar_rating\n{content}".encode())
     assert [review.text for review in corpus] == texts
+
+
+def test_a_developers_reply_in_a_list_of_parts_is_no_review():
+    def record(text, stars, _, reply):
+        own = {"text": text, "starRating": stars, "lastModified": {"seconds": "1705147200"}}
+        parts = [{"userComment": own}, {"developerComment": {"text": reply}}]
+        return {"reviewId": text[:9], "comments": parts[: 1 + (stars < 3)]}
+
+    corpus = reviews.read(json.dumps({"reviews": each(record)}).encode())
+    wanted = [(t[:9], t, s, DAYS[0]) for t, s in zip(TEXTS, CELLS["rating"], strict=True)]
+    assert [(r.id, r.text, r.rating, r.date) for r in corpus] == wanted

@@ -126,3 +126,52 @@ def test_where_every_text_is_a_complaint_a_non_answer_is_none():
     corpus = read_columns(answers, side="cons")
     assert [review.text for review in corpus] == ["Nothing works"]
     assert "rows 2, 3: an answer such as" in corpus.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "ratings"),
+    [
+        ("NPS_Score", [0, 10, 7], [0, 10, 7]),
+        ("csat", [1, 5, 3], [1, 5, 3]),
+        ("On a scale of 1 to 7, how much did you enjoy it?", [1, 7, 3], [1, 7, 3]),
+        (
+            "How likely are you to come back?",
+            ["Not at all likely", "Extremely likely", 8],
+            [0, 10, 8],
+        ),
+        (
+            "Q4",
+            ["Very dissatisfied", "Somewhat satisfied", "Neither satisfied nor dissatisfied"],
+            [1, 4, 3],
+        ),
+        ("How was your stay at our site?", ["Poor", "Excellent", "Not very good"], [2, 5, 2]),
+        ("voted_up", [False, True, True], [0, 1, 1]),
+        ("recommendation", ["Not Recommended", "Recommended", ""], [0, 1, None]),
+        ("NPS date", ["2024-04-05", "2024-05-05", "2024-03-05"], [None] * 3),
+        ("thumbsUpCount", [0, 4, 1], [None] * 3),
+        ("recommendationid", [700, 701, 702], [None] * 3),
+    ],
+)
+def test_a_surveys_score_or_verdict_is_the_rating(header, cells, ratings):
+    assert [review.rating for review in read_columns({header: cells})] == ratings
+
+
+def test_stars_come_before_a_yes_or_no():
+    corpus = read_columns({"Would you recommend us?": ["Yes", "No"], "How many stars?": [4, 2]})
+    assert [review.rating for review in corpus] == [4, 2]
+
+
+@pytest.mark.parametrize(("by_question", "who"), [(0, "Respondent ID"), (1, "user"), (0, "x")])
+def test_a_row_for_each_answer_becomes_a_review_for_each_respondent(by_question, who):
+    rows = [
+        [person, question, answer]
+        for person, text in enumerate(TEXTS)
+        for question, answer in [("How many stars?", person), ("Again?", "No"), ("Why?", text)]
+    ]
+    rows.sort(key=lambda row: row[by_question])
+    content = as_csv([[who, "question_text", "answer"], *rows])
+    corpus = reviews.read(content)
+    assert [(r.rating, r.text, r.fields["Again?"]) for r in corpus] == [
+        (person, text, "No") for person, text in enumerate(TEXTS)
+    ]
+    assert len(reviews.read(content, columns={"text": "answer"}, skip_repeats=False)) == len(rows)
