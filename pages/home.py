@@ -46,7 +46,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     link_to("workspace", "Back again? Open your work")
 st.caption(
     "Both models come from S.R.K. Branavan, *High Compression Rate Text Summarization* "
-    "(MIT, 2008). Your files stay on the computer that runs Gistbench."
+    "(MIT, 2008). Your files stay on the computer that runs Gistbench, unless you send their text "
+    "to a language model."
 )
 
 if corpus:

@@ -9,8 +9,8 @@ from core import LanguageModel
 KEY = "sk-test-0123456789"
 
 
-def completion(text, finish_reason="stop"):
-    message = {"role": "assistant", "content": text}
+def completion(text, finish_reason="stop", **more):
+    message = {"role": "assistant", "content": text, **more}
     return 200, {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]}, {}
 
 
@@ -21,8 +21,8 @@ def refusal(status, message="No.", **headers):
 class Endpoint(ThreadingHTTPServer):
     """It gives the `replies` in turn, and then what `answer` makes of the last message."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, socks=False):
+        super().__init__(("127.0.0.1", 0), _SocksHandler if socks else _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.replies, self.answer = [], [], lambda text: "An answer"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -61,3 +61,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class _SocksHandler(_Handler):
+    """A SOCKS5 proxy that connects to nothing, and answers in the host's place."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])  # the ways to sign in
+        self.wfile.write(b"\5\0")
+        self.rfile.read(self.rfile.read(5)[4] + 2)  # the host's name and port
+        self.wfile.write(b"\5\0\0\1" + bytes(6))
+        super().handle()

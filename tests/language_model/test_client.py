@@ -1,4 +1,5 @@
 import logging
+import os
 
 import pytest
 
@@ -19,15 +20,43 @@ def asked(model, *texts):
             ["Disc brakes", "Rim brakes"],
         ),
         ("<think>Hmm.\nWell.</think>\n3D printing", ["3D printing"]),
-        (completion("Disc brakes\nRim bra", "length"), ["Disc brakes"]),
-        (completion(None), []),
-        ("\x1b[2Jgone\n\ud800", []),
+        ("Hmm.\nWell.\n</think>\n\n3D printing", ["3D printing"]),
+        ("[THINK]Hmm.\nWell.[/THINK]3D printing", ["3D printing"]),
+        (completion([{"type": "thinking"}, {"type": "text", "text": "Gears"}]), ["Gears"]),
     ],
 )
 def test_an_answer_becomes_its_items(reply, lines, endpoint):
     endpoint.replies = [reply]
     assert asked(endpoint.model()) == ([lines], None)
     assert endpoint.requests[0]["path"] == "/v1/chat/completions"
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion(None), "empty answer"),
+        (completion("Hmm.</think>"), "empty answer"),
+        (completion("\x1b[2Jgone\n\ud800"), "no short line"),
+        (completion("Disc brakes\nRim", "content_filter"), "content filter"),
+        (completion(None, refusal="Not that."), "refused to answer (Not that.)"),
+        (completion("Let me see.\nWell,", "length"), "ran out of tokens"),
+        ((200, {"error": {"message": "Flagged"}}, {}), "failed (Flagged)"),
+        ((400, {"error": "Too long"}, {}), "HTTP 400: Too long"),
+    ],
+)
+def test_no_answer_has_a_reason_and_is_not_cached(reply, cause, endpoint):
+    endpoint.answer = lambda text: reply if text == "a" else "An answer"
+    answers = asked(endpoint.model(), "a", "b")
+    assert answers.lines == [[], ["An answer"]]
+    assert cause in answers.failure
+    endpoint.answer = lambda text: "Now"
+    assert asked(endpoint.model(), "a") == ([["Now"]], None)
+
+
+def test_a_reply_that_is_cut_short_counts_once_the_model_is_known_not_to_reason(endpoint):
+    cut_short = completion("Disc brakes\nRim bra", "length")
+    endpoint.replies = [cut_short, "Gears", cut_short]
+    assert asked(endpoint.model(), "a", "b") == ([["Gears"], ["Disc brakes"]], None)
 
 
 def test_no_question_is_asked_twice_unless_the_cache_is_off(endpoint):
@@ -79,10 +108,14 @@ def test_with_the_server_gone_the_cache_still_answers(endpoint):
 
 @pytest.mark.parametrize(
     "reply",
-    [refusal(400, "Unsupported parameter: 'max_tokens'"), completion("<think>So", "length")],
+    [
+        refusal(400, "Unsupported parameter: 'max_tokens'"),
+        completion("<think>So", "length"),
+        completion("Let me see.\nThe user wants", "length"),
+    ],
 )
 def test_a_model_that_reasons_is_asked_without_limits(reply, endpoint):
-    endpoint.replies = [reply]
+    endpoint.replies = [reply, "Let me see.\n</think>An answer"]
     assert asked(endpoint.model(), "a", "b") == ([["An answer"]] * 2, None)
     assert ["max_tokens" in request for request in endpoint.requests] == [True, False, False]
 
@@ -96,6 +129,19 @@ def test_text_follows_no_redirect_or_proxy(endpoint, monkeypatch):
         endpoint.replies = [refusal(307, location=f"{elsewhere.url}/chat/completions")]
         assert "HTTP 307" in asked(endpoint.model()).failure
     assert elsewhere.requests == []
+
+
+def test_a_socks_proxy_is_used_and_a_proxy_of_no_known_kind_is_named(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    model = LanguageModel("mock", "http://model.invalid/v1", cache=False)
+    with Endpoint(socks=True) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_port}")
+        assert asked(model) == ([["An answer"]], None)
+        monkeypatch.setenv("ALL_PROXY", f"socks4://me:{KEY}@127.0.0.1:{proxy.server_port}")
+        failure = asked(model).failure
+    assert "ALL_PROXY" in failure
+    assert KEY not in failure
 
 
 def test_the_users_openai_account_is_not_sent(endpoint, monkeypatch):
@@ -138,8 +184,9 @@ def test_there_is_none_unless_one_is_configured(monkeypatch):
     monkeypatch.setenv("GISTBENCH_ENDPOINT", "http://x.invalid/v1")
     with pytest.raises(InputError, match="GISTBENCH_LANGUAGE_MODEL"):
         LanguageModel.configured()
-    assert (
-        LanguageModel.configured("m").destination
-        == "m at x.invalid, over the network, without encryption"
-    )
-    assert "on the computer" in LanguageModel.configured("m", "http://[::1]:1/v1").destination
+    assert LanguageModel.configured("m").destination == "m at x.invalid, without encryption"
+
+
+def test_a_server_on_this_computer_is_not_said_to_keep_the_text():
+    model = LanguageModel("gpt-oss:120b-cloud", "http://localhost:11434/v1")
+    assert model.destination == "gpt-oss:120b-cloud at localhost:11434"

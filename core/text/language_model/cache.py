@@ -15,7 +15,7 @@ def _cached_file(model: LanguageModel, chat: Chat) -> Path:
     from platformdirs import user_cache_path
 
     question = json.dumps([model.endpoint.rstrip("/"), model.name, chat]).encode()
-    return user_cache_path("gistbench") / "answers-1" / hashlib.sha256(question).hexdigest()
+    return user_cache_path("gistbench") / "answers-2" / hashlib.sha256(question).hexdigest()
 
 
 def recalled(model: LanguageModel, chat: Chat) -> list[str] | None:

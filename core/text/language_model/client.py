@@ -1,7 +1,7 @@
 """Asking for short lists, and saying plainly why there is no answer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from core._progress import Progress, silent
@@ -17,7 +17,13 @@ _HEADERS_SENT = (
     "content-length",
     "user-agent",
 )
-_THOUGHTS = re.compile(r"<think>.*?(</think>|$)", re.DOTALL)
+_THINK = r"(?:\w+:)?(?:think(?:ing)?|thought|reasoning)"
+# Many chat templates write the opening tag themselves, so that a reply has only the closing one.
+_THOUGHTS = re.compile(
+    rf"\A.*(?:[<\[◁]/{_THINK}[>\]▷]|<\|channel\|>final<\|message\|>)"
+    rf"|(?:[<\[◁]{_THINK}[>\]▷]|<\|channel\|>analysis).*",
+    re.DOTALL | re.IGNORECASE,
+)
 _LIST_MARK = re.compile(r"^\s*(?:[-*•#]+|\d{1,2}[.)])\s+")
 _LONGEST_LINE, _MOST_LINES = 200, 5
 
@@ -27,13 +33,32 @@ class Answers(NamedTuple):
     failure: str | None  # a clause that names the model and the cause, for a warning to complete
 
 
+class _Reply(NamedTuple):
+    text: str
+    is_cut_short: bool
+    has_reasoned: bool
+
+
+class _NoAnswerError(Exception):
+    """The model gave none for this text. The message is a clause that says why."""
+
+
 def ask(
     model: LanguageModel, chats: Sequence[Chat], task: str, progress: Progress = silent
 ) -> Answers:
     """The lines of each answer. After a failure that would recur, only the cache is asked."""
     import openai
 
-    connection, failure, given_up = _Connection(model), None, False
+    try:
+        connection = _Connection(model)
+    except (ImportError, ValueError, OSError) as error:  # its message may hold a proxy's password
+        what = "SSL_CERT_FILE" if isinstance(error, OSError) else "HTTPS_PROXY or ALL_PROXY"
+        return Answers(
+            [cache.recalled(model, chat) or [] for chat in chats],
+            f"{model.name} at {model.endpoint} could not be reached, as {what} cannot be used"
+            + ("" if isinstance(error, OSError) else " (a proxy must be http, https or socks5)"),
+        )
+    failure, given_up = None, False
     answers: list[list[str]] = []
     with connection.client:
         for done, chat in enumerate(chats):
@@ -43,6 +68,8 @@ def ask(
                 try:
                     lines = connection.ask(chat)
                     cache.remember(model, chat, lines)
+                except _NoAnswerError as error:
+                    failure = f"{model.name} at {model.endpoint} {error}"
                 except (openai.APIError, ValueError) as error:
                     failure = f"{model.name} at {model.endpoint} {_cause(model, error)}"
                     # A text may be too long, or be filtered, where the next is not.
@@ -61,6 +88,7 @@ class _Connection:
         import openai
 
         self._model, self._options = model, _SHORT_AND_REPEATABLE
+        self._answers_at_once = False
         # Text goes to the named host alone: by no redirect, and from this computer by no proxy.
         http = openai.DefaultHttpxClient(
             follow_redirects=False,
@@ -79,32 +107,67 @@ class _Connection:
             request.headers["Authorization"] = f"Bearer {self._model._key}"
 
     def ask(self, chat: Chat) -> list[str]:
-        """A model that reasons first refuses the options, or runs out of tokens: then drop them."""
+        reply = self._reply(chat)
+        is_answer = not reply.is_cut_short or reply.has_reasoned or self._answers_at_once
+        if is_answer and (lines := _lines(reply.text, reply.is_cut_short)):
+            return lines
+        if reply.is_cut_short:
+            raise _NoAnswerError("ran out of tokens before it finished an answer")
+        raise _NoAnswerError(
+            "gave an answer with no short line in it" if reply.text else "gave an empty answer"
+        )
+
+    def _reply(self, chat: Chat) -> _Reply:
+        """A model that reasons first refuses the options, or runs out of tokens: then drop them.
+
+        Reasoning that is cut short may have no tag, so only a whole reply shows that there is none.
+        """
         import openai
 
-        if self._options:
-            try:
-                text, cut_short = self._complete(chat)
-                if text or not cut_short:
-                    return _lines(text, cut_short)
-            except openai.BadRequestError as error:
-                if not any(option in error.message for option in self._options):
-                    raise
+        if not self._options:
+            return self._complete(chat, {})
+        try:
+            short = self._complete(chat, self._options)
+        except openai.BadRequestError as error:
+            if not any(option in error.message for option in self._options):
+                raise
             self._options = {}
-        return _lines(*self._complete(chat))
+            return self._complete(chat, {})
+        if not short.is_cut_short or (short.text and self._answers_at_once):
+            return short
+        whole = self._complete(chat, {})
+        if whole.has_reasoned or not short.text:
+            self._options = {}
+        elif not whole.is_cut_short:
+            self._answers_at_once = True
+        return whole
 
-    def _complete(self, chat: Chat) -> tuple[str, bool]:
+    def _complete(self, chat: Chat, options: Mapping[str, int]) -> _Reply:
         messages = [
             {"role": role, "content": text.encode(errors="replace").decode()} for role, text in chat
         ]
-        request: dict[str, Any] = {"model": self._model.name, "messages": messages, **self._options}
+        request: dict[str, Any] = {"model": self._model.name, "messages": messages, **options}
         reply = self.client.chat.completions.create(**request)
+        if error := getattr(reply, "error", None):  # a gateway sends it with the status 200
+            raise _NoAnswerError(f"failed ({_quoted(self._model, error)})")
         try:
             choice = reply.choices[0]
-            text = _THOUGHTS.sub("", choice.message.content or "")
+            if choice.finish_reason == "content_filter":
+                raise _NoAnswerError("withheld an answer, by its content filter")
+            if choice.message.refusal or choice.finish_reason == "refusal":
+                said = _quoted(self._model, choice.message.refusal or "it gave no reason")
+                raise _NoAnswerError(f"refused to answer ({said})")
+            content = choice.message.content or ""
+            if isinstance(content, list):  # parts, of which some are reasoning
+                content = "".join(part["text"] for part in content if part["type"] == "text")
+            text, thoughts = _THOUGHTS.subn("", content)
         except (AttributeError, LookupError, TypeError) as error:
             raise ValueError("no chat completion") from error
-        return _without_key(self._model, text).strip(), choice.finish_reason == "length"
+        apart = any(
+            getattr(choice.message, name, "") for name in ("reasoning", "reasoning_content")
+        )
+        text = _without_key(self._model, text).strip()
+        return _Reply(text, choice.finish_reason == "length", bool(thoughts) or apart)
 
 
 def _lines(text: str, cut_short: bool) -> list[str]:
@@ -130,9 +193,16 @@ def _cause(model: LanguageModel, error: Exception) -> str:
         404: "was not found: check its name, and that the address ends as in /v1",
         429: "is over its rate limit or quota",
     }.get(error.status_code, "failed")
-    said = error.body.get("message") if isinstance(error.body, dict) else None
-    detail = f": {' '.join(_without_key(model, str(said)).split())[:_LONGEST_LINE]}" if said else ""
-    return f"{what} (HTTP {error.status_code}{detail})"
+    is_json = "json" in error.response.headers.get("content-type", "")
+    said = _quoted(model, error.body) if is_json else ""
+    return f"{what} (HTTP {error.status_code}{': ' * bool(said)}{said})"
+
+
+def _quoted(model: LanguageModel, said: object) -> str:
+    """A server's message, or that of its error, as a short line."""
+    said = said.get("message") if isinstance(said, dict) else said
+    line = " ".join(_without_key(model, str(said or "")).split())
+    return "".join(filter(str.isprintable, line))[:_LONGEST_LINE]
 
 
 def _without_key(model: LanguageModel, text: str) -> str:

@@ -72,12 +72,10 @@ class LanguageModel:
 
     @property
     def destination(self) -> str:
-        """Where text goes, in words to show before any is sent."""
+        """Where text goes, in words to show before any is sent. A server may pass it on."""
         parts = urlsplit(self.endpoint)
-        if self._is_local:
-            return f"{self.name} at {parts.netloc}, on the computer that runs Gistbench"
-        unencrypted = ", without encryption" if parts.scheme == "http" else ""
-        return f"{self.name} at {parts.netloc}, over the network{unencrypted}"
+        is_exposed = parts.scheme == "http" and not self._is_local
+        return f"{self.name} at {parts.netloc}{', without encryption' * is_exposed}"
 
     @property
     def _is_local(self) -> bool:
