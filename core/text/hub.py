@@ -1,7 +1,9 @@
 """Models from the Hugging Face hub: fixed files of a fixed revision, downloaded once."""
 
 import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 from core._progress import Progress, StoppedError, silent
 
 _downloading = threading.Lock()
+_SECONDS_BETWEEN_REPORTS = 0.2
 
 
 class DownloadError(Exception):
@@ -39,9 +42,10 @@ class HubModel:
         """The folder of the files, which are downloaded if need be, or a `DownloadError`."""
         if folder := self.cached():
             return folder
+        task = f"Downloading the {self.purpose} ({self.megabytes} MB, once)"
         try:
-            with _downloading:
-                return self.cached() or self._download(progress)
+            with _stoppable_transfer(lambda: progress(task, 0, None)):
+                return self.cached() or self._download(task, progress)
         except StoppedError:
             raise
         except Exception as error:  # the hub's HTTP client has its own family of errors
@@ -49,11 +53,9 @@ class HubModel:
                 f"The {self.purpose} {self.repository} could not be downloaded ({_cause(error)})"
             ) from error
 
-    def _download(self, progress: Progress) -> Path:
+    def _download(self, task: str, progress: Progress) -> Path:
         from huggingface_hub import hf_hub_download
         from tqdm import tqdm
-
-        task = f"Downloading the {self.purpose} ({self.megabytes} MB, once)"
 
         class Bar(tqdm):  # type: ignore[misc]
             def __init__(self, **options: Any) -> None:
@@ -84,6 +86,24 @@ class HubModel:
 
         threading.Thread(target=ask, daemon=True).start()
         answer.result(min(seconds, threading.TIMEOUT_MAX))
+
+
+@contextmanager
+def _stoppable_transfer(while_waiting: Callable[[], None]) -> Iterator[None]:
+    """One download at a time, by plain HTTP.
+
+    Xet, the hub's default, reports from a thread of its own, where raising stops nothing.
+    """
+    from huggingface_hub import constants
+
+    while not _downloading.acquire(timeout=_SECONDS_BETWEEN_REPORTS):
+        while_waiting()
+    chosen, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+    try:
+        yield
+    finally:
+        constants.HF_HUB_DISABLE_XET = chosen
+        _downloading.release()
 
 
 def _cause(error: BaseException) -> str:

@@ -10,7 +10,7 @@ from huggingface_hub import constants
 
 from core import StoppedError
 from core._progress import stoppable
-from core.text.hub import DownloadError, HubModel
+from core.text.hub import DownloadError, HubModel, _downloading
 
 MODEL = HubModel("toy/model", "a" * 40, ("onnx/net.onnx", "words.json"), "toy model", 1)
 
@@ -23,6 +23,8 @@ class Hub(BaseHTTPRequestHandler):
         self.send_header("x-repo-commit", MODEL.revision)
         self.send_header("etag", hashlib.sha1(self.path.encode()).hexdigest())
         self.send_header("content-length", len(self.path))
+        self.send_header("x-xet-hash", "b" * 64)
+        self.send_header("x-xet-refresh-route", f"{constants.ENDPOINT}/xet-token")
         self.end_headers()
 
     def do_GET(self):
@@ -43,6 +45,7 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -88,4 +91,24 @@ def test_a_cache_that_cannot_be_written_is_named(hub, tmp_path):
 def test_a_stop_is_no_failure(hub):
     (stop := threading.Event()).set()
     with pytest.raises(StoppedError):
+        MODEL.folder(stoppable(print, stop))
+
+
+def test_a_stop_ends_the_transfer_of_a_file_that_the_hub_offers_by_xet(hub, monkeypatch):
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 8)
+    stop, reported = threading.Event(), []
+
+    def stop_once_begun(task, done, total):
+        if done:
+            reported.append(done)
+            stop.set()
+
+    with pytest.raises(StoppedError):
+        MODEL.folder(stoppable(stop_once_begun, stop))
+    assert (reported, MODEL.cached(), constants.HF_HUB_DISABLE_XET) == ([8], None, False)
+
+
+def test_the_wait_for_another_download_can_be_stopped(hub):
+    (stop := threading.Event()).set()
+    with _downloading, pytest.raises(StoppedError):
         MODEL.folder(stoppable(print, stop))
