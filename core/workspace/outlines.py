@@ -23,6 +23,7 @@ from core.workspace.section_starts import section_starts
 _LOG = "contents"
 _FIRST_SECTIONS = "sections.json"  # of a document that came with none
 _FINENESSES = "finenesses.json"
+_ANEW, _RESTORED = "new sections", "the first sections"  # edits' names, which the log keeps
 
 Pins = Mapping[NodePath, str]
 
@@ -35,12 +36,20 @@ class PlacedTitle(NamedTuple):
     title: str
 
 
+class _Division(NamedTuple):
+    """One way to divide the text, as it was left. `pins` are those that were written in it."""
+
+    shape: str | None
+    pins: Pins
+
+
 @dataclass(frozen=True)
 class Outline:
     """The sections and the pinned titles as they were when opened. Each edit is saved at once.
 
     `shape` names the file that holds the sections, and is None for those of the document itself.
     A pinned title whose section is gone is set `aside`, until a section starts there again.
+    `divisions` are by the shape that each began with, and the present one is the last.
     """
 
     item: Item
@@ -48,6 +57,7 @@ class Outline:
     pins: Pins
     aside: tuple[PlacedTitle, ...]
     last_edit: str | None
+    divisions: tuple[tuple[str | None, _Division], ...]
     proposals: Proposals | None = None  # the latest from the user's own language model
 
     @classmethod
@@ -56,15 +66,24 @@ class Outline:
         for record in item.records(_LOG):
             edits = edits[:-1] if record.data.get("undo") else [*edits, record.data]
         shape, pins, aside = _first_shape(item), dict[NodePath, str](), tuple[PlacedTitle, ...]()
+        began, divisions = shape, {shape: _Division(shape, {})}
+        written = defaultdict[str | None, set[str]](set)
         for edit in edits:
             if "shape" in edit:
                 shape, pins = edit["shape"], {}
+                began = edit.get("division", shape if edit["name"] in (_ANEW, _RESTORED) else began)
+            else:
+                written[began].update(title for _, title in edit["pins"] if title)
             if "aside" in edit:
                 aside = tuple(PlacedTitle(*row) for row in edit["aside"])
             pins |= {tuple(path): title for path, title in edit["pins"]}
+            divisions.pop(began, None)
+            own = {path: title for path, title in pins.items() if title in written[began]}
+            divisions[began] = _Division(shape, own)
         kept = {path: title for path, title in pins.items() if title}
         asked = next((Proposals(*e["proposals"]) for e in edits[::-1] if "proposals" in e), None)
-        return cls(item, shape, kept, aside, edits[-1]["name"] if edits else None, asked)
+        last_edit = edits[-1]["name"] if edits else None
+        return cls(item, shape, kept, aside, last_edit, tuple(divisions.items()), asked)
 
     @property
     def tree(self) -> Node:
@@ -79,6 +98,11 @@ class Outline:
     def finenesses(self) -> list[Fineness]:
         """Those that the text supports, which are known once it has been divided."""
         return [Fineness(*row) for row in json.loads(self.item.read(_FINENESSES) or "[]")]
+
+    @property
+    def fineness(self) -> int | None:
+        """How many sections the text was divided into, before any were split or merged."""
+        return _count(self.item, self.divisions[-1][0])
 
     def written_titles(self, path: NodePath | None = None) -> list[str]:
         """Every title ever pinned, even if undone, or those for one place. Newest first."""
@@ -152,11 +176,19 @@ class Outline:
         if self.shape is None and not self.tree.children:
             self.item.write(_FIRST_SECTIONS, dump_node(tree).encode())
         else:
-            self._change_shape(self._save(tree), {}, "new sections")
+            self._change_shape(self._save(tree), {}, _ANEW)
+
+    def choose_fineness(self, segments: int, progress: Progress) -> None:
+        """Go back to these sections as they were left, or find them if they are new."""
+        for began, left in reversed(self.divisions):
+            if _count(self.item, began) == segments:
+                name = "the change of fineness"
+                return self._change_shape(left.shape, {}, name, left.pins, division=began)
+        return self.divide(segments, None, progress)
 
     def restore(self) -> None:
         """Go back to the sections that the document had, or was first given."""
-        self._change_shape(_first_shape(self.item), {}, "the first sections")
+        self._change_shape(_first_shape(self.item), {}, _RESTORED)
 
     def _save(self, tree: Node) -> str:
         content = dump_node(tree).encode()
@@ -165,9 +197,17 @@ class Outline:
         return filename
 
     def _change_shape(
-        self, shape: str | None, moves: Mapping[NodePath, NodePath], name: str
+        self,
+        shape: str | None,
+        moves: Mapping[NodePath, NodePath],
+        name: str,
+        own: Pins | None = None,
+        **more: str | None,
     ) -> None:
-        """`moves` has the new paths of the sections that are known to live on."""
+        """`moves` has the new paths of the sections that are known to live on.
+
+        The shape's `own` titles go ahead of those that come from the present one.
+        """
         for each in (self.shape, shape):
             _starts(self.item, each)  # now, as everyone waits for a transaction
         with self.item.workspace.transaction():
@@ -177,8 +217,11 @@ class Outline:
             kept = {moves[path]: title for path, title in now.pins.items() if path in moves}
             others = {path: title for path, title in now.pins.items() if path not in moves}
             loose = [*_placed(self.item, now.shape, others), *now.aside]
+            if own:
+                kept |= own
+                loose = [each for each in loose if each.title not in own.values()]
             pins, aside = _settle(loose, self.item, shape, taken=kept)
-            edit = {"name": name, "shape": shape, "pins": list((kept | pins).items())}
+            edit = {"name": name, "shape": shape, "pins": list((kept | pins).items()), **more}
             self.item.append(_LOG, edit | ({"aside": aside} if aside or now.aside else {}))
 
 
@@ -203,6 +246,11 @@ def _settle(
         else:
             left.append(each)
     return pins, left
+
+
+def _count(item: Item, shape: str | None) -> int | None:
+    """Of the top sections. The document's own are no fineness."""
+    return sum(len(path) == 1 for path in _starts(item, shape)) if shape else None
 
 
 def _edited_elsewhere() -> InputError:

@@ -147,6 +147,13 @@ def test_a_click_gives_another_fineness_and_a_title_set_aside_returns(opened, fi
     finish_jobs(app.segmented_control(key="fineness").set_value(medium).run())
     assert Outline.of(item).pins == titles
 
+    in_view(app, "Boundary").button(key="split").click().run()
+    edited = Outline.of(item).tree
+    assert finish_jobs(app).segmented_control(key="fineness").value == medium
+    for count in (coarse, medium):
+        finish_jobs(app.segmented_control(key="fineness").set_value(count).run())
+    assert Outline.of(item).tree == edited
+
 
 def test_an_edit_that_cannot_be_made_is_explained(workspace, open_page, finish_jobs):
     add_document(workspace, Node(children=(Node("Soup", "The soup is hot."),)), "menu.md")

@@ -121,3 +121,24 @@ def test_the_first_sections_of_a_lecture_are_kept_and_are_no_edit(item):
         2,
         {(0,): "Welcome"},
     )
+
+
+def test_each_fineness_keeps_its_own_boundaries_and_titles(item):
+    lecture = add_document(item.workspace, samples.lecture(), "lecture.vtt")
+    now = partial(Outline.of, lecture)
+    now().divide(3, 1, silent)
+    now().pin({(0,): "Medium's"}, "title")
+    now().divide(6, None, silent)
+    merge_second(now())
+    now().pin({(0,): "Fine's", (1,): "Merged"}, "titles")
+    fine = now()
+    assert (fine.fineness, len(fine.tree.children)) == (6, 5)
+
+    now().choose_fineness(3, silent)
+    assert (now().is_as_first_divided, now().pins[0,]) == (True, "Medium's")
+    now().choose_fineness(6, silent)
+    assert (now().shape, now().pins, now().fineness) == (fine.shape, fine.pins, 6)
+    now().undo()
+    assert now().fineness == 3
+    now().divide(6, None, silent)
+    assert len(now().tree.children) == 6

@@ -75,9 +75,16 @@ def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:
 
 
 def divide(outline: Outline, segments: int, depth: int | None) -> None:
+    _start_dividing(outline, partial(outline.divide, segments, depth))
+
+
+def choose_fineness(outline: Outline, segments: int) -> None:
+    _start_dividing(outline, partial(outline.choose_fineness, segments))
+
+
+def _start_dividing(outline: Outline, task: Callable[[Progress], object]) -> None:
     st.session_state["dividing"] = True
-    work = _stoppable(partial(outline.divide, segments, depth))
-    outline.item.start(_DIVIDING, work).wait(_SECONDS_BEFORE_A_BAR)
+    outline.item.start(_DIVIDING, _stoppable(task)).wait(_SECONDS_BEFORE_A_BAR)
 
 
 def _stoppable(task: Callable[[Progress], object]) -> Work:

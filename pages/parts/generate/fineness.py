@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.workspace.outlines import Outline
-from pages.parts.generate.editing import divide
+from pages.parts.generate.editing import choose_fineness
 
 
 def offer_finenesses(outline: Outline) -> None:
@@ -13,10 +13,9 @@ def offer_finenesses(outline: Outline) -> None:
 
     def divide_as_chosen() -> None:
         if st.session_state["fineness"] is not None:
-            divide(outline, st.session_state["fineness"], None)
+            choose_fineness(outline, st.session_state["fineness"])
 
-    count = len(outline.tree.children)
-    st.session_state["fineness"] = count if count in offered and outline.shape else None
+    st.session_state["fineness"] = outline.fineness if outline.fineness in offered else None
     st.segmented_control(
         "Numbers of sections that the text supports",
         list(offered),
