@@ -113,3 +113,41 @@ def test_rankings_add_up_to_table_4_4_and_can_be_undone(book, open_view):
     rerun(labelled(ada.button, "Undo").click())
     assert set(table(ada).values()) == {2}
     assert [control.label for control in ada.segmented_control] == shown
+
+
+def test_a_judge_sees_a_section_once_whatever_the_methods_and_the_case_of_the_name(book, open_view):
+    app, rerun = open_view("Blind ranking", annotator="Ann")
+    judged = app.text[0].value
+    for control in app.segmented_control:
+        control.set_value(1)
+    rerun()
+    rerun(app.button(key="save_ranking").click())
+    following = app.text[0].value
+    rerun(app.text_input(key="annotator").set_value("ann"))
+    assert app.text[0].value == following != judged
+
+    # Every other section is skipped, so only the judged one could come again.
+    [first] = [record.data for record in book.records("title_rankings")]
+    for section in {toc.section_number(p) for p, _ in samples.book().walk()} - {first["section"]}:
+        book.append("title_rankings", first | {"section": section, "ranks": {}}, "ANN")
+    rerun(app.multiselect[0].set_value(["hd", "keyword"]))
+    assert "every section" in app.success[0].value
+
+
+def test_each_models_rankings_are_shown_and_a_verdict_counts_once(book, open_view):
+    def rank(judge, model, **ranks):
+        contest = {"setting": f"{model}, reference lengths", "methods": list(ranks)[1:]}
+        titles = dict.fromkeys(ranks, "a")
+        book.append(
+            "title_rankings", contest | {"section": "1", "ranks": ranks, "titles": titles}, judge
+        )
+
+    rank("Ann", "shipped", reference=1, hd=2)
+    rank("ann", "shipped", reference=2, hd=1, fd=3)
+    rank("Ann", "trained", reference=2, hd=1)
+    app, _ = open_view("Blind ranking")
+    shipped, trained = (
+        table.value[["better", "worse"]].to_numpy().tolist() for table in app.dataframe
+    )
+    assert (shipped, trained) == ([[1, 0]] * 3, [[0, 1]])
+    assert "Judges: 1" in text_of(app)

@@ -11,11 +11,14 @@ import regex
 from core._statistics import SignTest, sign_test
 from core.toc._document.tree import NodePath
 from core.toc._methods import METHODS
+from core.toc._reading.headings.numbering import find_ordinal
 
 REFERENCE = "reference"
 
 # Marks inside a word stay, as in "i/o" and "worst-case", and so do those of "c++".
 _MARKS = regex.compile(r"(?<!\w)[\p{P}`]+|(?!#)[\p{P}`]+(?!\w)|[–—，：、]")
+_PICTURES = regex.compile(r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\ufe0f\u200d\u20e3]")
+_CONTINUED = regex.compile(r"(?i) \((?:\w+ )?(?:\d{1,2}|[ivx]+)(?:(?:/| of )\d+)?\)$")
 
 
 class Ballot(NamedTuple):
@@ -52,6 +55,10 @@ def ballots(titles: pd.DataFrame, methods: Sequence[str], judge: str) -> list[Ba
 
 
 def _disguised(title: str) -> str:
+    title = _CONTINUED.sub("", " ".join(_PICTURES.sub("", title).split())) or title
+    ordinal = find_ordinal(title)  # a lone one, which no other heading counts on from
+    if ordinal and ordinal.is_set_off and not regex.match(r"\w+ \p{L}\W", title):  # "Vitamin C:"
+        title = ordinal.title
     return " ".join(_MARKS.sub(" ", title.lower().replace("’", "'").replace("&", " and ")).split())
 
 

@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 
 from core import samples, toc
 from core.toc import Node
+from core.toc._evaluation.ranking import ballots
 from core.toc._references import reference_titles
 
 
@@ -25,6 +27,13 @@ def test_heading_numbers_change_no_score_and_no_ballot():
     [
         (["Chapter IV: Salt", "Pepper"], ["Salt", "Pepper"]),
         (["I. Salt", "II. Pepper"], ["Salt", "Pepper"]),
+        (["Step 4: Salt", "Step 5: Pepper"], ["Salt", "Pepper"]),
+        (["Woche 1 Salz", "Woche 2 Pfeffer"], ["Salz", "Pfeffer"]),
+        (["(a) Salt", "(b) Pepper"], ["Salt", "Pepper"]),
+        (["Day one – Salt", "Day two – Pepper"], ["Salt", "Pepper"]),
+        (["Windows 10 setup", "Windows 11 setup"], ["Windows 10 setup", "Windows 11 setup"]),
+        (["Vitamin C: uses", "Vitamin D: uses"], ["Vitamin C: uses", "Vitamin D: uses"]),
+        (["The First Crusade", "The Second Front"], ["The First Crusade", "The Second Front"]),
         (["12 angry men", "Vertigo"], ["12 angry men", "Vertigo"]),
         (["1984", "A study in scarlet"], ["1984", "A study in scarlet"]),
     ],
@@ -37,6 +46,16 @@ def test_punctuation_does_not_give_the_author_away():
     book = Node(children=(Node("“Worst-case” I/O: why C++ & `C#`?", "The disk is slow."),))
     [ballot] = toc.evaluate(book, model=toc.load(), method="keyword").ballots(["keyword"], "Ada")
     assert "worst-case i/o why c++ and c#" in ballot.systems
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Step 4: {}", "(4) {}", "Week 2 - {}", "Q4. {}", "iv) {}", "2nd rule: {}", "🚲 {} (part 2)"],
+)
+def test_a_lone_label_does_not_give_the_author_away(heading):
+    row = {"section": "1", "path": (0,), "method": "hd", "title": "Gears"}
+    titles = pd.DataFrame([row | {"reference": heading.format("Chain care")}])
+    assert set(ballots(titles, ["hd"], "Ada")[0].systems) == {"chain care", "gears"}
 
 
 def test_a_model_knows_the_book_that_it_was_trained_on():

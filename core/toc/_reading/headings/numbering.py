@@ -44,6 +44,14 @@ _BARE = re.compile(
 )
 _HAN = re.compile(r"第\s*(?P<number>[\d一二三四五六七八九十百]{1,6})\s*(?P<word>[部章节節])\s*")
 _HAN_DIVISIONS = {"部": PART, "章": CHAPTER, "节": SECTION, "節": SECTION}
+# Any words may stand before a number: "Step 4:", "(4)", "Q4.", "Day two –", "2nd law:", "第4步".
+_ANY_ORDINAL = re.compile(
+    r"(?P<stem>(?:[^\W\d_]+\.? ){0,2}?[#№§(\[]? ?|[^\W\d_]{1,2})"
+    r"(?P<number>\d{1,3}(?:[.-]\d{1,3})*|[①-⑳]|(?<=第)[一二三四五六七八九十]+"
+    rf"|(?<!\w)(?i:{_SPELLED}|{_ROMAN}|[a-z])(?<=\w)\b)"
+    r"(?:(?P<mark>(?:(?:st|nd|rd|th) \w+|[a-z]|[一-鿿]{1,2}| of \d+|/\d+)?"
+    r"(?:[)\]]:?|\.(?= )| ?[:：、|–—](?!\d)| - ))| ) *(?=\S)"
+)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -58,6 +66,26 @@ class Label(NamedTuple):
     @property
     def is_named(self) -> bool:
         return self.style not in ("1", "I", "A")
+
+
+class Ordinal(NamedTuple):
+    """What may be a label. It is one if other headings count on with the same `stem`."""
+
+    stem: str
+    number: str
+    is_set_off: bool  # by a bracket or a mark
+    title: str
+
+    @property
+    def is_first(self) -> bool:
+        return self.number.lower() in ("0", "1", "01", "a", "i", "one", "first", "①", "一")
+
+
+def find_ordinal(line: str) -> Ordinal | None:
+    if not (match := _ANY_ORDINAL.match(line)):
+        return None
+    is_set_off = bool(match["mark"]) or "①" <= match["number"] <= "⑳"
+    return Ordinal(match["stem"].casefold(), match["number"], is_set_off, line[match.end() :])
 
 
 def find_label(line: str) -> Label | None:
