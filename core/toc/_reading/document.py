@@ -9,7 +9,7 @@ from core.text.decoding import decode
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Node
 from core.toc._reading.blocks import Draft, File
-from core.toc._reading.formats import FORMATS, HTML, MARKDOWN, PDF, PLAIN, ZIP, Format
+from core.toc._reading.formats import FORMATS, MARKDOWN, PDF, PLAIN, ZIP, Format
 from core.toc._reading.formats.charset import declared_encoding
 from core.toc._reading.headings.inference import with_inferred_headings
 from core.toc._reading.outline import build_tree
@@ -18,7 +18,7 @@ from core.toc._reading.speech.stamps import timed_text
 
 _REMEDY = "Save it as DOCX, PDF, HTML, Markdown or plain text."
 _TABLES = (".xlsx", ".xls", ".ods")
-_OTHER_MARKUP = (".xml", ".ipynb", ".fb2", ".ass", ".ssa", ".ttml", ".svg", ".mht", ".mhtml")
+_OTHER_MARKUP = (".xml", ".fb2", ".svg", ".mht", ".mhtml")
 _OTHER_KINDS = {
     rb"\xd0\xcf\x11\xe0": "is an old Office file, or has a password. Save it as DOCX, without one.",
     rb"\{\\rtf|%!PS": f"is RTF or PostScript. {_REMEDY}",
@@ -116,7 +116,7 @@ def _text_format(file: File) -> Format:
     name, opening = file.name, file.text[:_SNIFFED]
     if len(_CONTROL.findall(opening)) > len(opening) // 50 + 1:
         raise InputError(f"{name} is not text. {_REMEDY}")
-    if name.lower().endswith(_OTHER_MARKUP) and not HTML.opens(opening):
+    if name.lower().endswith(_OTHER_MARKUP) and not any(f.opens(opening) for f in FORMATS):
         raise InputError(f"{name} is in a format that cannot be read. {_REMEDY}")
     if not file.text.strip():
         raise InputError(f"{name} is empty but for white space. Check that it was saved whole.")

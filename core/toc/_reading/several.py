@@ -14,14 +14,16 @@ from core.toc._reading.blocks import one_line
 from core.toc._reading.document import read_document
 from core.toc._reading.file_order import in_reading_order
 from core.toc._reading.formats import SUFFIXES
-from core.toc._reading.summary_file import Entry, read_summary
+from core.toc._reading.summary_file import SUMMARIES, Entry, read_summary
 
 Named = tuple[str, bytes]
 
-_SUMMARIES = ("SUMMARY.md", "_sidebar.md")
 _SUFFIXES = tuple(s for s in SUFFIXES if s not in (".csv", ".tsv", ".jsonl", ".ndjson"))  # data
-_NOT_CHAPTERS = (*_SUMMARIES, "genindex.html", "search.html", "requirements.txt")
-_NOT_PARTS = ("node_modules", "_build", "_static", "_sources", "__MACOSX")
+_NOT_CHAPTERS = (*SUMMARIES, "genindex.html", "search.html", "requirements.txt")
+_NOT_PARTS = (
+    *("node_modules", "_build", "_static", "_sources", "__MACOSX"),
+    *("_book", "_site", "_freeze", "_extensions", "site_libs"),
+)
 _MOST_FILES = 10_000
 
 
@@ -101,7 +103,7 @@ def _as_summarized(
     folder: Path, files: list[Path], encoding: str | None, headings: bool
 ) -> Node | None:
     """Nested as the folder's own list of chapters is. Files that it omits come last."""
-    paths = (folder / name for name in _SUMMARIES)
+    paths = (folder / name for name in SUMMARIES)
     summary = next((path for path in paths if path.is_file() and not path.is_symlink()), None)
     if summary is None:
         return None
@@ -111,7 +113,8 @@ def _as_summarized(
     def part(entry: Entry, depth: int) -> tuple[str, Node]:
         if depth > DEEPEST_TREE:
             raise too_deep(str(summary))
-        names = (entry.file, f"{entry.file}.md", posixpath.normpath(f"{entry.file}/README.md"))
+        endings = ("", *_SUFFIXES, ".Rmd", "/README.md")
+        names = (posixpath.normpath(entry.file + ending) for ending in endings)
         file = next((unread.pop(name) for name in names if entry.file and name in unread), None)
         own = _read_file(file, encoding, headings) if file else Node()
         below = as_book([part(child, depth + 1) for child in entry.children], summary.name, True)
@@ -121,8 +124,12 @@ def _as_summarized(
         return entry.file, replace(own, title=title, children=children, warnings=warnings)
 
     with summary.open(encoding="utf-8-sig", errors="replace") as file:
-        parts = [part(entry, 1) for entry in read_summary(file.read(MEGABYTE))]
+        entries = read_summary(file.read(MEGABYTE), summary.name, list(unread))
+    parts = [part(entry, 1) for entry in entries]
     if len(unread) == len(files):
         return None
-    parts += [(file.name, _read_file(file, encoding, headings)) for file in unread.values()]
+    # A web page with the name of a listed chapter was made from it.
+    made = {f"{file.stem}.html" for file in set(files) - set(unread.values())}
+    others = (file for file in unread.values() if file.name not in made)
+    parts += [(file.name, _read_file(file, encoding, headings)) for file in others]
     return as_book(parts, str(folder), headings)

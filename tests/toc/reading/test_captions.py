@@ -64,3 +64,41 @@ def test_a_speaker_may_repeat_a_line():
 def test_broken_times_are_refused_by_line():
     with pytest.raises(InputError, match=r"Line 6 of file\.srt"):
         read("1\n00:00:01,000 --> 00:00:02,000\na\n\n2\n00:0x:03 --> 00:00:04,000\nb", ".srt")
+
+
+def test_two_times_in_a_line_of_speech_open_no_cue():
+    timed_words = "It<00:00:01.200><c> rains</c><00:00:01.600><c> now</c>"
+    document = read(subtitles((1, 2, timed_words), (2, 3, ""), (3, 4, "at gauge\n7")), ".vtt")
+    assert (document.text, document.time) == ("It rains now at gauge 7", 1)
+
+
+def test_a_script_gives_what_is_said_once_and_in_order():
+    lines = [
+        r"Dialogue: 0,0:00:05.00,0:00:06.00,Top,,0,0,0,,and\hthen\Nit floods.",
+        r"Dialogue: 0,0:00:04.00,0:00:05.00,Main,,0,0,0,,{\i1}It rains,{a note}",
+        r"Dialogue: 1,0:00:04.00,0:00:05.00,Glow,,0,0,0,,{\blur3}It rains,",
+        r"Dialogue: 0,0:00:04.00,0:00:05.00,Sign,,0,0,0,,{\p1}m 0 0 l 9 9",
+        "Comment: 0,0:00:04.00,0:00:05.00,Main,,0,0,0,,Check this",
+    ]
+    document = read("\n".join(["[Script Info]", "[Events]", *lines]), ".ass")
+    assert (document.text, document.time) == ("It rains, and then it floods.", 4)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".ttml", '<tt xmlns="http://www.w3.org/ns/ttml"><body>'),
+        (".ttml", '<tt xmlns="http://www.w3.org/ns/ttml"><body><div><p>A</p></div></body></tt>'),
+        (".ass", "[Script Info]\n[Events]\nDialogue: 0,soon,later,Main,,0,0,0,,A"),
+        (".smi", "<SAMI><SYNC>A"),
+    ],
+)
+def test_damaged_subtitles_are_refused(suffix, text):
+    with pytest.raises(InputError, match=r"damaged|cannot be read"):
+        read(text, suffix)
+
+
+@pytest.mark.parametrize(("start", "read_as"), [(3602, 2), (36_000, 0), (5000, 5000)])
+def test_an_editors_timeline_starts_on_the_hour(start, read_as):
+    document = read(subtitles((start, start + 2, "It rains.")), ".vtt")
+    assert (document.time, bool(document.warnings)) == (read_as, start != read_as)

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from core import InputError
 from tests.toc.documents import PROSE, outline, read
 
 
@@ -92,3 +95,62 @@ def test_nesting_of_any_depth_loses_nothing(marker):
 
 def test_a_footnote_is_text_and_its_mark_is_not():
     assert read("It rose.[^1]\n\n[^1]: Twice.", ".md").text == "It rose.\n\nTwice."
+
+
+@pytest.mark.parametrize(
+    "callout",
+    [
+        '::: {.callout-tip collapse="true"}\n## Wear boots\nIt is wet.\n:::',
+        '::: {.callout-tip title="Wear boots"}\nIt is wet.\n:::',
+        ":::: panel-tabset\n## Wear boots\n\n::: {#exm-wet}\n### It is wet.\n:::\n::::",
+        ":::tip[Wear boots]\n\nIt is wet.\n\n:::",
+        ":::{admonition} Wear boots\n:class: tip\n# It is wet.\n:::",
+        "(boots)=\n```{note}\n## Wear boots\nIt is wet.\n```",
+    ],
+)
+def test_a_callout_is_text_of_its_section(callout):
+    document = read(f"## Rain\n\nBefore.\n\n{callout}\nAfter.\n\n## Silt\n\nb", ".qmd")
+    assert outline(document) == ["Rain", "Silt"]
+    assert document.children[0].text == "Before.\n\nWear boots\n\nIt is wet.\n\nAfter."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '::: {.content-visible when-format="html"}\n## Rain\n\na\n:::\n\n## Silt\n\nb',
+        "::: rivers.api\n\n## Rain\n\n::: tip\na\n:::\n\n## Silt\n\nb",
+        "## Rain\n\n```\n::: tip\n{% highlight r %}\n```\n\n## Silt\n\n```\n:::\n```",
+    ],
+    ids=["wrapper", "never closed", "in code"],
+)
+def test_other_colons_hide_no_section(text):
+    assert outline(read(text, ".md")) == ["Rain", "Silt"]
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("{% highlight r linenos %}\n{% raw %}", "{% endraw %}\n{% endhighlight %}"),
+        ('{{< highlight r "linenos=table" >}}', "{{< / highlight >}}"),
+        ("{% codeblock lang:r %}", "{% endcodeblock %}"),
+    ],
+)
+def test_code_between_tags_is_code(start, end):
+    document = read(f"## Rain\n\n{start}\n# add\nx <- 1\n{end}\n\n## Silt\n\nb", ".md")
+    assert outline(document) == ["Rain", "Silt"]
+    assert document.children[0].text == "    # add\n    x <- 1"
+
+
+def test_a_notebook_is_its_cells():
+    cells = [
+        ("raw", "---\ntitle: Rivers\n---"),
+        ("markdown", ["## Rain\n", "It falls."]),
+        ("code", ["# add\n", "x = 1"]),
+        ("markdown", "## Silt"),
+    ]
+    text = json.dumps({"cells": [{"cell_type": kind, "source": lines} for kind, lines in cells]})
+    document = read(text, ".ipynb")
+    assert (document.title, outline(document)) == ("Rivers", ["Rain", "Silt"])
+    assert document.children[0].text == "It falls.\n\n    # add\n    x = 1"
+    with pytest.raises(InputError, match="damaged"):
+        read(text[:-5], ".ipynb")

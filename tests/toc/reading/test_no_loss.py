@@ -58,6 +58,9 @@ def printed(lines):
 
 WRITERS = {
     ".md": joined(lambda level, text: f"{'#' * level} {text}".lstrip()),
+    ".ipynb": lambda lines: json.dumps(
+        {"cells": [{"cell_type": "markdown", "source": f"{'#' * n} {t}"} for n, t in lines]}
+    ).encode(),
     ".txt": joined(lambda level, text: f"{text}\n{' =-'[level] * len(text)}"),
     ".srt": lambda lines: subtitles(*((n, n + 1, t) for n, (_, t) in enumerate(lines))).encode(),
     ".html": joined(html),

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from core import InputError, toc
@@ -66,3 +68,36 @@ def test_an_mdbook_nests_as_its_summary_does(tmp_path):
     assert outline(toc.read(fill(tmp_path, files))) == [
         *("p", "Part one", ">a", ">>Inner", ">>b", ">>>The c file", ">Group", ">>d", "z", "e")
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "listed"),
+    [
+        (
+            "_quarto.yml",
+            "book:\n  title: Rivers\n  chapters:\n  - z.qmd\n  - part: Floods\n    chapters:\n"
+            "    - href: x/c.md\n    - ./b.ipynb\n  appendices: [a.Rmd]\ntoc: true",
+        ),
+        (
+            "_toc.yml",
+            "format: jb-book\nroot: z\nparts:\n- caption: Floods\n  chapters:\n  - glob: x/*\n"
+            "  - file: b\n- chapters:\n  - file: a",
+        ),
+        (
+            "myst.yml",
+            "project:\n  title: Rivers\n  toc:\n  - file: z.qmd\n  - title: Floods\n    children:\n"
+            "    - file: x/c.md\n    - file: b.ipynb\n  - file: a.Rmd",
+        ),
+    ],
+    ids=["Quarto", "Jupyter Book", "MyST"],
+)
+def test_a_book_is_read_in_the_order_of_its_settings(name, listed, tmp_path):
+    files = {f: f"# {Path(f).stem}\n\ntext" for f in ("z.qmd", "x/c.md", "a.Rmd", "_book/old.md")}
+    files["b.ipynb"] = '{"cells": [{"cell_type": "markdown", "source": "# b\\ntext"}]}'
+    files |= {name: listed, "docs/z.html": "<h1>z</h1><p>text"}
+    assert outline(toc.read(fill(tmp_path, files))) == ["z", "Floods", ">c", ">b", "a"]
+
+
+def test_a_list_of_chapters_that_cannot_be_read_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"_toc\.yml.* line 2"):
+        toc.read(fill(tmp_path, {"a.md": "a", "_toc.yml": "root: a\n\tchapters: ["}))

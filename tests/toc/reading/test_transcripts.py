@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import docx
 import pytest
@@ -37,7 +38,50 @@ def records(write):
     return [write(*cue) for cue in MEETING]
 
 
+def teams(time, name, said):
+    stamp = f"{time // 60} minute{'s' * (time < 60)} {time % 60} seconds"
+    head = f"{name[0]}{name.split()[-1][0]}\n\n{name}\n{stamp}{clock(time)}\n"
+    return f"{head * (time not in (21, 63))}{name} {stamp}\n{said}\n"
+
+
+def ttml(times, namespace="ns/ttml"):
+    return lines(
+        lambda t, n, s: f"<div><p {times(t)}><span>{s.replace(' ', '<br/>', 1)}</span></p></div>",
+        f'<?xml version="1.0" encoding="utf-16"?><tt xmlns="http://www.w3.org/{namespace}" '
+        f'xmlns:p="http://www.w3.org/{namespace}#parameter" p:tickRate="1000"><body><div>',
+        "</div></body></tt>",
+    )
+
+
+def words(time, said, write):
+    """A record for each word, and for each mark after one."""
+    pieces = re.findall(r"\S*[^\s.,]|[.,]", said)
+    return [write(None if w in ".," else time + n / 4, w) for n, w in enumerate(pieces)]
+
+
 NAMED = {
+    "teams.txt": lines(teams, "AI-generated content may be incorrect\n"),
+    "premiere.txt": lines(lambda t, n, s: f"{full(t)}:00 - {full(t + 9)}:14\n{n}\n{s}\n\n"),
+    "drop-frame.txt": lines(
+        lambda t, n, s: f"{full(t)}:00 - {full(t + 9)}:14".replace(":", ";") + f"\n{n}\n{s}\n\n"
+    ),
+    "frames.tsv": lines(
+        lambda t, n, s: f"{n}\t{full(t)}:00\t{full(t + 9)}:12\t{s}\n\n", "Speaker\tIn\tOut\tLine\n"
+    ),
+    "script.ass": lines(
+        lambda t, n, s: f"Dialogue: 0,{full(t)}.00,{full(t + 9)}.00,Main,{n},0,0,0,,{s}\n",
+        "[Script Info]\n\n[Events]\n",
+    ),
+    "rev.json": json.dumps(
+        {
+            "monologues": records(
+                lambda t, n, s: {
+                    "speaker": n,
+                    "elements": words(t, s, lambda at, word: {"value": word, "ts": at}),
+                }
+            )
+        }
+    ),
     "zoom.vtt": subtitles(*records(lambda t, n, s: (t, t + 20, f"{n}: {s}"))),
     "teams.vtt": subtitles(*records(lambda t, n, s: (t, t + 20, f"<v.loud\t{n}>{s}</v>"))),
     "zoom.txt": lines(lambda t, n, s: f"[{n}] 14{full(t)[2:]}\n{s}\n\n"),
@@ -79,6 +123,24 @@ NAMED = {
 }
 SNIPPETS = records(lambda t, n, s: {"text": s, "start": t, "duration": 20})
 UNNAMED = {
+    "clock.ttml": ttml(lambda t: f'begin="{full(t)}.000" end="{full(t + 9)}:12"'),
+    "ticks.xml": ttml(lambda t: f'begin="{t}000t" dur="9s"', "2006/10/ttaf1"),
+    "sami.smi": lines(lambda t, n, s: f"<SYNC Start={t}000><P>{s}\n", "<SAMI><BODY>", "</BODY>"),
+    "no-header.tsv": lines(lambda t, n, s: f"{full(t)}\t{full(t + 9)}\t{s}\n"),
+    "centiseconds.json": json.dumps(
+        records(lambda t, n, s: {"t0": t * 100, "t1": t * 100 + 300, "text": s})
+    ),
+    "amazon.json": json.dumps(
+        {
+            "items": [
+                record
+                for t, _, s in MEETING
+                for record in words(
+                    t, s, lambda at, word: {"start_time": at, "alternatives": [{"content": word}]}
+                )
+            ]
+        }
+    ),
     "youtube.sbv": lines(lambda t, n, s: f"{full(t)[1:]}.000,{full(t + 20)[1:]}.000\n{s}\n\n"),
     "panel.txt": lines(lambda t, n, s: f"{clock(t)}\n{s}\n"),
     "panel-spelled.txt": lines(lambda t, n, s: f"{clock(t)}\n{spelled(t)}\n{s}\n"),
@@ -141,6 +203,22 @@ def test_teams_in_word_and_otter_in_pdf():
     assert toc.read(printed).page == 1
     teams = toc.read(packed.getvalue())
     assert (teams.title, teams.text[:22]) == ("Flood meeting", "June 3, 2026, 4:00PM\n\n")
+
+
+@pytest.mark.parametrize("label", ["Chapter {}: ", ""])
+@pytest.mark.parametrize("layout", ["{0}\n{2}\n", "{0}{1}{2}\n", "{0}\n{1}\n{2}\n"])
+def test_youtubes_chapters_are_sections(label, layout):
+    chapters = {0: "Rain", 42: "Levees hold", 84: "Sand"}
+    above = {t: f"{label.format(t // 42 + 1)}{title}\n" for t, title in chapters.items()}
+    text = lines(lambda t, n, s: above.get(t, "") + layout.format(clock(t), spelled(t), s))
+    found = read(text, ".txt").children
+    assert {node.time: node.title for node in found} == chapters
+    assert " ".join(node.text for node in found).split() == " ".join(c[2] for c in MEETING).split()
+
+
+def test_a_spelled_second_takes_no_letter_of_the_speech():
+    text = "0:011 secondso it rains\n0:033 secondsand it floods"
+    assert read(text, ".txt").text == "so it rains and it floods"
 
 
 def test_a_transcript_keeps_the_headings_that_it_marks():
@@ -254,6 +332,14 @@ def test_a_record_with_a_broken_time_is_named():
 def test_dated_reviews_are_no_transcript(time):
     with pytest.raises(InputError, match="If it holds reviews"):
         read(f"time,text\n{time},Good soup.", ".csv")
+
+
+@pytest.mark.parametrize(
+    "table", ["Hour,Review\n14:00:05,The soup was very good today", "time,value\n1,20\n2,21"]
+)
+def test_other_tables_with_times_are_no_transcript(table):
+    with pytest.raises(InputError, match="is a table"):
+        read(table, ".csv")
 
 
 def test_nodes_with_times_are_still_a_tree():

@@ -47,9 +47,11 @@ FORMATS = (
     Format(
         "subtitles",
         "captions",
-        (".srt", ".vtt"),
-        opening=r"\s*(?:WEBVTT\b|(?:.*\n){0,2}[ \t]*\d+:[\d:.,]+[ \t]*--?>[ \t]*\d+:\d)",
+        (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp", ".itt", ".smi", ".sami"),
+        opening=r"\s*(?:WEBVTT\b|\[Script Info\]|(?i:<sami>)|(?:<[?!][^>]*>\s*)*<(?:\w+:)?tt\s+xml"
+        r"|(?:.*\n){0,2}[ \t]*\d+:[\d:.,]+[ \t]*--?>[ \t]*\d+:\d)",
     ),
+    Format("notebook", "notebook", (".ipynb",), opening=r'\s*\{\s*"cells"\s*:'),
     HTML,
     Format("EPUB", "epub", (".epub",), signature=ZIP, member="META-INF/container.xml"),
     Format("DOCX", "docx", (".docx",), signature=ZIP, member="word/"),

@@ -1,4 +1,4 @@
-"""Markdown and MDX, with tables, footnotes, display maths and front matter."""
+"""Markdown and its dialects, with tables, footnotes, display maths, callouts and front matter."""
 
 import re
 from collections.abc import Iterator
@@ -31,6 +31,19 @@ _MDX_CODE = re.compile(r"import (?:[^'\"]* from )?['\"]|export (?:const|default|
 _FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+(?!.*`)|~{3,}+)")
 _MATHS = re.compile(r"\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\}")
 _LONGEST_MATHS = 60  # lines
+FENCE = "`" * 9  # longer than any within the code
+# Jekyll, Hexo and Hugo put code between tags.
+_CODE_TAG = re.compile(
+    r"(\s*)\{(?:%-?|\{[<%]) *(end|/)? ?(?:highlight|code(?:block)?)\b[^{}]*\}\}?\s*$"
+)
+_NO_TEXT = re.compile(r"\s*(?:\{%-? *(?:end)?raw *-?%\}|\([\w:.-]+\)=)\s*$")  # or MyST's target
+# Pandoc's and Quarto's "::: {.callout-tip}", Docusaurus's ":::tip Title" and MyST's "```{tip}".
+_DIV = re.compile(
+    r"\s*(?P<mark>:{3,}+|`{3,}+(?=\{(?:admonition|attention|caution|danger|dropdown|epigraph|error"
+    r"|hint|important|margin|note|seealso|sidebar|tip|topic|warning)\}))"
+    r" *(?P<kind>\{.*?\}(?!\S)|[\w.-]+)(?P<title>.*)"
+)
+_HOLDS_SECTIONS = re.compile(r"(?<![\w-])(?:section|cell|content-\w+|document|body)(?![\w-])")
 
 
 def read(file: File) -> Draft:
@@ -39,7 +52,7 @@ def read(file: File) -> Draft:
         field = _TITLE_FIELD.search(front["fields"])
         title, text = field[1].rstrip().rstrip("\"'") if field else "", text[front.end() :]
     text = re.sub(r"(?m)^(#{1,6})\xa0", r"\1 ", text)  # some keyboards slip in a no-break space
-    text = "\n".join(_with_maths_fenced(text.split("\n")))
+    text = "\n".join(_with_maths_fenced(_without_divs(text.split("\n"))))
     return Draft(list(_blocks(text, file.name)), title)
 
 
@@ -54,6 +67,48 @@ def _entry(event: Any) -> tuple[str, Any]:
     return (event, None) if isinstance(event, str) else next(iter(event.items()))
 
 
+def _fence_after(line: str, fence: str) -> str:
+    """The fence that is open below this line, if any."""
+    if not (mark := _FENCE.match(line)):
+        return fence
+    closes = fence and mark[1].startswith(fence) and not line[mark.end() :].strip()
+    return "" if closes else fence or mark[1]
+
+
+def _without_divs(lines: list[str]) -> list[str]:
+    """A heading in a callout or a tab is its caption, and no section. Tagged code is fenced."""
+    lines, fence = list(lines), ""
+    opened, headings = list[tuple[int, re.Match[str]]](), list[int]()
+    for index, line in enumerate(lines):
+        bare = line.strip()
+        if (tag := _CODE_TAG.match(line)) and fence == (FENCE if tag[2] else ""):
+            lines[index], fence = tag[1] + FENCE, "" if tag[2] else FENCE
+        elif _NO_TEXT.match(line) and fence in ("", FENCE):
+            lines[index] = ""
+        elif fence:
+            fence = _fence_after(line, fence)
+        elif div := _DIV.match(line):
+            opened.append((index, div))
+        elif opened and _closes(bare, opened[-1][1]["mark"]):
+            start, div = opened.pop()
+            named = re.search(r"""\btitle=(["'])(.*?)\1""", div["kind"])
+            title = named[2] if named else div["title"].strip(" :[]")
+            lines[start], lines[index] = f"\n{title}\n", ""
+            while re.match(r"\s*:[\w-]+:(?: |$)", lines[start := start + 1]):  # MyST's options
+                lines[start] = ""
+            while headings and headings[-1] >= start and not _HOLDS_SECTIONS.search(div["kind"]):
+                lines[headings[-1]] = f"> {lines[headings[-1]]}"
+                headings.pop()
+        else:
+            fence = _fence_after(line, fence)
+            headings += [index] * bool(re.match(r"#{1,6} ", bare))
+    return "\n".join(lines).split("\n")
+
+
+def _closes(line: str, mark: str) -> bool:
+    return not line.strip(mark[0]) and len(line) >= (3 if mark[0] == ":" else len(mark))
+
+
 def _with_maths_fenced(lines: list[str]) -> Iterator[str]:
     """A formula's "=" or "-" on a line of its own would underline a heading.
 
@@ -62,10 +117,7 @@ def _with_maths_fenced(lines: list[str]) -> Iterator[str]:
     fence, index = "", 0
     while index < len(lines):
         line, end = lines[index], None
-        if mark := _FENCE.match(line):
-            closes = fence and mark[1].startswith(fence) and not line[mark.end() :].strip()
-            fence = "" if closes else fence or mark[1]
-        elif not fence:
+        if not (fence := _fence_after(line, fence)):
             end = _maths_end(lines, index)
         if end is None:
             yield _MDX_COMMENT.sub("", line) if line.startswith("#") and not fence else line
@@ -78,7 +130,7 @@ def _with_maths_fenced(lines: list[str]) -> Iterator[str]:
             before, formula[0] = formula[0][:-2], "$$"
         if formula[-1].startswith("$$"):
             after, formula[-1] = formula[-1][2:].strip(), "$$"
-        yield from (indent + part for part in (before, "`" * 9, *formula, "`" * 9, after))
+        yield from (indent + part for part in (before, FENCE, *formula, FENCE, after))
         index = end + 1
 
 

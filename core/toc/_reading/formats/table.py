@@ -4,19 +4,36 @@ import csv
 import io
 
 from core.toc._reading.blocks import Draft, File
-from core.toc._reading.speech.records import is_record, not_a_transcript, record_cues
+from core.toc._reading.speech.records import (
+    is_clock,
+    is_record,
+    named_by_content,
+    not_a_transcript,
+    record_cues,
+)
 from core.toc._reading.speech.transcript import transcript
 
 _ROWS_ABOVE_HEADER = 10
+_SAMPLE = 20  # lines
 
 
 def read(file: File) -> Draft:
-    lines = file.text.split("\n", _ROWS_ABOVE_HEADER)
+    lines = file.text.split("\n")
     for number, line in enumerate(lines[:_ROWS_ABOVE_HEADER]):
         for separator in "\t,;":
-            header = [name.strip('" ') for name in line.split(separator)]
-            if is_record(dict.fromkeys(header)):
-                rows = _rows("\n".join(lines[number + 1 :]), separator, header)
+            header = [
+                name.strip('" ')
+                for name in next(
+                    csv.reader([line[: csv.field_size_limit()]], delimiter=separator), []
+                )
+            ]
+            is_row = any(map(is_clock, header))  # as the first line is, if there is no header
+            if is_row and number:
+                continue
+            first = 0 if is_row else number + 1
+            sample = _rows("\n".join(lines[first : first + _SAMPLE]), separator, header)
+            if is_record(dict.fromkeys(header := named_by_content(header, sample))):
+                rows = _rows("\n".join(lines[first:]), separator, header)
                 records = [dict(zip(header, row, strict=False)) for row in rows]
                 return transcript(record_cues(records, file.name), file.name)
     raise not_a_transcript(file.name)

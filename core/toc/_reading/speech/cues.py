@@ -6,6 +6,8 @@ from typing import NamedTuple
 from core.toc._reading.blocks import Block
 
 SECONDS_A_WORD = 0.4
+HOUR = 3600
+TIMECODE = r"\d{1,2}(?:[:;]\d\d){3}\d?"
 
 
 class Cue(NamedTuple):
@@ -24,8 +26,11 @@ class Cue(NamedTuple):
 
 
 def seconds(time: str) -> float:
-    """Of 62.5, 1:02.5 or 00:01:02,500. Some programs put a colon before the fraction too."""
-    fields = re.split("[.,:]", time)
+    """Of 62.5, 1:02.5, 00:01:02,500 or a video editor's 00:01:02:12.
+
+    Frames are taken for hundredths. Their rate is not given, and the second is right at any.
+    """
+    fields = re.split("[.,:;]", time)
     fraction = fields.pop() if len(fields) == 4 or re.search("[.,]", time) else "0"
     whole = sum(int(field) * 60**place for place, field in enumerate(reversed(fields)))
     return float(f"{whole}.{fraction}")

@@ -1,25 +1,36 @@
 """Transcripts as records of text, start and end, which recognizers and scrapers save."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
 from typing import Any
 
 from core._errors import InputError
 from core.toc._reading.blocks import one_line
-from core.toc._reading.speech.cues import Cue, seconds
+from core.toc._reading.speech.cues import TIMECODE, Cue, seconds
 
 # Field names in order of preference, in lower case and without separators.
-_TEXT = ("text", "transcript", "content", "sentence", "utterance", "caption", "word", "segs")
-_START = (
-    *("start", "starttime", "startms", "tstartms", "startoffset", "offset", "begin", "from"),
-    *("timestamp", "timestamps", "time"),
+_TEXT = (
+    *("text", "transcript", "content", "sentence", "utterance", "caption", "dialog", "dialogue"),
+    *("punctuatedword", "word", "segs", "display", "value"),
 )
-_END = ("end", "endtime", "endms", "endoffset", "stop", "to")
-_DURATION = ("duration", "dur", "durationms", "ddurationms")
-_SPEAKER = ("speakername", "speakerdisplayname", "speaker", "speakerlabel", "speakerid")
-_TIME = re.compile(r"((?:\d{1,3}:){0,2}\d{1,12}(?:[.,]\d{1,20})?)s?")
-_SLOWEST = 0.02  # words a second; where speech seems slower, the unit is the millisecond
-_DEEPEST = 4  # levels of a recognizer's answer above its records
+_START = (
+    *("start", "starttime", "startms", "tstartms", "startoffset", "offsetinticks", "offset"),
+    *("begin", "from", "t0", "ts", "timestamp", "timestamps", "timecode", "time"),
+)
+_END = ("end", "endtime", "endms", "endoffset", "stop", "to", "t1", "endts")
+_DURATION = ("duration", "dur", "durationms", "ddurationms", "durationinticks")
+_SPEAKER = (
+    *("speakername", "speakerdisplayname", "speaker", "speakerlabel", "speakerid", "speakertag"),
+    *("participant", "character", "person", "who"),
+)
+_GUESSES = ("alternatives", "nbest")  # of which the first is the best
+_TIME = re.compile(rf"({TIMECODE}|(?:\d{{1,3}}:){{0,2}}\d{{1,12}}(?:[.,]\d{{1,20}})?)s?")
+_CLOSING_MARKS = re.compile(r"[.,;:!?…。，、！？]+")
+_UNITS = (10**7, 1000, 100)  # to a second: Windows's ticks, milliseconds and centiseconds
+_FASTEST = 8  # words a second: halfway, in ratio, from usual speech to ten times that
+_DEEPEST = 8  # levels of a recognizer's answer above its records
 
 
 def find_records(value: Any) -> Sequence[Any]:
@@ -29,7 +40,10 @@ def find_records(value: Any) -> Sequence[Any]:
         texts = [_text(_fields(record)) for record in records]
         return sum(" " in text for text in texts) > 0, sum(map(len, texts))
 
-    return max(_lists(value, _DEEPEST), key=words_each, default=())
+    found = defaultdict[tuple[str, ...], list[Any]](list)
+    for path, records in _lists(value, (), None):  # each turn may have a list of its own
+        found[path] += records
+    return max(found.values(), key=words_each, default=())
 
 
 def is_record(value: Any) -> bool:
@@ -37,10 +51,39 @@ def is_record(value: Any) -> bool:
     return not fields.keys().isdisjoint(_TEXT) and not fields.keys().isdisjoint(_START)
 
 
+def named_by_content(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table's header. Where that does not name the times and the text, their cells tell."""
+    names = list(header)
+    if is_record(dict.fromkeys(names)) or not rows or any(len(row) != len(names) for row in rows):
+        return names
+    columns = list(zip(*rows, strict=True))
+    times = [
+        place
+        for place, cells in enumerate(columns)
+        if all(map(is_clock, cells))
+        or (_key(names[place]) in (*_START, *_END) and None not in map(_time, cells))
+    ]
+    text = max(range(len(names)), key=lambda place: " ".join(columns[place]).count(" "))
+    starts = [_time(cell) or 0 for place in times[:1] for cell in columns[place]]
+    # A table of reviews may have a time too, but it has no second one and no speaker.
+    is_timed = len(times) > 1 or (times and any(_key(name) in _SPEAKER for name in names))
+    if is_timed and starts == sorted(starts) and " ".join(columns[text]).count(" ") > 3 * len(rows):
+        for place, name in zip([text, *times], ("text", "start", "end"), strict=False):
+            names[place] = name
+    return names
+
+
+def is_clock(cell: str) -> bool:
+    return re.search("[:;]", cell) is not None and _time(cell) is not None
+
+
 def record_cues(records: Sequence[Any], name: str) -> list[Cue]:
     cues: list[Cue] = []
     for number, fields in enumerate(map(_fields, records), 1):
         if not (text := _text(fields)):
+            continue
+        if cues and _CLOSING_MARKS.fullmatch(text):  # a list of words has them apart
+            cues[-1].lines[-1] += text
             continue
         given = _first(fields, _START)
         start, end = map(_time, _pair(given) or (given, _first(fields, _END)))
@@ -55,10 +98,11 @@ def record_cues(records: Sequence[Any], name: str) -> list[Cue]:
             start = cues[-1].end or cues[-1].start if cues else 0.0
         if end is None and (duration := _time(_first(fields, _DURATION))) is not None:
             end = start + duration
-        cues.append(Cue(start, end, [text], _speaker(_first(fields, _SPEAKER))))
-    if not _in_milliseconds(cues, records):
-        return cues
-    return [cue._replace(start=cue.start / 1000, end=cue.end and cue.end / 1000) for cue in cues]
+        cues.append(Cue(start, end, [text], _speaker(_first(fields, (*_SPEAKER, "name")))))
+    if cues and not any(letter.isalpha() for cue in cues for letter in cue.lines[0]):
+        raise not_a_transcript(name)
+    unit = _units_a_second(cues, records)
+    return [cue._replace(start=cue.start / unit, end=cue.end and cue.end / unit) for cue in cues]
 
 
 def not_a_transcript(name: str) -> InputError:
@@ -68,17 +112,35 @@ def not_a_transcript(name: str) -> InputError:
     )
 
 
-def _lists(value: Any, depth: int) -> Iterator[Sequence[Any]]:
+def _lists(
+    value: Any, path: tuple[str, ...], speaker: Any
+) -> Iterator[tuple[tuple[str, ...], Sequence[Any]]]:
+    """Each list of records, with the keys that lead to it. Words have the speaker of their turn."""
     if isinstance(value, list | tuple) and any(map(is_record, value[:3])):
-        yield value
-    elif depth and isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value[:1]:
-            yield from _lists(inner, depth - 1)
+        yield (
+            path,
+            value if speaker is None else [{"speaker": speaker, **_fields(r)} for r in value],
+        )
+    elif len(path) < _DEEPEST and isinstance(value, dict):
+        own = _first(_fields(value), _SPEAKER)
+        for key, inner in value.items():
+            inner = inner[:1] if _key(key) in _GUESSES and isinstance(inner, list) else inner
+            yield from _lists(inner, (*path, str(key)), speaker if own is None else own)
+    elif len(path) < _DEEPEST and isinstance(value, list):
+        for inner in value:
+            yield from _lists(inner, (*path, ""), speaker)
+
+
+def _key(name: object) -> str:
+    return re.sub(r"[ _-]|\(.*\)", "", str(name).lower())
 
 
 def _fields(record: Any) -> Mapping[str, Any]:
     if isinstance(record, dict):
-        return {re.sub(r"[ _-]", "", str(key).lower()): value for key, value in record.items()}
+        fields = {_key(key): value for key, value in record.items()}
+        guesses = _first(fields, _GUESSES)
+        best = guesses[0] if isinstance(guesses, list) and guesses else None
+        return {**_fields(best), **fields} if isinstance(best, dict) else fields
     if isinstance(record, list | tuple) and len(record) == 3:
         names = (
             ("text", "start", "duration")
@@ -130,11 +192,16 @@ def _speaker(value: Any) -> str | None:
     )
 
 
-def _in_milliseconds(cues: list[Cue], records: Sequence[Any]) -> bool:
+def _units_a_second(cues: list[Cue], records: Sequence[Any]) -> int:
+    """The smallest unit in which the usual cue could still be spoken in its time."""
     fields = _fields(next(filter(is_record, records), None))
     if any(name.endswith("ms") and name in fields for name in _START):
-        return True
-    if not cues or ":" in str(_first(fields, _START)):
-        return False
-    duration = max(cue.end or cue.start for cue in cues) - min(cue.start for cue in cues)
-    return sum(len(cue.lines[0]) for cue in cues) / 6 < _SLOWEST * duration
+        return 1000
+    if is_clock(str((_pair(given := _first(fields, _START)) or [given])[0])):
+        return 1
+    ends = [*(cue.start for cue in cues[1:]), 0]
+    spans = [(cue, (cue.end or end) - cue.start) for cue, end in zip(cues, ends, strict=False)]
+    paces = [len(cue.lines[0]) / 6 / span for cue, span in spans if span > 0]
+    is_whole = all(cue.start % 1 == 0 for cue in cues)
+    units = (unit for unit in _UNITS if is_whole or unit != 100)
+    return next((unit for unit in units if paces and median(paces) * unit <= _FASTEST), 1)

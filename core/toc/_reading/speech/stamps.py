@@ -9,14 +9,18 @@ from typing import NamedTuple
 
 from core.toc._document.tree import clock, is_code
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.headings.wording import is_titular
-from core.toc._reading.speech.cues import Cue, seconds
+from core.toc._reading.headings.numbering import find_label
+from core.toc._reading.headings.wording import ends_sentence, is_titular
+from core.toc._reading.speech.cues import HOUR, TIMECODE, Cue, seconds
 from core.toc._reading.speech.speakers import is_name, is_proper_name
 from core.toc._reading.speech.transcript import transcript
 
-_TIME = r"(?:\d{1,2}:)?\d{1,3}:[0-5]\d(?:[.,]\d{1,6})?(?: ?[AP]M\b)?"
+_TIME = rf"(?:{TIMECODE}|(?:\d{{1,2}}:)?\d{{1,3}}:[0-5]\d(?:[.,]\d{{1,6}})?(?: ?[AP]M\b)?)"
 _LOOSE_TIME = r"(?:(?:\d{1,3}:){1,3}\d{1,3}(?:[.,]\d{1,6})?|\d{1,6}\.\d{1,6}(?:s|(?=[ \d.>-]*\])))"
-_DURATION = r"(?:\d{1,3} (?:hour|minute|second)s?(?:, )?){1,3}"  # YouTube's, for screen readers
+# YouTube and Teams spell times out for screen readers. "1 second" may run into "so we".
+_UNIT = "(?:hour|minute|second)"
+_AMOUNT = rf"(?:1 {_UNIT}(?:s(?![a-z]))?|\d{{1,3}} {_UNIT}s?)"
+_DURATION = rf"{_AMOUNT}(?:,? {_AMOUNT}){{0,2}}"
 
 _PATTERNS = tuple(
     (layout, re.compile(pattern))
@@ -27,6 +31,7 @@ _PATTERNS = tuple(
             rf"[\[(]?(?P<start>{_LOOSE_TIME})(?: ?--?> ?|(?<=\.\d\d\d),(?=\d+:))"
             rf"(?P<end>{_LOOSE_TIME})(?:[\])]:? ?| |$)",
         ),
+        ("range", rf"[\[(]?(?P<start>{TIMECODE}) ?[-–— ] ?(?P<end>{TIMECODE})[\])]?:? ?"),
         ("opening", rf"[\[(]?(?P<start>{_TIME}) ?[-–—] ?(?P<end>{_TIME})(?:[\])]:? ?|:? |$)"),
         # YouTube's panel: "1:03", or "1:031 minute, 3 secondsText"
         ("alone", rf"[\[(]?(?P<start>{_TIME})[\])]?:?$"),
@@ -41,16 +46,18 @@ _PATTERNS = tuple(
         ),
     )
 )
-_HAS_TIME = re.compile(r"\d[:.]\d")
+_HAS_TIME = re.compile(r"\d[:;.]\d")
 _VERSE = re.compile(r"\d{1,3}:\d ")
 _SPELLED_TIME = re.compile(_DURATION)
+_TURN_HEAD = re.compile(rf"{_DURATION} ?(?P<start>{_TIME})")
+_SPELLED_STAMP = re.compile(rf"(?:(?P<name>.{{1,80}}?) )??(?P<start>{_DURATION})")
 _NOTICE = re.compile(
     r"Transcribed by https://otter\.ai|.{1,80} (?:started|stopped) transcription"
     r"|(?:Transcription|Meeting) ended after [\d:]+\W*|This editable transcript was computer .*"
+    r"|AI-generated content may be incorrect|Transcript\. Use arrow keys to navigate .*"
 )
 _STRAY = 60  # seconds out of order, past which a time is something that was said
 _SLOWEST, _FASTEST = 0.1, 10.0  # words a second; a timetable is slower
-_HOUR = 3600
 
 
 class _Stamp(NamedTuple):
@@ -63,16 +70,18 @@ class _Stamp(NamedTuple):
 
 def timed_text(draft: Draft, name: str) -> Draft | None:
     """The draft as a transcript, or None if its lines are not stamped as one's are."""
-    lines = [line for block in draft.blocks for line in _lines(block)]
+    lines = _with_plain_stamps([line for block in draft.blocks for line in _lines(block)])
     stamps = _in_order(_of_one_layout(lines))
     if not stamps or not _is_speech(lines, stamps):
         return None
     title = draft.title or _title(lines[: min(stamps)])
     if title == lines[0].text and lines[0].level is None and 0 not in stamps:
         lines[0] = Block("")  # else the first chapter might be named after the file
+    for index, chapter in _chapters(lines, stamps).items():
+        lines[index] = replace(lines[index], text=chapter, level=1)
     first = next(iter(stamps.values()))
     # No recording is silent for its first hour, so these are times of day.
-    origin = first.start if first.start >= _HOUR and first.layout != "range" else 0.0
+    origin = first.start if first.start >= HOUR and first.layout != "range" else 0.0
     found = transcript(list(_cues(lines, stamps, origin)), name, title)
     of_day = [
         f"{name} gives times of day, which were counted from its first, {clock(origin)}. "
@@ -95,6 +104,60 @@ def _lines(block: Block) -> Iterator[Block]:
         yield block
 
 
+def _with_plain_stamps(lines: list[Block]) -> list[Block]:
+    """Teams heads a turn with initials, a name and "1 minute 3 seconds1:03", on three lines.
+
+    It opens each passage of the turn with "Name 1 minute 3 seconds". Both become "Name (1:03)".
+    """
+    if not any(_TURN_HEAD.fullmatch(line.text) for line in lines):
+        return lines
+    plain, speaker = list[Block](), None
+    for line, after in zip(lines, [*lines[1:], Block("")], strict=True):
+        passage = _SPELLED_STAMP.fullmatch(line.text)
+        if head := _TURN_HEAD.fullmatch(line.text):
+            above = plain[-1].text if plain else ""
+            is_named = above and (after.text.startswith(f"{above} ") or is_proper_name(above))
+            speaker = plain.pop().text if is_named else None
+            if speaker and plain and _are_initials(plain[-1].text, speaker):
+                plain.pop()
+            line = replace(line, text=f"{speaker or ''} ({head['start']})".lstrip())
+        elif passage and passage["name"] == speaker:
+            line = replace(
+                line, text=f"{speaker or ''} ({clock(_spelled(passage['start']))})".lstrip()
+            )
+        plain.append(line)
+    return plain
+
+
+def _are_initials(text: str, name: str) -> bool:
+    return len(text) <= 3 and set(text) <= {word[0] for word in re.findall(r"\w+", name.upper())}
+
+
+def _chapters(lines: Sequence[Block], stamps: dict[int, _Stamp]) -> dict[int, str]:
+    """By line, the titles that YouTube's panel puts between its cues, which have one line each."""
+    if any(line.level is not None for line in lines):
+        return {}
+    spare, first = [], min(stamps)
+    for before, index in pairwise([None, *stamps]):
+        own = [] if before is None or not stamps[before].rest else [before]
+        own += range(0 if before is None else before + 1, index)
+        own = [i for i in own if lines[i].text and not _SPELLED_TIME.fullmatch(lines[i].text)]
+        spare += own[-1:] if before is None else own[1:]
+    titles = {index: lines[index].text for index in spare}
+    labels = {index: find_label(title) for index, title in titles.items()}
+    numbered = {
+        index: label.title or titles[index]
+        for index, label in labels.items()
+        if label and label.is_named and index + 1 in stamps and not ends_sentence(label.title, ".")
+    }
+    if len(numbered) > 1:
+        return numbered
+    # There are three or more, from the start. Speakers' names would come back.
+    are_titles = all(i + 1 in stamps and is_titular(title) for i, title in titles.items())
+    is_list = first - 1 in titles and 3 <= len(set(titles.values())) == len(titles)
+    return titles if are_titles and is_list and 2 * len(titles) <= len(stamps) else {}
+
+
 def _stamp(line: Block) -> _Stamp | None:
     text = line.text
     if not _HAS_TIME.search(text, 0, 100) or is_code(text) or _NOTICE.fullmatch(text):
@@ -113,7 +176,7 @@ def _time(text: str) -> float:
     if not text.endswith("M"):
         return time
     time *= 60 if text.count(":") == 1 else 1
-    return time % (12 * _HOUR) + 12 * _HOUR * text.endswith("PM")
+    return time % (12 * HOUR) + 12 * HOUR * text.endswith("PM")
 
 
 def _of_one_layout(lines: Sequence[Block]) -> dict[int, _Stamp]:
@@ -144,8 +207,8 @@ def _in_order(stamps: dict[int, _Stamp]) -> dict[int, _Stamp]:
     starts = [stamp.start for stamp in stamps.values()]
     last = shift = 0.0
     for (index, stamp), after in zip(stamps.items(), [*starts[1:], None], strict=False):
-        while stamp.start + shift < last - 11 * _HOUR and stamp.layout != "range":
-            shift += 12 * _HOUR
+        while stamp.start + shift < last - 11 * HOUR and stamp.layout != "range":
+            shift += 12 * HOUR
         start = stamp.start + shift
         is_stray = after is not None and last <= after + shift
         is_stray &= not last - _STRAY <= start <= (after or 0) + shift + _STRAY
@@ -208,7 +271,9 @@ def _cues(lines: Sequence[Block], stamps: dict[int, _Stamp], origin: float) -> I
 
 
 def _is_spelled_time(line: str, cue: Cue) -> bool:
-    if cue.lines or not _SPELLED_TIME.fullmatch(line):
-        return False
-    units = {"h": _HOUR, "m": 60, "s": 1}
-    return cue.start == sum(int(n) * units[unit] for n, unit in re.findall(r"(\d+) (\w)", line))
+    return not cue.lines and bool(_SPELLED_TIME.fullmatch(line)) and cue.start == _spelled(line)
+
+
+def _spelled(duration: str) -> int:
+    units = {"h": HOUR, "m": 60, "s": 1}
+    return sum(int(n) * units[unit] for n, unit in re.findall(r"(\d+) (\w)", duration))

@@ -6,15 +6,17 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from core._errors import InputError
+from core.toc._document.tree import clock
 from core.toc._reading.blocks import Block, Draft
 from core.toc._reading.headings.wording import ends_sentence
-from core.toc._reading.speech.cues import SECONDS_A_WORD, Cue
+from core.toc._reading.speech.cues import HOUR, SECONDS_A_WORD, Cue
 from core.toc._reading.speech.repeats import without_loops, without_rolling
 from core.toc._reading.speech.speakers import with_speakers
 
 _PAUSE = 2.0  # seconds of silence that end a paragraph
 _LONGEST_OVERLAP = 30.0  # seconds by which a cue may come late, as people talk over each other
 _LONGEST_CUE = 80  # words; a longer one is a whole turn, in which a chapter may start
+_LONGEST_LEAD_IN = 300  # seconds of a film before its first word
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?…]) (?![a-z])")
 
 
@@ -22,13 +24,30 @@ def transcript(cues: list[Cue], name: str, title: str = "") -> Draft:
     cues = [cue for cue in with_speakers(cues) if cue.lines or cue.above]
     if not cues:
         raise InputError(f"{name} holds no timed captions. If it is plain text, name it .txt.")
-    cues, warnings = without_loops(without_rolling(cues), name)
+    cues, warnings = _from_zero(cues, name)
+    cues, loops = without_loops(without_rolling(cues), name)
+    warnings += loops
     if any(before.start > cue.start + _LONGEST_OVERLAP for before, cue in pairwise(cues)):
         warnings.append(f"The times in {name} go backwards. Its order was kept.")
     if (last := cues[-1]).end is None:
         words = sum(len(cue.words) for cue in cues if cue.start == last.start)
         cues[-1] = last._replace(end=last.start + SECONDS_A_WORD * words)
     return Draft(list(_at_an_even_pace(_blocks(cues))), title, warnings, is_final=True)
+
+
+def _from_zero(cues: list[Cue], name: str) -> tuple[list[Cue], list[str]]:
+    """A video editor's timeline starts on the hour, mostly at 01:00:00, and a player's at zero."""
+    hours, lead_in = divmod(min(cue.start for cue in cues), HOUR)
+    if not hours or lead_in > _LONGEST_LEAD_IN:
+        return cues, []
+
+    def earlier(time: float) -> float:
+        return max(round(time - hours * HOUR, 3), 0)
+
+    return [c._replace(start=earlier(c.start), end=c.end and earlier(c.end)) for c in cues], [
+        f"The times in {name} were counted from {clock(hours * HOUR)}, where a video editor's "
+        "timeline starts. If it is a later part of a recording, add that to each chapter's time."
+    ]
 
 
 def _blocks(cues: list[Cue]) -> Iterator[Block]:
