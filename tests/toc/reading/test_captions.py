@@ -88,7 +88,7 @@ def test_a_script_gives_what_is_said_once_and_in_order():
     ("suffix", "text"),
     [
         (".ttml", '<tt xmlns="http://www.w3.org/ns/ttml"><body>'),
-        (".ttml", '<tt xmlns="http://www.w3.org/ns/ttml"><body><div><p>A</p></div></body></tt>'),
+        (".ttml", '<tt xmlns="http://www.w3.org/ns/ttml"><body begin="soon"/></tt>'),
         (".ass", "[Script Info]\n[Events]\nDialogue: 0,soon,later,Main,,0,0,0,,A"),
         (".smi", "<SAMI><SYNC>A"),
     ],

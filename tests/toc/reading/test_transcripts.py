@@ -61,6 +61,7 @@ def words(time, said, write):
 
 NAMED = {
     "teams.txt": lines(teams, "AI-generated content may be incorrect\n"),
+    "teams-no-heads.txt": lines(lambda t, n, s: f"{n} {spelled(t).replace(',', '')}\n{s}\n"),
     "premiere.txt": lines(lambda t, n, s: f"{full(t)}:00 - {full(t + 9)}:14\n{n}\n{s}\n\n"),
     "drop-frame.txt": lines(
         lambda t, n, s: f"{full(t)}:00 - {full(t + 9)}:14".replace(":", ";") + f"\n{n}\n{s}\n\n"
@@ -129,6 +130,24 @@ UNNAMED = {
     "no-header.tsv": lines(lambda t, n, s: f"{full(t)}\t{full(t + 9)}\t{s}\n"),
     "centiseconds.json": json.dumps(
         records(lambda t, n, s: {"t0": t * 100, "t1": t * 100 + 300, "text": s})
+    ),
+    "google.json": json.dumps(
+        {
+            "results": [
+                {
+                    "alternatives": [
+                        {
+                            "words": [
+                                {"startTime": {"seconds": str(t)}, "word": w}
+                                for t, _, s in part
+                                for w in s.split()
+                            ]
+                        }
+                    ]
+                }
+                for part in (MEETING[:3], MEETING[3:], MEETING)
+            ]
+        }
     ),
     "amazon.json": json.dumps(
         {
@@ -340,6 +359,10 @@ def test_dated_reviews_are_no_transcript(time):
 def test_other_tables_with_times_are_no_transcript(table):
     with pytest.raises(InputError, match="is a table"):
         read(table, ".csv")
+
+
+def test_a_few_short_cues_are_in_seconds():
+    assert read("start\ttext\n10\tYes.\n20\tNo.\n30\tWhy?", ".tsv").time == 10
 
 
 def test_nodes_with_times_are_still_a_tree():

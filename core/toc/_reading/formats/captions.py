@@ -60,10 +60,10 @@ def read(file: File) -> Draft:
 def _events(text: str, file: File) -> list[SSAEvent]:
     if text[:5].lower() == "<sami":
         return SSAFile.from_string(text, "sami").events
-    if text.startswith("<"):
+    if re.match(r"<(?:[?!]|(?:\w+:)?tt\s)", text):
         return SSAFile.from_string(_plain_ttml(text), "ttml").events
     if re.search(r"(?im)^\[Events\]\s+Format:|\A\[Script Info\]", text):
-        script = SSAFile.from_string(text, "ssa" if "[V4 Styles]" in text else "ass")
+        script = SSAFile.from_string(text, "ssa" if "Marked=" in text else "ass")
         # A script may list its lines by style, and draw one line in several layers.
         said = {(e.start, e.end, e.plaintext): e.name for e in script if e.is_text}
         return sorted(SSAEvent(a, b, line, name=name) for (a, b, line), name in said.items())
@@ -95,6 +95,8 @@ def _plain_ttml(text: str) -> str:
                 element.set(known_as, f"{float(time[:-1]) / float(rate):f}s")
             elif time:
                 element.set(known_as, f"{seconds(time):f}s" if ":" in time else time)
+        if "end" not in element.attrib and "dur" not in element.attrib:
+            element.set("duration", "0s")
     for part in root.iterfind("{*}body/{*}div"):
         etree.strip_tags(part, "{*}div")
     return etree.tostring(root, encoding="unicode")
@@ -108,4 +110,4 @@ def _cues(event: SSAEvent) -> Iterator[Cue]:
         # A dash before a voice's tag only marks the change of speaker.
         if kept := [line for line in lines if line and not (voiced and line == "-")]:
             start, end = (max(time, 0) / 1000 for time in (event.start, event.end))
-            yield Cue(start, end, kept, one_line(unescape(voice)) or None)
+            yield Cue(start, end if end > start else None, kept, one_line(unescape(voice)) or None)

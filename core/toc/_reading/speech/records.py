@@ -30,6 +30,7 @@ _TIME = re.compile(rf"({TIMECODE}|(?:\d{{1,3}}:){{0,2}}\d{{1,12}}(?:[.,]\d{{1,20
 _CLOSING_MARKS = re.compile(r"[.,;:!?…。，、！？]+")
 _UNITS = (10**7, 1000, 100)  # to a second: Windows's ticks, milliseconds and centiseconds
 _FASTEST = 8  # words a second: halfway, in ratio, from usual speech to ten times that
+_FEWEST_CUES = 20
 _DEEPEST = 8  # levels of a recognizer's answer above its records
 
 
@@ -42,6 +43,9 @@ def find_records(value: Any) -> Sequence[Any]:
 
     found = defaultdict[tuple[str, ...], list[Any]](list)
     for path, records in _lists(value, (), None):  # each turn may have a list of its own
+        # Google lists all the words once more, with their speakers.
+        if found[path] and _opening(found[path]) == _opening(records):
+            found[path].clear()
         found[path] += records
     return max(found.values(), key=words_each, default=())
 
@@ -131,6 +135,10 @@ def _lists(
             yield from _lists(inner, (*path, ""), speaker)
 
 
+def _opening(records: Sequence[Any]) -> tuple[Any, str]:
+    return _first(fields := _fields(records[0]), _START), _text(fields)
+
+
 def _key(name: object) -> str:
     return re.sub(r"[ _-]|\(.*\)", "", str(name).lower())
 
@@ -172,6 +180,8 @@ def _pair(value: Any) -> tuple[Any, Any] | None:
 
 
 def _time(value: Any) -> float | None:
+    if isinstance(value, dict) and value.keys() <= {"seconds", "nanos"}:
+        return (_time(value.get("seconds")) or 0) + (_time(value.get("nanos")) or 0) / 1e9
     if isinstance(value, str):
         match = _TIME.fullmatch(value.strip())
         return seconds(match[1]) if match else None
@@ -180,6 +190,7 @@ def _time(value: Any) -> float | None:
 
 def _is_date(value: Any) -> bool:
     """Reviews and posts have a text and a time too, written as a date or in seconds since 1970."""
+    value = value.get("seconds") if isinstance(value, dict) else value
     return bool(re.search(r"^\d{10}|\d[-/.]\d+[-/.]\d|[a-z] \d{4}|, \d{4}", str(value)))
 
 
@@ -197,11 +208,14 @@ def _units_a_second(cues: list[Cue], records: Sequence[Any]) -> int:
     fields = _fields(next(filter(is_record, records), None))
     if any(name.endswith("ms") and name in fields for name in _START):
         return 1000
-    if is_clock(str((_pair(given := _first(fields, _START)) or [given])[0])):
+    start = (_pair(given := _first(fields, _START)) or [given])[0]
+    if isinstance(start, dict) or is_clock(str(start)) or str(start).endswith("s"):
         return 1
     ends = [*(cue.start for cue in cues[1:]), 0]
     spans = [(cue, (cue.end or end) - cue.start) for cue, end in zip(cues, ends, strict=False)]
     paces = [len(cue.lines[0]) / 6 / span for cue, span in spans if span > 0]
-    is_whole = all(cue.start % 1 == 0 for cue in cues)
-    units = (unit for unit in _UNITS if is_whole or unit != 100)
+    # Centiseconds are whole, and a few words some seconds apart do not show them.
+    is_shown = len(cues) >= _FEWEST_CUES or any(span >= 100 for _, span in spans)
+    may_be_centiseconds = is_shown and all(cue.start % 1 == 0 for cue in cues)
+    units = (unit for unit in _UNITS if may_be_centiseconds or unit != 100)
     return next((unit for unit in units if paces and median(paces) * unit <= _FASTEST), 1)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from core.toc._document.tree import clock, is_code
 from core.toc._reading.blocks import Block, Draft
 from core.toc._reading.headings.numbering import find_label
-from core.toc._reading.headings.wording import ends_sentence, is_titular
+from core.toc._reading.headings.wording import is_titular
 from core.toc._reading.speech.cues import HOUR, TIMECODE, Cue, seconds
 from core.toc._reading.speech.speakers import is_name, is_proper_name
 from core.toc._reading.speech.transcript import transcript
@@ -109,11 +109,14 @@ def _with_plain_stamps(lines: list[Block]) -> list[Block]:
 
     It opens each passage of the turn with "Name 1 minute 3 seconds". Both become "Name (1:03)".
     """
-    if not any(_TURN_HEAD.fullmatch(line.text) for line in lines):
+    passages = [_SPELLED_STAMP.fullmatch(line.text) for line in lines]
+    uses = Counter(each["name"] for each in passages if each and each["name"])
+    # A selection may have no heads. "About 5 minutes" is no speaker's, as it does not recur.
+    names = {name for name in uses if uses[name] > 2 and is_proper_name(name)}
+    if not names and not any(_TURN_HEAD.fullmatch(line.text) for line in lines):
         return lines
     plain, speaker = list[Block](), None
-    for line, after in zip(lines, [*lines[1:], Block("")], strict=True):
-        passage = _SPELLED_STAMP.fullmatch(line.text)
+    for line, passage, after in zip(lines, passages, [*lines[1:], Block("")], strict=True):
         if head := _TURN_HEAD.fullmatch(line.text):
             above = plain[-1].text if plain else ""
             is_named = above and (after.text.startswith(f"{above} ") or is_proper_name(above))
@@ -121,10 +124,9 @@ def _with_plain_stamps(lines: list[Block]) -> list[Block]:
             if speaker and plain and _are_initials(plain[-1].text, speaker):
                 plain.pop()
             line = replace(line, text=f"{speaker or ''} ({head['start']})".lstrip())
-        elif passage and passage["name"] == speaker:
-            line = replace(
-                line, text=f"{speaker or ''} ({clock(_spelled(passage['start']))})".lstrip()
-            )
+        elif passage and (passage["name"] == speaker or passage["name"] in names):
+            time = clock(_spelled(passage["start"]))
+            line = replace(line, text=f"{passage['name'] or ''} ({time})".lstrip())
         plain.append(line)
     return plain
 
@@ -138,19 +140,19 @@ def _chapters(lines: Sequence[Block], stamps: dict[int, _Stamp]) -> dict[int, st
     if any(line.level is not None for line in lines):
         return {}
     spare, first = [], min(stamps)
-    for before, index in pairwise([None, *stamps]):
-        own = [] if before is None or not stamps[before].rest else [before]
-        own += range(0 if before is None else before + 1, index)
+    for before, index in pairwise([-1, *stamps]):
+        own = [before] if before in stamps and stamps[before].rest else []
+        own += range(before + 1, index)
         own = [i for i in own if lines[i].text and not _SPELLED_TIME.fullmatch(lines[i].text)]
-        spare += own[-1:] if before is None else own[1:]
+        spare += own[-1:] if before < 0 else own[1:]
     titles = {index: lines[index].text for index in spare}
     labels = {index: find_label(title) for index, title in titles.items()}
     numbered = {
         index: label.title or titles[index]
         for index, label in labels.items()
-        if label and label.is_named and index + 1 in stamps and not ends_sentence(label.title, ".")
+        if label and label.is_named and index + 1 in stamps
     }
-    if len(numbered) > 1:
+    if len(numbered) > 1 and 2 * len(numbered) > len(titles):  # and not a wrapped line of speech
         return numbered
     # There are three or more, from the start. Speakers' names would come back.
     are_titles = all(i + 1 in stamps and is_titular(title) for i, title in titles.items())
