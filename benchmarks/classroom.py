@@ -28,7 +28,8 @@ _EXTRA_RUNS = 4  # of the first student, who presses Train again and again
 
 def _draw_page(tab: AppTest, run: Item) -> float:
     began = time.perf_counter()
-    with patch.object(st, "user", {"is_logged_in": True, "email": run.owner}):
+    claims = {"is_logged_in": True, "iss": "class.example", "sub": run.owner, "email": run.owner}
+    with patch.object(st, "user", claims):
         tab.query_params["run"] = run.id
         tab.run()
     if tab.exception or tab.error:

@@ -9,7 +9,7 @@ from pages.parts.annotate.agreement import show_agreement
 from pages.parts.annotate.clusters import edit_clusters
 from pages.parts.annotate.history import show_history
 from pages.parts.annotate.intruder import find_intruders
-from pages.parts.annotate.labelling import label_reviews
+from pages.parts.annotate.labelling import label_reviews, listen_for_keys
 from pages.parts.annotate.phrases import check_phrases
 from pages.parts.annotate.session import Session
 from pages.parts.annotate.sharing import share, show_imports
@@ -27,13 +27,14 @@ TASKS = {
 
 header = start_page(__file__)
 run = pick_run(header)
-name = ask_name(header)
+name = ask_name(header) if run.may_annotate else ""
 
 with st.container(horizontal=True, vertical_alignment="center"):
     status = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     blind = st.toggle(
         "Work blind",
         key="blind",
+        persist_state="session",
         bind="query-params",
         help="Hide your colleagues' edits, and begin with what they have done. That gives the "
         "independent second opinion that agreement is measured on. Your edits still apply.",
@@ -47,6 +48,7 @@ with st.container():  # always there, so that a refusal does not shift the tabs
 
 with open_tab(TASKS, "task", bind="query-params") as task:
     TASKS[task](session)
+listen_for_keys()
 
 how_it_works(
     r"""

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.workspace.evaluations import evaluation_job, gold_standards, load_evaluation
+from core.workspace.evaluations import evaluation_job, gold_standards, load_evaluation, refusals
 from pages.common import (
     how_it_works,
     pick_corpus,
@@ -38,8 +38,9 @@ if saved:
         corner.space(26)  # level with the picker's box
         with corner.popover("Run again", icon=":material/replay:"):
             offer_evaluation(corpus, saved.request)
-    best = next(iter(gold_standards(corpus).values()))
-    if best.version and best.version != saved.gold.version and not running:
+    key, best = next(iter(gold_standards(corpus).items()))
+    is_stale = best.version and best.version != saved.gold.version
+    if is_stale and not running and key not in refusals(corpus):
         st.info(
             f"These figures do not use the latest of “{plain(best.name)}”. Run again to use it."
         )

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
+from pages.common import how_it_works, open_tab, plain, show_warnings, start_page
 from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
 from pages.parts.products.comparing import show_comparison
 from pages.parts.products.findings import show_findings
@@ -14,8 +14,7 @@ from pages.parts.products.selection import VIEW, select_reviews
 from pages.parts.products.trends import show_trends
 
 header = start_page(__file__)
-run = pick_run(header, with_reading=True)
-selection = select_reviews(run)
+selection = select_reviews(header)
 
 follow_new_file()
 views = {

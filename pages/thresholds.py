@@ -15,7 +15,8 @@ VIEWS = {
 
 header = start_page(__file__)
 run = pick_run(header)
-name = ask_name(header)
+if run.may_annotate:
+    ask_name(header)
 
 current = run.current
 scored = background(
@@ -24,7 +25,7 @@ scored = background(
     lambda progress, _: current.annotations.tune(progress=progress),
 )
 if scored:
-    draft = Draft(run.item, current, name)
+    draft = Draft(run.item, current)
     tuning = show_toolbar(scored, draft)
     with open_tab(VIEWS, "view", bind="query-params") as view:
         VIEWS[view](tuning, draft)

@@ -31,7 +31,7 @@ else:
             step_through(run)
     if new.open:
         with new:
-            started = offer_new_run(corpus)
+            started = offer_new_run(corpus, run)
     if compare.open:
         with compare:
             compare_runs(corpus, run)

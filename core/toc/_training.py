@@ -107,7 +107,7 @@ def analyse_books(books: list[Node], progress: Progress) -> list[Book]:
         if not any(titles):
             raise InputError(
                 f"{book.title or f'Book {done + 1}'} has no headings with text below them. "
-                "Choose a document with titled sections; `gistbench toc outline` shows them."
+                "Choose a document with titled sections."
             )
         analysed.append(Book(analysis, titles))
     return analysed

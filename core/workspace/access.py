@@ -19,8 +19,9 @@ class Access(IntEnum):
 
 
 class User(NamedTuple):
-    address: str
+    address: str  # the account's lasting name: its first address, numbered if another had that
     teacher: bool = False
+    token: str | None = None  # the sign-in that a tab acts under, which signing out ends
 
 
 def access_of(user: User | None, owner: str | None, shared: Mapping[str, Access]) -> Access:
@@ -34,17 +35,21 @@ def has_allow_list() -> bool:
     return bool(_listed("GISTBENCH_ALLOW") or _listed("GISTBENCH_TEACHERS"))
 
 
-def admit(address: str) -> User | None:
+def admit(address: str, *, by_domain: bool = True) -> User | None:
     """The user with this e-mail address, if the host lists it or its domain."""
     address = address.strip()
     name, _, domain = address.lower().rpartition("@")
     # Some letters beyond ASCII become ASCII in lower case, and would pass for another person's.
     if not (name and domain and address.isascii()):
         return None
-    spellings = {address.lower(), domain, f"@{domain}"}
-    if spellings & _listed("GISTBENCH_TEACHERS"):
+    spellings = {address.lower(), domain} if by_domain else {address.lower()}
+    if is_teacher(*spellings):
         return User(address.lower(), teacher=True)
     return User(address.lower()) if spellings & _listed("GISTBENCH_ALLOW") else None
+
+
+def is_teacher(*spellings: str) -> bool:
+    return not _listed("GISTBENCH_TEACHERS").isdisjoint(spellings)
 
 
 def may_delete() -> bool:
@@ -76,7 +81,8 @@ def _is_this_computer(address: str) -> bool:
 
 
 def _listed(setting: str) -> set[str]:
-    return set(os.environ.get(setting, "").lower().replace(",", " ").split())
+    entries = os.environ.get(setting, "").lower().replace(",", " ").split()
+    return {entry.removeprefix("@") for entry in entries}
 
 
 def _is_on(setting: str) -> bool:

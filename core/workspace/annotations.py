@@ -37,6 +37,11 @@ def inherit(run: Item, model: "reviews.Model") -> tuple[str, ...]:
     return open_annotations(run, model).add_file(content, name=name).warnings
 
 
+def add_entries(run: Item, entries: Iterable[Entry]) -> None:
+    """For entries that name no cluster, and so suit any model, even one still in training."""
+    _StoredLog(run).add(entries)
+
+
 def as_uploaded(run: Item, content: bytes) -> bytes:
     """A file can claim any name, so on a student's upload other names say who vouches for them."""
     user = run.workspace.user
@@ -52,9 +57,10 @@ def as_uploaded(run: Item, content: bytes) -> bytes:
     return json.dumps(data).encode()
 
 
-def entry_ids(run: Item) -> set[str]:
+def entry_ids(run: Item, *, without: str = CARRY) -> set[str]:
     """An entry keeps its id in every run that it is carried to."""
-    return {record.data["id"] for record in run.records(_LOG) if record.data["action"] != CARRY}
+    entries = (record.data for record in run.records(_LOG))
+    return {entry["id"] for entry in entries if entry["action"] not in (CARRY, without)}
 
 
 class _StoredLog:

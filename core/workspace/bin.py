@@ -12,6 +12,12 @@ def in_bin(workspace: Workspace) -> list[Item]:
     return sorted(items, key=lambda item: str(item.deleted), reverse=True)
 
 
+def binned(workspace: Workspace, item_id: str) -> Item | None:
+    """What the user must restore to open that item: itself, or its corpus."""
+    store = workspace.store
+    return next((i for i in in_bin(workspace) if item_id in store.owners_with_runs(i.id)), None)
+
+
 def restore(item: Item) -> Item:
     workspace = item.workspace
     with workspace.transaction():

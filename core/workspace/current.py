@@ -2,17 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from core import reviews
 from core.reviews._annotation.annotations import Annotations
-from core.reviews._annotation.log import Entry
+from core.reviews._annotation.log import Entry, new_id, time_after
+from core.reviews._annotation.own import defining
 from core.reviews._annotation.state import State
 from core.text.plurals import counted
 from core.workspace.access import Access, User
-from core.workspace.annotations import INHERITED, entry_ids, open_annotations
+from core.workspace.annotations import INHERITED, add_entries, entry_ids, open_annotations
 from core.workspace.items import Item
 from core.workspace.runs import load_model, run_settings, start_run
 
@@ -90,14 +91,52 @@ def refit_with_pins(run: Item) -> Item:
 def left_behind(run: Item) -> tuple[Item, int] | None:
     """A run with entries that this one lacks, and how many.
 
-    It is this run's source or follows from it. For a run with no entries, it is any sibling.
+    It is this run's source or follows from it. For a run with no entries, or only own properties,
+    it is any sibling.
     """
     ours, source = entry_ids(run), run.details.get("source")
+    is_fresh = not entry_ids(run, without="define")
     for other in annotated_siblings(run):
-        is_related = not ours or other.id == source or other.details.get("source") == run.id
+        is_related = is_fresh or other.id == source or other.details.get("source") == run.id
         if is_related and (lacking := len(entry_ids(other) - ours)):
             return other, lacking
     return None
+
+
+def with_own_properties(runs: Iterable[Item]) -> Iterator[tuple[Item, list["reviews.OwnProperty"]]]:
+    """The finished ones that have some. Only a log or an uploaded model can hold any."""
+    for run in runs:
+        may_have_some = run.revision() or "options" not in run.details
+        if (
+            run.details["state"] == "finished"
+            and may_have_some
+            and (own := current(run).model.own_properties)
+        ):
+            yield run, list(own)
+
+
+def own_properties_left_behind(run: Item) -> tuple[Item, list["reviews.OwnProperty"]] | None:
+    """A sibling, and those of its own properties that this run has never had."""
+    now = current(run)
+    known = {own.id for own in now.model.own_properties}
+    known |= {d.subject[0] for entry in now.state.log for d in entry.decisions if d.kind == "own"}
+    for other, theirs in with_own_properties(annotated_siblings(run)):
+        if lacking := [own for own in theirs if own.id not in known]:
+            return other, lacking
+    return None
+
+
+def bring_own_properties(run: Item, source: Item, wanted: Iterable["reviews.OwnProperty"]) -> None:
+    """With their authors' entries, so that a later import knows them again."""
+    history = current(source).definitions
+    latest = {decision.subject[0]: entry for entry in history for decision in entry.decisions}
+
+    def from_model_file(own: "reviews.OwnProperty") -> Entry:
+        summary, decisions = f"Defined “{own.name}”", tuple(defining(own, None, ()))
+        author = run.workspace.address or source.name
+        return Entry(new_id(), author, time_after(history), "define", summary, decisions)
+
+    add_entries(run, [latest.get(own.id) or from_model_file(own) for own in wanted])
 
 
 def annotated_siblings(run: Item) -> list[Item]:

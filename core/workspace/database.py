@@ -54,7 +54,37 @@ _VERSION_2 = (
         starts INTEGER NOT NULL DEFAULT 0
     )""",
 )
-_MIGRATIONS = (_VERSION_1, _VERSION_2)
+_VERSION_3 = (
+    """CREATE TABLE sign_ins (
+        token TEXT PRIMARY KEY,
+        issuer TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        address TEXT NOT NULL,
+        name TEXT NOT NULL,
+        ended INTEGER NOT NULL
+    )""",
+    "CREATE INDEX sign_ins_of_address ON sign_ins (address)",
+    "CREATE INDEX sign_ins_of_name ON sign_ins (name)",
+    "CREATE INDEX runs_of_corpus ON items (parent)",
+    "ALTER TABLE items ADD shares_corpus INTEGER NOT NULL DEFAULT 0",
+    # Version 2 copied a run's readers to its corpus, where they outlasted the run's sharing.
+    """UPDATE items AS run SET shares_corpus = 1 WHERE deleted IS NULL AND EXISTS (
+        SELECT 1 FROM items AS corpus WHERE corpus.id = run.parent AND corpus.owner = run.owner
+        AND NOT EXISTS (
+            SELECT key FROM json_each(run.shared) EXCEPT SELECT key FROM json_each(corpus.shared)
+        )
+    )""",
+    """UPDATE items AS corpus SET shared = (
+        SELECT json_group_object(key, value) FROM json_each(corpus.shared)
+        WHERE value != 'read' OR key NOT IN (
+            SELECT reader.key FROM items AS run, json_each(run.shared) AS reader
+            WHERE run.parent = corpus.id AND run.shares_corpus
+        )
+    ) WHERE kind = 'corpus'""",
+    # In links saved under version 2, a filter goes by its corpus's name, which may change.
+    "UPDATE items SET details = json_set(details, '$.linked_as', name) WHERE kind = 'corpus'",
+)
+_MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)
 
 FORMAT_VERSION = len(_MIGRATIONS)
 

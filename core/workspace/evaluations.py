@@ -3,13 +3,16 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from core import reviews, samples
 from core._archive import Format
+from core._errors import InputError
 from core._progress import Progress
 from core.reviews._evaluation.methods import MODELS as MODELS
 from core.reviews._evaluation.methods import USUAL_MODELS as USUAL_MODELS
+from core.reviews._evaluation.parts import split
 from core.workspace.access import Access
 from core.workspace.corpora import GOLD_CLUSTERS, load_corpus
 from core.workspace.current import current
@@ -61,6 +64,27 @@ def gold_standards(corpus: Item) -> dict[str, Gold]:
     return found | {_NONE: Gold("No gold clusters")}
 
 
+def refusals(corpus: Item) -> dict[str, str]:
+    """Why the experiments cannot be run, for each gold standard with which they cannot."""
+    found = {
+        key: _refusal(corpus, key, gold.version, corpus.read(GOLD_CLUSTERS))
+        for key, gold in gold_standards(corpus).items()
+    }
+    return {key: reason for key, reason in found.items() if reason}
+
+
+@lru_cache(maxsize=32)
+def _refusal(item: Item, gold: str, *version: object) -> str | None:
+    from core.reviews._evaluation.question_sets import QuestionSets  # slow to import
+
+    usual, (corpus, clusters) = reviews.Settings(), _gold_data(item, gold)
+    try:
+        QuestionSets(corpus, split(corpus, None, usual.seed), clusters, usual.min_count)
+    except InputError as error:
+        return str(error)
+    return None
+
+
 def add_gold_clusters(corpus: Item, content: bytes, filename: str) -> None:
     reviews.read_clusters(content, name=filename)  # a bad file must not replace a good one
     corpus.check(Access.MANAGE).write(GOLD_CLUSTERS, content)
@@ -84,21 +108,27 @@ def load_evaluation(corpus: Item) -> Saved | None:
         return Saved(Request(**data["request"]), Gold(*data["gold"]), evaluation)
 
 
+def _gold_data(item: Item, gold: str) -> tuple["reviews.Corpus", dict["reviews.Keyphrase", str]]:
+    if gold == _PLANTED:
+        return load_corpus(item), samples.restaurant_clusters()
+    if gold == UPLOADED:
+        clusters = reviews.read_clusters(item.require(GOLD_CLUSTERS), name="The gold clustering")
+        return load_corpus(item), clusters
+    if gold == _NONE:
+        return load_corpus(item), {}
+    annotations = current(item.workspace.get(gold)).annotations
+    return annotations.gold_corpus(), annotations.gold_clusters()
+
+
 @task("review evaluation")
 def _evaluate(item: Item, progress: Progress, stop: threading.Event, **asked: Any) -> None:
     request, filename = Request(**asked), item.personal(_EVALUATION)
-    corpus, clusters, gold = load_corpus(item), None, gold_standards(item).get(request.gold)
-    warnings: tuple[str, ...] = ()
-    if request.gold == _PLANTED:
-        clusters = samples.restaurant_clusters()
-    elif request.gold == UPLOADED:
-        clusters = reviews.read_clusters(item.require(GOLD_CLUSTERS), name="The gold clustering")
-    elif request.gold != _NONE:
-        annotations = current(item.workspace.get(request.gold)).annotations
-        corpus, clusters = annotations.gold_corpus(), annotations.gold_clusters()
-        warnings = (
+    corpus, clusters = _gold_data(item, request.gold)
+    gold, warnings = gold_standards(item).get(request.gold), []
+    if request.gold not in (_PLANTED, UPLOADED, _NONE):
+        warnings.append(
             "Phrases that no annotator checked keep the clusters of their run, which favours "
-            "that run's method.",
+            "that run's method."
         )
     evaluation = reviews.evaluate(
         corpus,

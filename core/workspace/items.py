@@ -83,11 +83,9 @@ class Item:
         if any(level > Access.ANNOTATE for level in levels.values()):
             raise ValueError("an item is shared to read or to annotate")
         with self.workspace.transaction():
-            self._set(shared=dump_levels(levels))
-            if self.parent and (corpus := self.workspace.get(self.parent)).access == Access.MANAGE:
-                # A run cannot be opened without its reviews.
-                readers = {person: Access.READ for person, level in levels.items() if level}
-                corpus.share(readers | dict(corpus.shared))
+            corpus = self.workspace.find(self.parent)
+            shares_corpus = corpus is not None and corpus.access == Access.MANAGE
+            self._set(shared=dump_levels(levels), shares_corpus=shares_corpus)
 
     def delete(self) -> None:
         """Move it to the bin, and a corpus with its runs."""
@@ -159,7 +157,9 @@ class Item:
             if (job := self.job(name)) and job.running:
                 return job
             listed = store.job_list.add(self.id, name, task, arguments, self.workspace.address)
-            return store.job_list.start(listed, self)
+            user = self.workspace.user  # whose signing out must not end the work
+            lasting = self.workspace.seen_by(user._replace(token=None) if user else None)
+            return store.job_list.start(listed, lasting.get(self.id))
 
     def job(self, name: Hashable) -> Job | None:
         return self.workspace.jobs.find(self.id, name)
@@ -172,7 +172,7 @@ class Item:
     def _personal_suffix(self) -> str:
         return "-of-" + hashlib.sha256(str(self.workspace.address).encode()).hexdigest()[:16]
 
-    def _set(self, **columns: str) -> None:
+    def _set(self, **columns: object) -> None:
         self.check(Access.MANAGE)
         for column, value in columns.items():
             self._records.execute(f"UPDATE items SET {column} = ?2 WHERE id = ?1", value)
@@ -226,7 +226,7 @@ class Workspace:
                 if parent:
                     self.get(parent.id)  # says so if another tab has deleted it
                 self.database.execute(
-                    "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, NULL)",
+                    "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, NULL, 0)",
                     *(item.id, kind, self.free_name(item, name), item.parent, item.created),
                     *(json.dumps(dict(item.details)), item.owner, dump_levels(item.shared)),
                 )

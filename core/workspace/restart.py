@@ -2,7 +2,7 @@
 
 # Importing these makes their tasks known.
 from core.workspace import evaluations, runs, title_experiments, title_models  # noqa: F401
-from core.workspace.access import admit, has_allow_list
+from core.workspace.access import has_allow_list
 from core.workspace.items import Workspace
 
 
@@ -11,7 +11,7 @@ def restart_jobs(workspace: Workspace) -> None:
     job_list = workspace.store.job_list
     for job in job_list.take_over():
         is_signed = job.person is not None and has_allow_list()
-        user = admit(str(job.person)) if is_signed else None
+        user = workspace.store.accounts.user_named(str(job.person)) if is_signed else None
         item = workspace.seen_by(user).find(job.item)
         if item is None or (is_signed and user is None):
             job_list.remove(job)

@@ -12,6 +12,7 @@ import platformdirs
 from core._errors import InputError
 from core._files import FilePath
 from core.workspace.access import Access, User, access_of
+from core.workspace.accounts import Accounts
 from core.workspace.database import Database
 from core.workspace.job_list import JobList
 from core.workspace.jobs import Jobs
@@ -20,8 +21,12 @@ Kind = Literal["corpus", "run", "document", "title_model"]
 
 _SELECT = """
     SELECT item.id, item.kind, item.name, item.parent, item.created, item.details, item.owner,
-        item.shared, item.deleted, corpus.owner, corpus.shared, corpus.deleted
+        item.shared, item.deleted, corpus.id, corpus.owner, corpus.shared, corpus.deleted
     FROM items AS item LEFT JOIN items AS corpus ON corpus.id = item.parent
+"""
+_READERS_OF_RUNS = """
+    SELECT DISTINCT reader.key FROM items AS run, json_each(run.shared) AS reader
+    WHERE run.parent = ? AND run.shares_corpus AND run.deleted IS NULL
 """
 
 
@@ -50,23 +55,33 @@ class Store:
         self.folder = Path(folder).resolve()
         make_folder(self.folder / "files")
         self.database = Database(self.folder / "workspace.sqlite")
+        self.accounts = Accounts(self.database)
         self.jobs = Jobs()
         self.job_list = JobList(self.database, self.jobs, self.folder / "servers")
 
     def rows(self, user: User | None, condition: str, *parameters: object) -> list[Row]:
         """Newest first, and only what `user` may read. A run is out of reach if its corpus is."""
+        self.accounts.check(user)
         rows = []
         query = f"{_SELECT} WHERE {condition} ORDER BY item.rowid DESC"
         for columns in self.database.execute(query, *parameters):
-            *head, details, owner, shared, deleted, corpus_owner, corpus_shared, in_bin = columns
-            if in_bin or (
-                corpus_shared and not access_of(user, corpus_owner, _levels(corpus_shared))
-            ):
+            *head, details, owner, shared, deleted = columns[:-4]
+            corpus, corpus_owner, corpus_shared, in_bin = columns[-4:]
+            if in_bin or (corpus and not self._access(user, corpus, corpus_owner, corpus_shared)):
                 continue
-            levels = _levels(shared)
-            if access := access_of(user, owner, levels):
+            if access := self._access(user, head[0], owner, shared):
+                levels = _levels(shared)
                 rows.append(Row._make((*head, json.loads(details), owner, levels, deleted, access)))
         return rows
+
+    def readers_through_runs(self, corpus: str) -> list[str]:
+        """A run cannot be opened without its reviews, so they may be read while it is shared."""
+        return [person for (person,) in self.database.execute(_READERS_OF_RUNS, corpus)]
+
+    def _access(self, user: User | None, item: str, owner: str | None, shared: str) -> Access:
+        return access_of(user, owner, _levels(shared)) or access_of(
+            user, owner, dict.fromkeys(self.readers_through_runs(item), Access.READ)
+        )
 
     def has_owners(self) -> bool:
         return bool(self.database.execute("SELECT 1 FROM items WHERE owner IS NOT NULL LIMIT 1"))

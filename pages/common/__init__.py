@@ -1,6 +1,6 @@
 """What the pages share."""
 
-from pages.common.choices import choose, workspace
+from pages.common.choices import add_once, choose, workspace
 from pages.common.corpora import OpenCorpus, pick_corpus
 from pages.common.display import download_table, how_it_works, show_chart
 from pages.common.documents import (
@@ -25,6 +25,7 @@ __all__ = [
     "OpenDocument",
     "OpenRun",
     "OpenTitleModel",
+    "add_once",
     "ask_for_file",
     "ask_for_page",
     "background",

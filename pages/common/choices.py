@@ -1,21 +1,31 @@
 """The server's workspace, and which of its items this tab has open."""
 
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import get_args
+from typing import NoReturn, get_args
 
 import streamlit as st
 
 from core import InputError
 from core.workspace import Item, Kind, Workspace, default_folder
 from core.workspace.access import may_skip_sign_in
+from core.workspace.bin import binned, restore
 from core.workspace.restart import restart_jobs
+from pages.common.messages import plain
 from pages.common.sign_in import current_user
+
+SHIPPED = "shipped"  # in place of an id, for the title model that is no item
+
+_ADDED = "added_items"
+_SECONDS_A_DOUBLE_CLICK = 5  # a busy server is late to see the second click
 
 
 def workspace() -> Workspace:
     """As this tab's user sees it. Callbacks and fragments come through here too."""
-    whole, user = whole_workspace(), current_user()
+    whole = whole_workspace()
+    user = current_user(whole.store.accounts)
     if user is None and whole.store.has_owners() and not may_skip_sign_in():
         raise InputError(
             "This workspace holds people's private work, and the server has no sign-in. Set "
@@ -38,9 +48,24 @@ def _workspace_at(folder: Path) -> Workspace:
 
 def choose(item: Item) -> None:
     """Make it the current corpus, run, document or title model of this tab."""
-    remember(item.kind, item.id)
     if item.parent:
         remember("corpus", item.parent)
+    remember(item.kind, item.id)
+
+
+def add_once(request: Hashable, add: Callable[[], Item]) -> Item:
+    """The item that `add` makes, or has just made for the same request.
+
+    The second click of a double click runs the page again as it was, even while the first runs.
+    """
+    lock, added = st.session_state.setdefault(_ADDED, (threading.Lock(), {}))
+    with lock:
+        for old in [key for key, (_, until) in added.items() if until < time.monotonic()]:
+            del added[old]
+        if request not in added:
+            added[request] = add(), time.monotonic() + _SECONDS_A_DOUBLE_CLICK
+        item: Item = added[request][0]
+    return item
 
 
 def labelled(kind: Kind, names: Mapping[str, str]) -> dict[str, str]:
@@ -54,6 +79,9 @@ def labelled(kind: Kind, names: Mapping[str, str]) -> dict[str, str]:
 
 
 def remember(kind: Kind, item_id: str) -> None:
+    if kind == "corpus" and chosen_id(kind) not in (None, item_id):
+        st.session_state.pop("chosen_run", None)
+        st.query_params.pop("run", None)
     st.session_state[f"chosen_{kind}"] = item_id
 
 
@@ -63,8 +91,42 @@ def chosen_id(kind: Kind) -> str | None:
 
 def adopt_choices_from_url() -> None:
     """A reload empties the session, so the pickers keep their choices in the URL too."""
-    unchosen = [kind for kind in get_args(Kind) if chosen_id(kind) is None]
-    # A corpus comes after a run, as the URL may still name a run of the corpus before it.
-    for kind in reversed(unchosen):
-        if item := workspace().find(st.query_params.get(kind)):
-            choose(item)
+    linked = {kind: st.query_params.get(kind) for kind in get_args(Kind)}
+    for kind, item_id in linked.items():
+        if item_id and item_id != SHIPPED and chosen_id(kind) in (None, item_id):
+            item = follow_link(kind, item_id, kind)
+            # An old URL may still name a run of the corpus before the one that it names.
+            if chosen_id(kind) is None and (
+                kind != "run" or chosen_id("corpus") in (None, item.parent)
+            ):
+                choose(item)
+
+
+def follow_link(kind: Kind, item_id: str, parameter: str) -> Item:
+    """The item that the URL names. If it cannot be opened the page ends: it shows no other."""
+    item = workspace().find(item_id)
+    if item is None or item.kind != kind:
+        _refuse_link(kind.replace("_", " "), item_id, parameter)
+    return item
+
+
+def _refuse_link(what: str, item_id: str, parameter: str) -> NoReturn:
+    def forget() -> None:
+        for name in [parameter, "run"] if parameter == "corpus" else [parameter]:
+            st.session_state.pop(f"chosen_{name}", None)
+            st.query_params.pop(name, None)
+
+    view = workspace()
+    deleted = binned(view, item_id)
+    cause = "is not shared with you, or was deleted" if view.user else "is not in this workspace"
+    with st.card(f"This {what} cannot be opened"):
+        if deleted:
+            st.warning(f"“{plain(deleted.name)}” is in the bin.")
+        else:
+            st.warning(f"The link is to a {what} that {cause}. Ask whoever sent it.")
+        with st.container(horizontal=True):
+            if deleted and st.button("Restore it", key="restore_linked", type="primary"):
+                restore(deleted)
+                st.rerun()
+            st.button("Go on without it", key="leave_link", on_click=forget)
+    st.stop()

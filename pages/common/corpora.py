@@ -1,6 +1,7 @@
 """Choosing and adding corpora."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,7 +12,7 @@ from core.workspace import Item
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.frontend import remedies_in
 from core.workspace.samples import sample_corpus
-from pages.common.choices import choose, workspace
+from pages.common.choices import add_once, choose, workspace
 from pages.common.columns import choose_columns
 from pages.common.files import GivenFile, ask_for_file
 from pages.common.messages import show_error, showing_errors
@@ -34,7 +35,7 @@ class OpenCorpus:
         return load_corpus(self.item)
 
 
-def pick_corpus(header: DeltaGenerator) -> OpenCorpus:
+def pick_corpus(header: DeltaGenerator, label: str | None = None) -> OpenCorpus:
     """The current corpus. With none, the page offers to add one, and ends."""
     if not workspace().items("corpus"):
         if item := offer_corpora():
@@ -42,7 +43,7 @@ def pick_corpus(header: DeltaGenerator) -> OpenCorpus:
             st.rerun()
         st.stop()
     names = {item.id: item.name for item in workspace().items("corpus")}
-    return OpenCorpus(workspace().get(pick(header, "corpus", names)))
+    return OpenCorpus(workspace().get(pick(header, "corpus", names, label=label)))
 
 
 def offer_corpora() -> Item | None:
@@ -71,8 +72,16 @@ def ask_for_corpus(key: str) -> Item | None:
                 st.session_state.pop(f"{key}_columns_draft", None)  # which was another file's
                 _ask_how_to_read(file, key)
         else:
-            return add_corpus(workspace(), corpus, file.content, filename=file.name)
+            return _add(corpus, file)
     return workspace().find(st.session_state.pop(f"{key}_added", None))
+
+
+def _add(corpus: Corpus, file: GivenFile, **details: Any) -> Item:
+    view = workspace()
+    return add_once(
+        ("corpus", file, repr(details)),
+        lambda: add_corpus(view, corpus, file.content, filename=file.name, **details),
+    )
 
 
 def _is_a_table(file: GivenFile) -> bool:
@@ -87,6 +96,6 @@ def _ask_how_to_read(file: GivenFile, key: str) -> None:
     with showing_errors():
         if chosen := choose_columns(file, {}, f"{key}_columns"):
             corpus, options = chosen
-            item = add_corpus(workspace(), corpus, file.content, filename=file.name, read=options)
+            item = _add(corpus, file, read=options)
             st.session_state[f"{key}_added"] = item.id
             st.rerun()

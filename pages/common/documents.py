@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,12 +14,10 @@ from core.workspace.documents import add_document, load_document
 from core.workspace.items import SOURCE
 from core.workspace.samples import SAMPLE_DOCUMENTS, sample_document
 from core.workspace.title_models import load_title_model
-from pages.common.choices import choose, chosen_id, workspace
+from pages.common.choices import SHIPPED, add_once, choose, chosen_id, follow_link, workspace
 from pages.common.files import ask_for_file
 from pages.common.messages import showing_errors
 from pages.common.picker import pick
-
-_SHIPPED = "shipped"
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class OpenTitleModel:
 
     @property
     def key(self) -> str:
-        return self.item.id if self.item else _SHIPPED
+        return self.item.id if self.item else SHIPPED
 
 
 def pick_document(header: DeltaGenerator) -> OpenDocument:
@@ -66,6 +65,8 @@ def pick_document(header: DeltaGenerator) -> OpenDocument:
 
 def pick_documents(label: str, key: str) -> list[OpenDocument]:
     """Several documents, at first the current one. With none, as `pick_document`."""
+    for item_id in st.query_params.get_all(key):
+        follow_link("document", item_id, key)
     names = _document_names()
     first = st.query_params.get_all(key) or [chosen_id("document") or next(iter(names))]
     wanted = [*st.session_state.get(key, first), *st.session_state.pop(f"{key}_added", [])]
@@ -86,7 +87,7 @@ def pick_title_model(header: DeltaGenerator) -> OpenTitleModel:
     names = {item.id: item.name for item in workspace().items("title_model")}
     if not names:
         return OpenTitleModel(None)
-    chosen = pick(header, "title_model", {_SHIPPED: "Shipped model", **names})
+    chosen = pick(header, "title_model", {SHIPPED: "Shipped model", **names})
     return OpenTitleModel(workspace().find(chosen))
 
 
@@ -116,7 +117,8 @@ def _ask_encoding(key: str) -> str | None:
 def _read(name: str, content: bytes, encoding: str | None) -> Item | None:
     with showing_errors(), st.spinner("Reading the document"):
         document = toc.read(content, name=name, encoding=encoding)
-        return add_document(workspace(), document, name, content)
+        add = partial(add_document, workspace(), document, name, content)
+        return add_once(("document", name, content, encoding), add)
     return None
 
 

@@ -10,16 +10,18 @@ import streamlit as st
 from natsort import natsorted, ns
 
 from core.reviews import Corpus
+from core.workspace import Item
 from pages.common.messages import plain
 
 _MOST_OPTIONS = 5000  # past these, a value can be typed
 _KEPT: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}  # through a reload too
 
 
-def filter_corpus(corpus: Corpus, key: str) -> Corpus:
-    """The reviews that pass the user's filters, or `corpus` itself where none is set."""
+def filter_corpus(item: Item, corpus: Corpus, key: str) -> Corpus:
+    """The item's reviews that pass the user's filters, or `corpus` itself where none is set."""
     # Another corpus has other products and ranges, so it gets widgets of its own.
-    key = f"{key}_{crc32(f'{corpus.name} {len(corpus)}'.encode(errors='replace')) % 16**4:x}"
+    lasting_name = f"{item.details.get('linked_as', item.id)} {len(corpus)}"
+    key = f"{key}_{crc32(lasting_name.encode(errors='replace')) % 16**4:x}"
     with st.popover("Filter", icon=":material/filter_list:", key=key), st.container(width=340):
         conditions = {
             "products": _ask_for_values("Product", (r.product for r in corpus), f"{key}_products"),

@@ -15,11 +15,9 @@ def offer_language_model(item: Item, what: str, label: str, busy: bool) -> Langu
         model = LanguageModel.configured()
         if model is None:
             st.markdown(
-                "No language model is set up, so nothing is sent anywhere. To use one of your own, "
-                "start Gistbench with the address of its OpenAI-compatible server:"
+                "No language model is set up, so nothing is sent anywhere. Whoever starts "
+                "Gistbench can connect one, as the manual's page on language models explains."
             )
-            command = "gistbench --language-model NAME \\\n  --endpoint http://localhost:11434/v1"
-            st.code(command, language=None)
             return None
         st.markdown(f"This sends {what} to **{plain(model.destination)}**.")
         busy = busy or item.access < Access.ANNOTATE

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError
-from pages.common.choices import adopt_choices_from_url, whole_workspace
+from pages.common.choices import adopt_choices_from_url, whole_workspace, workspace
 from pages.common.messages import show_error, showing_errors
 from pages.common.sign_in import require_sign_in
 
@@ -72,9 +72,9 @@ def start_page(script: str) -> DeltaGenerator:
         _set_up_navigation()
         st.rerun()
     try:
-        whole_workspace()  # the first visit restarts the jobs, even before anyone has signed in
-        require_sign_in()
-        adopt_choices_from_url()
+        # The first visit restarts the jobs, even before anyone has signed in.
+        require_sign_in(whole_workspace().store.accounts)
+        workspace()
     except InputError as error:
         show_error(error)
         st.stop()
@@ -84,6 +84,7 @@ def start_page(script: str) -> DeltaGenerator:
         st.title(entry.title if entry.lead else "Gistbench", anchor=False)
         if entry.lead:
             st.caption(entry.lead)
+    adopt_choices_from_url()
     return header
 
 

@@ -12,7 +12,12 @@ _WIDTH = 210
 
 
 def pick(
-    header: DeltaGenerator, kind: Kind, names: Mapping[str, str], default: str | None = None
+    header: DeltaGenerator,
+    kind: Kind,
+    names: Mapping[str, str],
+    default: str | None = None,
+    *,
+    label: str | None = None,
 ) -> str:
     """The chosen one of the ids in `names`. The choice holds across pages and reloads."""
     key, names = f"pick_{kind}", labelled(kind, names)
@@ -24,7 +29,7 @@ def pick(
     if st.query_params.get(kind) != chosen:
         st.query_params[kind] = chosen
     header.selectbox(
-        kind.replace("_", " ").capitalize(),
+        label or kind.replace("_", " ").capitalize(),
         list(names),
         format_func=names.__getitem__,
         key=key,

@@ -1,6 +1,7 @@
 """What was read from a corpus's file, and the ways to correct it."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,7 @@ from core.workspace import Item
 from core.workspace.corpora import load_corpus, must_stay, replace_corpus
 from core.workspace.frontend import counted, remedies_in
 from core.workspace.items import SOURCE
-from pages.common.choices import choose
+from pages.common.choices import add_once, choose
 from pages.common.columns import as_list, choose_columns
 from pages.common.files import GivenFile
 from pages.common.messages import plain, show_warnings, showing_errors
@@ -90,7 +91,8 @@ def _correct_in_dialog(item: Item, corrected: Corrected) -> None:
 
 
 def _replace(item: Item, corpus: Corpus, options: Mapping[str, Any], corrected: Corrected) -> None:
-    corrected(replace_corpus(item, corpus, read=options))
+    replace = partial(replace_corpus, item, corpus, read=options)
+    corrected(add_once((item, repr(options)), replace))
     st.rerun()
 
 

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import reviews
 from core.reviews import Corpus
-from core.workspace import Item
+from core.workspace import Access, Item
 from core.workspace.corpora import load_corpus
 from core.workspace.current import Current, current
 from core.workspace.runs import load_model, resume, run_status, start_run, training_job
@@ -27,6 +27,10 @@ class OpenRun:
 
     item: Item
     corpus_item: Item
+
+    @property
+    def may_annotate(self) -> bool:
+        return self.item.access >= Access.ANNOTATE
 
     @property
     def corpus(self) -> Corpus:
@@ -50,14 +54,19 @@ class OpenRun:
         return f"{self.item.id}-{self.current.version}"
 
 
-def pick_run(header: DeltaGenerator, *, with_reading: bool = False) -> OpenRun:
-    """The current run, once it has a model. Until then the page leads to one, and ends."""
+def pick_run(
+    header: DeltaGenerator, *, with_reading: bool = False, label: str | None = None
+) -> OpenRun:
+    """The current run, once it has a model. Until then the page leads to one, and ends.
+
+    `label` is for the picker of its corpus.
+    """
     if not workspace().items("corpus"):
         if item := offer_corpora():
             learn_properties(item)
             st.rerun()
         st.stop()
-    corpus = pick_corpus(header).item
+    corpus = pick_corpus(header, label).item
     if with_reading:
         show_reading(corpus, corrected=learn_properties)
     run = pick_any_run(header, corpus)
@@ -113,7 +122,9 @@ def _wait_for(run: Item) -> NoReturn:
     else:
         with st.card(f"{plain(run.name)} is not finished"):
             explain_halt(run)
-            st.button("Resume", key="resume", type="primary", on_click=resume, args=(run,))
+            if run.access == Access.MANAGE and st.button("Resume", key="resume", type="primary"):
+                resume(run)
+                st.rerun()
     st.stop()
 
 

@@ -6,9 +6,11 @@ from functools import cache
 import streamlit as st
 
 from core import InputError
-from core.workspace.access import User, admit, exposure_warning, has_allow_list
+from core.workspace.access import User, exposure_warning, has_allow_list
+from core.workspace.accounts import Accounts, IncompleteTokenError, SignedOutError
 from pages.common.messages import plain, show_error, show_warnings
 
+_SECONDS_BETWEEN_CHECKS = 3
 # The provider sends everyone back to the first page, so the tab itself keeps the link.
 _KEEP_LINK = "<script>sessionStorage.setItem('gistbench-link', location.href)</script>"
 _FOLLOW_LINK = """<script>{
@@ -18,35 +20,50 @@ _FOLLOW_LINK = """<script>{
 }</script>"""
 
 
-def current_user() -> User | None:
+def current_user(accounts: Accounts) -> User | None:
     """None on a server with no sign-in. Raises for whoever may not enter."""
     if not _has_sign_in():
         return None
     if not st.user.get("is_logged_in"):
-        raise InputError("Sign in to use this server.")
-    address = str(st.user.get("email") or "")
-    if not address or str(st.user.get("email_verified")).lower() == "false":
-        raise InputError("Your account has no confirmed e-mail address, which this server needs.")
-    if (user := admit(address)) is None:
-        raise InputError(f"{address} may not use this server. Ask your teacher to add you.")
-    return user
+        raise SignedOutError
+    return accounts.sign_in(st.user)
 
 
-def require_sign_in() -> None:
+def require_sign_in(accounts: Accounts) -> None:
     """Ends the page unless the visitor may enter."""
     if not _has_sign_in():
         _warn_of_exposure()
         return
     try:
-        user = current_user()
+        user = current_user(accounts)
     except InputError as refusal:
         _turn_away(refusal)
         st.stop()
+
+    def sign_out(user: User) -> None:
+        accounts.sign_out(user)
+        st.logout()
+
     if user:
         with st.sidebar.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(plain(user.address) + (", teacher" if user.teacher else ""))
-            st.button("Sign out", key="sign_out", on_click=st.logout, type="tertiary")
+            st.button("Sign out", key="sign_out", on_click=sign_out, args=(user,), type="tertiary")
             st.html(_FOLLOW_LINK, unsafe_allow_javascript=True, width="content")
+            _leave_once_signed_out(accounts, user)
+        if "#" in user.address.rpartition("@")[2]:
+            st.sidebar.caption(
+                "Another account had your address first, and keeps its work. To share with you, "
+                "people type the name above."
+            )
+
+
+@st.fragment(run_every=_SECONDS_BETWEEN_CHECKS)
+def _leave_once_signed_out(accounts: Accounts, user: User) -> None:
+    """Signing out in one tab takes the private work off the others' screens."""
+    try:
+        accounts.check(user)
+    except SignedOutError:
+        st.rerun()
 
 
 def _has_sign_in() -> bool:
@@ -67,7 +84,9 @@ def _has_sign_in() -> bool:
 
 def _turn_away(refusal: InputError) -> None:
     st.title("Gistbench", anchor=False)
-    if st.user.get("is_logged_in"):
+    if isinstance(refusal, IncompleteTokenError):
+        _log_once(f"Somebody could not sign in, and was told: {refusal}")
+    if not isinstance(refusal, SignedOutError):
         show_error(refusal)
         st.button("Sign out", key="sign_out", on_click=st.logout)
     else:

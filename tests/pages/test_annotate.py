@@ -239,3 +239,26 @@ def test_a_refit_starts_a_run_with_the_pins(tab, annotations, prepared):
     refit, _ = prepared.workspace.items("run")
     assert training_job(refit).wait(300)
     assert "odd pair" in set(load_model(refit).clusters()["label"])
+
+
+def test_working_blind_shows_no_colleagues_answer(tab, annotations):
+    ann = annotations.annotator("Ann")
+    phrase = ann.phrases_to_check()["id"][0]
+    ann.approve(phrase)
+    annotations.annotator("Bob").discard(phrase)
+    assert "to settle: 1" in text_of(tab("Agreement").app)
+    app = tab("Agreement", blind="true").app
+    assert "Bob" not in text_of(app) + "".join(button.label for button in app.button)
+    assert not app.dataframe
+
+
+def test_a_name_or_a_tick_that_comes_with_the_click_counts(tab, annotations):
+    page = tab("Edit clusters")
+    key = page.app.dataframe[0].key
+    page.app.session_state[key] = {"selection": {"rows": [0]}}
+    page.run()
+    page.app.session_state[key] = {"selection": {"rows": [0, 1]}}
+    page.app.text_input(key="annotator").set_value("Bob")
+    page.press("Approve")
+    [entry] = annotations.history().itertuples()
+    assert (entry.annotator, entry.summary[:18]) == ("Bob", "Approved 2 phrases")

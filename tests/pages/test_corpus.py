@@ -192,10 +192,12 @@ def test_a_refusal_comes_with_the_control_that_it_names(open_page):
     assert labelled(app.selectbox, "Separator").value is None
 
 
-def test_a_link_chooses_the_corpus_and_a_stale_one_falls_back(open_page, cafes, workspace):
+def test_a_link_chooses_the_corpus_and_a_stale_one_says_so(open_page, cafes, workspace):
     add_corpus(workspace, load_corpus(cafes).filter(products="Oak"))
     assert figures(open_page("corpus", corpus=cafes.id))["Reviews"] == "3"
-    assert figures(open_page("corpus", corpus="deleted"))["Reviews"] == "1"
+    app = open_page("corpus", corpus="deleted")
+    assert ("not in this workspace" in app.warning[0].value, figures(app)) == (True, {})
+    assert figures(app.button(key="leave_link").click().run())["Reviews"] == "1"
 
 
 def test_a_link_to_a_corpus_outweighs_a_run_of_another(open_page, cafes, workspace):

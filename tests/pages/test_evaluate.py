@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from core import InputError
+from core import InputError, reviews
 from core._progress import silent
 from core.workspace import evaluations
+from core.workspace.corpora import add_corpus
 from core.workspace.current import current
 from core.workspace.samples import sample_corpus
 from tests.pages.widgets import labelled, text_of
@@ -89,3 +90,15 @@ def test_a_bad_file_of_gold_clusters_leaves_the_good_one(workspace):
 
     assert next(iter(evaluations.gold_standards(corpus).values())).name == "good.tsv"
     assert corpus.read("gold-clusters") == good
+
+
+def test_nothing_is_offered_that_would_be_refused(workspace, open_page):
+    gold = b"polarity\tphrase\tproperty\n+\tlong battery life\tbattery+\n"
+    evaluations.add_gold_clusters(sample_corpus(workspace), gold, "phones.tsv")
+    app = open_page("evaluate")
+    assert "phones.tsv" not in labelled(app.selectbox, "Gold standard").options
+    assert "none of the recurring phrases" in text_of(app)
+
+    add_corpus(workspace, reviews.read(b"text\nRude staff.\nGreat soup.\n"))
+    app = open_page("evaluate")
+    assert ("has no pros, cons" in app.info[0].value, len(app.button)) == (True, 0)

@@ -4,7 +4,7 @@ from core import reviews
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.current import current
 from core.workspace.frontend import percent
-from core.workspace.runs import start_run
+from core.workspace.runs import add_model, load_model, start_run
 from pages.common import plain
 from tests.pages.widgets import text_of
 
@@ -102,7 +102,7 @@ def test_an_own_property_is_started_marked_saved_and_undone(app, prepared, finis
     finish_jobs(show(app, "Your properties"))
     count = sum("weather" in review.text for review in load_corpus(prepared.corpus))
     assert f"**{count} reviews**" in text_of(app)
-    click("mark_0_True")
+    click(next(button.key for button in app.button if button.label == "Right"))
     click("listed_example_0")
     click("own_save")
     [own] = current(prepared.run).model.own_properties
@@ -111,6 +111,31 @@ def test_an_own_property_is_started_marked_saved_and_undone(app, prepared, finis
     show(app, "Your properties")
     click("own_undo")
     assert current(prepared.run).model.own_properties == ()
+
+
+def test_what_is_typed_straight_before_save_is_saved(app, prepared, finish_jobs):
+    show(app, "Your properties").text_input(key="own_name").set_value("weather")
+    for words, name in ("rainy", "Ann"), ("sunny", "Bo"):
+        app.text_area(key="own_examples").set_value(words)
+        app.text_input(key="annotator").set_value(name)
+        app.button(key="own_save").click()
+        finish_jobs(show(app, "Your properties"))
+        now = current(prepared.run)
+        assert now.model.own_properties == (reviews.OwnProperty("weather", [words]),)
+        assert now.definitions[-1].annotator == name
+
+
+def test_own_properties_of_another_run_are_offered_until_taken(prepared, open_page, finish_jobs):
+    weather, refunds = map(reviews.OwnProperty, ("weather", "refunds"))
+    fitted = load_model(prepared.run)
+    source = add_model(prepared.corpus, fitted.with_own_properties([weather]), "Uploaded")
+    current(source).annotations.annotator("Ann").define_property(refunds)
+    app = show(finish_jobs(open_page("products", run=prepared.run.id)), "Your properties")
+    app.button(key="own_bring").click()
+    finish_jobs(show(app, "Your properties"))
+    assert set(current(prepared.run).model.own_properties) == {weather, refunds}
+    current(prepared.run).annotations.annotator("Ann").remove_property("refunds")
+    assert "own_bring" not in [button.key for button in show(app, "Your properties").button]
 
 
 def test_products_are_found_by_property(app, summary):
@@ -137,10 +162,19 @@ def test_the_model_is_applied_to_a_new_file_until_the_user_goes_back(app, finish
     app.button(key="new_file_use_text").click()
     finish_jobs(show(app, "New file"))
     assert "2 reviews, summarized" in text_of(app)
+    assert "Read 2 reviews" in text_of(app)
+    assert app.selectbox(key="pick_corpus").label == "Learned from"
     assert ">slow service</mark>" in html_of(show(app, "Pros and cons"))
     assert len(prepared.workspace.items("run")) == 1
     assert "one product" in show(app, "Compare").info[0].value
     assert "480 reviews" in text_of(finish_jobs(app.button(key="unapply").click().run()))
+
+
+def test_a_link_keeps_its_filter_through_a_rename(app, prepared, open_page, finish_jobs):
+    key = app.multiselect[0].key
+    prepared.corpus.rename("Another name")
+    linked = finish_jobs(open_page("products", **{key: "Amber Fork"}))
+    assert "Filter: product is Amber Fork" in text_of(linked)
 
 
 def test_a_link_opens_the_applied_file(prepared, open_page, finish_jobs):

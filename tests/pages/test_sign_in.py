@@ -18,7 +18,8 @@ def become(workspace, monkeypatch):
     monkeypatch.setenv("GISTBENCH_TEACHERS", "t@uni.example")
 
     def become(address):
-        monkeypatch.setattr(st, "user", {"is_logged_in": bool(address), "email": address})
+        claims = {"iss": "provider", "sub": address, "email": address}
+        monkeypatch.setattr(st, "user", {"is_logged_in": bool(address), **claims})
 
     return become
 
@@ -36,13 +37,21 @@ def test_an_address_that_the_provider_has_not_confirmed_is_refused(open_page, be
     assert "no confirmed" in open_page("workspace").error[0].value
 
 
+def test_the_host_is_told_of_a_token_with_no_address(open_page, become, caplog):
+    become("t@uni.example")
+    del st.user["email"]
+    assert "no “email” claim" in open_page("workspace").error[0].value
+    assert "no “email” claim" in caplog.text
+
+
 def test_a_private_id_in_a_link_opens_nothing_that_a_cache_holds(open_page, prepared, become):
     become("t@uni.example")
     assert len(open_page("clusters", run=prepared.run.id).selectbox) >= 2
     prepared.corpus.share({})
     become("ann@uni.example")
     app = open_page("clusters", run=prepared.run.id, corpus=prepared.corpus.id)
-    assert (len(app.selectbox), app.button(key="sample_reviews").label[:3]) == (0, "Use")
+    assert (len(app.selectbox), "not shared with you" in app.warning[0].value) == (0, True)
+    assert app.button(key="leave_link").click().run().button(key="sample_reviews")
 
 
 def test_annotations_carry_the_signed_in_address_even_through_a_file(open_page, prepared, become):
@@ -54,7 +63,10 @@ def test_annotations_carry_the_signed_in_address_even_through_a_file(open_page, 
 
     prepared.run.share({EVERYONE: Access.READ, "ann@uni.example": Access.ANNOTATE})
     approve("ann@uni.example")
-    assert "shared with you to read" in approve("bo@uni.example").error[0].value
+    become("bo@uni.example")
+    app = open_page("annotate", run=prepared.run.id)
+    assert "shared with you to read" in text_of(app)
+    assert [button.label for button in app.main.button if not button.disabled] == ["Skip"]
     approve("t@uni.example")
     records = prepared.run.records("annotations")
     authors = [(record.author, record.data["annotator"]) for record in records]

@@ -109,5 +109,6 @@ def test_annotators_labels_outrank_the_files_gold(page, annotations):
 
 def test_thresholds_are_saved_only_under_a_name(page):
     app = page().button(key="tune_f1").click().run()
-    assert app.button(key="save").disabled
-    assert not app.text_input(key="annotator").set_value("Ann").run().button(key="save").disabled
+    assert "needs a name" in app.button(key="save").click().run().error[0].value
+    app.text_input(key="annotator").set_value("Ann")  # straight before the click
+    assert "Saved, and in use" in text_of(app.button(key="save").click().run())

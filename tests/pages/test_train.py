@@ -1,9 +1,12 @@
+import math
 from dataclasses import fields
 
 import pytest
+import streamlit as st
 
 from core import reviews
 from core.workspace import runs
+from core.workspace.current import current, left_behind
 from core.workspace.samples import sample_corpus
 from pages.common import plain
 from pages.parts.train.new_run import NUMBERS
@@ -104,3 +107,28 @@ def test_a_longer_run_gets_a_diagnosis_and_is_compared(open_page, prepared, fini
     assert table["Agreement"][0] == 1
     assert list(matches["label"]) == list(runs.load_model(longer).clusters()["label"])
     assert matches["overlap"].mean() > 0.5
+
+
+def test_a_new_run_brings_own_properties_along(open_page, prepared, finish_jobs):
+    own = reviews.OwnProperty("weather")
+    current(prepared.run).annotations.annotator("Ann").define_property(own)
+    app, view = open_page("train"), f"view_{prepared.run.id}"
+    app.session_state[view] = "New run"
+    app.run().radio(key="preset").set_value("quick")
+    app.button(key="train").click()
+    app.session_state[view] = "New run"
+    finish_jobs(app.run())
+    new, old = prepared.workspace.items("run")
+    assert current(new).model.own_properties == (own,)
+    assert (left_behind(new), left_behind(old)) == (None, None)
+
+
+def test_a_double_click_starts_one_run(open_page, prepared, monkeypatch):
+    app = open_page("train")
+    app.number_input(key="more_sweeps").set_value(1)
+    # A second click stops the script between adding the run and choosing it.
+    monkeypatch.setattr("pages.parts.train.controls.choose", lambda run: st.stop())
+    monkeypatch.setattr("pages.common.choices._SECONDS_A_DOUBLE_CLICK", math.inf)
+    for _ in range(2):
+        app.button(key="run_longer").click().run()
+    assert len(prepared.workspace.items("run")) == 2

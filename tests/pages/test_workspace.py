@@ -1,3 +1,5 @@
+import pytest
+
 from core import reviews, toc
 from core.workspace.corpora import add_corpus
 from core.workspace.runs import add_model, load_model
@@ -81,3 +83,25 @@ def test_an_uploaded_title_model_is_saved(open_page, workspace):
     app.file_uploader[0].upload("food.model", content).run()
     assert names(workspace, "title_model") == ["food"]
     assert "title model: fg" in text_of(app)
+
+
+@pytest.mark.parametrize(
+    ("page", "parameter", "linked", "deleted"),
+    [
+        ("clusters", "run", "run", "run"),
+        ("clusters", "run", "run", "corpus"),
+        ("corpus", "corpus", "corpus", "corpus"),
+        ("products", "applied_to", "corpus", "corpus"),
+        ("generate", "document", "document", "document"),
+    ],
+)
+def test_a_link_to_the_bin_shows_nothing_else(
+    open_page, prepared, page, parameter, linked, deleted
+):
+    add_corpus(prepared.workspace, reviews.read(b"text\nRude staff.\n", name="other"))
+    item, gone = getattr(prepared, linked), getattr(prepared, deleted)
+    gone.delete()
+    app = open_page(page, **{parameter: item.id})
+    assert (app.warning[0].value, len(app.selectbox)) == (f"“{gone.name}” is in the bin.", 0)
+    assert app.button(key="restore_linked").click().run().selectbox
+    assert prepared.workspace.find(item.id)

@@ -75,6 +75,19 @@ def test_sharing_a_run_shares_its_reviews_to_read_and_no_other_run(workspace, co
     assert workspace.seen_by(BO).get(corpus.id).access == Access.READ
 
 
+@pytest.mark.parametrize("end", [lambda run: run.share({}), lambda run: run.delete()])
+def test_the_reviews_are_shared_only_while_a_run_is(workspace, corpus, end):
+    first, second = (corpus.workspace.add("run", name, parent=corpus) for name in "ab")
+    corpus.share({"cy@uni.example": Access.READ})
+    for run in (first, second):
+        run.share({EVERYONE: Access.READ, "cy@uni.example": Access.READ})
+    end(first)
+    assert workspace.seen_by(BO).items("corpus") == [corpus]
+    end(second)
+    assert workspace.seen_by(BO).items("corpus") == []
+    assert workspace.seen_by(User("cy@uni.example")).items("corpus") == [corpus]
+
+
 def test_a_reader_cannot_pass_the_reviews_on_through_a_run(workspace, corpus):
     corpus.share({BO.address: Access.READ})
     bo, stranger = workspace.seen_by(BO), workspace.seen_by(User("cy@uni.example"))

@@ -1,4 +1,4 @@
-"""A workspace as the first release saved it. Later releases must still open this very file."""
+"""Workspaces as earlier releases saved them. Later ones must still open these very files."""
 
 import shutil
 from pathlib import Path
@@ -31,7 +31,7 @@ def test_its_items_stay_open_to_everyone_once_there_is_sign_in(workspace):
     for kind in ("corpus", "run", "document"):
         assert student.items(kind) == workspace.items(kind)
         assert {item.access for item in student.items(kind)} == {Access.ANNOTATE}
-    assert workspace.database.execute("PRAGMA user_version") == [(2,)]
+    assert workspace.database.execute("PRAGMA user_version") == [(3,)]
     assert len(Workspace(workspace.folder).items("run")) == 2
 
 
@@ -48,3 +48,20 @@ def test_its_document_keeps_its_pins_and_values(workspace):
     outline = Outline.of(document)
     assert (outline.tree.at((0,)).title, outline.pins) == ("Early Bicycles", {(0,): "Pinned"})
     assert dict(document.values("notes")) == {"key": [1]}
+
+
+def test_version_2_keeps_its_owners_and_readers_until_a_run_is_made_private(tmp_path, monkeypatch):
+    def corpora_of(name):
+        claims = {"iss": "provider", "sub": name, "email": f"{name}@uni.example"}
+        return workspace.seen_by(workspace.store.accounts.sign_in(claims)).items("corpus")
+
+    monkeypatch.setenv("GISTBENCH_ALLOW", "uni.example")
+    shutil.unpack_archive(Path(__file__).with_name("version-2.zip"), tmp_path)
+    workspace = Workspace(tmp_path)
+    _, shared = corpora_of("ann")
+    [notes] = shared.workspace.items("document")
+    assert (notes.read("source"), len(notes.records("edits"))) == (b"Private", 1)
+    assert shared.details["linked_as"] == "Shared through its run"
+    assert corpora_of("bo") == corpora_of("cy") == [shared]
+    shared.workspace.items("run", shared)[0].share({})
+    assert (corpora_of("bo"), corpora_of("cy")) == ([], [shared])

@@ -7,8 +7,9 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_rand_score, rand_score
+from sklearn.metrics import rand_score
 
+from core._statistics import adjusted_rand
 from core.reviews._annotation.ballot import Answers
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.state import State
@@ -61,13 +62,13 @@ def on_clusters(state: State) -> pd.DataFrame:
         for scope, phrases in ("checked", sorted(judged & also_judged)), ("all", placed):
             if len(phrases) > 1:
                 groups = _groups(one, phrases), _groups(other, phrases)
-                indices = rand_score(*groups), adjusted_rand_score(*groups)
+                indices = rand_score(*groups), adjusted_rand(*groups)
                 same = np.mean(
                     [pairs.get(one.assignments[p], "") == other.assignments[p] for p in phrases]
                 )
                 rows.append((first, second, scope, len(phrases), same, *indices))
     columns = ["first", "second", "scope", "phrases", "same", "rand", "adjusted_rand"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=columns).astype({"adjusted_rand": float})
 
 
 def _counterparts(one: Clustering, other: Clustering) -> dict[str | None, str | None]:

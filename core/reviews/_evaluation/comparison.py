@@ -1,15 +1,14 @@
 """Two models' clusterings of the same phrases, side by side."""
 
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
+
+from core._statistics import adjusted_rand
 
 
 def clustering_agreement(first: pd.DataFrame, second: pd.DataFrame) -> float | None:
     """The adjusted Rand index over the phrases that both `Model.phrases()` tables place."""
     both = _placed_by_both(first, second)
-    if len(both) < 2:
-        return None
-    return float(adjusted_rand_score(both["cluster"], both["cluster_other"]))
+    return adjusted_rand(both["cluster"], both["cluster_other"])
 
 
 def match_clusters(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sklearn.metrics import adjusted_rand_score, rand_score
+from sklearn.metrics import rand_score
 
+from core._statistics import adjusted_rand
 from core.reviews._data.corpus import Keyphrase
 from core.reviews._data.phrases import phrase_id
 
@@ -25,11 +26,11 @@ def listed_properties(phrases: Iterable[Keyphrase], properties: Mapping[str, str
 
 def rand_indices(
     phrase_ids: Sequence[str], properties: Mapping[str, str], cluster_of: Mapping[str, str]
-) -> dict[str, float]:
+) -> dict[str, float | None]:
     """How well `cluster_of` groups these phrases. A phrase that it leaves unplaced stands alone."""
     expected = [properties[phrase] for phrase in phrase_ids]
     found = [cluster_of.get(phrase, f"alone {phrase}") for phrase in phrase_ids]
     return {
         "rand": float(rand_score(expected, found)),
-        "adjusted_rand": float(adjusted_rand_score(expected, found)),
+        "adjusted_rand": adjusted_rand(expected, found),
     }

@@ -24,11 +24,18 @@ _COLUMNS: dict[str, Any] = {
     "same": st.column_config.NumberColumn("Same", format="%.2f", help="The share of equal answers"),
     "kappa": st.column_config.NumberColumn("Kappa", format="%.2f", help="Cohen's κ"),
     "rand": st.column_config.NumberColumn("Rand", format="%.2f"),
-    "adjusted_rand": st.column_config.NumberColumn("Adjusted", format="%.2f"),
+    "adjusted_rand": st.column_config.NumberColumn(
+        "Adjusted",
+        format="%.2f",
+        help="Blank where both keep all the phrases together, or all apart",
+    ),
 }
 
 
 def show_agreement(session: Session) -> None:
+    if session.blind:
+        st.info("This shows your colleagues' answers. Turn off **Work blind** when you are done.")
+        return
     left, right = st.columns([2, 3], gap="medium")
     with left:
         _on_labels(session)

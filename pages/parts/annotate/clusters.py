@@ -1,12 +1,12 @@
 """One cluster at a time: rename, merge, discard or approve it, or act on some of its phrases."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from pages.common import plain
-from pages.common.refusals import attempt
 from pages.parts.annotate.language_model import offer_labels
 from pages.parts.annotate.session import Session
 
@@ -63,7 +63,7 @@ def _rename(session: Session, cluster: str) -> None:
         "Its name",
         key=key,
         max_chars=80,
-        on_change=attempt,
+        on_change=session.attempt,
         args=(rename,),
         disabled=not session.name,
     )
@@ -94,7 +94,7 @@ def _merge(session: Session, cluster: str) -> None:
         index=None,
         format_func=session.titles.__getitem__,
         key=key,
-        on_change=attempt,
+        on_change=session.attempt,
         args=(merge,),
         placeholder="The most alike come first",
         disabled=not session.name,
@@ -114,7 +114,8 @@ def _edit_phrases(session: Session, cluster: str) -> None:
         phrases = phrases[phrases["text"].str.contains(sought, case=False, regex=False)]
     else:
         phrases = session.members(cluster)
-    chosen = _select(session, phrases, with_cluster=bool(sought))
+    ticked_now = _select(session, phrases, with_cluster=bool(sought))
+    chosen = ticked_now()
 
     def split(ticked: list[str]) -> None:
         rows = phrases[phrases.index.isin(ticked)]
@@ -122,6 +123,10 @@ def _edit_phrases(session: Session, cluster: str) -> None:
         side = rows["polarity"].iloc[0]
         name = next(name for name in names if not session.annotator.cluster_named(name, side))
         st.session_state[_OPEN] = session.annotator.split(ticked, name=name)
+
+    def apply(verb: Callable[[list[str]], None]) -> None:
+        if ticked := ticked_now():
+            verb(ticked)
 
     with st.container(horizontal=True, gap="xsmall"):
         session.mover("Move the ticked to…", "mover_ticked", chosen)
@@ -131,11 +136,14 @@ def _edit_phrases(session: Session, cluster: str) -> None:
             ("Discard", session.annotator.discard),
         ):
             session.button(
-                label, f"ticked_{verb.__name__}", partial(verb, chosen), disabled=not chosen
+                label, f"ticked_{verb.__name__}", partial(apply, verb), disabled=not chosen
             )
 
 
-def _select(session: Session, phrases: pd.DataFrame, *, with_cluster: bool) -> list[str]:
+def _select(
+    session: Session, phrases: pd.DataFrame, *, with_cluster: bool
+) -> Callable[[], list[str]]:
+    """Gives a way to read the ticks, as the last one may arrive with the click on a button."""
     ids = phrases.index.tolist()
     table = phrases.assign(
         cluster=phrases["cluster"].map(session.titles).fillna("no cluster"),
@@ -143,7 +151,7 @@ def _select(session: Session, phrases: pd.DataFrame, *, with_cluster: bool) -> l
     )
     # Ticks are row numbers, so they must not outlive the rows that they were made on.
     key = f"ticks_{hash((*ids, *table['cluster'], *table['checked']))}"
-    event = st.dataframe(
+    st.dataframe(
         table,
         key=key,
         on_select="rerun",
@@ -160,4 +168,4 @@ def _select(session: Session, phrases: pd.DataFrame, *, with_cluster: bool) -> l
         },
         alt="Phrases to tick",
     )
-    return [ids[row] for row in event.selection.rows]
+    return lambda: [ids[row] for row in st.session_state[key]["selection"]["rows"]]

@@ -25,11 +25,13 @@ def find_intruders(session: Session) -> None:
     else:
         with st.container(horizontal=True):
             st.metric("You found", f"{own['found'].sum()} of {len(own)}", border=True)
-            st.metric("All annotators found", f"{answers['found'].mean():.0%}", border=True)
+            if not session.blind:
+                st.metric("All annotators found", f"{answers['found'].mean():.0%}", border=True)
             st.metric("Guessing would find", "20%", border=True)
-        # A cluster that is still to come must not be given away.
-        results = session.annotations.intruder_results()
-        _show_results(results[results["cluster"].isin(own["cluster"])])
+        if not session.blind:
+            # A cluster that is still to come must not be given away.
+            results = session.annotations.intruder_results()
+            _show_results(results[results["cluster"].isin(own["cluster"])])
     if left and len(own):
         st.toggle("Pause, and see the results so far", key="intruder_results")
 

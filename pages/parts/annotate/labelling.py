@@ -4,24 +4,33 @@ import streamlit as st
 
 from core import InputError
 from pages.common import plain
-from pages.common.refusals import attempt
 from pages.parts.annotate.session import Session
 
 _KEYS = "1234567890"
 _REVISIT = "revisit"
 _KEEP_DRAFT = "keep_draft"
-# Only buttons can have shortcuts, and a button would ask the server after every tick.
-_TICK_BY_KEY = """<script>
-if (!window.ticksByKey) {
-  window.ticksByKey = true;
+# Only buttons can have shortcuts, and a button would ask the server after every tick. Streamlit
+# also takes a key in a checkbox or a toggle for typing, so such a key is sent again from the body.
+_LISTENERS = """<script>
+if (!window.listensForKeys) {
+  window.listensForKeys = true;
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("textarea, input:not([type=checkbox])");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const boxes = document.querySelectorAll(".st-key-ticks input[type=checkbox]");
-    boxes["KEYS".indexOf(event.key)]?.click();
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    const { key, code, keyCode, shiftKey, target } = event;
+    if (target.matches("input[type=checkbox]") && key.trim().length === 1) {
+      const again = { key, code, keyCode, shiftKey, bubbles: true, cancelable: true };
+      document.body.dispatchEvent(new KeyboardEvent("keydown", again));
+    } else if (!target.matches("textarea, input")) {
+      const boxes = document.querySelectorAll(".st-key-ticks input[type=checkbox]");
+      boxes["KEYS".indexOf(key)]?.click();
+    }
   });
 }
 </script>""".replace("KEYS", _KEYS)
+
+
+def listen_for_keys() -> None:
+    st.html(_LISTENERS, unsafe_allow_javascript=True)
 
 
 def label_reviews(session: Session) -> None:
@@ -51,7 +60,6 @@ def label_reviews(session: Session) -> None:
     with right:
         _ask(session, review)
     st.caption(_as_typed(session.annotations.instructions))
-    st.html(_TICK_BY_KEY, unsafe_allow_javascript=True)
 
 
 def _ask(session: Session, review: str) -> None:
@@ -82,7 +90,7 @@ def _ask(session: Session, review: str) -> None:
             st.form_submit_button(
                 "Save and go on",
                 key=f"save_{review}",
-                on_click=attempt,
+                on_click=session.attempt,
                 args=(save,),
                 type="primary",
                 shortcut="N",
@@ -120,7 +128,7 @@ def _instructions(session: Session) -> None:
         st.form_submit_button(
             "Save for everybody",
             key="save_instructions",
-            on_click=attempt,
+            on_click=session.attempt,
             args=(save,),
             disabled=not session.name,
         )

@@ -11,6 +11,7 @@ import streamlit as st
 
 from core.reviews import Annotations, Annotator
 from pages.common import OpenRun, plain
+from pages.common.annotator import current_name
 from pages.common.refusals import attempt
 
 _SECONDS_A_CLAIM_LASTS = 600
@@ -47,10 +48,21 @@ class Session:
     def members(self, cluster: str) -> pd.DataFrame:
         return self.phrases[self.phrases["cluster"] == cluster]
 
+    def attempt(self, action: Callable[[], object]) -> None:
+        """A callback that acts under the name in the box now, which may be newer than the page."""
+
+        def act() -> None:
+            self.annotator.name = self.annotations.annotator(current_name()).name
+            action()
+
+        attempt(act)
+
     def button(self, label: str, key: str, action: Callable[[], object], **options: Any) -> None:
         """Put what `action` acts on in `key`, so that a late click cannot hit the next item."""
         disabled = options.pop("disabled", False) or not self.name
-        st.button(label, key=key, on_click=attempt, args=(action,), disabled=disabled, **options)
+        st.button(
+            label, key=key, on_click=self.attempt, args=(action,), disabled=disabled, **options
+        )
 
     def mover(self, label: str, key: str, phrases: list[str]) -> None:
         """A drop-down that moves `phrases` to a cluster, or splits them off under a typed name."""
@@ -70,7 +82,7 @@ class Session:
             sorted(targets, key=str.casefold),
             index=None,
             key=key,
-            on_change=attempt,
+            on_change=self.attempt,
             args=(move,),
             accept_new_options=True,
             placeholder=label,

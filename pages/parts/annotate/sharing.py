@@ -8,7 +8,7 @@ import streamlit as st
 from core.workspace import Item
 from core.workspace.annotations import as_uploaded
 from core.workspace.current import annotated_siblings, current, left_behind, refit_with_pins
-from pages.common import choose, go_to, plain, show_warnings, showing_errors
+from pages.common import add_once, choose, go_to, plain, show_warnings, showing_errors
 from pages.common.files import GivenFile, uploaded
 from pages.parts.annotate.session import Session
 
@@ -33,6 +33,8 @@ def _exchange(session: Session) -> None:
     with st.container(horizontal=True):
         _download("Export annotations", session.annotations.to_bytes, "annotations.json")
         _download("The model, unedited", session.run.fitted.to_bytes, "unedited.model")
+    if not session.run.may_annotate:
+        return
     if file := uploaded("annotations", "Import annotations"):
         _import(session, GivenFile(file.name, as_uploaded(session.run.item, file.content)))
     elif given := _from_another_run(session):
@@ -49,7 +51,7 @@ def _import(session: Session, given: GivenFile) -> None:
 
 def show_imports(session: Session) -> None:
     """On every tab: work that is in a related run but not here, and what an import did."""
-    if behind := left_behind(session.run.item):
+    if session.run.may_annotate and (behind := left_behind(session.run.item)):
         other, count = behind
         title, entries = _title(session, other), "1 entry" if count == 1 else f"{count:,} entries"
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -78,7 +80,7 @@ def _title(session: Session, run: Item) -> str:
 
 def _export_gold(session: Session) -> None:
     export = session.annotations.export_gold
-    st.caption("Files for `gistbench reviews evaluate`. The pages need no export.")
+    st.caption("To keep, or to use elsewhere. Evaluate and Thresholds use your work as it is.")
     with st.container(horizontal=True):
         _download("Clustering", partial(export, "clusters"), "gold-clusters.tsv")
         _download(
@@ -98,7 +100,7 @@ def _refit(session: Session) -> None:
         "commonest of each cluster that anybody has touched.",
     )
     if st.button("Refit with pins", key="refit", disabled=not pins):
-        choose(refit_with_pins(session.run.item))
+        choose(add_once(("refit", session.run.item), partial(refit_with_pins, session.run.item)))
         go_to("train")
 
 

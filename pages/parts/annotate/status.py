@@ -9,6 +9,10 @@ from pages.parts.annotate.session import Session
 
 
 def show_status(session: Session) -> None:
+    if not session.run.may_annotate:
+        owner = plain(session.run.item.owner or "a teacher")
+        st.markdown(f"This run is shared with you to read. To annotate it, ask {owner}.")
+        return
     if not session.name:
         st.markdown(":primary[**Type your name above to begin.**] Your work is saved under it.")
         return

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -12,6 +13,7 @@ from core.workspace.corpora import add_corpus
 from core.workspace.frontend import counted
 from pages.common import (
     OpenCorpus,
+    add_once,
     ask_for_page,
     choose,
     download_table,
@@ -36,7 +38,7 @@ def show_reviews(opened: OpenCorpus) -> None:
     toolbar = st.container(horizontal=True, vertical_alignment="center")
     with toolbar:
         whole = opened.corpus
-        corpus = filter_corpus(whole, "corpus_filter")
+        corpus = filter_corpus(opened.item, whole, "corpus_filter")
         _offer_next_step(opened.item, corpus, whole)
     statistics = _statistics(opened.item.id, hash(tuple(review.id for review in corpus)), corpus)
     for column, (label, style, hint) in _FIGURES.items():
@@ -68,7 +70,8 @@ def _offer_next_step(item: Item, corpus: Corpus, whole: Corpus) -> None:
             learn_properties(item)
             go_to("products")
     elif len(corpus) and st.button(f"Save these {len(corpus):,} as a corpus", key="save_filtered"):
-        choose(add_corpus(workspace(), replace(corpus, name=f"{item.name}, filtered")))
+        add = partial(add_corpus, workspace(), replace(corpus, name=f"{item.name}, filtered"))
+        choose(add_once((item, corpus.filtered), add))
         st.rerun()
 
 

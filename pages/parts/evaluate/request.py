@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.workspace import Item
+from core.workspace import Access, Item
 from core.workspace.evaluations import (
     MODELS,
     UPLOADED,
@@ -10,14 +10,22 @@ from core.workspace.evaluations import (
     Request,
     add_gold_clusters,
     gold_standards,
+    refusals,
     start_evaluation,
 )
-from pages.common import showing_errors
+from pages.common import link_to, plain, showing_errors
 
 
 def offer_evaluation(corpus: Item, last: Request | None) -> None:
     """The form opens as it was last sent, but on the best gold standard that there now is."""
-    standards = gold_standards(corpus)
+    refused, every = refusals(corpus), gold_standards(corpus)
+    standards = {key: gold for key, gold in every.items() if key not in refused}
+    if not standards:
+        st.info(plain([*refused.values()][-1]))
+        link_to("corpus", "Choose the columns, or add other reviews")
+        return
+    for key, reason in refused.items():
+        st.caption(plain(f"“{every[key].name}” cannot be the gold standard. {reason}"))
     last = last or Request(list(USUAL_MODELS), next(iter(standards)))
     with st.form(f"evaluation_{corpus.id}", border=False, clear_on_submit=True):
         methods = st.multiselect(
@@ -42,8 +50,10 @@ def offer_evaluation(corpus: Item, last: Request | None) -> None:
             seed = st.number_input(
                 "Seed", 0, value=last.seed, help="Draws the split and the chains.", width=140
             )
-        with st.expander("Gold clusters from a file"):
-            file = st.file_uploader("A table with the columns polarity, phrase and property")
+        file = None
+        if corpus.access == Access.MANAGE:
+            with st.expander("Gold clusters from a file"):
+                file = st.file_uploader("A table with the columns polarity, phrase and property")
         if not st.form_submit_button("Run the experiments", type="primary"):
             return
     with showing_errors():

@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.reviews import OwnProperty
+from core import InputError
+from core.reviews import Annotator, OwnProperty
+from core.workspace.current import bring_own_properties, own_properties_left_behind
 from core.workspace.frontend import counted, percent
 from core.workspace.summaries import clauses_of, find_clauses
 from pages.common import ask_for_page, plain, showing_errors
-from pages.common.annotator import ask_name
+from pages.common.annotator import ask_name, current_name
 from pages.common.refusals import attempt, show_refusal
 from pages.parts.products.quotes import listed_button
 from pages.parts.products.selection import Selection, open_view, wait_for_meanings
@@ -32,6 +34,7 @@ def show_own_properties(selection: Selection) -> None:
     left, right = st.columns([8, 12], gap="medium")
     with left:
         show_refusal()
+        _offer_those_left_behind(selection)
         if saved:
             st.pills(
                 "Your properties",
@@ -54,6 +57,17 @@ def show_own_properties(selection: Selection) -> None:
             _show_clauses(selection, draft)
 
 
+def _offer_those_left_behind(selection: Selection) -> None:
+    run = selection.run
+    if run.may_annotate and (behind := own_properties_left_behind(run.item)):
+        source, lacking = behind
+        names = ", ".join(own.name for own in lacking)
+        bring = partial(bring_own_properties, run.item, source, lacking)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(plain(f"{source.name} has what this run lacks: {names}."))
+            st.button("Bring them", key="own_bring", size="small", on_click=attempt, args=(bring,))
+
+
 def _edit(own: OwnProperty | None) -> None:
     state = st.session_state
     state["own_open"], state["own_name"] = (own.name, own.name) if own else (None, "")
@@ -66,8 +80,8 @@ def _edit(own: OwnProperty | None) -> None:
 
 def _ask_for_definition() -> OwnProperty | None:
     with st.container(horizontal=True):
-        name = st.text_input("Name", key="own_name", placeholder="refunds", persist_state="session")
-        side: Any = st.selectbox(
+        st.text_input("Name", key="own_name", placeholder="refunds", persist_state="session")
+        st.selectbox(
             "List it as",
             list(_SIDES),
             format_func=_SIDES.__getitem__,
@@ -83,6 +97,13 @@ def _ask_for_definition() -> OwnProperty | None:
     ).splitlines()
     if source := st.session_state.get("own_source"):
         _offer_examples(source, examples)
+    return _typed()
+
+
+def _typed() -> OwnProperty | None:
+    """Callbacks must read this anew: words typed straight before a click arrive with the click."""
+    name, side, text = (st.session_state[f"own_{box}"] for box in ("name", "side", "examples"))
+    examples = text.splitlines()
     if not (name := name.strip() or next(filter(str.strip, examples), "")):
         return None
     marks = st.session_state.get("own_marks", {})
@@ -92,7 +113,7 @@ def _ask_for_definition() -> OwnProperty | None:
 
 def _offer_examples(text: str, examples: list[str]) -> None:
     def add(clause: str) -> None:
-        st.session_state["own_examples"] = "\n".join([*examples, clause])
+        st.session_state["own_examples"] = f"{st.session_state['own_examples']}\n{clause}".strip()
 
     st.caption("Click what this review complains of, to use it as an example.")
     with st.container(gap=None, height=150):
@@ -105,20 +126,29 @@ def _offer_examples(text: str, examples: list[str]) -> None:
 def _offer_actions(
     selection: Selection, draft: OwnProperty | None, opened: OwnProperty | None
 ) -> None:
+    if not selection.run.may_annotate:
+        st.caption("This run is shared with you to read, so nothing is saved.")
+        return
     row = st.container(horizontal=True, vertical_alignment="bottom")
     annotations = selection.run.current.annotations
-    annotator = annotations.annotator(ask_name(st.container()) or _NAMELESS)
+    ask_name(st.container())
 
-    def save(own: OwnProperty) -> None:
-        annotator.define_property(own, replacing=opened.name if opened else None)
+    def annotator() -> Annotator:
+        return annotations.annotator(current_name() or _NAMELESS)
+
+    def save(before: OwnProperty | None) -> None:
+        if (own := _typed()) is None:
+            raise InputError("There is nothing to save. Type a name or some words.")
+        if own not in annotations.model().own_properties:
+            annotator().define_property(own, replacing=before.name if before else None)
         _edit(own)
 
     def remove(name: str) -> None:
-        annotator.remove_property(name)
+        annotator().remove_property(name)
         _edit(None)
 
     def undo(entry: str) -> None:
-        annotator.undo(entry)
+        annotator().undo(entry)
         name = opened.name if opened else None
         _edit(next((own for own in annotations.model().own_properties if own.name == name), None))
 
@@ -131,12 +161,13 @@ def _offer_actions(
             **options,
         )
 
-    button("Save", save, draft, type="primary", disabled=draft is None or draft == opened)
+    # Never disabled, as the page does not know of words that are still being typed.
+    button("Save", save, opened, type="primary")
     if opened:
         button("Delete", remove, opened.name)
         button("New", _edit, None)
     mine = [
-        entry for entry in selection.run.current.definitions if entry.annotator == annotator.name
+        entry for entry in selection.run.current.definitions if entry.annotator == annotator().name
     ]
     for last in mine[-1:]:
         button("Undo", undo, last.id, help=plain(last.summary))
@@ -191,13 +222,13 @@ def _offer_marks(clauses: pd.DataFrame) -> None:
 
     if clauses.empty:
         st.caption("There are none.")
-    for place, row in enumerate(clauses.itertuples()):
+    for row in clauses.itertuples():
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             for right, label in ((True, "Right"), (False, "Wrong")):
                 is_set = row.by == "mark" and row.matches == right
                 st.button(
                     label,
-                    key=f"mark_{place}_{right}",
+                    key=f"mark_{hash(row.clause)}_{right}",
                     type="primary" if is_set else "secondary",
                     size="small",
                     on_click=mark,

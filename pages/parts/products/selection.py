@@ -6,12 +6,15 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.reviews import Corpus, Model, Summary
 from core.workspace import Item, summaries
 from core.workspace.corpora import load_corpus
 from core.workspace.summaries import Scores
-from pages.common import OpenRun, background, filter_corpus, plain, workspace
+from pages.common import OpenRun, background, filter_corpus, pick_run, plain, workspace
+from pages.common.choices import chosen_id, follow_link
+from pages.common.reading import show_reading
 
 VIEW = "products_view"
 
@@ -41,16 +44,34 @@ def open_view(name: str) -> None:
 
 def apply_to(run: OpenRun, corpus: Item | None) -> None:
     """Show another corpus through the run's model, or with None the run's own again."""
-    st.session_state[f"{_APPLIED}_{run.item.id}"] = corpus and corpus.id
+    st.session_state[_APPLIED] = run.item.id, corpus and corpus.id
 
 
-def select_reviews(run: OpenRun) -> Selection:
-    """Draws the toolbar. Where there is nothing to show yet, the page ends here."""
+def _applied_corpus() -> Item | None:
+    """The URL speaks at first. Choosing another run goes back to that run's own reviews."""
+    state, linked = st.session_state, st.query_params.get(_APPLIED)
+    run, corpus = state.get(_APPLIED, (chosen_id("run"), linked))
+    if linked and linked == corpus:
+        follow_link("corpus", linked, _APPLIED)
+    return workspace().find(corpus) if run == chosen_id("run") else None
+
+
+def select_reviews(header: DeltaGenerator) -> Selection:
+    """Draws the pickers and the toolbar. Where there is nothing to show yet, the page ends here."""
+    applied = _applied_corpus()
+    run = pick_run(header, with_reading=not applied, label="Learned from" if applied else None)
+    apply_to(run, applied)
+    if applied is None:
+        st.query_params.pop(_APPLIED, None)
+    else:
+        st.query_params[_APPLIED] = applied.id
+        header.text_input("Showing", applied.name, disabled=True, width=180)
+        show_reading(applied, corrected=partial(apply_to, run))
     bar = st.container(horizontal=True, vertical_alignment="center")
-    item = _applied_corpus(run) or run.corpus_item
+    item = applied or run.corpus_item
     corpus, model = load_corpus(item), run.model
     with bar:
-        passed = filter_corpus(corpus, "products")
+        passed = filter_corpus(item, corpus, "products")
         exports = st.popover("Export", icon=":material/download:", key="export")
         lists = not any(review.keyphrases for review in corpus) or st.toggle(
             "Count the authors' lists",
@@ -93,19 +114,6 @@ def wait_for_meanings(run: OpenRun, model: Model, scores: Scores) -> bool | None
     work = partial(summaries.embed_clauses, model, scores)
     ready: bool | None = background(run.item, ("meanings", scores), work)
     return ready
-
-
-def _applied_corpus(run: OpenRun) -> Item | None:
-    key = f"{_APPLIED}_{run.item.id}"
-    if key not in st.session_state and not st.session_state.get(_APPLIED):
-        st.session_state[key] = st.query_params.get(_APPLIED)
-    st.session_state[_APPLIED] = True  # the URL speaks for the first run that is opened
-    item = workspace().find(st.session_state.get(key))
-    if item is None or item.kind != "corpus":
-        st.query_params.pop(_APPLIED, None)
-        return None
-    st.query_params[_APPLIED] = item.id
-    return item
 
 
 @st.cache_resource(max_entries=12, show_spinner="Counting")

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import streamlit as st
 
-from core.workspace import Item
+from core.workspace import Access, Item
 from core.workspace.current import Current
+from pages.common.annotator import current_name
 
 _IN_URL = "trying"
 
@@ -14,8 +15,9 @@ _IN_URL = "trying"
 class Draft:
     """The changes live in the session, and in the URL so that a reload keeps them."""
 
-    def __init__(self, run: Item, current: Current, name: str) -> None:
-        self._annotations, self.name = current.annotations, name
+    def __init__(self, run: Item, current: Current) -> None:
+        self._annotations = current.annotations
+        self.may_save = run.access >= Access.ANNOTATE
         self._key = f"trying_{run.id}"
         self.titles = current.titles
         self.own = current.own_thresholds
@@ -50,7 +52,7 @@ class Draft:
 
     def save(self) -> None:
         # A threshold that is back at the model's own follows the model through later edits.
-        self._annotations.annotator(self.name).set_thresholds(
+        self._annotations.annotator(current_name()).set_thresholds(
             {c: None if value == self.own[c] else value for c, value in self.changes.items()}
         )
         self.discard()

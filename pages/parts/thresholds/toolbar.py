@@ -5,6 +5,7 @@ import streamlit as st
 from core.reviews import Tuning
 from core.workspace.frontend import counted
 from pages.common import link_to, plain
+from pages.common.annotator import current_name
 from pages.common.refusals import attempt, show_refusal
 from pages.parts.thresholds.draft import Draft
 
@@ -88,14 +89,10 @@ def _offer_saving(draft: Draft) -> None:
         st.caption(":material/check: Saved, and in use on every page", width="content")
         return
     st.button("Discard", key="discard", on_click=draft.discard, type="tertiary")
-    label = f"Save {counted(count, 'change')}"
-    if not draft.name:
+    if not draft.may_save:
+        st.caption("This run is shared with you to read, so nothing is saved.", width="content")
+        return
+    if not current_name():
         st.caption(":orange[Type your name above to save.]", width="content")
-    st.button(
-        label,
-        key="save",
-        on_click=attempt,
-        args=(draft.save,),
-        type="primary",
-        disabled=not draft.name,
-    )
+    label = f"Save {counted(count, 'change')}"
+    st.button(label, key="save", on_click=attempt, args=(draft.save,), type="primary")

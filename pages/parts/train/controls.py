@@ -1,10 +1,12 @@
 """What can be done with a run: slow down, pause, resume, stop and keep, run longer."""
 
+from functools import partial
+
 import streamlit as st
 
-from core.workspace import Item, runs
+from core.workspace import Access, Item, runs
 from core.workspace.frontend import counted
-from pages.common import choose, go_to
+from pages.common import add_once, choose, go_to
 from pages.common.progress import progress_bar
 from pages.common.runs import explain_halt
 
@@ -22,16 +24,19 @@ def show_controls(run: Item) -> None:
     if status == "finished":
         _show_finished(run)
         return
-    if status == "training" and job:
+    if job and status == "training":
         progress_bar(job)
+    else:
+        explain_halt(run)
+    if run.access < Access.MANAGE:
+        return
+    if job and status == "training":
         _offer_slow_motion(run)
         if st.button("Pause", key="pause", icon=":material/pause:", disabled=job.stopped):
             runs.pause(run)
-    else:
-        explain_halt(run)
-        if st.button("Resume", key="resume", icon=":material/play_arrow:", type="primary"):
-            runs.resume(run)
-            st.rerun()
+    elif st.button("Resume", key="resume", icon=":material/play_arrow:", type="primary"):
+        runs.resume(run)
+        st.rerun()
     if status != "failed" and st.button(
         "Stop and keep", key="keep", help="End here, and make the model from the sweeps so far."
     ):
@@ -62,7 +67,7 @@ def _show_finished(run: Item) -> None:
                 "The result is a new run, with all the annotations. This one stays as it is."
             )
             if st.form_submit_button("Go on", key="run_longer", type="primary"):
-                choose(runs.run_longer(run, more))
+                choose(add_once((run, more), partial(runs.run_longer, run, more)))
                 st.rerun()
     if st.button("See the clusters", key="see_clusters", type="primary"):
         go_to("clusters")

@@ -7,9 +7,10 @@ import streamlit as st
 
 from core import reviews
 from core.workspace import Item
+from core.workspace.current import bring_own_properties, with_own_properties
 from core.workspace.items import LONGEST_NAME
 from core.workspace.runs import start_run
-from pages.common import showing_errors
+from pages.common import add_once, plain, showing_errors
 from pages.parts.train.controls import SLOW_MOTION
 
 
@@ -47,7 +48,7 @@ NUMBERS = {
 }
 
 
-def offer_new_run(corpus: Item) -> Item | None:
+def offer_new_run(corpus: Item, shown: Item | None = None) -> Item | None:
     """The new run, on the one run of the page in which it is started."""
     preset = st.radio(
         "How long to train",
@@ -59,6 +60,8 @@ def offer_new_run(corpus: Item) -> Item | None:
     )
     usual = reviews.Settings.preset(preset)
     method = _ask_for_method(usual.method_name, f"{preset}_method")
+    runs = sorted(corpus.workspace.items("run", corpus), key=lambda run: run != shown)
+    source, own = next(with_own_properties(runs), (None, []))
     with st.form("new_run", border=False, enter_to_submit=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input(
@@ -66,13 +69,25 @@ def offer_new_run(corpus: Item) -> Item | None:
             )
             slow = st.checkbox("Slow motion", key="slow", help=SLOW_MOTION)
             wanted = st.form_submit_button("Train", key="train", type="primary", width=120)
+        brings = source is not None and st.checkbox(
+            plain(f"Bring the own properties of {source.name}: {', '.join(p.name for p in own)}"),
+            value=True,
+            key="bring_own",
+        )
         message = st.container()
         with st.expander("All settings", icon=":material/tune:"):
             changes = _ask_for_settings(usual, preset, reviews.METHODS[method].unused)
+
+    def start(settings: "reviews.Settings") -> Item:
+        run = start_run(corpus, settings, name.strip(), slow=slow)
+        if source and brings:
+            bring_own_properties(run, source, own)
+        return run
+
     if wanted:
         with message, showing_errors():
             settings = reviews.Settings.preset(preset, method=method, **changes)
-            return start_run(corpus, settings, name.strip(), slow=slow)
+            return add_once((corpus, repr(settings), name), lambda: start(settings))
     return None
 
 

@@ -1,17 +1,18 @@
 """Choosing who else may read or annotate an item."""
 
+from collections.abc import Collection
+
 import streamlit as st
 
-from core import InputError
 from core.workspace import Access, Item
-from core.workspace.access import EVERYONE, admit
+from core.workspace.access import EVERYONE
 from pages.common import plain, showing_errors
 
 _LEVELS = {Access.NONE: "None", Access.READ: "Read", Access.ANNOTATE: "Annotate"}
 _NOTES = {
     "corpus": "Readers can train their own runs on it, which they can open only while it is "
     "shared. Your runs are shared one by one.",
-    "run": "Its reviews are shared to read with the same people, if they are yours to share.",
+    "run": "While it is shared, the same people can read its reviews, if those are yours to share.",
 }
 
 
@@ -26,8 +27,8 @@ def describe_sharing(item: Item) -> str:
         return ""
     if item.access < Access.MANAGE:
         return f"from {item.owner or 'the teachers'}, to {item.access.name.lower()}"
-    readers = "everyone" if EVERYONE in item.shared else ", ".join(item.shared)
-    sharing = f"shared with {readers}" if readers else "private"
+    ways = {"shared with": _listed(item.shared), "shared through runs with": _through_runs(item)}
+    sharing = "; ".join(f"{way} {people}" for way, people in ways.items() if people) or "private"
     return sharing if item.is_own else f"{item.owner}, {sharing}"
 
 
@@ -45,8 +46,11 @@ def _share(item: Item) -> None:
         )
         typed = {level: _ask_for_people(item, level) for level in (Access.READ, Access.ANNOTATE)}
         st.caption(_NOTES.get(item.kind, ""))
+        if people_of_runs := _through_runs(item):
+            st.info(f"While its runs are shared, {plain(people_of_runs)} can read it too.")
         if st.form_submit_button("Save", key="save_sharing", type="primary"):
-            people = {_address(each): level for level in typed for each in typed[level]}
+            name_of = item.workspace.store.accounts.name_of
+            people = {name_of(each): level for level in typed for each in typed[level]}
             item.share({EVERYONE: everyone, **people})
             st.rerun()
 
@@ -62,7 +66,9 @@ def _ask_for_people(item: Item, level: Access) -> list[str]:
     return typed.replace(",", " ").split()
 
 
-def _address(typed: str) -> str:
-    if (user := admit(typed)) is None:
-        raise InputError(f"{typed} may not use this server. Check the address.")
-    return user.address
+def _listed(people: Collection[str]) -> str:
+    return "everyone" if EVERYONE in people else ", ".join(people)
+
+
+def _through_runs(item: Item) -> str:
+    return _listed(item.workspace.store.readers_through_runs(item.id))

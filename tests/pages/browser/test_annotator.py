@@ -96,6 +96,7 @@ def test_two_annotators_label_disagree_settle_and_tune(prepared, new_tab, settle
         expect(tab.get_by_role("button", name="Save and go on")).to_be_enabled()
         settle(tab)
     for tab, keys in (ann, "12"), (bob, "1"):
+        keyed(tab, "ticks").get_by_role("checkbox").last.focus()  # as a click on it would
         for key in keys:
             tab.keyboard.press(key)
         expect(keyed(tab, "ticks").locator("input:checked")).to_have_count(len(keys))

@@ -76,7 +76,7 @@ def test_two_students_keep_their_own_work_and_a_stranger_is_refused(
 
     link = f"generate?document={lecture.id}"
     bo = sign_in("bo@uni.example", link)
-    expect(bo.get_by_text("Start with a document")).to_be_visible()
+    expect(bo.get_by_text("is not shared with you")).to_be_visible()
 
     visit(ann, "Workspace")
     press(ann, "Share")
@@ -97,3 +97,10 @@ def test_two_students_keep_their_own_work_and_a_stranger_is_refused(
     settle(stranger)
     shown = stranger.get_by_test_id("stMain").inner_text()
     assert ("may not use this server" in shown, "lecture" in shown) == (True, False)
+
+    other_tab = bo.context.new_page()
+    other_tab.goto(f"{server.url}/{link}")
+    expect(other_tab.get_by_role("button", name="Export")).to_be_visible()
+    press(bo, "Sign out")
+    expect(other_tab.get_by_role("button", name="Sign in")).to_be_visible()
+    expect(other_tab.get_by_role("button", name="Export")).to_have_count(0)
