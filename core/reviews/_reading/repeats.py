@@ -1,5 +1,6 @@
 """Reviews that come twice, and products that are spelled in two ways."""
 
+import datetime
 import re
 import unicodedata
 from array import array
@@ -9,13 +10,14 @@ from dataclasses import dataclass
 from math import inf, log
 
 from core.reviews._data.corpus import Review
-from core.text.tokens import words
+from core.text.tokens import word_count, words
 
 # Distinct words that no two authors both write, and the same with one rating on one day.
 _OWN_WORDS, _OWN_WORDS_IN_A_DAY = 10, 6
 _LONGEST_COINCIDENCE = 200  # characters
 _MOST_EXPORTS = 4  # a review that comes more often was pasted, and says nothing of its neighbours
 _FEWEST_CHOICES = 3
+_COPIES_AT_A_JOIN = 5
 _CHANCE = 1e-3  # that a file of independent rows has a run that is taken for a repeat
 _ROWS_HELD = 200  # until the rows after them have shown whether they begin a run
 _MOST_REMEMBERED = 500_000  # so that a stream's memory is bounded
@@ -30,6 +32,7 @@ class Entry:
     review: Review
     moment: str = ""
     is_repeat: bool = False
+    begins_export: bool = False
     record: int = 0  # a hash of its wording, product, rating and date
     surprise: float = 0  # -log of the chance that another author wrote the same
 
@@ -38,7 +41,7 @@ class Repeats:
     """Finds the reviews that came before, in this file or an earlier one.
 
     A long review is known by its words. Many people write "Good app", so a short one needs its id,
-    its time of day, a run of rows that comes again, or a week that two files both cover.
+    its time of day, a run of rows that comes again, or a day that two exports both cover.
     """
 
     def __init__(self) -> None:
@@ -47,24 +50,33 @@ class Repeats:
         self._times_again: Counter[int] = Counter()
         self._short: Counter[int] = Counter()  # how many were kept, by record
         self._identities: set[int] = set()
-        self._shared_weeks: set[int] = set()
-        self._file_start = self._run_distance = 0
+        self._run_distance = 0
         self._has_choices = False
+        # Of the export that is being read, which is a file or one of several joined in it:
+        self._export_start = 0
+        self._unmatched: Counter[int] = Counter()  # the short reviews before it, by record
+        self._shared_weeks: set[int] = set()  # where it has a copy of an earlier export's review
+        self._days_with_news: set[datetime.date] = set()  # where it has a new, long one
+        self._copies: deque[tuple[int, int]] = deque(maxlen=_COPIES_AT_A_JOIN)  # row, first row
 
     def marked(self, entries: Iterable[Entry], *, has_choices: bool) -> Iterator[Entry]:
         """One file's entries, in order, with `is_repeat` set. See `are_choices`."""
-        self._has_choices = has_choices
-        self._file_start, self._run_distance = len(self._records), 0
-        self._shared_weeks.clear()
-        unmatched = self._short.copy()
+        self._has_choices, self._run_distance = has_choices, 0
         held: deque[Entry] = deque()
         for entry in entries:
+            if not held:
+                self._begin_export(entry, len(self._records))
             held.append(entry)
             self._judge(held)
             if len(held) > _ROWS_HELD:
-                yield self._settled(held.popleft(), unmatched)
-        for entry in held:
-            yield self._settled(entry, unmatched)
+                yield self._settled(held.popleft())
+        yield from map(self._settled, held)
+
+    def _begin_export(self, entry: Entry, row: int) -> None:
+        entry.begins_export, self._export_start = True, row
+        self._shared_weeks.clear()
+        self._days_with_news.clear()
+        self._copies.clear()
 
     def _judge(self, held: deque[Entry]) -> None:
         entry, row = held[-1], len(self._records)
@@ -78,6 +90,8 @@ class Repeats:
         identities = _identities(entry) if is_short else []
         if (first := self._first_rows.get(wording)) is None:
             self._run_distance = 0
+            if self._export_start and review.date and word_count(text) >= _OWN_WORDS:
+                self._days_with_news.add(review.date)
         else:
             self._times_again[wording] += 1
             times = self._times_again[wording]
@@ -89,9 +103,10 @@ class Repeats:
             )
             is_sure = entry.is_repeat and times < _MOST_EXPORTS
             entry.surprise = inf if is_sure else log(row / times)
-            is_copy = self._records[first] == entry.record
-            if is_sure and is_copy and first < self._file_start and review.date:
-                self._shared_weeks.add(review.date.toordinal() // 7)
+            is_copy = is_sure and self._records[first] == entry.record
+            is_in_order = len(held) > 1 and self._records[first - 1] == held[-2].record
+            if is_copy and review.date and not is_in_order:  # a run finds those that are
+                self._note_copy(held, first, _week(review.date))
             self._follow_run(held, first)
         if row < _MOST_REMEMBERED:
             self._records.append(entry.record)
@@ -99,6 +114,18 @@ class Repeats:
             self._identities.update(identities)
             if is_short:
                 self._short.setdefault(entry.record, 0)
+
+    def _note_copy(self, held: deque[Entry], first: int, week: int) -> None:
+        """Copies close together, all of rows before them, show where exports were joined."""
+        if first < self._export_start:
+            self._shared_weeks.add(week)
+            return
+        row = len(self._records)
+        self._copies.append((row, first))
+        join = self._copies[0][0]
+        is_join = len(self._copies) == _COPIES_AT_A_JOIN and row - join < len(held)
+        if is_join and all(earlier < join for _, earlier in self._copies):
+            self._begin_export(held[join - row - 1], join)
 
     def _follow_run(self, held: deque[Entry], first: int) -> None:
         """A run is a repeat once chance would hardly give it, from any two places in the file."""
@@ -120,12 +147,13 @@ class Repeats:
             for entry in run:
                 entry.is_repeat = True
 
-    def _settled(self, entry: Entry, unmatched: Counter[int]) -> Entry:
-        """Where files overlap in another order, each earlier review answers for one like it."""
-        if unmatched.get(entry.record):
-            day = entry.review.date
-            entry.is_repeat |= day is not None and day.toordinal() // 7 in self._shared_weeks
-            unmatched[entry.record] -= entry.is_repeat
+    def _settled(self, entry: Entry) -> Entry:
+        """Where exports overlap in another order, each earlier review answers for one like it."""
+        if entry.begins_export:
+            self._unmatched = self._short.copy()
+        if self._unmatched.get(entry.record) and (day := entry.review.date):
+            entry.is_repeat |= _week(day) in self._shared_weeks and day not in self._days_with_news
+            self._unmatched[entry.record] -= entry.is_repeat
         if not entry.is_repeat and entry.record in self._short:
             self._short[entry.record] += 1
         return entry
@@ -136,6 +164,10 @@ def are_choices(texts: Counter[str]) -> bool:
     long = [n for text, n in texts.items() if len(set(words(text))) >= _OWN_WORDS_IN_A_DAY]
     frequent = [n for n in long if n > _MOST_EXPORTS]
     return len(frequent) >= _FEWEST_CHOICES and 2 * sum(frequent) > sum(long)
+
+
+def _week(day: datetime.date) -> int:
+    return day.toordinal() // 7
 
 
 def _identities(entry: Entry) -> list[int]:

@@ -2,6 +2,7 @@
 
 import datetime
 import random
+from collections import Counter
 
 import pytest
 
@@ -50,6 +51,19 @@ def test_many_people_may_write_the_same_few_words(dated, order):
     assert said(reviews.read(export(rows))) == rows
 
 
+def test_exports_that_were_joined_need_not_be_in_one_order():
+    rows = written(900)
+    first, second = (random.Random(1).sample(part, 600) for part in (rows[:600], rows[300:]))
+    corpus = reviews.read(export(first, second))
+    assert 900 <= len(corpus) <= 915
+    assert not Counter(map(tuple, rows)) - Counter(map(tuple, said(corpus)))
+
+
+def test_an_overlap_of_rows_is_no_overlap_of_their_days():
+    rows = random.Random(1).sample(written(900), 900)
+    assert said(reviews.read(export(rows[:600], rows[300:]))) == rows
+
+
 def test_a_pasted_review_counts_once_whatever_its_id_and_date():
     rows = written(450)
     pasted = [[PASTED, *row[1:]] if n % 3 == 0 else row for n, row in enumerate(rows)]
@@ -77,7 +91,7 @@ def test_a_short_review_is_known_by_its_own_id_or_moment(column, cells, count):
 def test_files_overlap_in_any_order_and_format(tmp_path, gistbench):
     rows = written(600)
     first, second = tmp_path / "march.csv", tmp_path / "april.csv"
-    first.write_bytes(export(rows[:405]))
+    first.write_bytes(export(rows[:400]))
     shuffled = random.Random(1).sample(rows[150:], 450)
     second.write_bytes(as_csv([["Review", "Stars", "Posted"], *shuffled]))
     corpus = reviews.read([str(first), str(second)])
@@ -86,10 +100,10 @@ def test_files_overlap_in_any_order_and_format(tmp_path, gistbench):
     assert reviews.read([reviews.read(first), second]).reviews == corpus.reviews
     shown = gistbench("reviews", "inspect", first, second, "--json")
     assert len(shown.json["reviews"]) == 600
-    assert "255 reviews came before" in shown.err
+    assert "250 reviews came before" in shown.err
     assert "--no-skip-repeats" in shown.err
     every = gistbench("reviews", "inspect", first, second, "--json", "--no-skip-repeats")
-    assert len(every.json["reviews"]) == 855
+    assert len(every.json["reviews"]) == 850
 
 
 def test_a_corpus_that_is_added_to_stays_whole():
