@@ -47,6 +47,7 @@ class Repeats:
     def __init__(self) -> None:
         self._records = array("q")  # of every row so far
         self._first_rows: dict[int, int] = {}  # by wording
+        self._titles: dict[int, int] = {}  # the first, by wording
         self._times_again: Counter[int] = Counter()
         self._short: Counter[int] = Counter()  # how many were kept, by record
         self._identities: set[int] = set()
@@ -81,8 +82,12 @@ class Repeats:
     def _judge(self, held: deque[Entry]) -> None:
         entry, row = held[-1], len(self._records)
         review = entry.review
-        text = review.text or review.title  # one export may have titles, and the next none
+        text = review.text or review.title
         wording = hash((review.product, text.casefold(), review.keyphrases))
+        # One export may have titles and the next none, so only another title makes a difference.
+        if review.title and len(self._titles) < _MOST_REMEMBERED:
+            title = hash(review.title.casefold())
+            wording += title - self._titles.setdefault(wording, title)
         if review.keyphrases:  # people tick the same boxes, so it is one stretch that must be long
             text = max(text, *(phrase.text for phrase in review.keyphrases), key=len)
         entry.record = hash((wording, review.rating, review.date))

@@ -71,6 +71,11 @@ def test_a_pasted_review_counts_once_whatever_its_id_and_date():
     assert (len(corpus), sum(review.text == PASTED for review in corpus)) == (301, 1)
 
 
+def test_another_title_makes_another_review_and_a_missing_one_does_not():
+    corpus = read_columns({"headline": ["Avoid", "Sad", "", "Sad"], "text": [PASTED] * 4})
+    assert [review.title for review in corpus] == ["Avoid", "Sad"]
+
+
 def test_sentences_that_people_chose_from_a_list_are_no_repeats():
     assert len(read_columns({"text": random.Random(0).choices(TEXTS, k=300)})) == 300
 
