@@ -19,7 +19,7 @@ from core.reviews._reading.names import (
 from core.reviews._reading.profile import Column
 from core.reviews._reading.ratings import Scale, likert_step, rating_from_date, read_rating
 from core.reviews._reading.surveys import is_closed_question, is_question
-from core.reviews._reading.table import Options
+from core.reviews._reading.table import Options, Table
 from core.text.lang.en.opinion_words import BLAME, PRAISE
 from core.text.tokens import words
 
@@ -36,17 +36,18 @@ class ColumnChoice:
     `collected` is the column that says when the reviews were scraped, if one does.
     """
 
-    def __init__(
-        self, columns: Mapping[str, Column], aliases: Mapping[str, str], options: Options
-    ) -> None:
+    def __init__(self, columns: Mapping[str, Column], table: Table, options: Options) -> None:
         self._columns = columns
-        self._chosen = _given(columns, aliases, options)
+        self._chosen = _given(columns, table.aliases, options)
         self.notes: list[str] = []
         self.collected = self._find_day_of_collection()
         for role in (*LIST_ROLES, "gold", "rating", "text", "date", "id", "product"):
             if role not in self._chosen:
                 self._choose_by_name(role)
         self._guess_from_contents()
+        if table.was_long and "text" not in options.columns:
+            unread = [h for h, column in self._free.items() if _is_open_question(h, column)]
+            self._chosen.setdefault("text", []).extend(unread)
         if not any(map(self._chosen.get, (*CONTENT_ROLES, "title"))):
             raise InputError(
                 f"{options.name} has no column that looks like review text, pros or cons. "

@@ -1,6 +1,7 @@
 """Surveys saved with a row for each answer, made into a row for each respondent."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -38,7 +39,7 @@ def widened(table: Table, options: Options) -> Table:
         wide: list[tuple[int, dict[str, Cell]]] = []
         latest: dict[str, tuple[dict[str, Cell], str]] = {}  # each one's row and last question
         for number, cells in table.rows(report):
-            person = as_text(cells.get(who, ""))
+            person = unicodedata.normalize("NFKC", as_text(cells.get(who, ""))).strip()
             question = " ".join(clean(as_text(cells.get(asked, ""))).split()) or asked
             answer = max((as_text(cells.get(header, "")) for header in answers), key=len)
             row, last = latest.get(person, ({}, ""))
@@ -51,7 +52,7 @@ def widened(table: Table, options: Options) -> Table:
         return map(Row._make, wide)
 
     note = f"{options.name} has a row for each answer, so each {asked!r} was read as a column."
-    return replace(table, rows=rows, warnings=(*table.warnings, note))
+    return replace(table, rows=rows, warnings=(*table.warnings, note), was_long=True)
 
 
 def _named(pattern: re.Pattern[str], row: Row) -> list[str]:

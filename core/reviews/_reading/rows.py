@@ -32,7 +32,7 @@ class ReviewReader:
         if not columns:
             raise self._no_reviews(trial)
         self.headers, self.sheets = tuple(columns), table.sheets
-        choice = ColumnChoice(columns, table.aliases, options)
+        choice = ColumnChoice(columns, table, options)
         self.roles, self._collected = choice.roles, choice.collected
         self.guesses = [*table.warnings, *(f"{options.name}: {note}." for note in choice.notes)]
         held = {role: columns[headers[0]] for role, headers in self.roles.items()}

@@ -98,6 +98,7 @@ class Table:
     warnings: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
+    was_long: bool = False  # its file has every question's answers in one column
 
 
 def check_width(columns: int, name: str) -> None:

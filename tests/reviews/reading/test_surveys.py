@@ -175,3 +175,9 @@ def test_a_row_for_each_answer_becomes_a_review_for_each_respondent(by_question,
         (person, text, "No") for person, text in enumerate(TEXTS)
     ]
     assert len(reviews.read(content, columns={"text": "answer"}, skip_repeats=False)) == len(rows)
+
+
+def test_every_open_question_of_a_row_for_each_answer_is_read():
+    rows = [[n // 2, ["Why?", "Anything else?"][n % 2], text] for n, text in enumerate(TEXTS)]
+    corpus = reviews.read(as_csv([["respondent", "question", "response"], *rows]))
+    assert [set(r.text.split("\n")) for r in corpus] == [set(TEXTS[n : n + 2]) for n in (0, 2, 4)]
