@@ -13,6 +13,7 @@ from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.labels import digest
 from core.reviews._annotation.log import CARRY, Decision, Entry
 from core.reviews._annotation.state import State
+from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import phrase_of
 from core.reviews._model import Model
 
@@ -44,7 +45,7 @@ def write(state: State, method: str) -> bytes:
             phrase: [text, count, fitted.cluster_of[phrase]]
             for phrase, text, count in table[["text", "count"]].itertuples()
         },
-        "reviews": {review: digest(state.reviews[review].text) for review in labelled},
+        "reviews": {review: _digest_of(state.reviews[review]) for review in labelled},
     }
     # One entry a line, so that the file reads and compares well.
     entries = ",\n".join(json.dumps(entry.to_json()) for entry in state.log)
@@ -111,10 +112,10 @@ def _on_our_reviews(
     entries: Sequence[Entry], digests: Mapping[str, str], name: str, state: State
 ) -> tuple[list[Entry], list[str]]:
     """By their text: ids are often row numbers, which another file gives to other reviews."""
-    by_text = {digest(review.text): review.id for review in state.reviews.values() if digests}
+    by_text = {_digest_of(review): review.id for review in state.reviews.values() if digests}
     ours = {
         review: review
-        if review in state.reviews and digest(state.reviews[review].text) == wanted
+        if review in state.reviews and _digest_of(state.reviews[review]) == wanted
         else by_text.get(wanted)
         for review, wanted in digests.items()
     }
@@ -203,3 +204,8 @@ def _decisions(entries: Iterable[Entry]) -> Iterator[Decision]:
 def _require(holds: bool) -> None:
     if not holds:
         raise ValueError("an edit names an unknown cluster, or mixes pros and cons")
+
+
+def _digest_of(review: Review) -> str:
+    """The same whether or not a colleague's file has the titles, unless that is all there is."""
+    return digest(review.text or review.title)
