@@ -8,8 +8,9 @@ def test_an_upload_says_what_was_read_and_a_correction_replaces_it(
 ):
     monkeypatch.setattr("core.workspace.runs.resume", lambda run: None)  # no model is needed
     rows = [["Tent", "Comment"], *(["Ridge", text] for text in TEXTS)]
+    june = [rows[0], *(["Dome", f"{text} Again."] for text in TEXTS[:2])]
     app = open_page("home")
-    app.file_uploader[0].upload("t.xlsx", workbook({"May": rows, "June": rows[:3]})).run()
+    app.file_uploader[0].upload("t.xlsx", workbook({"May": rows, "June": june})).run()
     assert app.title[0].value == "Products"
     assert any("Read 6 reviews" in c.value and "“Tent”" in c.value for c in app.caption)
     assert "read the sheet 'May', not 'June'" in app.warning[0].value
