@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -47,18 +47,25 @@ def to_csv(frame: "pd.DataFrame") -> bytes:
     return packed.getvalue()
 
 
-def to_xlsx(sheets: Mapping[str, "pd.DataFrame"], *, percentages: tuple[str, ...] = ()) -> bytes:
-    """A workbook. The columns named in `percentages` are shown as such."""
+def to_xlsx(
+    sheets: Mapping[str, "pd.DataFrame | Callable[[Any], None]"],
+    *,
+    percentages: tuple[str, ...] = (),
+) -> bytes:
+    """A workbook, of tables or of what fills a sheet. Columns in `percentages` show as such."""
     from lxml.etree import SerialisationError
     from openpyxl import Workbook
 
-    if any(len(frame) > _MOST_SHEET_ROWS for frame in sheets.values()):
+    if any(not callable(frame) and len(frame) > _MOST_SHEET_ROWS for frame in sheets.values()):
         raise InputError(f"A sheet holds at most {_MOST_SHEET_ROWS:,} rows. Export as CSV.")
     book, packed = Workbook(write_only=True), io.BytesIO()
     try:
         for title, frame in sheets.items():
             sheet = book.create_sheet(title)
-            _fill(sheet, frame, percentages)
+            if callable(frame):
+                frame(sheet)
+            else:
+                _fill(sheet, frame, percentages)
             sheet.close()
         book.save(packed)
         _check_whole(packed)
@@ -84,6 +91,16 @@ def _check_whole(packed: io.BytesIO) -> None:
                         raise OSError(f"{name} is cut short")
 
 
+def sheet_cell(sheet: Any, value: Any) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if not isinstance(value, str):
+        return WriteOnlyCell(sheet, value)
+    written = WriteOnlyCell(sheet, _as_cell_text(value))
+    written.data_type = "s"  # or "=1+1" would be a formula
+    return written
+
+
 def _fill(sheet: Any, frame: "pd.DataFrame", percentages: tuple[str, ...]) -> None:
     import pandas as pd
     from openpyxl.cell import WriteOnlyCell
@@ -92,9 +109,7 @@ def _fill(sheet: Any, frame: "pd.DataFrame", percentages: tuple[str, ...]) -> No
 
     def cell(column: str, value: Any) -> Any:
         if isinstance(value, str):
-            written = WriteOnlyCell(sheet, _as_cell_text(value))
-            written.data_type = "s"  # or "=1+1" would be a formula
-            return written
+            return sheet_cell(sheet, value)
         if pd.isna(value):
             return None
         written = WriteOnlyCell(sheet, value)

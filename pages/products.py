@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.common import how_it_works, open_tab, plain, show_warnings, start_page
 from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
+from pages.parts.products.brief import show_brief
 from pages.parts.products.comparing import show_comparison
 from pages.parts.products.findings import show_findings
 from pages.parts.products.own import show_own_properties
@@ -19,6 +20,7 @@ selection = select_reviews(header)
 follow_new_file()
 views = {
     "Findings": show_findings,
+    "Brief": show_brief,
     "Pros and cons": show_pros_and_cons,
     "Rating": show_drivers,
     "Trends": show_trends,
@@ -52,8 +54,9 @@ how_it_works(
 
     **Rating** fits $r_i = \alpha_{p(i)} + \sum_k \beta_k x_{ik}$ by least squares, where
     $x_{ik}$ says whether the text of review $i$ has property $k$, and $p(i)$ is its product.
-    **Trends** tests each property against dates shuffled within each product, and **Compare** uses
-    Fisher's exact test. All three correct for the number of tests (Benjamini and Hochberg).
+    **Compare** uses Fisher's exact test. Both correct for the number of tests (Benjamini and
+    Hochberg). **Trends** scans each product's time for windows that differ from the time around
+    them, and reports those whose likelihood ratio beats the largest that shuffled dates give.
     """,
     """
     from gistbench import charts, reviews, samples
@@ -62,10 +65,10 @@ how_it_works(
     summary = reviews.fit(corpus).summarize(corpus)
     summary.findings()
     charts.drivers(summary.drivers())
-    summary.trends()
+    summary.changes()
     summary.groups("meal")
     charts.pros_and_cons(summary.properties("Amber Fork"))
     charts.product_comparison(summary.compare(["Amber Fork", "Paper Crane Cafe"]))
-    report = summary.export("html")
+    report = summary.export("html", title="Our restaurants in 2024")
     """,
 )

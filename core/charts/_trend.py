@@ -1,16 +1,22 @@
 """One property's share over time."""
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from core.charts._labels import kind_colour, kinds_of
 from core.charts._theme import MUTED
 
 _HEIGHT = 260
+_DAY = 86_400_000  # milliseconds
 
 
-def trend(over_time: pd.DataFrame, cluster: str, *, since: str | None = None) -> alt.LayerChart:
+def trend(
+    over_time: pd.DataFrame, cluster: str, *, since: str | None = None, until: str | None = None
+) -> alt.LayerChart:
     """`over_time` is as `Summary.over_time` gives it. `since` marks the period of a change.
+
+    With `until`, both are dates as in `Summary.changes`, and the time between them is shaded.
 
     The band is the 95% interval. Where the mix of products changed, a dashed line shows the share
     that the mix alone would give. Periods with too few reviews are left out.
@@ -28,11 +34,8 @@ def trend(over_time: pd.DataFrame, cluster: str, *, since: str | None = None) ->
         labelSeparation=14,
         grid=False,
     )
-    base = alt.Chart(table.drop(columns="start").assign(time=starts)).encode(
-        x=alt.X(
-            "time:Q", title=None, axis=axis, scale=alt.Scale(zero=False, nice=False, padding=24)
-        )
-    )
+    x = alt.X("time:Q", title=None, axis=axis, scale=alt.Scale(zero=False, nice=False, padding=24))
+    base = alt.Chart(table.drop(columns="start").assign(time=starts)).encode(x)
     tooltip = [
         alt.Tooltip("period:N", title="Period"),
         alt.Tooltip("share:Q", title="Share", format=".1%"),
@@ -50,7 +53,14 @@ def trend(over_time: pd.DataFrame, cluster: str, *, since: str | None = None) ->
         layers.append(
             base.mark_line(color=MUTED, strokeDash=[4, 4], strokeWidth=1.5).encode(y("expected"))
         )
-    if since is not None:
+    if since and until and len(starts) > 1:
+        # A point stands for its whole period, and so for the middle of it.
+        half = np.diff(starts).min() / 2
+        first, last = np.array([since, until], "datetime64[ms]").astype("int64") - half
+        ends = np.clip([first, last + _DAY], starts[0] - half / 2, starts[-1] + half / 2)
+        span = alt.Chart(pd.DataFrame([ends], columns=["time", "end"]))
+        layers.append(span.mark_rect(color=MUTED, opacity=0.15).encode(x, x2="end:Q"))
+    elif since is not None:
         changed = alt.FieldEqualPredicate(field="period", equal=since)
         layers.append(base.transform_filter(changed).mark_rule(color=MUTED))
     return alt.LayerChart(layer=layers, height=_HEIGHT)

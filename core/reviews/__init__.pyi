@@ -25,6 +25,8 @@ from ._reading import stream as stream
 from ._reading.gold_clusters import read_clusters as read_clusters
 from ._sampler import Diagnosis as Diagnosis
 from ._summary import Summary as Summary
+from ._summary.brief import Brief as Brief
+from ._summary.brief import BriefChoices as BriefChoices
 from ._training import Training as Training
 from ._training import fit as fit
 from ._tuning import Tuning as Tuning

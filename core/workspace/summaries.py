@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,14 +13,17 @@ from core._tables import to_csv
 from core.reviews import Corpus, Model, OwnProperty, Summary
 from core.reviews._prediction.own_clauses import ClauseIndex, clause_table
 from core.reviews._summary import summarize_matches
+from core.reviews._summary.brief import LONGEST_QUOTE, LONGEST_WORDING
+from core.reviews._summary.export.report import brief_page
 from core.reviews._summary.export.sheets import for_people, with_coverage
-from core.reviews._summary.findings import TITLES, change_in_words
+from core.reviews._summary.findings import TITLES, change_in_short
 from core.reviews._summary.matches import Matches
+from core.reviews._summary.names import find_properties
 from core.reviews._summary.periods import Period
 from core.reviews._summary.predictor import all_properties
 from core.reviews._summary.scoring import ScoredBatch, Scorer
 
-__all__ = ["TITLES", "Period", "change_in_words"]
+__all__ = ["LONGEST_WORDING", "TITLES", "Period", "brief_page", "change_in_short"]
 
 Scores = tuple[ScoredBatch, ...]
 
@@ -90,6 +94,14 @@ def summarize_part(
 def covered(summary: Summary, table: pd.DataFrame) -> pd.DataFrame:
     """One of the summary's tables, saying what it covers, for a download."""
     return with_coverage(table, summary._analysis)
+
+
+def quotes_to_choose(summary: Summary, cluster: str, most: int) -> dict[str, str]:
+    """The best that a brief has room for, each with its product, date and stars."""
+    shares = summary._shares
+    quotes = shares.quoted(find_properties(cluster, shares.properties)[0])
+    fitting = (quote for quote in quotes if len(quote.text) <= LONGEST_QUOTE)
+    return {quote.text: quote.source for quote in islice(fitting, most)}
 
 
 def mentions_as_csv(summary: Summary) -> bytes:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from core import reviews
@@ -41,14 +43,46 @@ def share_of(row):
 
 def test_it_opens_on_the_findings_each_a_click_from_its_quotes(app, summary):
     assert "480 reviews of 10 products" in text_of(app)
-    findings = summary.findings()
+    findings = summary.findings().query("section != 'growing'")
     keys = [f"listed_{row.section}_{row.cluster}" for row in findings.itertuples()]
     assert {button.key for button in app.button} >= set(keys)
-    assert findings["section"].iloc[-1] == "growing"
     app.button(key=keys[-1]).click().run()
     assert f">{findings['evidence'].iloc[-1]}</mark>" in html_of(app)
     assert f"**{summary.drivers()['stars'][0]:+.2f} stars**" in text_of(show(app, "Rating"))
-    assert "**Rising**" in text_of(show(app, "Trends"))
+
+
+def test_what_changed_leads_with_quotes_from_that_time(app, summary):
+    change = summary.changes().iloc[0]
+    first = next(button for button in app.button if button.key.startswith("listed_"))
+    assert plain(change.description) in first.label
+    dates = re.findall(r"\d{4}-\d\d-\d\d", html_of(first.click().run()))
+    assert dates
+    assert min(dates) >= change.since
+    assert plain(change.description) in text_of(show(app, "Trends"))
+
+
+def test_the_brief_follows_the_users_choices_which_are_saved_and_undone(app, prepared, summary):
+    def widget(kind, name):
+        return next(each for each in getattr(app, kind) if each.key.startswith(f"brief_{name}"))
+
+    def choose(kind, name, value):
+        widget(kind, name).set_value(value)
+        return show(app, "Brief").code[0].value
+
+    show(app, "Brief")
+    first, second = summary.brief().findings[:2]
+    assert choose("text_input", "title", "June").startswith("# June")
+    assert "**Guests wait**" in choose("text_input", "wording", "Guests wait")
+    quote = summary.evidence().query("cluster == @first.cluster")["evidence"].iloc[2]
+    assert quote in choose("radio", "quote", quote)
+    choose("selectbox", "finding", second.cluster)
+    assert second.quote.text not in choose("toggle", "left_out", True)
+    app.button(key="brief_undo").click()
+    assert second.quote.text in show(app, "Brief").code[0].value
+    assert not widget("toggle", "left_out").value
+    assert current(prepared.run).annotations.brief_choices() == reviews.BriefChoices(
+        "June", (), {first.cluster: "Guests wait"}, {first.cluster: quote}
+    )
 
 
 def test_pros_and_cons_follow_the_product_and_the_property(app, summary):
@@ -201,5 +235,13 @@ def test_every_view_copes_with_a_tiny_odd_corpus(workspace, open_page, finish_jo
     app = finish_jobs(open_page("products"))
     assert "2 reviews of 2 products" in text_of(app)
     assert said in html_of(show(app, "Pros and cons"))
-    for view in ("Rating", "Trends", "Compare", "Find a product", "Unexplained", "Try a review"):
+    for view in (
+        "Brief",
+        "Rating",
+        "Trends",
+        "Compare",
+        "Find a product",
+        "Unexplained",
+        "Try a review",
+    ):
         assert not show(app, view).error

@@ -20,6 +20,7 @@ from core.cli.reviews.summarizing import (
     print_answer,
     summarize_file,
 )
+from core.cli.reviews.trends import print_changes
 from core.workspace.frontend import percent, records
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 20
 _FINDINGS_A_SECTION = 8
-_FIGURES = {"drags": "stars, and share", "growing": "share"}
+_FIGURES = {"drags": "stars, and share"}
+_WITH_BRIEF = (".html", ".xlsx", ".md")
 _NOTHING = "No property was found in these reviews."
 _MARKS = {"more": " ▲", "less": " ▼", "": ""}
 
@@ -51,8 +53,16 @@ def summarize(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save it all as .csv, .xlsx, .html or .json."),
+        typer.Option(
+            metavar="FILE", help="Save it all as .csv, .xlsx, .html or .json, or the brief as .md."
+        ),
     ] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The title of the brief.")
+    ] = None,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Print the one-page brief, as Markdown.")
+    ] = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Keep only those that often, or seldom, have it.")
     ] = False,
@@ -73,10 +83,16 @@ def summarize(
     reading: Reading,
 ) -> None:
     """Show what the reviews complain of, ask for and praise, in all or by product or group."""
-    if sum(map(bool, (product, having or avoiding, by, unexplained))) > 1:
+    if sum(map(bool, (product, having or avoiding, by, unexplained, brief))) > 1:
         raise InputError(
-            "--product, --having or --avoiding, --by and --unexplained exclude each other. Use one."
+            "--product, --having or --avoiding, --by, --unexplained and --brief exclude each "
+            "other. Use one."
         )
+    if title and not (brief or (out and out.suffix.lower() in _WITH_BRIEF)):
+        raise InputError(
+            f"--title heads the brief. Add --brief, or --out as {', '.join(_WITH_BRIEF)}."
+        )
+    choices = reviews.BriefChoices(title)
     if group and not by:
         raise InputError("--group chooses among the values of a column. Name that with --by.")
     if out and out.suffix[1:].lower() not in (formats := reviews.Summary.formats):
@@ -86,8 +102,14 @@ def summarize(
         model.summarize("").search(having or (), avoiding=avoiding or ())  # checks names
     summary = summarize_file(model, file, reading, only, lists=not text_only)
     if out:
-        summary.export(out=(out := place_for(out)))
+        summary.export(out=(out := place_for(out)), choices=choices)
         tell(f"Saved {out}.")
+    if brief:
+        if as_json:
+            print_answer(summary, brief=summary.brief(choices).to_markdown())
+        else:
+            sys.stdout.buffer.write(summary.export("md", choices=choices))
+        return
     if having or avoiding:
         key, table, show = (
             "products",
@@ -116,7 +138,9 @@ def summarize(
 
 def _show_overview(summary: "Summary", table: "pd.DataFrame") -> None:
     print_line(summary.headline, _NOTHING * table.empty)
-    for section, found in table.groupby("section", sort=False):
+    if "changes" in summary.notes:
+        print_changes(summary, summary.changes().head(_FINDINGS_A_SECTION))
+    for section, found in table.query("section != 'growing'").groupby("section", sort=False):
         rows = [(name_of(row), row.figure, row.evidence) for row in found.itertuples()]
         print_table(
             section.capitalize(), ["property", _FIGURES.get(section, "share"), "evidence"], rows

@@ -1,6 +1,6 @@
 """`gistbench reviews trends`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,7 +16,12 @@ from core.cli.reviews.summarizing import (
     print_answer,
     summarize_file,
 )
-from core.workspace.frontend import percent, records
+from core.workspace.frontend import records
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from core.reviews import Summary
 
 _POINT = ["period", "reviews", "share", "low", "high", "expected"]
 
@@ -27,7 +32,7 @@ def trends(
     file: ReviewFile,
     period: Annotated[
         Literal["day", "week", "month", "quarter", "year"] | None,
-        typer.Option(help="Otherwise it is chosen from the dates."),
+        typer.Option(help="Of the points in --json. Otherwise it is chosen from the dates."),
     ] = None,
     only: OnlyOption = None,
     text_only: TextOnlyFlag = False,
@@ -36,25 +41,32 @@ def trends(
     *,
     reading: Reading,
 ) -> None:
-    """Show which properties are rising, falling or new, and since when."""
+    """Show what is rising, new or falling in each product, and what flared up and passed."""
     model = load_model(model_file, no_embeddings)
     summary = summarize_file(model, file, reading, only, lists=not text_only)
-    table = summary.trends(period)
-    if as_json:
-        points = {
-            cluster: records(rows[_POINT])
-            for cluster, rows in summary.over_time(period).groupby("cluster")
-        }
-        found = records(table.rename(columns={"cluster": "id"}))
-        print_answer(summary, trends=[row | {"points": points[row["id"]]} for row in found])
+    changes = summary.changes()
+    if not as_json:
+        print_line(*summary.coverage, summary.notes["trends"])
+        print_changes(summary, changes)
         return
-    print_line(*summary.coverage, summary.notes["trends"])
-    rows = [
-        (name_of(t), "new" if t.new else t.direction, t.since, percent(t.before), percent(t.after))
-        for t in table.dropna(subset="direction").itertuples()
-    ]
+    points = {
+        cluster: records(rows[_POINT])
+        for cluster, rows in summary.over_time(period).groupby("cluster")
+    }
+    found = records(summary.trends(period).rename(columns={"cluster": "id"}))
+    print_answer(
+        summary,
+        trends=[row | {"points": points[row["id"]]} for row in found],
+        changes=records(changes.rename(columns={"cluster": "id"})),
+        note=summary.notes["changes"],
+    )
+
+
+def print_changes(summary: "Summary", changes: "pd.DataFrame") -> None:
+    rows = [(name_of(row), row.description, row.evidence) for row in changes.itertuples()]
     if rows:
-        print_table(
-            "The steepest rise first", ["property", "trend", "since", "before", "after"], rows
-        )
-    print_line(f"{len(rows)} of {len(table)} properties are rising or falling beyond chance.")
+        print_table("What changed", ["property", "change", "a quote from that time"], rows)
+    if more := len(summary.changes()) - len(rows):
+        print_line(f"{more:,} more: see them with `gistbench reviews trends`.")
+    else:
+        print_line(summary.notes["changes"])

@@ -20,6 +20,7 @@ from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._labels import Labels, propose_labels
 from core.reviews._model import Model
+from core.reviews._summary.brief import BriefChoices
 from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
 from core.text.language_model.settings import LanguageModel
@@ -70,6 +71,10 @@ class Annotations:
     def model(self) -> Model:
         """The fitted model with the edits and the saved thresholds applied."""
         return self._model_at(self._state())
+
+    def brief_choices(self) -> BriefChoices:
+        """For `Summary.brief` and `Summary.export`. The last word on each counts."""
+        return self._state().brief_choices
 
     def tune(self, *, progress: Progress | None = None) -> Tuning:
         """As `reviews.tune` on the edited model, with the undisputed labels as gold."""

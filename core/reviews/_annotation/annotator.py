@@ -16,6 +16,7 @@ from core.reviews._annotation.state import CLUSTER_KINDS, State
 from core.reviews._data.own_property import OwnProperty
 from core.reviews._labels import Labels
 from core.reviews._model import Model
+from core.reviews._summary.brief import BriefChoices
 
 
 class Annotated(Protocol):
@@ -255,6 +256,40 @@ class Annotator:
     def remove_property(self, name: str) -> None:
         """Take away a property that was defined."""
         self._record("define", f"Removed “{name}”", removing(name, self._own_properties()))
+
+    def title_brief(self, title: str) -> None:
+        """An empty title goes back to the usual one."""
+        title = BriefChoices(" ".join(title.split())).title or ""
+        summary = f"Titled the brief “{title}”" if title else "Reset the brief's title"
+        self._record("brief", summary, [Decision("title", (), title)])
+
+    def edit_brief(
+        self,
+        cluster: str,
+        *,
+        left_out: bool | None = None,
+        wording: str | None = None,
+        quote: str | None = None,
+    ) -> None:
+        """Leave a finding out of the report, reword it there, or give the text of its quote.
+
+        An empty wording or quote goes back to the model's.
+        """
+        view, own = self._state().clustering, {o.id: o.name for o in self._own_properties()}
+        name = own.get(cluster) or view.title(_known_cluster(view, cluster))
+        wording = wording and " ".join(wording.split())
+        BriefChoices(wordings={cluster: wording or ""}, quotes={cluster: quote or ""})  # checks
+        given = {
+            "left_out": (left_out, "left out" if left_out else "put back"),
+            "wording": (wording, f"worded “{wording}”" if wording else "worded as before"),
+            "quote": (quote, "quote chosen" if quote else "quote reset"),
+        }
+        chosen = {what: pair for what, pair in given.items() if pair[0] is not None}
+        self._record(
+            "brief",
+            f"In the brief, “{name}”: {', '.join(said for _, said in chosen.values())}",
+            [Decision("brief", (cluster, what), value) for what, (value, _) in chosen.items()],
+        )
 
     def undo(self, entry: str | None = None) -> None:
         """Take back one of your own entries: the one with this id, or else your latest."""

@@ -16,9 +16,10 @@ from core.reviews._annotation.state import State
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import phrase_of
 from core.reviews._model import Model
+from core.reviews._summary.brief import LONGEST_QUOTE, LONGEST_WORDING
 
 KIND = "Gistbench annotations"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # which only has more kinds of decision than 2
 
 
 class Imported(NamedTuple):
@@ -172,6 +173,9 @@ def _on_our_model(
 
 def _check(state: State) -> None:
     """A file that was edited by hand must not leave a log that cannot be replayed."""
+    for kind, subject, value in _decisions(state.log):
+        if kind == "brief" and subject[1] != "left_out":
+            _require(len(value) <= (LONGEST_QUOTE if subject[1] == "quote" else LONGEST_WORDING))
     polarities = state.fitted.phrases["polarity"].to_dict()
     kinds = {**state.model.clusters["polarity"], **state.fitted.clusters["polarity"]}
     for decision in _decisions(state.log):

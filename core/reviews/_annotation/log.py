@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple, Protocol
 
-from core.reviews._data.own_property import OwnProperty
+from core.reviews._data.own_property import OWN_PREFIX, OwnProperty
+from core.reviews._summary.brief import LONGEST_WORDING
 
 Kind = Literal[
     "phrase",
@@ -18,6 +19,8 @@ Kind = Literal[
     "properties",
     "intruder",
     "own",
+    "brief",
+    "title",
     "undo",
     "added",
     "origin",
@@ -42,14 +45,22 @@ class Decision(NamedTuple):
         in_value = (
             (value if isinstance(value, tuple) else (value,)) if form.value_is_cluster else ()
         )
-        in_subject = () if form.cluster_at is None else (self.subject[form.cluster_at],)
+        in_subject = () if self._cluster_at is None else (self.subject[self._cluster_at],)
         return [cluster for cluster in (*in_subject, *in_value) if cluster is not None]
+
+    @property
+    def _cluster_at(self) -> int | None:
+        """A property of the user's own is no cluster, and has one id in every model."""
+        place = KINDS[self.kind].cluster_at
+        return None if place is None or self.subject[place].startswith(OWN_PREFIX) else place
 
     def with_clusters(self, ids: Mapping[str, str]) -> "Decision":
         form, value = KINDS[self.kind], self.value
         if form.value_is_cluster and value is not None:
             value = tuple(map(ids.__getitem__, value)) if isinstance(value, tuple) else ids[value]
-        parts = (ids[part] if n == form.cluster_at else part for n, part in enumerate(self.subject))
+        parts = (
+            ids[part] if n == self._cluster_at else part for n, part in enumerate(self.subject)
+        )
         return Decision(self.kind, tuple(parts), value)
 
 
@@ -180,6 +191,8 @@ KINDS: dict[Kind, Form] = {
     "properties": Form(0, _are_texts, value_is_cluster=True),
     "intruder": Form(2, lambda value: isinstance(value, bool), 0),
     "own": Form(1, _is_definition),
+    "brief": Form(2, lambda value: isinstance(value, bool | str), 0),
+    "title": Form(0, lambda value: isinstance(value, str) and len(value) <= LONGEST_WORDING),
     "undo": Form(1, lambda value: value is None),
     "added": Form(1, _is_spelling_and_count),
     "origin": Form(1, _is_cluster_or_none, 0, value_is_cluster=True),

@@ -13,6 +13,7 @@ from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.log import CARRY, Entry, in_force
 from core.reviews._annotation.verdicts import ballot_on_clusters
 from core.reviews._data.corpus import Review
+from core.reviews._summary.brief import BriefChoices
 
 CLUSTER_KINDS = ("phrase", "cluster", "name")
 
@@ -206,3 +207,13 @@ class State:
             for (cluster,), value in latest("threshold", self.entries).items()
             if value is not None and cluster in self.clustering.titles
         }
+
+    @cached_property
+    def brief_choices(self) -> BriefChoices:
+        chosen = latest("brief", self.entries)
+        left_out, wordings, quotes = (
+            {cluster: value for (cluster, what), value in chosen.items() if what == name and value}
+            for name in ("left_out", "wording", "quote")
+        )
+        title = latest("title", self.entries).get(()) or None
+        return BriefChoices(title, tuple(left_out), wordings, quotes)

@@ -1,7 +1,8 @@
 """Everything that is known of some reviews, for `Summary` to show and the exports to write."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from core._errors import InputError
 from core._remedies import Remedy
 from core.reviews._data.corpus import Corpus
+from core.reviews._summary.changes import Changes, change_table, changes, in_order
 from core.reviews._summary.coverage import Source, coverage
 from core.reviews._summary.drivers import drivers
 from core.reviews._summary.groups import compare_groups, groupings
@@ -16,7 +18,8 @@ from core.reviews._summary.matches import Matches
 from core.reviews._summary.names import find_name
 from core.reviews._summary.periods import Period
 from core.reviews._summary.shares import Shares
-from core.reviews._summary.trends import Trends, trends
+from core.reviews._summary.tally import QUOTES
+from core.reviews._summary.trends import Trends, directions, trends
 from core.reviews._summary.unexplained import UnexplainedCollector, highest_low_rating
 
 
@@ -26,7 +29,7 @@ class Analysis:
     shares: Shares
     without_cons: UnexplainedCollector
     kept: tuple[Corpus, Matches] | None  # a stream's are too many to keep
-    _trends: dict[Period | None, Trends] = field(default_factory=dict)
+    _trends: dict[tuple[Period | None, int | None], Trends] = field(default_factory=dict)
     _groups: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
@@ -46,11 +49,43 @@ class Analysis:
         self._require(self.rated, "rating")
         return drivers(self.shares.observations, self.shares.properties)
 
-    def trends(self, period: Period | None = None) -> Trends:
+    @cached_property
+    def scanned(self) -> Changes:
         self._require(self.dated, "date")
-        if period not in self._trends:
-            self._trends[period] = trends(self.shares.observations, self.shares.properties, period)
-        return self._trends[period]
+        found = changes(self.shares.observations)
+        is_praise = (self.shares.properties["polarity"] == "+").to_numpy()
+        return replace(found, found=in_order(found.found, is_praise))
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """A row for each of `scanned.found`."""
+        shares, found = self.shares, self.scanned.found
+        quotes = [
+            [q._asdict() for q in islice(shares.quoted(c.column, c.product, c.quoted_days), QUOTES)]
+            for c in found
+        ]
+        best = pd.array([each[0]["text"] if each else "" for each in quotes], dtype="str")
+        table = change_table(found, shares.properties, self._product_names)
+        return table.assign(evidence=best, quotes=pd.Series(quotes, dtype=object))
+
+    def trends(self, period: Period | None = None, product: int | None = None) -> Trends:
+        seen = self.shares.observations
+        self._require(self.dated, "date")
+        if product is not None and not seen.days[seen.products == product].any():
+            raise InputError(f"No review of {self._product_names[product]} has a date.")
+        if (key := (period, product)) not in self._trends:
+            self._trends[key] = trends(seen, self.shares.properties, period, product)
+        return self._trends[key]
+
+    def directions(self, period: Period | None = None) -> pd.DataFrame:
+        shares, drawn = self.shares, self.trends(period)
+        return directions(shares.observations, shares.properties, drawn, self.scanned.overall)
+
+    @property
+    def _product_names(self) -> list[str | None]:
+        """Reviews that name no product at all are simply all the reviews."""
+        names = self.shares.names
+        return names if len(names) == 1 else list(self.shares.products["product"])
 
     @cached_property
     def groupings(self) -> dict[str, pd.Categorical]:

@@ -1,12 +1,15 @@
 """The answers in words: what a page, a report and a command all open with."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.own_property import OWN_PREFIX
 from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.changes import MOST_PRODUCTS, USUAL_SHARE
 from core.reviews._summary.drivers import FEWEST_REVIEWS as FEWEST_FOR_A_DRIVER
 from core.reviews._summary.groups import FEWEST_REVIEWS as FEWEST_IN_A_GROUP
 from core.reviews._summary.names import sides_of
@@ -24,6 +27,7 @@ TITLES = {
 }
 
 _SECTIONS = {"cons": "complaints", "requests": "requests", "pros": "praise", "keyphrases": "topics"}
+_PLAIN_RISE = 1 / 3  # reviews that could hide a rise to this share are too few to tell
 
 
 def findings(analysis: Analysis, most: int) -> pd.DataFrame:
@@ -44,8 +48,9 @@ def findings(analysis: Analysis, most: int) -> pd.DataFrame:
             for row in drags.itertuples()
         ]
     if analysis.dated:
-        rising = analysis.trends().changes.query("direction == 'rising'").head(most)
-        rows += [("growing", row.cluster, change_in_words(row)) for row in rising.itertuples()]
+        rising = analysis.changes.query("direction in ('rising', 'new')")
+        rising = rising.drop_duplicates("cluster").head(most)
+        rows += [("growing", row.cluster, change_in_short(row)) for row in rising.itertuples()]
     own = shares.properties[shares.properties["cluster"].str.startswith(OWN_PREFIX)]
     # That no review has a property is an answer too, to whoever asked about it.
     absent = own.index[~own["cluster"].isin(found.index)]
@@ -57,9 +62,39 @@ def findings(analysis: Analysis, most: int) -> pd.DataFrame:
     return table.join(found.drop(columns=["product", "cluster", "overall"]), on="cluster")
 
 
-def change_in_words(row: Any) -> str:
-    shares = f"{percent(row.before)} → {percent(row.after)}"
-    return f"{'new: ' * row.new}{shares} from {row.since}"
+def change_in_short(row: Any) -> str:
+    """For a row of `Summary.changes`."""
+    where = "" if pd.isna(row.product) else f"{row.product}: "
+    when = f"until {row.until}" if row.direction == "passed" else f"from {row.since}"
+    return f"{where}{percent(row.before)} → {percent(row.after)} {when}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """As "A, B and C", or "A, B and 5 more"."""
+    names = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _what_else_changed(analysis: Analysis) -> str:
+    """Where the reviews are too few to tell, and what could have been missed elsewhere."""
+    shares, scanned = analysis.shares, analysis.scanned
+    sizes = np.bincount(shares.observations.products[shares.observations.days > 0])
+    products = sorted(np.flatnonzero(sizes).tolist(), key=lambda product: -sizes[product])
+    told = {p: least for p, least in scanned.least_seen.items() if least <= _PLAIN_RISE}
+    anything = "anything else" if scanned.found else "anything"
+    if not told:
+        return f"There are too few recent reviews to tell whether {anything} has changed lately."
+    names, alone = shares.products["product"], [p for p in products if p in told]
+    least = max(told[product] for product in alone or [NOWHERE])
+    lines = [
+        f"Nothing{' else' * bool(scanned.found)} changed beyond chance. A rise in the latest "
+        f"reviews from {USUAL_SHARE:.0%} to under about {least:.0%} could be missed."
+    ]
+    if few := [names[p] for p in products[:MOST_PRODUCTS] if p not in told]:
+        lines.append(f"There are too few recent reviews to tell for {listed(few)} alone.")
+    if len(products) > MOST_PRODUCTS:
+        lines.append(f"Only the {MOST_PRODUCTS} most reviewed products were tested one by one.")
+    return " ".join(lines)
 
 
 def notes(analysis: Analysis) -> dict[str, str]:
@@ -87,10 +122,11 @@ def notes(analysis: Analysis) -> dict[str, str]:
             f"{FEWEST_FOR_A_DRIVER} have it, or if it cannot be told apart from another."
         )
     if analysis.dated:
+        lines["changes"] = _what_else_changed(analysis)
         lines["trends"] = (
-            "A property is rising or falling only if the change has lasted, and neither chance nor "
-            "the mix of products explains it. The shares before and after hold that mix equal. "
-            f"They rest on {counted(analysis.dated, 'dated review')}."
+            "Each stretch of time is set against the time just around it, for each product and for "
+            "all together with their mix held equal. With the dates shuffled, at most one run in "
+            f"twenty reports anything. This rests on {counted(analysis.dated, 'dated review')}."
         )
     if analysis.groupings:
         lines["groups"] = (

@@ -46,6 +46,9 @@ class ObservationCollector:
             self._codes[column].append((self._count, np.array(codes, dtype=np.int16)))
         self._count += len(reviews)
 
+    def days(self) -> Integers:
+        return np.concatenate([batch[2] for batch in self._batches])
+
     def result(self) -> Observations:
         products, ratings, days, *flags = map(np.concatenate, zip(*self._batches, strict=True))
         return Observations(

@@ -1,4 +1,4 @@
-"""Cutting time into periods that hold enough reviews to draw."""
+"""Cutting time into periods that hold enough reviews to draw, and putting dates in words."""
 
 import datetime
 from typing import Literal
@@ -22,6 +22,7 @@ _FEWEST_WEEKS = 3
 _MOST_PERIODS = 40
 _FEWEST_QUARTERS = 8  # before years will do
 _USUAL_REVIEWS = 40  # in a period, which gives a share of a tenth to within a tenth
+_SHORT, _FEW_DAYS = 90, datetime.timedelta(6)
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
 
@@ -48,3 +49,20 @@ def cut(days: Integers, period: Period) -> tuple[Integers, pd.DataFrame]:
     starts = periods.asfreq("D", "start")
     names = starts.strftime(formats.get(period, "%Y-%m-%d"))
     return codes[places], pd.DataFrame({"period": names, "start": starts.to_timestamp()})
+
+
+def date_in_words(date: datetime.date, *, to_the_day: bool) -> str:
+    return f"{date.day} " * to_the_day + f"{date:%B} {date.year}"
+
+
+def ends_in_words(first: datetime.date, last: datetime.date) -> tuple[str, str]:
+    """Months, of which a few days do not make one. A short time is given to the day."""
+    if not (is_short := (last - first).days < _SHORT):
+        first, last = first + _FEW_DAYS, last - _FEW_DAYS
+    return date_in_words(first, to_the_day=is_short), date_in_words(last, to_the_day=is_short)
+
+
+def dates_in_words(first: datetime.date, last: datetime.date) -> str:
+    """As "from July to October 2022"."""
+    start, end = ends_in_words(first, last)
+    return f"on {end}" if start == end else f"from {start.removesuffix(end[-5:])} to {end}"

@@ -1,18 +1,22 @@
 """A tally as tables: each property's share of each product's reviews, and its evidence."""
 
+import datetime
+from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from core.reviews._data.arrays import NOWHERE, Integers
 from core.reviews._summary.names import SIDES, find_name, sides_of
+from core.reviews._summary.periods import date_in_words
 from core.reviews._summary.proportions import wilson_interval
 from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes
 from core.text.plurals import counted
 from core.text.tokens import word_count
 
-_NAMED = 3  # pros and cons beside each product
+NAMED = 3  # pros and cons beside each product
 
 
 def with_places(table: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -21,11 +25,27 @@ def with_places(table: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     return table.assign(evidence=quotes["evidence"], start=start, end=end)
 
 
+class Quote(NamedTuple):
+    text: str
+    review: str
+    product: str | None
+    date: str | None
+    rating: float | None
+
+    @property
+    def source(self) -> str:
+        """Such as "Amber Fork, 3 July 2024, 2 ★"."""
+        date = self.date and date_in_words(datetime.date.fromisoformat(self.date), to_the_day=True)
+        stars = self.rating is not None and f"{self.rating:g} ★"
+        return ", ".join(part for part in (self.product, date, stars) if part)
+
+
 class Shares:
     """A `product` is a row of `products`, or NOWHERE for all, and a `column` of `properties`."""
 
     def __init__(self, properties: pd.DataFrame, tally: Tally) -> None:
         self.properties, self.quotes = properties, tally.quotes()
+        self.names, self._sample = list(tally.products), tally.sample
         self.observations = seen = tally.observations.result()
         ratings = pd.Series(seen.ratings).groupby(seen.products)
         self.products = pd.DataFrame(
@@ -54,7 +74,7 @@ class Shares:
         ranked = self._counts.sort_values("reviews", ascending=False, kind="stable")
         labels, sides = self.properties["label"].tolist(), self._sides.to_numpy()[ranked["column"]]
         for side in self.sides:
-            best = ranked[sides == side].groupby("product").head(_NAMED)
+            best = ranked[sides == side].groupby("product").head(NAMED)
             named: list[list[str]] = [[] for _ in table.index]
             for product, column in zip(best["product"], best["column"], strict=True):
                 named[product].append(labels[column])
@@ -68,6 +88,28 @@ class Shares:
         if product is None:
             return self._pooled
         return self.quotes[self.quotes["product"] == self.product_number(product)]
+
+    def quoted(
+        self, column: int, product: int = NOWHERE, days: tuple[int, int] | None = None
+    ) -> Iterator[Quote]:
+        """A property's distinct quotes, the best first, from one product and time or from any."""
+        seen = self.observations
+        rows = pd.concat([each[each["column"] == column] for each in (self._sample, self.quotes)])
+        rows = rows[
+            (rows["evidence"] != "") & ((rows["product"] == product) | (product == NOWHERE))
+        ]
+        if days:
+            rows = rows[pd.Series(seen.days[rows["row"]]).between(*days).to_numpy()]
+        rows = rows.sort_values(["merit", "row"], ascending=[False, True])
+        for row in rows.drop_duplicates("wording").itertuples():
+            day, rating = int(seen.days[row.row]), float(seen.ratings[row.row])
+            yield Quote(
+                row.evidence,
+                row.review,
+                self.names[row.product],
+                datetime.date.fromordinal(day).isoformat() if day else None,
+                None if np.isnan(rating) else rating,
+            )
 
     def found(self, products: Integers, columns: list[int] | None = None) -> Integers:
         """(products, properties): how many reviews have each."""

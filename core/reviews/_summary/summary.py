@@ -7,6 +7,7 @@ import pandas as pd
 from core._errors import InputError
 from core._files import FilePath, write_file
 from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.brief import Brief, BriefChoices, write_brief
 from core.reviews._summary.export import WRITERS, format_of
 from core.reviews._summary.export.report import notebook_view
 from core.reviews._summary.findings import findings, notes
@@ -40,7 +41,7 @@ class Summary:
 
     @property
     def notes(self) -> dict[str, str]:
-        """A few words on general, unexplained, drivers, trends and groups, where each applies."""
+        """Words on general, unexplained, drivers, changes, trends and groups, if they apply."""
         return notes(self._analysis)
 
     @property
@@ -139,21 +140,33 @@ class Summary:
         """
         return self._analysis.drivers.copy()
 
+    def changes(self) -> pd.DataFrame:
+        """What is rising, new or falling in each `product`, and what flared up and has passed.
+
+        `product` is missing for all together. The share went from `before` to `after` on the day
+        `since`. A burst lasted from `since` to `until`: its share was `before` until it passed,
+        and `earlier` before it began. `version` is the one that it came with, if any.
+        `description` says all this in words, and `quotes` are from that time. The most pressing
+        comes first, and `notes["changes"]` says where the reviews are too few to tell.
+        """
+        return self._analysis.changes.copy()
+
     def trends(self, period: Period | None = None) -> pd.DataFrame:
-        """Each property's `direction`, if it is rising or falling. The steepest rise comes first.
+        """Each property's `direction` in all the reviews, if any. The steepest rise is first.
 
         The share went from `before` to `after` at the period `since`, with the mix of products
         held equal. `period` is day, week, month, quarter or year, or else is chosen from the dates.
         """
-        return self._analysis.trends(period).changes.copy()
+        return self._analysis.directions(period)
 
-    def over_time(self, period: Period | None = None) -> pd.DataFrame:
+    def over_time(self, period: Period | None = None, product: str | None = None) -> pd.DataFrame:
         """Each property's share of each period's `reviews`.
 
         `expected` is the share that the period's mix of products would give by itself, and
         `few` marks a period with too few reviews to draw.
         """
-        return self._analysis.trends(period).points.copy()
+        number = None if product is None else self._shares.product_number(product)
+        return self._analysis.trends(period, number).points.copy()
 
     def groups(self, column: str, among: Iterable[str] | None = None) -> pd.DataFrame:
         """As `compare`, for the values of any column: all, with the small ones pooled, or some.
@@ -167,9 +180,24 @@ class Summary:
         """The low-rated reviews with no complaint or request. A stream keeps only the lowest."""
         return self._analysis.unexplained.copy()
 
-    def export(self, format: str | None = None, *, out: FilePath | None = None) -> bytes:
-        """The summary as csv, xlsx, html or json. `out` saves it, and its suffix names a format."""
-        content = WRITERS[format_of(format, out)](self._analysis)
+    def brief(self, choices: BriefChoices | None = None, *, title: str | None = None) -> Brief:
+        """One page: what was read, what changed, and the top findings under their themes."""
+        return write_brief(self._analysis, (choices or BriefChoices()).titled(title))
+
+    def export(
+        self,
+        format: str | None = None,
+        *,
+        out: FilePath | None = None,
+        choices: BriefChoices | None = None,
+        title: str | None = None,
+    ) -> bytes:
+        """The summary as csv, xlsx, html, json or md. `out` saves it, in its suffix's format.
+
+        The report and the workbook open on the `brief`, and md is the brief alone.
+        """
+        write = WRITERS[format_of(format, out)]
+        content = write(self._analysis, (choices or BriefChoices()).titled(title))
         if out is not None:
             write_file(out, content)
         return content

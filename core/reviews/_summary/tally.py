@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from core.reviews._data.arrays import Integers
 from core.reviews._data.corpus import Review
 from core.reviews._summary.matches import Matches
 from core.reviews._summary.observations import ObservationCollector
@@ -16,13 +17,18 @@ QUOTES = 3  # kept for each property of each product
 
 _MOST_ROWS_WAITING = 500_000
 _PRODUCTS_A_SHARD = 4000
+_MOST_SAMPLED = 100_000  # quotes
 
 
 class Tally:
-    """It keeps a few bytes for each review, and a few quotes for each property of each product."""
+    """It keeps a few bytes for each review, and a few quotes for each property of each product.
+
+    A `sample` of the mentions holds quotes from any time: all of them, unless the file is large.
+    """
 
     def __init__(self) -> None:
-        self.words = 0
+        self.words = self._reviews = 0
+        self.sample = pd.DataFrame()
         self.products: dict[str | None, int] = {}
         self.observations = ObservationCollector()
         self._waiting: list[pd.DataFrame] = []
@@ -33,10 +39,13 @@ class Tally:
         numbers = np.array([known.setdefault(r.product, len(known)) for r in reviews], np.int32)
         self.words += int(matches.words.sum())
         self.observations.add(reviews, numbers, matches)
-        owners = numbers[matches.mentions["row"]]
+        rows = matches.mentions["row"].to_numpy(np.int32)
         self._waiting.append(
-            matches.mentions.drop(columns="row").assign(product=owners, reviews=np.int32(1))
+            matches.mentions.assign(
+                row=rows + self._reviews, product=numbers[rows], reviews=np.int32(1)
+            )
         )
+        self._reviews += len(reviews)
         if sum(map(len, self._waiting)) > _MOST_ROWS_WAITING:
             self._merge()
 
@@ -55,8 +64,22 @@ class Tally:
         for shard in range(1 + len(self.products) // _PRODUCTS_A_SHARD):
             rows = new[new["product"] // _PRODUCTS_A_SHARD == shard]
             self._shards[shard] = best_quotes(pd.concat([self._shards.get(shard), rows]))
+        days = self.observations.days()
+        self.sample = _sampled(pd.concat([self.sample, new] if len(self.sample) else [new]), days)
         del new, rows
         pa.default_memory_pool().release_unused()  # the quotes that were just replaced
+
+
+def _sampled(mentions: pd.DataFrame, days: Integers) -> pd.DataFrame:
+    """The best of each product, property and week, from the most quoted products down."""
+    if len(mentions) <= _MOST_SAMPLED:
+        return mentions
+    products, columns = (mentions[name].to_numpy(np.int64) for name in ("product", "column"))
+    keys = products << 40 | columns << 24 | days[mentions["row"]] // 7
+    order = np.argsort(-mentions["merit"].to_numpy(), kind="stable")
+    places = pd.Series(order).groupby(keys[order], sort=False).cumcount()
+    kept = np.lexsort((-np.bincount(products)[products[order]], places))[:_MOST_SAMPLED]
+    return mentions.take(np.sort(order[kept]))
 
 
 def best_quotes(table: pd.DataFrame) -> pd.DataFrame:

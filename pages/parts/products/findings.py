@@ -5,43 +5,43 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core import charts
 from core.workspace.frontend import counted, percent
 from core.workspace.summaries import TITLES
 from pages.common import plain
 from pages.parts.products.quotes import listed_button, show_quotes, title_of
 from pages.parts.products.selection import Selection, open_view
+from pages.parts.products.trends import ARROWS, show_quotes_of_change
 
+_CHANGES_SHOWN = 4
 _NONE = {
     "complaints": "No complaint was found.",
     "requests": "No request was found.",
     "praise": "No praise of anything in particular was found.",
     "drags": "No complaint goes with a lower rating beyond chance.",
-    "growing": "Nothing is growing beyond chance.",
 }
-_NEEDS = {"drags": ("drivers", "ratings"), "growing": ("trends", "dates")}
 
 
 def show_findings(selection: Selection) -> None:
     found, notes = selection.summary.findings(), selection.summary.notes
+    if "changes" in notes:
+        _show_changes(selection)
     sections = dict(tuple(found.groupby("section", sort=False)))
     first = ["complaints", "requests", "praise"]
     if "topics" in sections:
         first = [*(name for name in first if name in sections), "topics"]
-    top, (*bottom, last) = st.columns(len(first), gap="medium"), st.columns(3, gap="medium")
-    for column, name in zip([*top, *bottom], [*first, *_NEEDS], strict=True):
+    second = ["drags", *["own"] * ("own" in sections)]
+    top, bottom = st.columns(len(first), gap="medium"), st.columns(3, gap="medium")
+    for column, name in zip([*top, *bottom], [*first, *second], strict=False):
         with column, st.container(gap=None):
             st.markdown(f"#### {TITLES[name]}")
             if name in sections:
                 _show_section(selection, sections[name])
-            elif name in _NEEDS and _NEEDS[name][0] not in notes:
-                st.caption(f"This needs {_NEEDS[name][1]}. Choose their column on the Corpus page.")
+            elif name == "drags" and "drivers" not in notes:
+                st.caption("This needs ratings. Choose their column on the Corpus page.")
             else:
                 st.caption(_NONE[name])
-    with last, st.container(gap="xsmall"):
-        if "own" in sections:
-            with st.container(gap=None):
-                st.markdown(f"#### {TITLES['own']}")
-                _show_section(selection, sections["own"])
+    with bottom[len(second)], st.container(gap="xsmall"):
         st.markdown("#### What is left")
         st.caption(plain(" ".join(notes.get(topic, "") for topic in ("general", "unexplained"))))
         view, label = (
@@ -50,7 +50,39 @@ def show_findings(selection: Selection) -> None:
             else ("Your properties", "Add a property")
         )
         st.button(label, key="read_unexplained", on_click=open_view, args=(view,))
-    st.caption("Click a finding for its quotes. Percentages are shares of the reviews.")
+    st.caption(
+        "Click a finding for its quotes. Percentages are shares of the reviews."
+        + " To see what changed, choose a column of dates on the Corpus page."
+        * ("changes" not in notes)
+    )
+
+
+def _show_changes(selection: Selection) -> None:
+    changes = selection.summary.changes()
+    with st.container(gap=None):
+        st.markdown("#### What changed")
+        for row in changes.head(_CHANGES_SHOWN).itertuples():
+            label = f"{ARROWS[row.direction]} **{plain(row.label)}** {plain(row.description)}"
+            if listed_button(label, "", f"change_{row.Index}"):
+                _open_change(selection, row)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if len(changes) > _CHANGES_SHOWN:
+                label = f"All {len(changes):,} changes"
+                st.button(
+                    label, key="all_changes", type="tertiary", on_click=open_view, args=("Trends",)
+                )
+            else:
+                st.caption(plain(selection.summary.notes["changes"]))
+
+
+@st.dialog("What changed", width="medium")
+def _open_change(selection: Selection, row: Any) -> None:
+    product = row.product if pd.notna(row.product) else None
+    st.markdown(f"{title_of(row)} {plain(row.description)}.")
+    points = selection.summary.over_time(product=product)
+    chart = charts.trend(points, row.cluster, since=row.since, until=row.until)
+    st.altair_chart(chart.properties(height=180), width="stretch")
+    show_quotes_of_change(selection, row, key="change_page")
 
 
 def _show_section(selection: Selection, rows: pd.DataFrame) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.reviews import Corpus, Model, Summary
+from core.reviews import Annotations, Corpus, Model, Summary
 from core.workspace import Item, summaries
 from core.workspace.corpora import load_corpus
 from core.workspace.summaries import Scores
@@ -20,8 +20,8 @@ VIEW = "products_view"
 
 _APPLIED = "applied_to"  # in the session and the URL: the id of another corpus
 _EXPORTS = {
-    "HTML report": ("html", "One page to read or send: findings and quotes."),
-    "Excel workbook": ("xlsx", "A sheet for each view, with every row."),
+    "HTML report": ("html", "The one-page brief, with the rest as an appendix."),
+    "Excel workbook": ("xlsx", "The brief, and a sheet for each view."),
     "CSV": ("csv", "A row for each property of each product."),
 }
 
@@ -104,7 +104,7 @@ def select_reviews(header: DeltaGenerator) -> Selection:
     key = (run.key, name, passed.name, passed.filtered)
     summary = _summarized(key, lists, run.current.note, model, passed, scores)
     with exports:
-        _offer_exports(summary)
+        _offer_exports(summary, run.current.annotations)
     bar.caption(plain(summary.headline), text_alignment="right")
     return Selection(run, model, passed, scores, summary)
 
@@ -125,9 +125,12 @@ def _summarized(
     )
 
 
-def _offer_exports(summary: Summary) -> None:
+def _offer_exports(summary: Summary, annotations: Annotations) -> None:
+    def export(suffix: str) -> bytes:
+        return summary.export(suffix, choices=annotations.brief_choices())
+
     files: dict[str, tuple[str, Callable[[], bytes], str]] = {
-        label: (f"summary.{suffix}", partial(summary.export, suffix), explanation)
+        label: (f"summary.{suffix}", partial(export, suffix), explanation)
         for label, (suffix, explanation) in _EXPORTS.items()
     }
     files["Review by review"] = (

@@ -92,6 +92,15 @@ def test_a_file_of_version_1_carries_over_to_another_model(restaurants, cluster_
     assert annotations.labels().loc["synthetic-001"].all()
 
 
+def test_a_file_of_version_2_opens(annotations, cluster_of):
+    assert annotations.add_file(VERSION_1.with_name("annotations-v2.json")).added == 2
+    model = annotations.model()
+    labels = model.clusters().set_index("id")["label"]
+    assert labels[cluster_of(model)["-slow service"]] == "long waits"
+    assert [own.name for own in model.own_properties] == ["weather"]
+    assert annotations.brief_choices() == reviews.BriefChoices()
+
+
 def with_decision(decision):
     def damage(data):
         data["entries"][0]["decisions"].append(decision)
@@ -106,12 +115,13 @@ def with_decision(decision):
         (lambda data: json.dumps(data)[:-40], "is damaged"),
         (lambda data: "[]", "is damaged"),
         (lambda data: "", "is empty"),
-        (lambda data: json.dumps(data | {"format_version": 3}), "format version 3"),
+        (lambda data: json.dumps(data | {"format_version": 99}), "format version 99"),
         (with_decision(["phrase", [FOOD], "no such"]), "is damaged"),
         (with_decision(["phrase", ["+no such"], "1"]), "is damaged"),
         (with_decision(["phrase", ["-slow service"], "1"]), "is damaged"),
         (with_decision(["cluster", ["1"], "no such"]), "is damaged"),
         (with_decision(["threshold", ["1"], 7]), "is damaged"),
+        (with_decision(["brief", ["1", "wording"], True]), "is damaged"),
     ],
 )
 def test_a_bad_file_is_refused_whole_and_by_name(annotations, damage, message):

@@ -37,7 +37,8 @@ def test_a_long_csv_has_one_header(summary, monkeypatch):
 def test_the_workbook_keeps_text_as_text(marked_up):
     book = openpyxl.load_workbook(io.BytesIO(marked_up.export("xlsx")))
     assert book.sheetnames == [
-        *("Notes", "Findings", "Products", "Properties", "All reviews", "Evidence", "Differences")
+        "Brief",
+        *("Notes", "Findings", "Products", "Properties", "All reviews", "Evidence", "Differences"),
     ]
     assert [cell.value for cell in book["Products"]["A"]] == ["product", FORMULA, "007"]
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
@@ -108,12 +109,18 @@ def test_the_commands_give_drivers_and_trends(gistbench, model, summary, cluster
     drivers = gistbench("reviews", "drivers", saved, SAMPLE, "--json").json["drivers"]
     assert [row["id"] for row in drivers] == list(summary.drivers()["cluster"])
     assert all(row["low"] < row["stars"] < row["high"] and row["share"] for row in drivers)
-    first, *_, last = gistbench("reviews", "trends", saved, SAMPLE, "--json").json["trends"]
+    answer = gistbench("reviews", "trends", saved, SAMPLE, "--json").json
+    first, *_, last = answer["trends"]
     assert (first["id"], first["direction"]) == (cluster_of["-slow service"], "rising")
     assert last["direction"] is None
     assert sum(point["reviews"] for point in first["points"]) == 480
     assert all(point["low"] <= point["share"] <= point["high"] for point in first["points"])
-    assert "2024-Q3" in gistbench("reviews", "trends", saved, SAMPLE).out
+    assert "What changed" in gistbench("reviews", "trends", saved, SAMPLE).out
+    change = answer["changes"][0]
+    assert (change["id"], change["product"], change["direction"]) == (first["id"], None, "rising")
+    assert "2024-06" < change["since"] < "2024-10" < change["until"]
+    assert change["before"] < change["after"]
+    assert change["quotes"] == summary.changes()["quotes"][0]
     told = gistbench("reviews", "drivers", saved, SAMPLE, "--only", "date=2024-01-01..")
     assert "date from 2024-01-01" in " ".join(told.out.split())
     assert "Reading on words alone" in told.err
@@ -147,13 +154,19 @@ def test_every_export_gives_its_file_its_filter_and_the_readers_warnings(model, 
     assert whole.warnings[0] in text_of_export(streamed, format)
 
 
-def test_the_report_opens_on_the_findings_with_their_quotes(summary):
+def test_the_command_prints_the_brief_under_its_title(command, tmp_path):
+    shown = command("--brief", "--title", "June", "--out", tmp_path / "brief.md").out
+    assert shown.startswith("# June\n")
+    assert shown == (tmp_path / "brief.md").read_text(encoding="utf-8")
+
+
+def test_the_report_opens_on_the_brief_and_the_rest_is_its_appendix(summary):
     page = lxml.html.fromstring(summary.export("html"))
-    [first] = page.find_class("findings")
+    [first] = page.find_class("brief")
+    assert page.xpath("//h2/text()")[:2] == ["Appendix", "What changed"]
     assert not first.xpath("preceding::h2")
-    titles = ["Top complaints", "Praise", "Biggest drags on the rating", "Growing"]
-    assert [title for title in first.xpath(".//h3/text()") if title != "Requests"] == titles
-    assert all(finding.xpath("q") for finding in first.xpath(".//details"))
+    assert first.xpath(".//td/b/text()") == [each.label for each in summary.brief().findings]
+    assert all(row.xpath(".//q") and row.xpath(".//svg") for row in first.xpath(".//tbody/tr"))
     assert page.text_content().count("associations, and not causes") == 1
     assert "No group differs beyond chance by meal" in page.text_content()
 
@@ -166,6 +179,8 @@ def test_the_report_opens_on_the_findings_with_their_quotes(summary):
         (("--having", "1", "--product", "A"), "Use one"),
         (("--group", "lunch"), "Name that with --by"),
         (("--only", "rating=low"), "takes a number"),
+        (("--title", "June"), "Add --brief"),
+        (("--brief", "--title", "long " * 30), "too long for one page"),
     ],
 )
 def test_the_command_checks_its_options_before_the_long_part(command, options, message):

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom, fisher_exact
+from scipy.stats import binom, chi2_contingency
 
+from core.reviews._summary.changes import change_table, changes
 from core.reviews._summary.drivers import drivers
 from core.reviews._summary.groups import compare_groups
 from core.reviews._summary.observations import Observations
 from core.reviews._summary.periods import choose_period, cut
-from core.reviews._summary.trends import _Counts, trends
+from core.reviews._summary.scan import log_ratio
+from core.reviews._summary.trends import trends
 
 START = datetime.date(2023, 1, 1).toordinal()
 SHARES = np.geomspace(0.3, 0.004, 20)
@@ -39,9 +41,8 @@ def planted(size=2000, seed=0, first=None, days=None, products=None):
     )
 
 
-def changes(observations):
-    table = trends(observations, PROPERTIES, None).changes
-    return table.dropna(subset="direction").set_index("cluster")
+def changed(observations):
+    return change_table(changes(observations).found, PROPERTIES, "ABC")
 
 
 def effects(observations):
@@ -97,9 +98,10 @@ def test_with_ratings_shuffled_intervals_cover_zero_as_they_claim():
     assert sum(table["clear"].any() for table in tables) <= MOST_ALARMS
 
 
-def test_with_dates_shuffled_few_runs_flag_a_trend():
-    seen = planted()
-    assert sum(len(changes(replace(seen, days=d))) > 0 for d in shuffles(seen.days)) <= MOST_ALARMS
+def test_with_dates_shuffled_few_runs_report_a_change():
+    seen = planted(200, products=np.arange(200) % 2)
+    runs = (changes(replace(seen, days=days)) for days in shuffles(seen.days))
+    assert sum(bool(run.found or run.overall) for run in runs) <= MOST_ALARMS
 
 
 def test_with_groups_shuffled_few_runs_flag_a_difference():
@@ -108,79 +110,123 @@ def test_with_groups_shuffled_few_runs_flag_a_difference():
     assert sum((table["differs"] != "").any() for table in tables) <= MOST_ALARMS
 
 
-def test_the_test_of_a_step_is_that_of_cochran_mantel_and_haenszel():
-    from statsmodels.stats.contingency_tables import StratifiedTable
-
-    seen = planted(6000, first=lambda days, products: 0.3 + 0.1 * products + 0.03 * (days > 365))
-    late, has = (seen.days > START + 365).astype(int), seen.found[:, 0]
-    tables = [
-        pd.crosstab(late[seen.products == p], has[seen.products == p]).to_numpy() for p in range(3)
-    ]
-    *_, p_value = _Counts.of(seen.products, late, has[:, None], 2).test(np.array([[0.0, 1.0]]))
-    assert p_value.item() == pytest.approx(
-        StratifiedTable(tables).test_null_odds(True).pvalue, rel=0.02
-    )
+def test_the_likelihood_ratio_is_close_to_that_of_the_g_test():
+    table = np.array([[30, 170], [70, 930]])
+    ratio = log_ratio(table[:, 0], table.sum(axis=1), table.sum())
+    wanted = chi2_contingency(table, correction=False, lambda_="log-likelihood").statistic / 2
+    assert ratio == pytest.approx(wanted, rel=0.03)
+    assert log_ratio(table[::-1, 0], table.sum(axis=1)[::-1], table.sum()) == -ratio
 
 
-@pytest.mark.parametrize("late_count", [3, 5, 8])
-def test_a_rare_property_is_not_held_surer_than_fishers_test_holds_it(late_count):
-    late, has = (np.arange(1000) < 50).astype(int), np.zeros((1000, 1), bool)
-    has[:late_count] = has[-4:] = True
-    *_, p_value = _Counts.of(np.zeros(1000, int), late, has, 2).test(np.array([[0.0, 1.0]]))
-    assert p_value.item() >= fisher_exact([[late_count, 50 - late_count], [4, 946]]).pvalue
+def days_off(date, day):
+    return abs(datetime.date.fromisoformat(date).toordinal() - START - day)
 
 
 @pytest.mark.parametrize(
-    ("first", "wanted"),
+    ("before", "after", "day", "direction"),
     [
-        (lambda days, _: 0.1 + 0.25 * (days >= 547), ("rising", False, "2024-07")),
-        (lambda days, _: 0.3 - 0.2 * (days >= 181), ("falling", False, "2023-07")),
-        (lambda days, _: 0.15 * (days >= 670), ("rising", True, "2024-11")),
-        (lambda days, _: 0.05 + 0.25 * (days >= 700), ("rising", False, "2024-12")),
+        (0.1, 0.35, 547, "rising"),
+        (0.3, 0.1, 500, "falling"),
+        (0, 0.15, 670, "new"),
+        (0.05, 0.3, 710, "rising"),
     ],
-    ids=["a rise", "a fall", "new", "in the last month"],
+    ids=["a rise", "a fall", "new", "in the last weeks"],
 )
-def test_a_planted_step_is_found_with_its_date(first, wanted):
-    found = changes(planted(4000, first=first, days=np.arange(4000) % 730))
-    assert list(found.index) == ["0"]
-    assert tuple(found.loc["0", ["direction", "new", "since"]]) == wanted
+def test_a_step_in_one_product_is_found_there_with_its_date(before, after, day, direction):
+    def step(days, products):
+        return np.where((days >= day) & (products == 1), after, before)
+
+    [found] = changed(planted(9000, first=step)).itertuples()
+    assert (found.cluster, found.product, found.direction) == ("0", "B", direction)
+    assert days_off(found.since, day) <= 10
+    assert (found.before, found.after) == pytest.approx((before, after), rel=0.35)
 
 
-def test_a_step_is_dated_where_it_is_beyond_all_doubt():
-    found = changes(planted(30_000, first=lambda days, _: 0.05 + 0.8 * (days >= 547)))
-    assert found.at["0", "since"] == "2024-07"
+def test_a_step_too_slight_for_any_one_product_is_found_in_all_together():
+    seen = planted(
+        3000, first=lambda days, _: 0.1 + 0.1 * (days >= 600), products=np.arange(3000) % 60
+    )
+    table = change_table(changes(seen).found, PROPERTIES, ["x"] * 60)
+    assert table[["cluster", "direction"]].to_numpy().tolist() == [["0", "rising"]]
+    assert table["product"].isna().all()
+
+
+def test_a_step_is_dated_to_the_day_where_it_is_beyond_all_doubt():
+    found = changed(planted(8000, first=lambda days, _: 0.05 + 0.9 * (days >= 547)))
+    assert found[["product", "since"]].to_numpy().tolist() == [
+        [p, "2024-07-01"] for p in found["product"]
+    ]
+    assert sorted(found["product"]) == ["A", "B", "C"]
+
+
+def test_the_latest_weeks_are_set_against_those_before_and_not_against_years_ago():
+    days = np.arange(9000) % 1500
+    shares = np.select([days < 900, days < 1470], [0.3, 0.03], 0.2)
+    [found] = changed(
+        planted(9000, first=lambda *_: shares, days=days, products=days * 0)
+    ).itertuples()
+    assert (found.direction, days_off(found.since, 1470) <= 7) == ("rising", True)
+    assert found.before == pytest.approx(0.03, abs=0.015)
+
+
+def test_a_step_of_long_ago_is_a_trend_and_no_news():
+    found = changes(planted(4000, first=lambda days, _: 0.3 - 0.2 * (days >= 181)))
+    assert (found.found, [change.direction for change in found.overall]) == ([], ["falling"])
+
+
+def test_a_mistyped_year_does_not_make_the_news_old():
+    seen = planted(products=np.zeros(2000, int), first=lambda days, _: 0.1 + 0.3 * (days >= 650))
+    seen.days[0] += 7300
+    assert changed(seen)["direction"].tolist() == ["rising"]
 
 
 def test_a_steady_rise_is_found():
-    found = changes(planted(first=lambda days, _: 0.1 + 0.15 * days / 730))
-    assert found["direction"].to_dict() == {"0": "rising"}
+    found = changes(planted(first=lambda days, _: 0.1 + 0.2 * days / 730))
+    assert [(change.column, change.direction) for change in found.overall] == [(0, "rising")]
 
 
-def test_a_change_in_the_mix_of_products_is_no_trend():
+def test_a_change_in_the_mix_of_products_is_no_change():
     days = np.arange(3000) % 730
     products = (np.random.default_rng(1).random(3000) < days / 730).astype(int)
     seen = planted(
         3000, first=lambda _, products: 0.05 + 0.4 * products, days=days, products=products
     )
-    assert changes(seen).empty
-    assert changes(replace(seen, products=products * 0)).at["0", "direction"] == "rising"
-    points = trends(seen, PROPERTIES, "quarter").points.query("cluster == '0'")
+    assert changes(seen).found == changes(seen).overall == []
+    assert changes(replace(seen, products=products * 0)).overall[0].direction == "rising"
+    points = trends(seen, PROPERTIES, "quarter", None).points.query("cluster == '0'")
     assert points["expected"].to_numpy() == pytest.approx(points["share"].to_numpy(), abs=0.06)
 
 
-def test_growing_volume_is_no_trend():
+def test_growing_volume_is_no_change():
     days = (730 * np.random.default_rng(1).random(3000) ** 0.3).astype(int)
-    assert changes(planted(3000, days=days)).empty
+    assert changed(planted(3000, days=days)).empty
 
 
-@pytest.mark.parametrize("month", [(59, 90), (578, 609)])
-def test_a_burst_that_has_passed_is_no_trend(month):
-    days = np.r_[np.arange(3000) % 730, np.resize(range(*month), 1000)]
+@pytest.mark.parametrize(
+    ("first", "last", "words"),
+    [(59, 89, "to 31 March 2023"), (547, 669, "from July to October 2024")],
+)
+def test_a_burst_is_told_once_with_its_dates_and_is_no_trend(first, last, words):
+    days = np.r_[np.arange(3000) % 730, np.resize(range(first, last + 1), 1000)]
+    shares = 0.02 + 0.3 * ((first <= days) & (days <= last))
+    seen = planted(4000, first=lambda *_: shares, days=days, products=days * 0)
+    [found] = changed(seen).itertuples()
+    assert (found.direction, changes(seen).overall) == ("passed", [])
+    assert max(days_off(found.since, first), days_off(found.until, last)) <= 3
+    assert (found.earlier, found.before, found.after) == pytest.approx((0.02, 0.32, 0.02), abs=0.03)
+    assert words in found.description
 
-    def burst(days, _):
-        return 0.05 + 0.5 * ((month[0] <= days) & (days < month[1]))
 
-    assert changes(planted(4000, first=burst, days=days)).empty
+@pytest.mark.parametrize(("cause", "version"), [("version", "4.10"), ("date", None)])
+def test_a_version_is_named_only_where_it_explains_the_change(cause, version):
+    days = np.arange(4000) % 120
+    upgraded = days - np.random.default_rng(1).exponential(15, 4000)
+    versions = np.array(["4.8", "4.9", "4.10", "4.11"])[np.digitize(upgraded, [30, 70, 100])]
+    is_hit = (upgraded if cause == "version" else days) >= 70
+    seen = planted(4000, first=lambda *_: 0.03 + 0.2 * is_hit, days=days, products=days * 0)
+    seen = replace(seen, found=seen.found[:, :1], fields={"appVersion": pd.Categorical(versions)})
+    [found] = changes(seen).found
+    assert (found.direction, found.version) == ("rising", version)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from pathlib import Path
 from core._errors import InputError
 from core._files import FilePath
 from core._remedies import reword
+from core._tables import records
 from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.brief import BriefChoices, write_brief
 from core.reviews._summary.export.nesting import each_product
 from core.reviews._summary.export.report import web_page
 from core.reviews._summary.export.sheets import csv_file, workbook
@@ -31,6 +33,8 @@ def _json(analysis: Analysis) -> bytes:
         "warnings": list(map(reword, analysis.source.warnings)),
         "general": dict(zip(("praise", "blame"), general, strict=True)),
     }
+    if analysis.dated:
+        about["changes"] = records(analysis.changes.rename(columns={"cluster": "id"}))
     packed = io.BytesIO()
     packed.write(json.dumps(about, ensure_ascii=False)[:-1].encode() + b', "products": [')
     for place, product in enumerate(each_product(analysis.shares)):
@@ -39,9 +43,10 @@ def _json(analysis: Analysis) -> bytes:
     return packed.getvalue()
 
 
-WRITERS: dict[str, Callable[[Analysis], bytes]] = {
-    "csv": csv_file,
+WRITERS: dict[str, Callable[[Analysis, BriefChoices], bytes]] = {
+    "csv": lambda analysis, _: csv_file(analysis),
     "xlsx": workbook,
-    "html": lambda analysis: web_page(analysis).encode(),
-    "json": _json,
+    "html": lambda analysis, choices: web_page(analysis, choices).encode(),
+    "json": lambda analysis, _: _json(analysis),
+    "md": lambda analysis, choices: write_brief(analysis, choices).to_markdown().encode(),
 }

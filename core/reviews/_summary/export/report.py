@@ -8,49 +8,67 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, Template
 
-from core._remedies import reword
 from core._tables import records
+from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.own_property import OWN_PREFIX
 from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.brief import Brief, BriefChoices, write_brief
 from core.reviews._summary.export import drawing
 from core.reviews._summary.export.nesting import each_product, nested
-from core.reviews._summary.findings import TITLES, change_in_words, differences, findings, notes
+from core.reviews._summary.findings import TITLES, differences, findings, notes
 from core.reviews._summary.names import SIDES, side_of
+from core.reviews._summary.shares import NAMED, Quote
 from core.reviews._summary.tally import EVERYTHING
 from core.text.percentages import percent
 
 _MOST_PRODUCTS = 200
 _MOST_PRODUCTS_IN_A_NOTEBOOK = 10
-_FINDINGS_A_SECTION = 5
 _PROPERTIES_A_SIDE = 8
 _MOST_ROWS = 15  # of a table; the workbook has them all
 _UNEXPLAINED_SHOWN = 5
 
+_Row = dict[str, Any]
 
-def web_page(analysis: Analysis) -> str:
+
+def web_page(analysis: Analysis, choices: BriefChoices) -> str:
+    """The brief, and then the rest. What the brief leaves out or rewords, the rest does too."""
     shares, products = analysis.shares, analysis.shares.product_table
-    shown = list(each_product(shares, _MOST_PRODUCTS if len(products) > 1 else 0))
+
+    def id_of(row: _Row) -> str:
+        return str(row["id" if "id" in row else "cluster"])
+
+    def kept(rows: list[_Row]) -> list[_Row]:
+        return [row for row in rows if id_of(row) not in choices.left_out]
+
+    shown = [
+        product | {"properties": kept(product["properties"])}
+        for product in each_product(shares, _MOST_PRODUCTS if len(products) > 1 else 0)
+    ]
     everything = nested(shares, shares.quotes_of(None))[EVERYTHING]
-    found = findings(analysis, _FINDINGS_A_SECTION)
     return _template().render(
-        name=analysis.source.name,
+        brief=write_brief(analysis, choices),
+        has_appendix=True,
+        wording=lambda row: choices.wordings.get(id_of(row)) or row["label"],
         coverage=analysis.coverage,
         headline=shares.headline,
-        warnings=list(map(reword, analysis.source.warnings)),
         notes=notes(analysis),
-        findings={name: records(rows) for name, rows in found.groupby("section", sort=False)},
+        own=kept(records(findings(analysis, 0))),
         titles=TITLES,
         quotes={row["id"]: row["evidence"] for row in everything},
-        drivers=records(analysis.drivers.query("clear")) if analysis.rated else None,
-        trends=_trends(analysis) if analysis.dated else None,
-        differences=_differences(analysis),
+        drivers=kept(records(analysis.drivers.query("clear"))) if analysis.rated else None,
+        changes=kept(_changes(analysis)) if analysis.dated else None,
+        differences={column: kept(rows) for column, rows in _differences(analysis).items()},
         unexplained=records(analysis.unexplained[:_UNEXPLAINED_SHOWN]) if analysis.rated else None,
-        everything=everything,
+        everything=kept(everything),
         together=_together(analysis),
         products=shown,
         columns=shares.sides,
         left_out=len(products) - len(shown) if shown else 0,
     )
+
+
+def brief_page(brief: Brief) -> str:
+    return _template().render(brief=brief, has_appendix=False)
 
 
 def notebook_view(analysis: Analysis) -> str:
@@ -73,18 +91,17 @@ def _together(analysis: Analysis) -> str:
     return "The reviews that pass the filter" if analysis.source.filter else EVERYTHING
 
 
-def _trends(analysis: Analysis) -> list[dict[str, Any]]:
-    trends = analysis.trends()
-    points = trends.points.groupby("cluster")
-    return [
-        row._asdict()
-        | {"change": change_in_words(row), "period": trends.period}
-        | drawing.trend_lines(points.get_group(row.cluster))
-        for row in trends.changes.dropna(subset="direction").itertuples()
-    ]
+def _changes(analysis: Analysis) -> list[_Row]:
+    rows = records(analysis.changes)
+    for row, change in zip(rows, analysis.scanned.found, strict=True):
+        drawn = analysis.trends(None, None if change.product == NOWHERE else change.product)
+        points = drawn.points[(drawn.points["cluster"] == row["cluster"]) & ~drawn.points["few"]]
+        row["lines"], row["period"] = drawing.trend_lines(points, change), drawn.period
+        row["quotes"] = [Quote(**quote) for quote in row["quotes"]]
+    return rows
 
 
-def _differences(analysis: Analysis) -> dict[str, list[dict[str, Any]]]:
+def _differences(analysis: Analysis) -> dict[str, list[_Row]]:
     """Ratings are left to the drivers. A gap between two groups is told once."""
     found = differences(analysis) if analysis.groupings else pd.DataFrame()
     tables = {}
@@ -95,11 +112,15 @@ def _differences(analysis: Analysis) -> dict[str, list[dict[str, Any]]]:
     return tables
 
 
-def _by_side(properties: list[dict[str, Any]]) -> dict[str, dict[str, list[dict[str, Any]]]]:
+def _on_side(properties: list[_Row], side: str) -> list[_Row]:
+    return [row for row in properties if side_of(row["polarity"], row["kind"]) == side]
+
+
+def _by_side(properties: list[_Row]) -> dict[str, dict[str, list[_Row]]]:
     """The commonest properties of each side, and the user's own, under their aspects."""
-    sides: dict[str, dict[str, list[dict[str, Any]]]] = {}
+    sides: dict[str, dict[str, list[_Row]]] = {}
     for side in SIDES:
-        rows = [row for row in properties if side_of(row["polarity"], row["kind"]) == side]
+        rows = _on_side(properties, side)
         own = [row for row in rows[_PROPERTIES_A_SIDE:] if row["id"].startswith(OWN_PREFIX)]
         for row in rows[:_PROPERTIES_A_SIDE] + own:
             sides.setdefault(side, {}).setdefault(row["aspect"], []).append(row)
@@ -112,6 +133,7 @@ def _template() -> Template:
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"percent": percent, "count": "{:,}".format, "signed": _signed}
     shared = {"by_side": _by_side, "most_rows": _MOST_ROWS, "drawing": drawing}
+    shared |= {"on_side": _on_side, "named": NAMED}
     return environment.from_string(source, shared)
 
 

@@ -1,15 +1,30 @@
 """A summary as tables for a spreadsheet."""
 
+from functools import partial
+from string import ascii_uppercase
+from typing import Any
+
 import pandas as pd
 
 from core._remedies import reword
-from core._tables import to_csv, to_xlsx
+from core._tables import sheet_cell, to_csv, to_xlsx
 from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.brief import Brief, BriefChoices, write_brief
 from core.reviews._summary.findings import differences, findings, notes
 
-_SHARES = ("share", "low", "high", "overall", "rest", "before", "after", "expected")
+_SHARES = ("share", "low", "high", "overall", "rest", "before", "after", "earlier", "expected")
 _POLARITY_WORDS = {"+": "pro", "-": "con"}
 _FINDINGS_A_SECTION = 5
+_BRIEF_COLUMNS = {  # and their widths
+    "Theme": 16,
+    "Finding": 64,
+    "Kind": 19,
+    "Reviews": 9,
+    "Share": 8,
+    "Over time": 26,
+    "Quote": 60,
+    "From": 30,
+}
 
 
 def for_people(table: pd.DataFrame) -> pd.DataFrame:
@@ -30,7 +45,7 @@ def csv_file(analysis: Analysis) -> bytes:
     return to_csv(with_coverage(for_people(shares.table(shares.quotes)), analysis))
 
 
-def workbook(analysis: Analysis) -> bytes:
+def workbook(analysis: Analysis, choices: BriefChoices) -> bytes:
     shares = analysis.shares
     together = shares.table(shares.quotes_of(None)).drop(columns=["product", "overall"])
     lines = [*analysis.coverage, shares.headline, *notes(analysis).values()]
@@ -48,8 +63,40 @@ def workbook(analysis: Analysis) -> bytes:
         sheets["Drivers"] = for_people(analysis.drivers).rename(columns=in_stars)
         sheets["Unexplained"] = analysis.unexplained
     if analysis.dated:
-        sheets["Trends"] = for_people(analysis.trends().changes)
+        sheets["Changes"] = for_people(analysis.changes.drop(columns="quotes"))
+        sheets["Trends"] = for_people(analysis.directions())
         sheets["Over time"] = for_people(analysis.trends().points.drop(columns="start"))
     if analysis.groupings:
         sheets["Differences"] = for_people(differences(analysis))
-    return to_xlsx(sheets, percentages=_SHARES)
+    opening = {"Brief": partial(_fill_brief, write_brief(analysis, choices))}
+    return to_xlsx({**opening, **sheets}, percentages=_SHARES)
+
+
+def _fill_brief(brief: Brief, sheet: Any) -> None:
+    from openpyxl.styles import Alignment, Font
+
+    def add(*values: Any, bold: int = 1, size: int = 11, wrap: bool = True) -> None:
+        cells = [sheet_cell(sheet, value) for value in values]
+        for place, cell in enumerate(cells):
+            cell.font = Font(name="Calibri", bold=place < bold, size=size)
+            cell.alignment = Alignment(vertical="top", wrap_text=wrap)
+            if place == list(_BRIEF_COLUMNS).index("Share"):
+                cell.number_format = "0.0%"
+        sheet.append(cells)
+
+    for letter, width in zip(ascii_uppercase, _BRIEF_COLUMNS.values(), strict=False):
+        sheet.column_dimensions[letter].width = width
+    sheet.sheet_view.showGridLines = False
+    add(brief.title, size=16, wrap=False)
+    for heading, sentences in brief.sections.items():
+        for place, sentence in enumerate(sentences):
+            add(None if place else heading, sentence)
+    add()
+    add(*_BRIEF_COLUMNS, bold=len(_BRIEF_COLUMNS))
+    for each in brief.findings:
+        quote = (each.quote.text, each.quote.source) if each.quote else ()
+        chart = f"{each.bars} {each.product or ''}".strip()
+        add(each.theme, each.label, each.tags, each.reviews, round(each.share, 4), chart, *quote)
+    add()
+    for line in (brief.caption, *brief.warnings):
+        add(None, line)
