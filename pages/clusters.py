@@ -25,9 +25,8 @@ if note := run.current.note:
 
 how_it_works(
     r"""
-    Each cluster of phrases is a *property*, and those about one thing share an *aspect*. A
-    *request* is a wish. A *mixed* cluster has no one subject. *General* praise and blame is no
-    property, and has its own line in a summary.
+    Each cluster of phrases is a *property*, and those of one *theme* stand together. A *request*
+    is a wish. *General* praise and blame is no property, and has its own line in a summary.
 
     In the thesis's model, each keyphrase $\ell$ belongs to one cluster $x_\ell$. Two
     things pull a phrase towards a cluster: its similarity $s$ to the phrases already there, and

@@ -83,7 +83,7 @@ def propose_labels(
     reasons = {
         row.id: "its label was chosen" if row.id in keep else "it is no one property"
         for row in clusters.itertuples()
-        if row.id in keep or row.mixed or row.kind == "general"
+        if row.id in keep or row.kind == "general"
     }
     asked = list(clusters[~clusters["id"].isin(reasons)].itertuples())
     chats = [_chat(row.polarity, phrases[row.id]["text"].tolist()) for row in asked]

@@ -15,6 +15,7 @@ from core.reviews._data.clauses import in_batches, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._data.phrases import Phrases
+from core.reviews._methods.clauses.matcher import BASES, Matcher, find_matcher
 from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
@@ -22,13 +23,11 @@ from core.reviews._prediction.own_clauses import (
     ALIKE,
     ClauseIndex,
     clause_table,
-    encoder_for,
     with_own,
 )
 from core.reviews._prediction.predictor import Batch, Prediction, Reviews, as_reviews, read_batches
 from core.reviews._saving import MODEL, opening
 from core.reviews._summary import Summary, summarize
-from core.text.embeddings import Encoder
 
 
 class Model:
@@ -95,10 +94,10 @@ class Model:
         return dict(zip(self._fitted.properties.ids, self._thresholds.tolist(), strict=True))
 
     def clusters(self) -> pd.DataFrame:
-        """The properties, most mentioned first. Those about one thing have the same `aspect`.
+        """The properties, most mentioned first. Those of one theme have the same `aspect`.
 
         `kind` is "request" for a wish, and "general" for praise or blame of the whole, which is no
-        property. A cluster is `mixed` if what it holds has no one subject.
+        property.
         """
         return self._clusters.copy()
 
@@ -261,8 +260,11 @@ class Model:
         return bool(self.own_properties) and self._own_wants_encoder and not self._own_encoder
 
     @cached_property
-    def _own_encoder(self) -> Encoder | None:
-        return encoder_for(self.language) if self._own_wants_encoder else None
+    def _own_encoder(self) -> Matcher | None:
+        if not self._own_wants_encoder:
+            return None
+        is_multilingual = self.encoder == BASES["multilingual"].repository
+        return find_matcher("multilingual" if is_multilingual else "english")[0]
 
     @property
     def _thresholds(self) -> Floats:

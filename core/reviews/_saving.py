@@ -11,11 +11,12 @@ from core._files import Source, name_of
 from core.reviews._methods.base import method_named
 from core.reviews._methods.pins import Pins
 from core.reviews._methods.settings import Settings
-from core.reviews._methods.table import DEFAULT_OF_VERSION_1, METHODS
+from core.reviews._methods.table import DEFAULT, METHODS
 
 _Record = TypeVar("_Record")
 
 _ENCODER_OF_VERSION_1 = "Xenova/all-MiniLM-L6-v2"
+_REPLACED_IN_VERSION_3 = ("phrases", "clauses")
 
 
 @saved("Checkpoint")
@@ -64,7 +65,7 @@ def _checkpoint_to_2(archive: Archive) -> Archive:
 
 def _name_method(settings: dict[str, Any]) -> str:
     if settings["fields"]["method"] == "default":
-        settings["fields"]["method"] = DEFAULT_OF_VERSION_1
+        settings["fields"]["method"] = "phrases"
     return str(settings["fields"]["method"])
 
 
@@ -72,5 +73,47 @@ def _name_encoder(fields: dict[str, Any]) -> None:
     fields["encoder"] = _ENCODER_OF_VERSION_1 if fields.pop("embeddings") else None
 
 
-MODEL = Format("review model", (_model_to_2,))
-CHECKPOINT = Format("training checkpoint", (_checkpoint_to_2,))
+def _model_to_3(archive: Archive) -> Archive:
+    """The scorers of `phrases` and of the first `clauses` are gone. Their phrases stand in."""
+    fields = archive.data["fields"]
+    properties, scorer = fields["properties"]["fields"], fields["scorer"]["fields"]
+    properties.pop("mixed", None)
+    if fields["method"] not in _REPLACED_IN_VERSION_3:
+        return archive
+    languages = [fields.get("language") or "en"]
+    if fields["method"] == "clauses":
+        features = scorer["model"]["fields"]["features"]["fields"]
+        languages = features["terms"]["fields"]["languages"]["fields"]["codes"]
+    parts = {
+        "phrases": fields["phrases"],
+        "property_of": properties["homes"],
+        "kinds": properties.get("kinds", []),
+        "languages": languages,
+        "embeds": scorer.get("embeds", False),
+    }
+    fields["scorer"] = {"class": "ExampleScorer", "fields": parts}
+    fields["warnings"].append(
+        "An earlier release fitted this model. Its properties are now found by their phrases, so "
+        "shares differ from those that it gave. Fit it again for findings that say what was said."
+    )
+    _to_default(fields)
+    return archive
+
+
+def _checkpoint_to_3(archive: Archive) -> Archive:
+    """Those methods' chains have no sampler now, so the run starts again with the same choices."""
+    fields = archive.data["fields"]
+    if fields["method"] in _REPLACED_IN_VERSION_3:
+        fields["state"] = {"mapping": {}}
+        _to_default(fields)
+    return archive
+
+
+def _to_default(fields: dict[str, Any]) -> None:
+    fields["method"] = DEFAULT
+    if fields["settings"]["fields"]["method"] == "phrases":
+        fields["settings"]["fields"]["method"] = DEFAULT
+
+
+MODEL = Format("review model", (_model_to_2, _model_to_3))
+CHECKPOINT = Format("training checkpoint", (_checkpoint_to_2, _checkpoint_to_3))

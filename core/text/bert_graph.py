@@ -1,5 +1,6 @@
-"""The weights of a twelve-layer BERT encoder as an ONNX graph in eight bits."""
+"""The weights of a BERT encoder with twelve heads as an ONNX graph in eight bits."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,19 +9,22 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-_LAYERS = _HEADS = 12
+_HEADS = 12
 _EPSILON = 1e-12  # of BERT's layer normalization
 _LARGEST_BYTE = 127
 # Many processors add two products in 16 bits, which weights of seven bits cannot overflow.
 _LARGEST_WEIGHT = 63
 
 
-def quantized_graph(weights_file: Path) -> bytes:
-    """From `input_ids` (texts, tokens) to each token's vector. The texts must be equally long."""
+def quantized_graph(weights_file: Path, changes: Mapping[str, NDArray[Any]]) -> bytes:
+    """From `input_ids` (texts, tokens) to each token's vector. The texts must be equally long.
+
+    `changes` are added to the file's tensors of the same names.
+    """
     with safe_open(weights_file, framework="numpy") as weights:
-        graph = _Graph(weights)
+        graph = _Graph(weights, changes)
         hidden = graph.embeddings()
-        for layer in range(_LAYERS):
+        for layer in range(sum(name.endswith("query.bias") for name in weights.keys())):  # noqa: SIM118
             hidden = graph.layer(hidden, f"encoder.layer.{layer}")
     inputs = [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])]
     outputs = [helper.make_tensor_value_info(hidden, TensorProto.FLOAT, None)]
@@ -35,8 +39,8 @@ def quantized_graph(weights_file: Path) -> bytes:
 class _Graph:
     """Each method adds nodes, and returns the name of their result."""
 
-    def __init__(self, weights: Any) -> None:
-        self._weights = weights
+    def __init__(self, weights: Any, changes: Mapping[str, NDArray[Any]]) -> None:
+        self._weights, self._changes = weights, changes
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
@@ -97,7 +101,7 @@ class _Graph:
         return self._node("LayerNormalization", values, gain, bias, epsilon=_EPSILON)
 
     def _tensor(self, name: str) -> NDArray[Any]:
-        return np.asarray(self._weights.get_tensor(name))
+        return np.asarray(self._weights.get_tensor(name) + self._changes.get(name, 0))
 
     def _node(self, operation: str, *inputs: Any, **attributes: Any) -> str:
         names = [given if isinstance(given, str) else self._constant(given) for given in inputs]

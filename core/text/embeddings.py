@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby
@@ -31,13 +31,13 @@ ENGLISH_MEANING = HubModel(
     purpose="embedding model",
     megabytes=23,
 )
-# Half as fast, but its vectors tell praise from blame.
-ENGLISH_OPINION = HubModel(
-    "intfloat/e5-small-v2",
-    "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+# The same network before quantizing, to which fine-tuned changes can be added.
+ENGLISH_WEIGHTS = HubModel(
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     (_TOKENIZER, _WEIGHTS),
     purpose="embedding model",
-    megabytes=134,
+    megabytes=91,
 )
 MULTILINGUAL = HubModel(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -48,14 +48,24 @@ MULTILINGUAL = HubModel(
 )
 _LONGEST_TOKEN = 24  # characters; text past this many for each token is cut before tokenizing
 
+Changes = Callable[[], Mapping[str, NDArray[Any]]]
+"""Gives what fine-tuning added to a model's tensors, by their names."""
+
 _log = logging.getLogger(__name__)
 _loading = threading.Lock()
+
+
+def _unit_mean(tokens: NDArray[np.float32]) -> NDArray[np.float32]:
+    means = tokens.mean(axis=1)
+    return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), dtype=np.float32)
 
 
 class Encoder:
     """Turns texts into unit vectors whose dot products measure how alike their meanings are."""
 
-    def __init__(self, folder: Path, model: HubModel = ENGLISH_MEANING) -> None:
+    def __init__(
+        self, folder: Path, model: HubModel = ENGLISH_MEANING, changes: Changes = dict
+    ) -> None:
         import onnxruntime
 
         self._tokenize = read_tokenizer(folder / _TOKENIZER)
@@ -66,7 +76,7 @@ class Encoder:
         if _WEIGHTS in model.files:
             from core.text.bert_graph import quantized_graph
 
-            network = quantized_graph(folder / _WEIGHTS)
+            network = quantized_graph(folder / _WEIGHTS, changes())
         self._session = onnxruntime.InferenceSession(
             network, options, providers=["CPUExecutionProvider"]
         )
@@ -81,38 +91,40 @@ class Encoder:
         threads: int | None = None,
         progress: Progress = silent,
         task: str = "Embedding the text",
-    ) -> NDArray[np.float32]:
+        pool: Callable[[NDArray[np.float32]], NDArray[Any]] = _unit_mean,
+    ) -> NDArray[Any]:
         """One row for each text, from its first `max_tokens` tokens.
 
         A `batch_size` above 1 halves the time for texts of a few words. With `ENGLISH_MEANING`,
         which is quantized anew for each batch, it lets a vector vary slightly with those beside it.
+        `pool` makes the rows from the tokens' vectors, which are (texts, tokens, DIMENSIONS).
         """
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         token_ids = [self._token_ids(text, max_tokens) for text in rows]
         batches = _batches_of_equal_length(token_ids, batch_size)
-        vectors = np.empty((len(rows), DIMENSIONS), dtype=np.float32)
+        no_rows = pool(np.zeros((0, 1, DIMENSIONS), dtype=np.float32))
+        vectors = np.empty((len(rows), no_rows.shape[1]), dtype=no_rows.dtype)
 
         def embed(batch: list[int]) -> None:
-            vectors[batch] = self._mean_of_tokens(np.array([token_ids[row] for row in batch]))
+            vectors[batch] = pool(self._tokens(np.array([token_ids[row] for row in batch])))
 
-        pool = ThreadPoolExecutor(threads or available_cores())
+        workers = ThreadPoolExecutor(threads or available_cores())
         try:
-            for done, _ in enumerate(pool.map(embed, batches), 1):
+            for done, _ in enumerate(workers.map(embed, batches), 1):
                 if done % 32 == 0 or done == len(batches):
                     progress(task, done, len(batches))
         finally:
-            pool.shutdown(cancel_futures=True)
+            workers.shutdown(cancel_futures=True)
         return vectors[[rows[text] for text in texts]]
 
     def _token_ids(self, text: str, max_tokens: int) -> list[int]:
         *body, closing = self._tokenize(text[: max_tokens * _LONGEST_TOKEN])
         return [*body[: max_tokens - 1], closing]
 
-    def _mean_of_tokens(self, token_ids: NDArray[Any]) -> NDArray[np.float32]:
+    def _tokens(self, token_ids: NDArray[Any]) -> NDArray[np.float32]:
         ids = token_ids.astype(np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
-        means = self._session.run(None, {name: inputs[name] for name in self._inputs})[0].mean(1)
-        return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True), dtype=np.float32)
+        return np.asarray(self._session.run(None, {name: inputs[name] for name in self._inputs})[0])
 
 
 def _batches_of_equal_length(token_ids: list[list[int]], size: int) -> list[list[int]]:
@@ -125,7 +137,10 @@ def _batches_of_equal_length(token_ids: list[list[int]], size: int) -> list[list
 
 
 def find_encoder(
-    wanted: bool, progress: Progress = silent, model: HubModel = ENGLISH_MEANING
+    wanted: bool,
+    progress: Progress = silent,
+    model: HubModel = ENGLISH_MEANING,
+    changes: Changes = dict,
 ) -> tuple[Encoder | None, list[str]]:
     """The encoder, or None and a warning that says why. The warning is also logged at once."""
     setting = os.environ.get(SETTING, "")
@@ -135,7 +150,7 @@ def find_encoder(
         try:
             with _loading:
                 folder = _within(Path(setting), model) if setting else model.folder(progress)
-                return _open(folder, model), []
+                return _open(folder, model, changes), []
         except DownloadError as error:
             reason = str(error)
     warning = f"{reason}, so Gistbench works on words alone."
@@ -154,9 +169,9 @@ def _within(folder: Path, model: HubModel) -> Path:
 
 
 @cache
-def _open(folder: Path, model: HubModel) -> Encoder:
+def _open(folder: Path, model: HubModel, changes: Changes) -> Encoder:
     try:
-        return Encoder(folder, model)
+        return Encoder(folder, model, changes)
     except Exception as error:  # the libraries raise bare exceptions for a bad file
         raise InputError(
             f"{folder} does not hold a whole {' and '.join(model.files)} of {model.repository}. "

@@ -7,11 +7,16 @@ from typing import Any
 Tokenize = Callable[[str], list[int]]
 
 
-def read_tokenizer(path: Path) -> Tokenize:
-    """Gives the ids of all of a text's tokens, whatever padding or cutting the file asks for."""
+def read_tokenizer(source: Path | str) -> Tokenize:
+    """Gives the ids of all of a text's tokens, whatever padding or cutting the file asks for.
+
+    `source` is the path of a `tokenizer.json`, or its content.
+    """
     from tokenizers import Tokenizer
 
-    tokenizer: Any = Tokenizer.from_file(str(path))
+    tokenizer: Any = Tokenizer.from_str(
+        source if isinstance(source, str) else source.read_text(encoding="utf-8")
+    )
     if hasattr(tokenizer, "compile"):
         tokenizer.padding = tokenizer.truncation = None
         tokenizer = tokenizer.compile()

@@ -12,7 +12,6 @@ from typing import Any, Literal
 from core import reviews
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._methods.table import DEFAULT_OF_VERSION_1
 from core.workspace.annotations import INHERITED, exported, inherit
 from core.workspace.corpora import load_corpus
 from core.workspace.items import MODEL, Item
@@ -128,8 +127,8 @@ def run_status(run: Item) -> Status:
 
 def run_settings(run: Item) -> "reviews.Settings":
     settings = dict(run.details["settings"])
-    if settings["method"] == "default":  # later releases record the method by its own name
-        settings["method"] = DEFAULT_OF_VERSION_1
+    if settings["method"] not in reviews.METHODS:  # one of an earlier release
+        settings["method"] = "default"
     return reviews.Settings(**settings)
 
 

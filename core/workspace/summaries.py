@@ -64,7 +64,7 @@ def embed_clauses(model: Model, scores: Scores, progress: Progress, stop: thread
         ) -> None:
             report(task, first + size * step // (steps or 1), total)
 
-        scored.clauses.vectors(encoder, within)
+        scored.clauses.encoded(encoder, within)
         done += size
     return True
 

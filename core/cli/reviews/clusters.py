@@ -45,7 +45,7 @@ def print_clusters(model: "reviews.Model") -> None:
         (
             c.id,
             c.polarity,
-            c.label + _MARKS.get(c.kind, "") + " (mixed)" * c.mixed,
+            c.label + _MARKS.get(c.kind, ""),
             f"{c.mentions:,}",
             "; ".join(texts.get_group(c.id)[:_PHRASES_SHOWN]),
         )

@@ -65,8 +65,7 @@ def own_table(properties: Sequence[OwnProperty]) -> pd.DataFrame:
         )
         for own in properties
     ]
-    table = pd.DataFrame(rows, columns=["id", "label", "polarity", "aspect", "kind"], dtype="str")
-    return table.assign(mixed=False)
+    return pd.DataFrame(rows, columns=["id", "label", "polarity", "aspect", "kind"], dtype="str")
 
 
 def _tidy(texts: str | Iterable[str]) -> tuple[str, ...]:

@@ -13,7 +13,6 @@ from core.reviews._data.arrays import NOWHERE, Floats, Integers, dense, membersh
 from core.reviews._data.phrases import Phrases
 
 _ABOVE_ZERO = 1e-9  # so that no property is found without evidence
-_OPTIONAL = {"kinds": None, "aspects": None, "mixed": False}
 
 
 Kind = Literal["request", "general"] | None
@@ -24,7 +23,7 @@ Kind = Literal["request", "general"] | None
 class Properties:
     """The most mentioned cluster comes first, and none is empty.
 
-    `kinds`, `aspects` and `mixed` have an entry for each cluster, or may be left out.
+    `kinds` and `aspects` have an entry for each cluster, or may be left out.
     """
 
     cluster_of: Integers  # each phrase's cluster, or NOWHERE
@@ -34,15 +33,13 @@ class Properties:
     thresholds: Floats
     kinds: Sequence[Kind] = ()  # "general" is praise or blame of the whole, which is no property
     aspects: Sequence[str | None] = ()  # the name that it nests under
-    mixed: Sequence[bool] = ()  # its clauses share no subject
     correlations: Floats | None = None  # (clusters, clusters), NaN where unknown
 
     def __post_init__(self) -> None:
         clusters = len(self.ids)
-        for name, usual in _OPTIONAL.items():
-            object.__setattr__(self, name, tuple(getattr(self, name)) or (usual,) * clusters)
+        for name in ("kinds", "aspects"):
+            object.__setattr__(self, name, tuple(getattr(self, name)) or (None,) * clusters)
             require(len(getattr(self, name)) == clusters, "sizes differ")
-        object.__setattr__(self, "mixed", tuple(map(bool, self.mixed)))  # JSON has no NumPy bool
         require(set(self.kinds) <= {None, "request", "general"}, "no such kind")
         require(self.correlations is None or self.correlations.shape == (clusters,) * 2, "sizes")
         require(len(set(self.ids)) == len(self.labels) == len(self.thresholds), "sizes differ")
@@ -97,7 +94,6 @@ class Properties:
             self._inherited_thresholds(moved),
             [kinds[parent] for parent in parents],
             [aspects[parent] for parent in parents],
-            [old < len(self.ids) and self.mixed[old] for old in kept],
             self._inherited_correlations(moved, np.where(is_old, kept, NOWHERE)),
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from core._archive import require, saved
 from core._progress import Progress
-from core.reviews._data.arrays import Floats, Integers, Sparse
+from core.reviews._data.arrays import Flags, Floats, Integers, Sparse
 from core.reviews._data.clauses import review_spans, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.own_property import OwnProperty
@@ -28,7 +28,7 @@ class Sampling:
     sweeps: over the text, by one chain.
     ending: "converged", "budget" or "stopped".
     verdict, message: whether the chains converged, in a word or two and in a sentence.
-    coupling: the estimate of λ, or in a model of clauses the share of them that have a topic.
+    coupling: the estimate of λ, or in a model of clauses the share of them that state a finding.
     """
 
     tokens: int
@@ -47,6 +47,9 @@ class Reading(NamedTuple):
     sizes: Integers  # how many clauses each review has
     spans: Integers  # (clauses, 2), into `text_of` the review
     support: Floats  # (clauses, properties). A review's quote is its clause with the most.
+    sentences: Integers | None = None  # as `spans`: what to quote for each clause, if not itself
+    clarity: Floats | None = None  # as `support`: how plainly the clause says it, if that differs
+    unread: Flags | None = None  # the reviews in a language that the reader does not know
 
 
 class Reader(ABC):

@@ -1,11 +1,11 @@
 """Carrying annotators' edits into predictions, with no corpus and no refit.
 
 The scorer goes on speaking of the clusters as they were fitted. Edits cut some of those into
-pieces, and a clause's support passes to the piece whose phrases have the clause's words.
+pieces, and a clause's support passes to the piece whose phrases are most like the clause.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 from scipy.special import softmax
@@ -21,8 +21,6 @@ from core.reviews._data.arrays import (
 )
 
 _SHARPNESS = 20.0
-_HEAD_START = 0.2  # of the largest piece, which so keeps the clauses that match no phrase
-_NEARLY_THE_PHRASE = 0.7  # as a cosine
 
 
 class Routing:
@@ -31,14 +29,19 @@ class Routing:
         fitted: Integers,
         present: Integers,
         counts: Integers,
-        phrase_words: Callable[[], Sparse],
+        phrase_vectors: Callable[[Integers], Floats | Sparse],
+        *,
+        head_start: float,
+        nearly_the_phrase: float,
     ) -> None:
         """`fitted` and `present` give each phrase's cluster, then and now.
 
-        Words come as weighted rows of a matrix, and are asked for only where edits need them.
+        Vectors are asked for only where edits need them. The last two are cosines: the largest
+        piece's `head_start` keeps for it the clauses that match no phrase.
         """
         self._fitted, self._present = fitted, present
-        self._phrase_words = phrase_words
+        self._phrase_vectors = cache(lambda *rows: unit_rows(phrase_vectors(np.array(rows))))
+        self._head_start, self._nearly_the_phrase = head_start, nearly_the_phrase
         self._pieces: dict[int, Integers] = {}  # the present clusters of each, the largest first
         for source in np.unique(fitted[fitted != NOWHERE]).tolist():
             targets, piece_of = np.unique(present[fitted == source], return_inverse=True)
@@ -47,7 +50,10 @@ class Routing:
         self._adopters = np.setdiff1d(present[fitted == NOWHERE], [NOWHERE]).tolist()
 
     def route(
-        self, support: Floats, words: Callable[[], Sparse], worth: Callable[[int], Floats]
+        self,
+        support: Floats,
+        vectors: Callable[[], Floats | Sparse],
+        worth: Callable[[int], Floats],
     ) -> Floats:
         """Clauses' `support` for the fitted clusters, as support for the present ones.
 
@@ -60,25 +66,21 @@ class Routing:
         routed = support @ dense(membership(whole, self._present.max() + 1))
         if not (divided or self._adopters):
             return routed
-        clauses = unit_rows(words())
+        clauses = unit_rows(vectors())
         matched = [(to, self._likeness(clauses, NOWHERE, to)) for to in self._adopters]
         for source, targets in divided.items():
             likeness = np.column_stack([self._likeness(clauses, source, to) for to in targets])
             matched += zip(targets[1:].tolist(), likeness.T[1:], strict=True)
-            likeness[:, 0] += _HEAD_START
+            likeness[:, 0] += self._head_start
             shares = softmax(_SHARPNESS * likeness, axis=1)[:, targets != NOWHERE]
             routed[:, targets[targets != NOWHERE]] += support[:, [source]] * shares
         # A moved phrase is found where it is said, even if the scorer never knew its words.
         for target, cosines in (match for match in matched if match[0] != NOWHERE):
-            is_said = cosines >= _NEARLY_THE_PHRASE
+            is_said = cosines >= self._nearly_the_phrase
             routed[:, target] = np.maximum(routed[:, target], is_said * worth(target))
         return routed
 
-    def _likeness(self, clauses: Sparse, source: int, target: int) -> Floats:
+    def _likeness(self, clauses: Floats | Sparse, source: int, target: int) -> Floats:
         """The cosine of each clause with the nearest of the phrases that made this move."""
         rows = np.flatnonzero((self._fitted == source) & (self._present == target))
-        return dense((clauses @ self._phrase_vectors[rows].T).max(axis=1)).ravel()
-
-    @cached_property
-    def _phrase_vectors(self) -> Sparse:
-        return unit_rows(self._phrase_words())
+        return dense((clauses @ self._phrase_vectors(*rows.tolist()).T).max(axis=1)).ravel()

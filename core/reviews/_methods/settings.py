@@ -53,15 +53,15 @@ _OPTIONAL = ("clusters", "sweeps", "coupling")
 class Settings:
     """How to fit a model. The thesis's symbols are in brackets.
 
-    method: "default", "phrases", or the thesis's "dtm", "pca" or "gtm".
-    clusters: the most properties (K). If None, the thesis's methods take 20, and the others
-        choose.
+    method: "default", or the thesis's "dtm", "pca" or "gtm".
+    clusters: the most properties (K). If None, the thesis's methods take 20, and the default
+        keeps up to 100.
     sweeps: the joint phase's length. If None, it ends at convergence or after `max_sweeps`.
     phrase_sweeps, text_sweeps: the lengths of the two phases before it.
     estimate_sweeps: how many of the last sweeps the estimates may come from.
     embeddings: whether the method may use the embedding model.
-    coupling: holds the share of words that follow the listed phrases (λ). If None, the thesis's
-        methods sample it, and "phrases" holds it high.
+    coupling: holds the share of words that follow the listed phrases (λ). If None, it is
+        sampled.
     min_count: the fewest reviews that must list a phrase for the chains to sample it.
     development_share: the share of the reviews that is held out to tune the thresholds.
     document_topic_prior (φ₀), topic_word_prior (θ₀): symmetric Dirichlet priors.

@@ -19,21 +19,17 @@ class Row(NamedTuple):
 METHODS = {
     "clauses": Row(
         "clauses.method:METHOD",
-        "Clauses by subject and stance",
-        "A Bayesian model of what each clause is about, and whether it praises, complains or asks.",
+        "Findings from clauses",
+        "A trained matcher, and a Bayesian model of which clauses say the same thing.",
         unused=(
             "phrase_sweeps",
             "text_sweeps",
             "estimate_sweeps",
             "coupling",
+            "min_count",
             "document_topic_prior",
             "topic_word_prior",
         ),
-    ),
-    "phrases": Row(
-        "phrases.method:METHOD",
-        "Phrases by meaning",
-        "Listed or mined phrases grouped by meaning, and properties found clause by clause.",
     ),
     "dtm": Row(
         "thesis:DTM",
@@ -55,4 +51,3 @@ METHODS = {
     ),
 }
 DEFAULT = "clauses"
-DEFAULT_OF_VERSION_1 = "phrases"  # what "default" means wherever it was saved with no other name

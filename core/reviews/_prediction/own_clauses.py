@@ -1,4 +1,4 @@
-"""Which clauses have a user's property: each goes with the example that it is most like."""
+"""Which clauses have a user's property: those that say what an example says, in its tone."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -9,11 +9,13 @@ import pandas as pd
 from core._errors import InputError
 from core._progress import Progress, silent
 from core.reviews._data.arrays import Flags, Floats, Integers, count_rows, dense, owners, unit_rows
-from core.reviews._data.clauses import clause_spans
 from core.reviews._data.corpus import Review
 from core.reviews._data.own_property import OwnProperty
+from core.reviews._methods.clauses import quick
+from core.reviews._methods.clauses.cutting import cutter
+from core.reviews._methods.clauses.matcher import Encoded, Matcher
+from core.reviews._methods.clauses.mixture import TONES, cues_of
 from core.reviews._prediction.predictor import Batch
-from core.text.embeddings import ENGLISH_MEANING, MULTILINGUAL, Encoder, find_encoder
 from core.text.lang import ENGLISH, LANGUAGES
 from core.text.tokens import words
 
@@ -22,43 +24,50 @@ ALIKE = 0.6
 
 _NEAR = 0.4  # a miss that is worth a look
 _LETTERS_OF_A_ROOT = 5  # a stem so long also finds the words that begin with it, in any language
+_TONES = {"pro": 1, "con": 2, "request": 2}
 
 
 class ClauseIndex:
-    """The clauses of some texts. Their words and vectors are worked out once, when first needed."""
+    """The clauses of some texts. Their words and vectors are worked out once, when first needed.
 
-    def __init__(self, texts: Sequence[str], language: str | None) -> None:
+    `signs` are for texts that are listed pros and cons. Where `encoder` is None, English is read
+    by the quick matcher, and any other language by its stems, with no tone.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], language: str | None, signs: Sequence[int] | None = None
+    ) -> None:
         self._language = LANGUAGES.get(language or "", ENGLISH)
         self._stem = cache(self._language.stem)
-        found = list(map(clause_spans, texts))
-        self.sizes = np.array(list(map(len, found)))
-        self.spans = np.array([span for spans in found for span in spans], np.int32).reshape(-1, 2)
-        self.clauses = [
-            " ".join(text[start:end].split())
-            for text, spans in zip(texts, found, strict=True)
-            for start, end in spans
-        ]
+        cut = cutter((self._language.code,)).cut([Review("", text) for text in texts])
+        self.sizes, self._spans = cut.sizes, np.stack([cut.spans, cut.sentences], axis=1)
+        self.clauses = [" ".join(clause.split()) for clause in cut.texts]
+        self._signs = np.repeat([0] * len(texts) if signs is None else signs, self.sizes)
         self._stems: dict[str, int] = {}
         rows = [
             {self._stems.setdefault(self._stem(word), len(self._stems)) for word in words(clause)}
             for clause in self.clauses
         ]
         self._words = count_rows(rows, len(self._stems)).tocsc()
-        self._vectors: dict[Encoder, Floats] = {}
+        self._encoded: dict[Matcher, Encoded] = {}
 
-    def vectors(self, encoder: Encoder, progress: Progress = silent) -> Floats:
-        if encoder not in self._vectors:
-            task = "Reading what the clauses mean"
-            self._vectors[encoder] = encoder.encode(self.clauses, progress=progress, task=task)
-        return self._vectors[encoder]
+    def encoded(self, matcher: Matcher, progress: Progress = silent) -> Encoded:
+        if matcher not in self._encoded:
+            self._encoded[matcher] = matcher.encode(self.clauses, progress)
+        return self._encoded[matcher]
 
-    def judge(self, own: OwnProperty, encoder: Encoder | None) -> pd.DataFrame:
+    def judge(self, own: OwnProperty, encoder: Matcher | None) -> pd.DataFrame:
         """For each clause: its `score`, whether it `matches`, and `by` words, meaning or a mark."""
+        matcher = encoder or (quick.ENGLISH if self._language == ENGLISH else None)
         examples = own.examples or (own.name,)
         has_words = np.any([self._holding(example) for example in examples], axis=0)
-        score = self._likeness([*examples, *own.right], encoder)
-        score = np.where(has_words, np.maximum(score, ALIKE), score)
-        matches = (score >= ALIKE) & (score > self._likeness(own.wrong, encoder))
+        score = np.maximum(self._likeness(examples, matcher), has_words * ALIKE)
+        if matcher is not None and own.side in _TONES:
+            cues = cues_of(self.encoded(matcher).kinds, self._signs, 0)
+            has_tone = cues[:, _TONES[own.side] == TONES].sum(axis=1) >= 0.5
+            score = np.where(has_tone, score, score.clip(max=_NEAR))
+        score = np.maximum(score, self._likeness(own.right, matcher))
+        matches = (score >= ALIKE) & (score > self._likeness(own.wrong, matcher))
         right, wrong = (self._lowered.isin(map(str.lower, m)) for m in (own.right, own.wrong))
         by = np.where(has_words | (encoder is None), "words", "meaning")
         return pd.DataFrame(
@@ -69,18 +78,15 @@ class ClauseIndex:
             }
         )
 
-    def best(self, own: OwnProperty, encoder: Encoder | None) -> tuple[Floats, Integers]:
-        """For each text, the score and the span of its best matching clause, or zeros."""
+    def best(self, own: OwnProperty, encoder: Matcher | None) -> tuple[Floats, Integers]:
+        """For each text, its best matching clause's score, span and sentence, or zeros."""
         judged = self.judge(own, encoder).query("matches")
-        texts = owners(self.sizes)[judged.index]
-        scores, spans = (
-            np.zeros(len(self.sizes), np.float32),
-            np.zeros((len(self.sizes), 2), np.int32),
-        )
-        best = judged["score"].groupby(texts).idxmax()
+        best = judged["score"].groupby(owners(self.sizes)[judged.index]).idxmax()
+        scores = np.zeros(len(self.sizes), np.float32)
+        spans = np.zeros((len(self.sizes), 2, 2), np.int32)
         scores[best.index], spans[best.index] = (
             judged["score"][best],
-            self.spans[best.to_numpy(int)],
+            self._spans[best.to_numpy(int)],
         )
         return scores, spans
 
@@ -98,12 +104,13 @@ class ClauseIndex:
             holds &= self._words[:, columns].sum(axis=1) > 0
         return holds
 
-    def _likeness(self, examples: Sequence[str], encoder: Encoder | None) -> Floats:
+    def _likeness(self, examples: Sequence[str], matcher: Matcher | None) -> Floats:
         """Each clause's cosine with the nearest example, by their vectors or else their stems."""
         if not examples or not self.clauses:
             return np.zeros(len(self.clauses))
-        if encoder is not None:
-            return np.asarray((self.vectors(encoder) @ encoder.encode(examples).T).max(axis=1))
+        if matcher is not None:
+            likeness = self.encoded(matcher).vectors @ matcher.encode(examples).vectors.T
+            return np.asarray(likeness.max(axis=1))
         empty = set(map(self._stem, self._language.stop_words))
         telling = np.array([name not in empty for name in self._stems], dtype=np.float32)
         said = [{self._stem(word) for word in words(example)} - empty for example in examples]
@@ -114,28 +121,24 @@ class ClauseIndex:
         return np.asarray((shared / np.sqrt([len(each) or 1 for each in said])).max(axis=1))
 
 
-def encoder_for(language: str | None) -> Encoder | None:
-    """A general one, and not the method's, so that a property matches alike in every model."""
-    return find_encoder(True, model=ENGLISH_MEANING if language in (None, "en") else MULTILINGUAL)[
-        0
-    ]
-
-
 def with_own(
-    batch: Batch, clauses: ClauseIndex, properties: Sequence[OwnProperty], encoder: Encoder | None
+    batch: Batch, clauses: ClauseIndex, properties: Sequence[OwnProperty], encoder: Matcher | None
 ) -> Batch:
     """The batch with one more column for each property."""
-    found = [clauses.best(own, encoder) for own in properties]
+    found = (clauses.best(own, encoder) for own in properties)
+    scores, spans = (np.stack(each, axis=1) for each in zip(*found, strict=True))
     return batch._replace(
-        scores=np.column_stack([batch.scores, *(scores for scores, _ in found)]),
-        spans=np.hstack([batch.spans, *(spans[:, None] for _, spans in found)]),
+        scores=np.hstack([batch.scores, scores]),
+        spans=np.hstack([batch.spans, spans[:, :, 0]]),
+        sentences=np.hstack([batch.sentences, spans[:, :, 1]]),
+        clarity=np.hstack([batch.clarity, scores]),
     )
 
 
 def clause_table(
     own: OwnProperty,
     indexed: Iterable[tuple[Sequence[Review], ClauseIndex]],
-    encoder: Encoder | None,
+    encoder: Matcher | None,
 ) -> pd.DataFrame:
     """The clauses that match, the surest first, and then those that come near."""
     tables = []

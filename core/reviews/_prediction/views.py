@@ -43,10 +43,9 @@ def cluster_table(properties: Properties, reader: Reader, phrases: pd.DataFrame)
         confidence=totals["sure"] / totals["mentions"],
         top_words=list(reader.top_words()),
         kind=pd.array(properties.kinds, dtype="str"),
-        mixed=list(properties.mixed),
     )
     shown = ["id", "label", "polarity", "aspect", "mentions", "phrases", "confidence", "top_words"]
-    return table[[*shown, "kind", "mixed"]].reset_index(drop=True)
+    return table[[*shown, "kind"]].reset_index(drop=True)
 
 
 def similarity_table(fitted: Fitted, phrase_ids: Iterable[str]) -> pd.DataFrame:
@@ -101,7 +100,7 @@ def prediction_table(predictions: Iterable[Prediction], clusters: pd.DataFrame) 
 
 def word_table(fitted: Fitted, reader: Reader, text: str) -> pd.DataFrame:
     """A word takes the property that its clause supports and that it says most for."""
-    tokens, (scores, _, spans, support) = word_tokens(text), reader.read([Review("", text)])
+    tokens, (scores, _, spans, support, *_) = word_tokens(text), reader.read([Review("", text)])
     weights = np.zeros((len(tokens), support.shape[1]))
     if len(support):
         found = scores[0] >= fitted.properties.thresholds

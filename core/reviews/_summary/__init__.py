@@ -1,6 +1,8 @@
 """Summaries: each review's mentions, their tally, what follows from it, and its files."""
 
 from collections.abc import Iterable, Sequence, Sized
+from dataclasses import replace
+from itertools import compress
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress, stop_on_interrupt
@@ -16,10 +18,13 @@ from core.reviews._summary.summary import Summary
 from core.reviews._summary.tally import Tally
 from core.reviews._summary.unexplained import UnexplainedCollector
 from core.reviews._summary.workers import match_batches
+from core.text.lang import LANGUAGES
+from core.text.plurals import counted
 
 __all__ = ["Summary", "summarize", "summarize_matches"]
 
 _TASK = "Reading the reviews"
+_FEW_UNREAD = 0.05
 _MOST_UNEXPLAINED = 1000  # of a stream
 
 
@@ -53,7 +58,7 @@ def summarize_matches(
 
 class _Counter:
     def __init__(self, predictor: Predictor, reviews: Iterable[Review | str]) -> None:
-        self.done = 0
+        self.done = self._unread = 0
         self._predictor, self._properties = predictor, counted_properties(predictor)
         self._is_con = (self._properties["polarity"] == "-").to_numpy()
         self._file = reviews if isinstance(reviews, Corpus | ReviewStream) else None
@@ -61,20 +66,43 @@ class _Counter:
         self._tally, self._has_lists = Tally(), False
         self._without_cons = UnexplainedCollector(None if self._corpus else _MOST_UNEXPLAINED)
         self._kept: list[Matches] = []
+        self._read: list[Review] = []
 
     def add(self, reviews: Sequence[Review], matches: Matches) -> None:
         self.done += len(reviews)
+        if matches.unread.any():
+            self._unread += int(matches.unread.sum())
+            reviews = list(compress(reviews, ~matches.unread))
+            matches = matches.of_reviews(~matches.unread)
+        if not reviews:
+            return
         self._has_lists = self._has_lists or any(review.keyphrases for review in reviews)
         self._tally.add(reviews, matches)
         self._without_cons.add(reviews, matches.found @ self._is_con)
         if self._corpus:
             self._kept.append(matches)
+            self._read += reviews
 
     def summary(
         self, lists: bool, name: str | None, warnings: Sequence[str], notes: Sequence[str]
     ) -> Summary:
         if not self.done:
             raise InputError("There are no reviews to summarize. Give some, or widen the filter.")
+        if self._unread:
+            name_of_language = LANGUAGES[self._predictor.language or "en"].name
+            unread = (
+                f"{self._unread:,} of the {counted(self.done, 'review')} could not be read, as "
+                f"they seem not to be in {name_of_language}."
+            )
+            remedy = "To read other languages, fit a model on reviews in them, with embeddings."
+            if self._unread == self.done:
+                raise InputError(f"{unread} {remedy}")
+            notes = [f"{unread} Shares are of the others.", *notes]
+            warnings = (
+                [*warnings, f"{unread} {remedy}"]
+                if self._unread > _FEW_UNREAD * self.done
+                else warnings
+            )
         file, corpus = self._file, self._corpus
         warnings = [*(file.warnings if file else ()), *self._predictor.warnings, *warnings]
         if lacks_encoder := self._predictor._lacks_encoder:
@@ -87,6 +115,7 @@ class _Counter:
             corpus.filtered if corpus else None,
             tuple(notes),
         )
-        kept = (corpus, Matches.joined(self._kept)) if corpus else None
+        read = corpus and replace(corpus, reviews=tuple(self._read))
+        kept = (read, Matches.joined(self._kept)) if read else None
         shares = Shares(self._properties, self._tally)
         return Summary(Analysis(source, shares, self._without_cons, kept))

@@ -14,14 +14,15 @@ class Matches:
     """`mentions` has a row for each property of each review, with its evidence.
 
     There `row` counts the reviews, and `column` the properties. Quotes that read the same have one
-    `wording`. The best has the highest `merit`: it is sure and quotable, and the author's list
-    confirms it. `start` is NOWHERE for a quote that is not from the text.
+    `wording`. The best has the highest `merit`: it says the property plainly and briefly.
+    `start` is NOWHERE for a quote that is not from the text.
     """
 
     mentions: pd.DataFrame
     predicted: Flags  # (reviews, properties): from the text alone, whatever the lists say
     general: Flags  # (reviews, 2): praise, and blame, that names no subject
     words: Integers  # in each review
+    unread: Flags  # the reviews in a language that the model does not know
 
     @classmethod
     def joined(cls, parts: Sequence["Matches"]) -> "Matches":
@@ -37,6 +38,7 @@ class Matches:
             np.vstack([part.predicted for part in parts]),
             np.vstack([part.general for part in parts]),
             np.concatenate([part.words for part in parts]),
+            np.concatenate([part.unread for part in parts]),
         )
 
     @property
@@ -49,4 +51,5 @@ class Matches:
     def of_reviews(self, kept: Flags) -> "Matches":
         mentions = self.mentions[kept[self.mentions["row"]]]
         mentions = mentions.assign(row=(np.cumsum(kept) - 1)[mentions["row"]])
-        return Matches(mentions, self.predicted[kept], self.general[kept], self.words[kept])
+        by_review = (self.predicted, self.general, self.words, self.unread)
+        return Matches(mentions, *(each[kept] for each in by_review))

@@ -7,10 +7,10 @@ import pandas as pd
 
 from core._progress import Progress
 from core.reviews._data.own_property import OwnProperty, own_table
+from core.reviews._methods.clauses.matcher import Matcher
 from core.reviews._prediction.predictor import Batch, Reviews
-from core.text.embeddings import Encoder
 
-_DESCRIPTION = ["id", "label", "polarity", "aspect", "kind", "mixed"]
+_DESCRIPTION = ["id", "label", "polarity", "aspect", "kind"]
 
 
 class Predictor(Protocol):
@@ -30,7 +30,7 @@ class Predictor(Protocol):
     def own_properties(self) -> tuple[OwnProperty, ...]: ...
 
     @property
-    def _own_encoder(self) -> Encoder | None: ...
+    def _own_encoder(self) -> Matcher | None: ...
 
     @property
     def _lacks_encoder(self) -> bool: ...

@@ -12,17 +12,17 @@ import pandas as pd
 from core._progress import silent
 from core.reviews._data.arrays import NOWHERE, Floats, Integers, owners
 from core.reviews._data.corpus import Keyphrase, Review
-from core.reviews._data.phrases import phrase_id
+from core.reviews._data.phrases import SIGNS, phrase_id
 from core.reviews._prediction.own_clauses import ALIKE, ClauseIndex, with_own
 from core.reviews._prediction.predictor import Batch
 from core.reviews._summary.matches import Matches
 from core.reviews._summary.predictor import Predictor, all_properties
-from core.reviews._summary.quoting import quotability
 from core.text.masking import masked
 from core.text.tokens import word_count
 
 _MEMBER = 2.0  # above any threshold: the phrase is in the cluster
 _ABOVE_ZERO = 1e-9
+_LONG_QUOTE = 1500  # characters, at which a quote counts for half
 _MOST_PHRASES_REMEMBERED = 200_000
 
 
@@ -42,11 +42,8 @@ class ScoredBatch:
     def matches(self, predictor: Predictor, properties: pd.DataFrame, lists: bool) -> Matches:
         """`properties` are `all_properties` of the predictor."""
         whole = self._with_own(predictor)
-        (reviews, texts, scores, spans), phrase_scores, phrases = (
-            whole.batch,
-            whole.phrase_scores,
-            whole.phrases,
-        )
+        reviews, texts, scores, _, spans, clarity, unread = whole.batch
+        phrase_scores, phrases = whole.phrase_scores, whole.phrases
         own = [ALIKE] * len(predictor.own_properties)
         thresholds = np.maximum([*predictor.thresholds.values(), *own], _ABOVE_ZERO)
         lengths = np.array([len(r.full_text) if r.full_text.strip() else -1 for r in reviews])
@@ -67,8 +64,9 @@ class ScoredBatch:
             for row, is_quoted, start, end, phrase in zip(*(c.tolist() for c in cells), strict=True)
         ]
         lowered = list(map(str.lower, evidence))
-        merit = quotability(lowered, columns, properties)
-        merit += in_text * scores[rows, columns] + listed[rows, columns] / 2
+        # A quote from the text comes before a listed phrase, and then the plainest and shortest.
+        brevity = 1 / (1 + np.fromiter(map(len, evidence), float) / _LONG_QUOTE)
+        merit = np.where(in_text, 1 + clarity[rows, columns] * brevity, brevity)
         mentions = {
             "row": rows.astype(np.int32),
             "column": (np.cumsum(counts) - 1)[columns].astype(np.int16),
@@ -84,13 +82,14 @@ class ScoredBatch:
             predicted[:, counts],
             ((scored | listed) & ~counts) @ sides,
             np.array(list(map(word_count, written))),
+            unread,
         )
 
     @cached_property
     def _listed(self) -> ClauseIndex:
-        return ClauseIndex(
-            [p.text for review in self.batch.reviews for p in review.keyphrases], self.language
-        )
+        listed = [phrase for review in self.batch.reviews for phrase in review.keyphrases]
+        signs = [SIGNS[phrase.polarity] for phrase in listed]
+        return ClauseIndex([phrase.text for phrase in listed], self.language, signs)
 
     def _with_own(self, predictor: Predictor) -> "ScoredBatch":
         """With one more column for each of the user's own properties."""

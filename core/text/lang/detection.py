@@ -5,6 +5,7 @@ collection is read as a mixture: its shares of the languages are estimated by EM
 for each of its texts. With no evidence at all, the answer is English.
 """
 
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -24,6 +25,14 @@ _PRIOR_COUNTS = np.array([1.0 if code == "en" else 1 / len(LANGUAGES) for code i
 # An eighth of English prose is these words, which its neighbours lack, unlike "in" and "was".
 _ONLY_ENGLISH = frozenset(["the", "and", "that", "with", "this", "you", "it", "from", "which"])
 _PLAINLY_ENGLISH = 0.08
+# One of these settles that a review is English, and spares it the detector.
+_ENGLISH_WORD = re.compile(
+    r"\b(?:the|and|that|with|this|you|it|from|very|not|my|have|they|but|good|great|nice|are)\b",
+    re.I,
+)
+_PLAINLY_OWN = 0.3  # the share of a text's words that are a language's stop words
+_SHORTEST_FOREIGN = 20  # characters, below which the detector is guessing
+_FOREIGN = 1e-3  # the detector is far too sure of itself
 
 _loading = threading.Lock()
 
@@ -45,6 +54,27 @@ def languages_of(texts: Sequence[str]) -> list[Language]:
     """The language of each text. One too short to tell takes after the others."""
     languages = list(LANGUAGES.values())
     return [languages[place] for place in _posteriors(texts).argmax(axis=1)]
+
+
+def foreign(texts: Sequence[str], codes: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each text is plainly in none of these languages, whatever the texts beside it."""
+    stop_words = [LANGUAGES[code].stop_words for code in codes if code != "en"]
+
+    def is_foreign(text: str) -> bool:
+        if len(text.encode(errors="replace")) < _SHORTEST_FOREIGN:
+            return False
+        if "en" in codes and _ENGLISH_WORD.search(text):
+            return False
+        said = words(text := text[:_CHARACTERS_READ])
+        if not said or any(
+            sum(w in own for w in said) > _PLAINLY_OWN * len(said) for own in stop_words
+        ):
+            return False
+        with _loading:
+            chances = dict(_detector().rank(text.lower()))
+        return bool(sum(chances[code] for code in codes) < _FOREIGN)
+
+    return np.fromiter(map(is_foreign, texts), np.bool_, len(texts))
 
 
 def _posteriors(texts: Sequence[str]) -> NDArray[np.float32]:

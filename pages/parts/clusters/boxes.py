@@ -16,9 +16,6 @@ from pages.parts.clusters.search import Found
 _BOXES_A_PAGE = 12
 _PHRASES_A_BOX = 5
 _KINDS = {"request": ":violet-badge[request]", "general": ":gray-badge[general]"}
-_MIXED = (
-    "What it holds has no one subject, so its label is true of only a part. Split it on Annotate."
-)
 
 
 def show_boxes(run: OpenRun, found: Found) -> None:
@@ -53,9 +50,9 @@ def _heading(found: Found) -> Callable[[Any], str]:
 def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame) -> None:
     with st.container(border=True, height="stretch", gap="xxsmall", key=f"box_{cluster.id}"):
         side = "" if cluster.kind == "request" else polarity_badge(cluster.polarity)
-        marks = [_KINDS.get(cluster.kind), ":yellow-badge[mixed]" * cluster.mixed, side]
+        marks = [_KINDS.get(cluster.kind), side]
         title = " ".join([*filter(None, marks), f"**{plain(cluster.label)}**"])
-        st.markdown(title, help=_MIXED if cluster.mixed else None)
+        st.markdown(title)
         st.caption(f"{counted(cluster.mentions, 'mention')} · confidence {cluster.confidence:.2f}")
         for phrase in phrases.head(_PHRASES_A_BOX).itertuples():
             st.markdown(f":gray[{phrase.count:,}×] {plain(phrase.text)}", wrap=False)

@@ -37,8 +37,7 @@ NUMBERS = {
     "estimate_sweeps": Number("Sweeps averaged", "The model comes from the last of them.", 10),
     "coupling": Number(
         "Hold λ at",
-        "The share of words that follow the listed phrases. Left empty, the thesis's methods "
-        "sample it, and Phrases by meaning holds it high.",
+        "The share of words that follow the listed phrases. Left empty, it is sampled.",
         0.05,
         "Automatic",
     ),

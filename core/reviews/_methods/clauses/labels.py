@@ -1,165 +1,167 @@
-"""Naming a property in its reviewers' words, with a label that its clauses bear out."""
+"""Naming findings and their themes: wordings are proposed, and the matcher judges them."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import log_expit
 
-from core.reviews._data.arrays import Floats, Sparse, unit_rows
-from core.reviews._methods.clauses.label_candidates import candidates
-from core.reviews._methods.clauses.label_truth import are_synonyms, measure_truth
-from core.reviews._methods.clauses.selection import Claim
-from core.reviews._methods.clauses.text.encoding import Encoding
-from core.reviews._methods.clauses.text.features import Features
-from core.text.lang.en.lexicon import lexicon
-from core.text.lang.en.tagging import is_known, tag
-from core.text.lang.en.word_classes import FAILING
+from core.reviews._data.arrays import Floats, Integers, unit_rows
+from core.reviews._methods.clauses.matcher import Encoded, Matcher, shipped, theme_vectors
+from core.text.lang import ENGLISH, Language
+from core.text.lang.connectives import connectives_of
+from core.text.tokens import whole_words, words
 
-_CLAUSES_READ, _CLAUSES_COMPARED = 300, 40
-_FINALISTS, _CONTENDERS = 14, 6
-_WORDS_LOOKED_AT, _NEAR_THE_LEAD = 6, 0.4
-# Shares of a property's clauses that must bear a label out.
-_TRUE_ENOUGH, _TRUE_DESPITE_A_RIVAL, _COVERED_BY_A_NOUN = 0.12, 0.4, 0.25
-_CLEARLY_SAID = 0.6  # the support that a label gives a property, when it is read as a review
-_RIVAL_SAID = 0.4  # the same for another property
-_NEARLY = 0.85  # of the most that any finalist gives it, where none gives that much
-# What a wording gains.
-_BY_LENGTH = np.array([-9, -0.6, -0.2, 0, 0, 0, -0.1, -0.2])
-_FOR_USES, _FOR_TYPICALITY, _FOR_ODDNESS = 0.12, 2.0, -0.3
-_PERSONAL = re.compile(r"\d|@|://|[()\[\]\"“”*/,$]|\b(?:i|i'm|i've|we|my|our|your?)\b")
-_FAULTS = FAILING | {"bug", "bugs", "error", "errors", "glitch", "lag", "scam", "fraud"}
+FEWEST_WORDS, MOST_WORDS = 2, 10
+
+_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 300, 12, 12, 6
+_SHARPNESS = 16.0  # as the matcher was trained: a cosine as log odds
+_LEAST_WORDING = -1.0  # the log odds that a label can be read alone
+_ONE_THEME = 0.55  # the mean cosine of theme vectors
+_THEME_WORDS = 8
+_UNFIT = re.compile(r"[•*\"“”()\[\]]|\b(?:problems?|issues?)$", re.I)
 
 
-class Members(NamedTuple):
-    """A property's clauses."""
+class Group(NamedTuple):
+    """A finding's clauses in the main language, the most typical first."""
 
-    wordings: Sequence[str]  # those that a label may come from
-    are_listed: bool  # those are authors' own names for it, which beat a list of key words
-    terms: Sparse  # of all, plain and then negated
-    word_merits: Floats  # high for a term that is frequent in them, and particular to them
-    claim: Claim
+    texts: Sequence[str]
+    wording: Floats
+    likeness: Floats  # to the centre
+    centre: Floats
 
 
-class _Finalist(NamedTuple):
+class Label(NamedTuple):
     text: str
-    merit: float
-    truth: float
-    only_judges: bool  # it has the subject, and does not say what happens
+    vector: Floats
 
 
 def choose_labels(
-    properties: Sequence[Members],
-    features: Features,
-    encoding: Encoding | None,
-    support: Callable[[list[str]], Floats],
-) -> list[str]:
-    """`support` reads texts as reviews. No two labels of a side have the same telling words."""
-    finalists = [_finalists(members, features, encoding) for members in properties]
-    texts = list(dict.fromkeys(finalist.text for some in finalists for finalist in some))
-    read = dict(zip(texts, support(texts), strict=True))
-    labels, taken = [], set()
-    for number, (members, some) in enumerate(zip(properties, finalists, strict=True)):
-        choices = list(_choices(some, read, number, members, features))
-        gists = [(members.claim.sign, _gist(text, features)) for text in choices]
-        unused = [place for place, text in enumerate(choices) if text not in labels] or [0]
-        best = next((place for place, gist in enumerate(gists) if gist not in taken), unused[0])
-        taken.add(gists[best])
-        labels.append(choices[best])
+    groups: Sequence[Group],
+    language: Language,
+    matcher: Matcher,
+    chances: Callable[[Encoded], Floats],
+) -> list[Label | None]:
+    """For each group, the wording that best says it and can be read alone, if any does.
+
+    `chances` gives each text's chance of each group's finding, were the text a review.
+    """
+    proposed = [list(dict.fromkeys(_proposals(group, language))) for group in groups]
+    encoded = matcher.encode([text for own in proposed for text in own])
+    said, labels, start = chances(encoded), [], 0
+    for column, (group, texts) in enumerate(zip(groups, proposed, strict=True)):
+        rows = slice(start, start := start + len(texts))
+        own = encoded.take(rows)
+        ranks = merits(own.vectors @ group.centre, own.wording)
+        passes = (said[rows, column] > 0.5) & (own.wording >= _LEAST_WORDING)
+        best = int(np.where(passes, ranks, -np.inf).argmax()) if passes.any() else None
+        labels.append(None if best is None else Label(_as_label(texts[best]), own.vectors[best]))
     return labels
 
 
-def _choices(
-    finalists: list[_Finalist],
-    read: dict[str, Floats],
-    number: int,
-    members: Members,
-    features: Features,
-) -> Iterator[str]:
-    """The best first. A broad label that is true beats a telling one that is true of few."""
-    ranked = sorted(finalists, key=lambda one: -one.merit - read[one.text][number])
-    least = min(_CLEARLY_SAID, _NEARLY * max(read[one.text][number] for one in ranked))
-    clear = [one for one in ranked if read[one.text][number] >= least]
-    true = []
-    for one in clear[:_CONTENDERS]:
-        has_rival = np.delete(read[one.text], number).max(initial=0) >= _RIVAL_SAID
-        if one.truth >= (_TRUE_DESPITE_A_RIVAL if has_rival else _TRUE_ENOUGH):
-            true.append(one)
-    yield from (one.text for one in true if not (one.only_judges and members.claim.sign < 0))
-    shares = members.terms.mean(axis=0).reshape(2, -1).sum(axis=0) * features.can_name
-    words = _telling_words(members.word_merits * features.can_name, features)
-    is_english = features.terms.languages.codes == ("en",)
-    if is_english and words and members.claim.sign < 0 and shares.max() >= _COVERED_BY_A_NOUN:
-        yield from _broad_complaint(words, "requests" if members.claim.kind else "problems")
-    yield from (one.text for one in true)
-    yield from (one.text for one in clear if one.only_judges and one.truth >= _TRUE_ENOUGH)
-    if len(words) > 1 and not members.are_listed:
-        yield ", ".join(words)
-    yield from (one.text for one in [*clear, *ranked])
+def merits(likeness: Floats, wording: Floats) -> Floats:
+    return np.asarray(_SHARPNESS * likeness + log_expit(wording))
 
 
-def _telling_words(merits: Floats, features: Features) -> list[str]:
-    """Up to three that lead the rest, and are no synonyms of each other."""
-    terms = np.argsort(-merits, kind="stable")[:_WORDS_LOOKED_AT]
-    terms = terms[merits[terms] > _NEAR_THE_LEAD * merits.max()]
-    is_repeat = np.tril(are_synonyms(terms, terms, features), -1).any(axis=1)
-    return [features.terms.spellings[term] for term in terms[~is_repeat][:3]]
+def _proposals(group: Group, language: Language) -> Iterator[str]:
+    """Its short clauses, the runs of words that its clauses share, and written statements."""
+    texts = group.texts[:_CLAUSES_READ]
+    opening = _opening(language.code)
+    order = np.argsort(-merits(group.likeness, group.wording)[: len(texts)], kind="stable")
+    clauses = (opening.sub("", texts[row]).rstrip(" ,:;.!-") for row in order)
+    yield from [text for text in clauses if _fits(text)][:_CLAUSES_TRIED]
+    yield from _shared_parts(texts)
+    if language == ENGLISH:
+        yield from _written(texts)
 
 
-def _broad_complaint(words: list[str], kind: str) -> Iterator[str]:
-    parts = {word: tag([word])[0] for word in words}
-    nouns = [
-        word[:-1] if part == "NNS" and is_known(word[:-1]) else word
-        for word, part in parts.items()
-        if part.startswith("NN") and word not in _FAULTS
-    ]
-    if words[0] in _FAULTS or lexicon().get(words[0], 0) < 0:
-        yield words[0]
-    elif parts[words[0]].startswith("NN"):
-        yield f"{' and '.join(nouns[:2])} {kind}"
+def _fits(text: str) -> bool:
+    said = whole_words(text)
+    is_whole = bool(said) and said[0].start == 0 and said[-1].end == len(text)
+    return is_whole and FEWEST_WORDS <= len(said) <= MOST_WORDS and not _UNFIT.search(text)
 
 
-def _finalists(members: Members, features: Features, encoding: Encoding | None) -> list[_Finalist]:
-    uses, usual = candidates(members.wordings[:_CLAUSES_READ], features.terms.languages)
-    texts = list(uses)
-    truth = measure_truth(texts, members.terms, features)
-    lengths = list(map(len, features.terms.languages.words(texts)))
-    is_personal = np.array([bool(_PERSONAL.search(text)) for text in texts])
-    is_personal &= np.array(list(uses.values())) <= len(members.wordings[:_CLAUSES_READ]) / 2
-    oddness = 2 * is_personal + np.array([text not in usual for text in texts]) / 2
-    merits = truth.fit + _BY_LENGTH.take(lengths, mode="clip") + _FOR_ODDNESS * oddness
-    merits += _FOR_USES * np.log(list(uses.values()))
-    ranked = np.argsort(-merits, kind="stable")
-    judging = ranked[(truth.claims == 1)[ranked]]
-    best = list(dict.fromkeys([*ranked[:_FINALISTS], *judging[:_CONTENDERS]]))
-    typical = _typicality([texts[n] for n in best], members, features, encoding)
-    return [
-        _Finalist(
-            texts[n],
-            merits[n] + _FOR_TYPICALITY * cosine,
-            truth.share[n] * (not is_personal[n]),
-            truth.claims[n] < 2,
-        )
-        for n, cosine in zip(best, typical, strict=True)
-    ]
+def _shared_parts(texts: Sequence[str]) -> list[str]:
+    uses: Counter[str] = Counter()
+    lengths: dict[str, int] = {}
+    for text in map(str.lower, texts):
+        said = whole_words(text)
+        parts = {
+            text[first.start : last.end]: length
+            for length in range(FEWEST_WORDS, MOST_WORDS - 2)
+            for first, last in zip(said, said[length - 1 :], strict=False)
+        }
+        uses.update(parts.keys())
+        lengths |= parts
+    shared = [part for part, count in uses.items() if count > 1]
+    shared.sort(key=lambda part: -np.log(uses[part]) * lengths[part])
+    return [part for part in shared[: 2 * _PARTS_TRIED] if _fits(part)][:_PARTS_TRIED]
 
 
-def _typicality(
-    texts: list[str], members: Members, features: Features, encoding: Encoding | None
-) -> Floats:
-    """How near each comes to what the clauses say happens, and not only to their subject."""
-    if encoding is None or features.encoder is None:
-        return np.zeros(len(texts))
-    labels, clauses = (
-        unit_rows(encoding.vectors(some) - features.encoder.subject.centre)
-        for some in (texts, members.wordings[:_CLAUSES_COMPARED])
+def _written(texts: Sequence[str]) -> list[str]:
+    """Those of the shipped statements that bring in no word of their own."""
+    uses = Counter(term for text in texts for term in _terms(text, ENGLISH))
+    statements = _statements()
+    fitting = {
+        statement: (min(uses[term] for term in terms), len(terms))
+        for term in uses
+        for statement, terms in statements.get(term, ())
+    }
+    ranked = sorted(fitting, key=fitting.__getitem__, reverse=True)
+    return [text for text in ranked[:_WRITTEN_TRIED] if fitting[text][0]]
+
+
+@cache
+def _statements() -> dict[str, list[tuple[str, list[str]]]]:
+    """With their terms, and under the first."""
+    by_term = defaultdict(list)
+    for statement in shipped("labels").data["statements"]:
+        if (terms := _terms(statement, ENGLISH)) and _fits(statement):
+            by_term[terms[0]].append((statement, terms))
+    return by_term
+
+
+def _terms(text: str, language: Language) -> list[str]:
+    stems = (language.stem(word) for word in words(text) if word not in language.stop_words)
+    return list(dict.fromkeys(stems))
+
+
+@cache
+def _opening(code: str) -> re.Pattern[str]:
+    connectives = connectives_of([code])
+    return re.compile(rf"^\W*(?:(?:{connectives.contrasting}|{connectives.joining})\b[ ,]+)*", re.I)
+
+
+def _as_label(text: str) -> str:
+    text = " ".join(text.split())
+    text = text.lower() if text.isupper() or text.istitle() else text
+    return re.sub(
+        r"\bi\b(?=['’]| (?:am|can|cannot|do|have|love|was)\b)", "I", text[0].upper() + text[1:]
     )
-    return np.asarray(labels @ unit_rows(clauses.mean(axis=0, keepdims=True))[0])
 
 
-def _gist(label: str, features: Features) -> frozenset[str]:
-    languages = features.terms.languages
-    said = languages.words([label])[0]
-    terms = features.terms.find(said)
-    telling = [word for word, term in zip(said, terms, strict=True) if features.weights[term] > 0]
-    return frozenset(languages.stems(telling or said))
+def choose_themes(
+    groups: Sequence[Group], language: Language, matcher: Matcher
+) -> list[str | None]:
+    """For each group, its theme's name: a word of the theme's clauses, or a shipped one."""
+    subjects = theme_vectors(np.array([group.centre for group in groups]))
+    theme_of: Integers = np.zeros(1, dtype=int)
+    if len(groups) > 1:
+        theme_of = fcluster(linkage(subjects, "average", "cosine"), 1 - _ONE_THEME, "distance")
+    names: dict[int, str | None] = {}
+    for theme in np.unique(theme_of).tolist():
+        members = np.flatnonzero(theme_of == theme)
+        uses: Counter[str] = Counter()
+        for texts in (groups[member].texts[:_CLAUSES_READ] for member in members):
+            for text in texts:
+                said = dict.fromkeys(word.text.lower() for word in whole_words(text))
+                uses.update({w: 1 / len(texts) for w in said if w not in language.stop_words})
+        offered = [word.capitalize() for word, _ in uses.most_common(_THEME_WORDS)]
+        offered += shipped("labels").data["themes"] if language == ENGLISH else []
+        likeness = theme_vectors(matcher.encode(offered).vectors) @ unit_rows(subjects[members]).T
+        names[theme] = offered[likeness.mean(axis=1).argmax()] if offered else None
+    return [names[theme] for theme in theme_of.tolist()]

@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,99 +13,174 @@ from threadpoolctl import threadpool_limits
 
 from core._progress import Progress, StoppedError, stoppable
 from core._remedies import Remedy
+from core._threads import available_cores
+from core.reviews._data.arrays import NOWHERE
 from core.reviews._methods.base import Method, Move, Quantity, Run, Task
-from core.reviews._methods.clauses.finishing import finish
-from core.reviews._methods.clauses.listed import group_listed
-from core.reviews._methods.clauses.preparation import Preparation, prepare
-from core.reviews._methods.clauses.sampler.chain import WARM_UP_SWEEPS, Chain, Draw
-from core.reviews._methods.clauses.sampler.estimate import Estimate, estimate
-from core.reviews._methods.clauses.selection import select
-from core.reviews._methods.clauses.stepping import subject_draws, text_draws
-from core.reviews._methods.clauses.text import encoding
-from core.reviews._methods.clauses.text.learning import Encodings, learn_features
-from core.reviews._methods.clauses.text.sample import Sample, draw_sample
-from core.reviews._methods.clauses.verdict import diagnose
+from core.reviews._methods.clauses import examples  # noqa: F401  # so that archives can name it
+from core.reviews._methods.clauses.chain import Chain, ChainState, Problem, Record, estimate
+from core.reviews._methods.clauses.finishing import MOST_FINDINGS, Finishing, fitted_findings
+from core.reviews._methods.clauses.matcher import (
+    BASES,
+    NO_ENCODINGS,
+    PRAISE,
+    Encoded,
+    Encodings,
+    encoder_name,
+    find_matcher,
+)
+from core.reviews._methods.clauses.mixture import Mixture
+from core.reviews._methods.clauses.quick import QuickMatcher
+from core.reviews._methods.clauses.sample import Sample, draw_sample
+from core.reviews._methods.clauses.scorer import Encoding
 from core.reviews._methods.clauses.watching import Watcher
-from core.reviews._methods.draws import Draw as SingleDraw
+from core.reviews._methods.draws import Draw
 from core.reviews._methods.fitted import Fitted, Sampling
 from core.reviews._sampler import Diagnosis, Ending
 from core.reviews._sampler.diagnosis import FEWEST_DRAWS
+from core.text.lang import LANGUAGES
 
-_TASK = "Grouping topics into properties"
+MIXTURE = Mixture()
+
+_TASK = "Grouping clauses into findings"
+_WARM_UP_SWEEPS = 20
 _SWEEPS_BETWEEN_CHECKS = 2 * FEWEST_DRAWS
+# The origin stops short of the clauses' mean, or a corpus with one finding would lose it.
+_CENTRING, _FEW_CLAUSES = 0.8, 20
+_DRAWS_AVERAGED = 25  # of each chain
 _QUANTITIES = {
-    "log_joint": Quantity("Fit (log likelihood)"),
-    "occupied": Quantity("Subjects"),
-    "moved": Quantity("Topics regrouped"),
-    "coupling": Quantity("Clauses that have a topic", (0, 1)),  # the counterpart of λ
+    "log_joint": Quantity("Fit (log joint)"),
+    "occupied": Quantity("Findings of three clauses or more"),
+    "moved": Quantity("Clauses moved"),
+    "coupling": Quantity("Clauses that state a finding", (0, 1)),  # the counterpart of λ
 }
+_SIDES = {"pros": 1, "cons": -1, None: 0}
 
 
 class ClauseMethod(Method):
     def start(self, task: Task, progress: Progress) -> Run:
-        """On words alone, which gives a draft at once. Embedding waits for the first sweep."""
+        """On words alone, which gives a draft at once. Encoding waits for the first sweep."""
         progress("Cutting the reviews into clauses", 0, None)
         sample = draw_sample(task)
-        prepared = _prepared(task, sample, None, progress)
-        return ClauseRun(task, _State(task, prepared, None, sample), is_draft=True)
+        return ClauseRun(task, _State(task, sample), sample.warnings, is_draft=True)
 
     def resume(self, task: Task, state: Mapping[str, Any]) -> Run:
-        draws = [state["chains"][str(n)].unstacked() for n in range(task.settings.chains)]
-        run = ClauseRun(task, _State(task, state["preparation"], draws, None), state["is_draft"])
+        if not state:
+            sample = draw_sample(task)
+            note = "An earlier release saved this run, with a sampler that is gone. It starts anew."
+            return ClauseRun(task, _State(task, sample), [*sample.warnings, note], is_draft=True)
+        chains = list(state["chains"].values())
+        resumed = _State(task, draw_sample(task), state["encoder"], state["known"], chains)
+        run = ClauseRun(task, resumed, state["warnings"], state["is_draft"])
         run.ending = state["ending"]
         return run
 
 
 class _State:
-    """A preparation and the chains on it, which are replaced together."""
+    """The clauses' vectors and the chains on them, which are replaced together."""
 
     def __init__(
         self,
         task: Task,
-        prepared: Preparation,
-        draws: Sequence[list[Draw]] | None,
-        sample: Sample | None,
+        sample: Sample,
+        encoder: str | None = None,
+        known: Encodings = NO_ENCODINGS,
+        records: Sequence[Record] = (),
     ) -> None:
-        self._task, self.prepared, self._sample = task, prepared, sample
-        self.chains = [
-            Chain(
-                prepared.problem, task.settings.seed, number + 1, draws[number] if draws else None
-            )
-            for number in range(task.settings.chains)
-        ]
-        self.moves: list[list[list[Move]]] = [[] for _ in self.chains]  # by chain and sweep
+        self._task, self.sample, self.encoder, self.known = task, sample, encoder, known
+        self._chains: list[Chain] = []
+        self._starting = threading.Lock()
         self.diagnosed: tuple[int, Diagnosis] | None = None
+        if records:
+            self._start(records)
+
+    @property
+    def chains(self) -> list[Chain]:
+        with self._starting:
+            return self._chains or self._start([None] * self._task.settings.chains)
+
+    def _start(self, records: Sequence[Record | None]) -> list[Chain]:
+        seed = self._task.settings.seed
+        self._chains = [Chain(self.problem, (seed, n), each) for n, each in enumerate(records)]
+        return self._chains
 
     @property
     def sweep(self) -> int:
-        return len(self.chains[-1].draws) - 1  # the last chain is the last to make each sweep
+        return min((len(chain.trace) for chain in self._chains), default=0)
+
+    def records(self) -> dict[str, Record]:
+        sweep = self.sweep
+        return {str(number): chain.record(sweep) for number, chain in enumerate(self._chains)}
 
     @cached_property
-    def sample(self) -> Sample:
-        return self._sample or draw_sample(self._task)
+    def is_signed(self) -> bool:
+        """Whether anything tells praise from blame. Plain keyphrases are not opinions."""
+        sample = self.sample
+        if self._task.corpus.side is not None or len(sample.phrases):
+            return self._task.corpus.side is not None or bool(sample.phrases.signs.any())
+        return bool(self.encoder or sample.languages[0] == "en" or (sample.levels >= 0).any())
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        corpus, (quick, encoded) = self._task.corpus, self._uncentred
+        weights = encoded.kinds[:, PRAISE:].sum(axis=1, keepdims=True)
+        origin = (
+            _CENTRING * (weights * encoded.vectors).sum(axis=0) / (weights.sum() + _FEW_CLAUSES)
+        )
+        side, is_named = _SIDES[corpus.side], corpus.language is not None
+        languages = self.sample.languages
+        return Encoding(
+            languages, is_named, side, self.is_signed, self.encoder, self.known, quick, origin
+        )
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        return self._uncentred[1].about(self.encoding.origin)
+
+    @cached_property
+    def _uncentred(self) -> tuple[QuickMatcher, Encoded]:
+        texts = self.sample.texts
+        quick = QuickMatcher.untaught(LANGUAGES[self.sample.languages[0]], texts)
+        with threadpool_limits(1):  # which adds in one order, on any number of cores
+            return quick, self.known.of(texts) if self.encoder else quick.encode(texts)
+
+    @cached_property
+    def problem(self) -> Problem:
+        sample, encoded = self.sample, self.encoded
+        review_of = np.where(
+            np.arange(len(sample.texts)) < sample.clauses, sample.review_of, NOWHERE
+        )
+        cues = self.encoding.cues(encoded, sample.signs)
+        return Problem(
+            encoded.vectors * sample.is_news[:, None], cues, review_of, sample.levels, MIXTURE
+        )
 
     @cached_property
     def watcher(self) -> Watcher:
-        return Watcher(self.prepared, self.sample, self._task.settings.clusters)
+        return Watcher(self.problem, self.sample, self.encoded.wording, self.is_signed)
 
-    def later_half(self, sweep: int) -> list[list[Draw]]:
-        return [chain.draws[sweep // 2 + 1 : sweep + 1] for chain in self.chains]
+    def likeliest(self, sweep: int) -> ChainState:
+        """The latest draw of the chain that has fitted best."""
+        fits = [sum(row[0] for row in chain.trace[sweep // 2 : sweep]) for chain in self.chains]
+        return self.chains[int(np.argmax(fits))].at(sweep)
 
-    def estimate(self, sweep: int) -> Estimate:
-        """Until the warm-up is well past, that is the draft."""
-        pooled = [draw for draws in self.later_half(sweep) for draw in draws]
-        is_warm = sweep >= 2 * WARM_UP_SWEEPS
-        return estimate(self.prepared.problem, pooled if is_warm else self.chains[0].draws[:1])
+    def warmed_up(self) -> "_State":
+        """The state, or a copy that goes on until its findings have formed."""
+        if self.sweep >= _WARM_UP_SWEEPS:
+            return self
+        records = list(self.records().values())
+        copy = _State(self._task, self.sample, self.encoder, self.known, records)
+        for chain in copy.chains:
+            while len(chain.trace) < _WARM_UP_SWEEPS:
+                chain.sweep()
+        return copy
 
 
 class ClauseRun(Run):
     phases, quantities = ("warm-up", "joint"), _QUANTITIES
 
-    def __init__(self, task: Task, state: _State, is_draft: bool) -> None:
-        self._task, self._state, self._is_draft = task, state, is_draft
+    def __init__(self, task: Task, state: _State, warnings: Sequence[str], is_draft: bool) -> None:
+        self._task, self._state, self.warnings, self._is_draft = task, state, warnings, is_draft
         self.ending: Ending | None = None
-        self.warnings = state.prepared.warnings
-        self._watching = threading.Lock()
 
     @property
     def sweep(self) -> int:
@@ -118,15 +193,16 @@ class ClauseRun(Run):
         until_converged = sweeps is None and settings.sweeps is None and settings.chains > 1
         self.ending = "stopped"
         with suppress(StoppedError):
-            self._embed(stoppable(progress, stop))
-        while self.sweep < goal and not stop.is_set():
-            progress(_TASK, self.sweep, goal)
-            for chain in self._state.chains:
-                if len(chain.draws) == self.sweep + 1:  # or Ctrl-C fell between two chains
-                    chain.sweep()
-            is_due = until_converged and self.sweep % _SWEEPS_BETWEEN_CHECKS == 0
-            if is_due and self.diagnosis().verdict == "converged":
-                goal, self.ending = self.sweep, "converged"
+            self._encode(stoppable(progress, stop))
+        with ThreadPoolExecutor(self._task.threads or available_cores()) as pool:
+            while self.sweep < goal and not stop.is_set():
+                progress(_TASK, self.sweep, goal)
+                # Ctrl-C may have fallen between two chains.
+                due = [chain for chain in self._state.chains if len(chain.trace) == self.sweep]
+                list(pool.map(Chain.sweep, due))
+                is_due = until_converged and self.sweep % _SWEEPS_BETWEEN_CHECKS == 0
+                if is_due and self.diagnosis().verdict == "converged":
+                    goal, self.ending = self.sweep, "converged"
         if self.ending != "converged" and self.sweep >= goal and not self._is_draft:
             self.ending = "budget"
         progress(_TASK, self.sweep, goal)
@@ -134,123 +210,101 @@ class ClauseRun(Run):
 
     def traces(self, most: int | None) -> pd.DataFrame:
         state, done = self._state, self._state.sweep
-        warm, clauses = min(done, WARM_UP_SWEEPS), len(state.prepared.cues)
+        warm = min(done, _WARM_UP_SWEEPS)
         sweeps = [
-            sweep
+            int(sweep)
             for first, last in ((1, warm), (warm + 1, done))
             for sweep in np.linspace(first, last, min(last - first + 1, most or done)).round()
         ]
         rows = [
-            (
-                number,
-                sweep,
-                self.phases[sweep > WARM_UP_SWEEPS],
-                *_traced(chain.draws, sweep, clauses),
-            )
-            for number, chain in enumerate(state.chains, 1)
-            for sweep in map(int, sweeps)
+            (number, sweep, self.phases[sweep > _WARM_UP_SWEEPS], *chain.trace[sweep - 1])
+            for number, chain in enumerate(state.chains if done else (), 1)
+            for sweep in sweeps
         ]
-        return pd.DataFrame(rows, columns=["chain", "sweep", "phase", *_QUANTITIES])
+        table = pd.DataFrame(rows, columns=["chain", "sweep", "phase", *_QUANTITIES])
+        return table.astype({"occupied": int, "moved": int})
 
     def diagnosis(self) -> Diagnosis:
         state, sweep = self._state, self._state.sweep
         if state.diagnosed is None or state.diagnosed[0] != sweep:
-            prepared, pooled = state.prepared, state.estimate(sweep)
-            claims = select(prepared, pooled.subjects, pooled.counts, self._task.settings.clusters)
-            names = [state.watcher.claim_name(claim, pooled.subjects) for claim in claims]
-            chains = state.later_half(sweep)
-            state.diagnosed = sweep, diagnose(prepared.problem, chains, pooled, claims, names)
+            chains = [chain.later_half(sweep) for chain in state.chains]
+            state.diagnosed = sweep, state.watcher.diagnosis(chains, state.likeliest(sweep))
         return state.diagnosed[1]
 
     def draft(self, sweep: int | None, chain: int) -> pd.DataFrame:
         state = self._state
         shown = state.sweep if sweep is None else max(0, min(sweep, state.sweep))
-        return state.watcher.draft(state.chains[chain - 1].draws[shown])
+        return state.watcher.draft(state.chains[chain - 1].at(shown))
 
-    def draws(self, from_start: bool, seed: int) -> Mapping[str, Iterator[SingleDraw]]:
+    def draws(self, from_start: bool, seed: int) -> Mapping[str, Iterator[Draw]]:
         state = self._state
-        problem, last = state.prepared.problem, state.chains[0].draws[0 if from_start else -1]
-        return {
-            "clause": text_draws(problem, last, state.sample, state.watcher, seed),
-            "topic": subject_draws(problem, last, state.watcher, seed),
-        }
+        last = state.chains[0].at(0 if from_start else state.sweep)
+        return {"clause": state.watcher.single_draws(last, seed)}
 
     def moves(self, chain: int) -> Sequence[Move]:
         state = self._state
-        draws, by_sweep = state.chains[chain - 1].draws, state.moves[chain - 1]
-        with self._watching:
-            for sweep in range(len(by_sweep) + 1, state.sweep + 1):
-                by_sweep.append(list(state.watcher.moves(sweep, *draws[sweep - 1 : sweep + 1])))
-            return [move for moves in by_sweep for move in moves]
+        return list(state.watcher.moves(state.chains[chain - 1].draws))
 
     def state(self) -> Mapping[str, Any]:
         is_draft, state = self._is_draft, self._state
-        kept = state.sweep + 1
         return {
-            "preparation": state.prepared,
-            "chains": {str(n): Draw.stacked(c.draws[:kept]) for n, c in enumerate(state.chains)},
+            "encoder": state.encoder,
+            "known": state.known,
+            "chains": state.records(),
+            "warnings": self.warnings,
             "is_draft": is_draft,
             "ending": self.ending,
         }
 
     def finish(self, progress: Progress) -> Fitted:
         if self.ending != "stopped":
-            self._embed(progress)
-        task, state, sweep = self._task, self._state, self.sweep
-        part, sample, pooled = state.prepared.features.encoder, state.sample, state.estimate(sweep)
-        found = encoding.find_encoding(encoding.BY_NAME[part.name].clauses)[0] if part else None
-        progress("Naming the properties", 0, None)
+            self._encode(progress)
+        task, sample = self._task, self._state.sample
+        progress("Naming the findings", 0, None)
+        state = self._state.warmed_up()
+        halves = [chain.later_half(state.sweep) for chain in state.chains]
+        draws = [draw for half in halves for draw in half[:: 1 + len(half) // _DRAWS_AVERAGED]]
+        pooled = estimate(state.likeliest(state.sweep), draws)
         with threadpool_limits(1):
-            phrases, properties, scorer = finish(
-                task.corpus,
-                sample,
-                state.prepared,
-                pooled,
-                task.settings.clusters,
-                found,
-            )
+            findings = fitted_findings(pooled, state.encoded.vectors, MIXTURE)
+            finishing = Finishing(sample, state.encoding, state.encoded, findings, task.threads)
+            most = task.settings.clusters or MOST_FINDINGS
+            phrases, properties, scorer = finishing.finish(task.corpus, most)
         diagnosis = self.diagnosis()
         return Fitted(
             method=task.method,
             settings=task.settings,
             sampling=Sampling(
                 len(sample.texts),
-                sweep,
+                self.sweep,
                 task.settings.chains,
                 self.ending or "stopped",
                 diagnosis.verdict,
                 diagnosis.message,
-                float(pooled.counts.sum() / len(sample.texts)),
+                float(pooled.chances.sum() / len(sample.texts)),
             ),
             phrases=phrases,
             properties=properties,
             scorer=scorer,
             mined=task.corpus.mined or not len(sample.phrases),
-            language=sample.languages.codes[0],
-            encoder=part.name if part else None,
+            language=sample.languages[0],
+            encoder=state.encoder and BASES[state.encoder].repository,
             warnings=[*self.warnings, *self._cautions(properties.kinds)],
             development_ids=sample.held_out,
         )
 
-    def _embed(self, progress: Progress) -> None:
+    def _encode(self, progress: Progress) -> None:
         if not self._is_draft:
             return
         task, sample = self._task, self._state.sample
-        models = encoding.ENGLISH if sample.languages.codes == ("en",) else encoding.MULTILINGUAL
         progress("Finding the embedding model", 0, None)
-        found = []
-        for model in models:
-            one, warnings = encoding.find_encoding(
-                model, task.settings.embeddings, progress, task.threads
-            )
-            if one is None:
-                prepared = replace(self._state.prepared, warnings=[*self.warnings, *warnings])
-                break
-            found.append(one)
-        else:
-            prepared = _prepared(task, sample, Encodings(*found), progress)
-        self._state, self._is_draft = _State(task, prepared, None, sample), False
-        self.warnings = prepared.warnings
+        name, wanted = encoder_name(sample.languages), task.settings.embeddings
+        matcher, warnings = find_matcher(
+            name, wanted=wanted, progress=progress, threads=task.threads
+        )
+        if matcher is not None:
+            self._state = _State(task, sample, name, matcher.encodings(sample.texts, progress))
+        self.warnings, self._is_draft = [*self.warnings, *warnings], False
 
     def _cautions(self, kinds: Sequence[str | None]) -> Iterator[str]:
         wanted, found = self._task.settings.clusters, sum(kind != "general" for kind in kinds)
@@ -260,26 +314,6 @@ class ClauseRun(Run):
             yield f"This method has no λ, so that setting was not used {Remedy('coupling')}."
         if self._is_draft:
             yield "The fit was stopped early, so these are the first draft's properties. Run it on."
-
-
-def _prepared(
-    task: Task,
-    sample: Sample,
-    encodings: Encodings | None,
-    progress: Progress,
-) -> Preparation:
-    # One thread adds in one order, so that the result is the same on any number of cores.
-    with threadpool_limits(1):
-        learned = learn_features(sample, task.corpus.side, encodings, progress)
-        groups = group_listed(task, sample, encodings and encodings.words, progress)
-        return prepare(task, sample, learned, groups)
-
-
-def _traced(draws: Sequence[Draw], sweep: int, clauses: int) -> tuple[float, int, int, float]:
-    before, now = draws[sweep - 1].subjects, draws[sweep].subjects
-    regrouped = ((before[:, None] == before) != (now[:, None] == now)).any(axis=1)
-    topical = draws[sweep].counts.sum() / clauses
-    return float(draws[sweep].log_likelihood), len(set(now.tolist())), int(regrouped.sum()), topical
 
 
 METHOD = ClauseMethod()

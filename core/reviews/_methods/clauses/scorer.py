@@ -1,155 +1,209 @@
-"""Reading reviews with a fitted clause model."""
+"""Reading reviews with the fitted findings, as annotators have since edited them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
-from scipy import sparse
 
 from core._archive import require, saved
 from core.reviews._data.arrays import (
     NOWHERE,
+    Flags,
     Floats,
     Integers,
-    Sparse,
-    from_bytes,
+    dense,
     membership,
     owners,
-    to_bytes,
+    unit_rows,
 )
-from core.reviews._data.clauses import listed_clauses
+from core.reviews._data.clauses import listed_clauses, text_of
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import SIGNS, Phrases
 from core.reviews._data.properties import Properties
-from core.reviews._methods.clauses.model import ClauseModel
-from core.reviews._methods.clauses.stances import STANCES, with_listed_sides
-from core.reviews._methods.clauses.text import encoding
-from core.reviews._methods.clauses.text.cutting import Cutter, cutter
-from core.reviews._methods.clauses.text.features import Observed
-from core.reviews._methods.clauses.text.terms import Terms
+from core.reviews._methods.clauses.cutting import cutter, wordings
+from core.reviews._methods.clauses.matcher import (
+    BASES,
+    DIMENSIONS,
+    GENERAL_BLAME,
+    GENERAL_PRAISE,
+    Centred,
+    Encoded,
+    Encodings,
+    find_matcher,
+)
+from core.reviews._methods.clauses.mixture import (
+    FIRST_FINDING,
+    UNEXPLAINED,
+    Findings,
+    Posterior,
+    cues_of,
+)
+from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.fitted import Reader, Reading, Scorer
 from core.reviews._methods.routing import Routing
+from core.text.lang import LANGUAGES
+from core.text.lang.detection import foreign
+from core.text.tokens import whole_words
 
-_EMBEDDED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
-_TOP_WORDS = 10
-_SUREST = 0.999
+_ENCODED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
+_TOP_WORDS, _TYPICAL_PHRASES = 10, 30
+_SUREST = 0.9999
 
 
-@saved("ClauseModelScorer")
+@saved("ClauseEncoding")
 @dataclass(frozen=True, eq=False)
-class ClauseScorer(Scorer):
-    model: ClauseModel
-    subjects: Integers  # of the fitted properties
-    stances: Floats  # (stances, fitted properties): 1 where the property holds the stance
-    word_merits: Sparse  # (terms, fitted properties)
+class Encoding:
+    """How a fit turned clauses into vectors, and so how its model must."""
+
+    languages: tuple[str, ...]  # the main one first
+    is_named: bool  # the user named the language, so no review is taken for foreign
+    side: int  # 1 or -1 if every text is known to be praise or blame, and else 0
+    is_signed: bool  # or else findings have no side, and all are on that of praise
+    encoder: str | None
+    known: Encodings
+    quick: QuickMatcher
+    origin: Floats
+
+    def __post_init__(self) -> None:
+        require(self.languages and set(self.languages) <= LANGUAGES.keys(), "no such language")
+        require(self.encoder is None or self.encoder in BASES, "no such encoder")
+        require(self.origin.shape == (DIMENSIONS,), "sizes differ")
+
+    def matcher(self, threads: int | None = None) -> Centred:
+        found = self.encoder and find_matcher(self.encoder, self.known, threads=threads)[0]
+        return Centred(found or self.quick, self.origin)
+
+    def cues(self, encoded: Encoded, signs: Integers) -> Floats:
+        if not self.is_signed:
+            return np.eye(FIRST_FINDING, dtype=np.float32)[np.full(len(signs), UNEXPLAINED)]
+        return cues_of(encoded.kinds, signs, self.side)
+
+
+@saved("FindingScorer")
+@dataclass(frozen=True, eq=False)
+class FindingScorer(Scorer):
+    encoding: Encoding
+    findings: Findings
+    # The fitted property of each finding, and last of general praise and blame, or NOWHERE
+    columns: Integers
+    statements: Floats  # for each fitted property, the vector of a clause that plainly says it
     property_of: Integers  # each phrase's, as fitted, or NOWHERE
-    phrase_vectors: Integers  # in bytes
-    embeds: bool
+    texts: Sequence[str]  # the phrases'
 
     def reader(self, phrases: Phrases, properties: Properties) -> Reader:
         return _Reader(self, phrases, properties)
 
     def vectors(self, rows: Integers) -> Floats:
-        return from_bytes(self.phrase_vectors[rows])
+        return self.encoding.matcher().encode(wordings(self.texts[row] for row in rows)).vectors
 
-    def with_phrases(self, added: Phrases) -> "ClauseScorer":
-        features = self.model.features
-        vectors = to_bytes(features.observe(features.terms.tokens(added.texts)).vectors)
-        return replace(
-            self,
-            property_of=np.r_[self.property_of, np.full(len(added), NOWHERE)],
-            phrase_vectors=np.vstack([self.phrase_vectors, vectors]),
-        )
+    def with_phrases(self, added: Phrases) -> "FindingScorer":
+        property_of = np.r_[self.property_of, np.full(len(added), NOWHERE)]
+        return replace(self, property_of=property_of, texts=[*self.texts, *added.texts])
 
     def check(self, phrases: Phrases) -> None:
-        properties = len(self.subjects)
-        require(len(self.property_of) == len(self.phrase_vectors) == len(phrases), "sizes differ")
-        require((self.property_of < properties).all(), "no such property")
-        require((self.subjects < self.model.membership.shape[1]).all(), "no such subject")
-        require(self.stances.shape == (len(STANCES), properties), "sizes differ")
-        require(self.word_merits.shape == (len(self.model.features.terms), properties), "sizes")
+        require(len(self.property_of) == len(self.texts) == len(phrases), "sizes differ")
+        require(len(self.columns) == len(self.findings.sides) + 2, "sizes differ")
+        require(self.statements.shape == (self.columns.max() + 1, DIMENSIONS), "sizes differ")
+        require(self.property_of.max() < len(self.statements), "no such property")
 
     @property
     def uses_embeddings(self) -> bool:
-        return self.embeds
+        return self.encoding.encoder is not None
 
-    def without_embeddings(self) -> "ClauseScorer":
-        return replace(self, embeds=False)
+    def without_embeddings(self) -> "FindingScorer":
+        return replace(self, encoding=replace(self.encoding, encoder=None))
 
     def clauses(self, reviews: Iterable[Review]) -> Iterator[list[str]]:
-        return self._cutter.texts_by_review(reviews)
+        return cutter(self.encoding.languages).texts_by_review(reviews)
 
-    @property
-    def _cutter(self) -> Cutter:
-        return cutter(self.model.features.terms.languages.codes)
+
+def support_of(posterior: Posterior, columns: Integers) -> Floats:
+    """(clauses, properties), where `columns` are those of a `FindingScorer`."""
+    members = dense(membership(columns, columns.max() + 1))
+    general = posterior.places[:, [GENERAL_PRAISE, GENERAL_BLAME]]
+    return np.asarray(posterior.findings @ members[:-2] + general @ members[-2:])
 
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
-    """A noisy or of fourth powers, so that many faint clauses do not add up to a clear one."""
-    # In single precision many powers would be denormal numbers, which are very slow.
-    powers = np.square(np.square(support, dtype=np.float64))
-    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * powers)
-    return np.asarray(np.sqrt(np.sqrt(np.abs(np.expm1(doubt)))), dtype=np.float32)
+    """(reviews, properties): the chance that any of the review's clauses says it."""
+    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * support)
+    return np.asarray(np.abs(np.expm1(doubt)), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class _Reader(Reader):
-    scorer: ClauseScorer
+    scorer: FindingScorer
     phrases: Phrases
     properties: Properties
 
     def read(self, reviews: Sequence[Review]) -> Reading:
-        scorer, model = self.scorer, self.scorer.model
-        sizes, spans, texts = scorer._cutter.cut(reviews)
-        signs = np.zeros(len(texts), dtype=np.int8)
-        is_listed = np.array([bool(listed_clauses(review)) for review in reviews], dtype=bool)
-        signs[is_listed.repeat(sizes)] = [
-            SIGNS[phrase.polarity] for r in reviews for phrase in listed_clauses(r)
-        ]
-        about, stances = model.posterior(self._observe(texts, sizes), sizes, signs)
+        scorer, encoding = self.scorer, self.scorer.encoding
+        sizes, spans, texts, sentences = cutter(encoding.languages).cut(reviews)
+        listed, signs = list(map(listed_clauses, reviews)), np.zeros(len(texts), dtype=np.int8)
+        is_listed = np.array(list(map(bool, listed)), dtype=bool).repeat(sizes)
+        signs[is_listed] = [SIGNS[phrase.polarity] for own in listed for phrase in own]
+        encoded, unread = self._encode(texts, sizes), self._unread(reviews)
+        posterior = scorer.findings.posterior(encoded.vectors, encoding.cues(encoded, signs), sizes)
         support = self._routing.route(
-            about.take(scorer.subjects, axis=1) * (stances @ scorer.stances),
-            lambda: self._edited_words(texts),
-            lambda cluster: stances @ self._stances_of(cluster),
+            support_of(posterior, scorer.columns),
+            lambda: encoded.vectors,
+            lambda cluster: 1 - posterior.places[:, self._other_side(cluster)],
         ).clip(max=1)
-        return Reading(pooled(support, sizes), sizes, spans, support)
+        support[unread.repeat(sizes)] = 0
+        clarity = support * (encoded.vectors @ self._statements.T).clip(min=0)
+        return Reading(pooled(support, sizes), sizes, spans, support, sentences, clarity, unread)
 
     @property
     def has_encoder(self) -> bool:
-        return self._encoding is not None
+        return self._matcher.matcher is not self.scorer.encoding.quick
 
     def top_words(self) -> list[str]:
-        spellings, merits = self.scorer.model.features.terms.spellings, self._word_merits
-        best = np.argsort(-merits, axis=0, kind="stable")[:_TOP_WORDS].T
+        language = LANGUAGES[self.scorer.encoding.languages[0]]
+        uses = [Counter[str]() for _ in self.properties.ids]
+        for text, count, cluster in zip(
+            self.phrases.texts, self.phrases.counts, self.properties.cluster_of, strict=True
+        ):
+            if cluster != NOWHERE:
+                said = dict.fromkeys(word.text.lower() for word in whole_words(text))
+                uses[cluster].update({w: int(count) for w in said if w not in language.stop_words})
+        totals = sum(uses, Counter[str]())
         return [
-            ", ".join(spellings[term] for term in terms if merits[term, cluster] > 0)
-            for cluster, terms in enumerate(best)
+            ", ".join(sorted(own, key=lambda word: -(own[word] ** 3) / totals[word])[:_TOP_WORDS])
+            for own in uses
         ]
 
     def word_shares(self, lowered: Sequence[str]) -> Floats:
-        terms = self.scorer.model.features.terms.find(lowered)
-        merits = self._word_merits[terms] * (terms != NOWHERE)[:, None]
-        return np.asarray(np.sqrt(merits / (merits.max(axis=1, keepdims=True, initial=0) + 1e-12)))
+        likeness = self._matcher.encode(lowered).vectors @ self._statements.T
+        return np.asarray((likeness / likeness.max(axis=0, initial=1e-9)).clip(min=0) ** 2)
 
-    def _observe(self, texts: list[str], sizes: Integers) -> Observed:
-        features = self.scorer.model.features
-        observed = features.observe(features.terms.tokens(texts))
-        if self._encoding is not None:
-            places = np.arange(len(texts)) - (np.cumsum(sizes) - sizes).repeat(sizes)
-            rows = np.flatnonzero(places < _EMBEDDED_A_REVIEW)
-            first = [texts[row] for row in rows]
-            embedded = features.observe(features.terms.tokens(first), self._encoding.vectors(first))
-            observed.vectors[rows], observed.cues[rows] = embedded.vectors, embedded.cues
-        return observed
+    def _encode(self, texts: list[str], sizes: Integers) -> Encoded:
+        if not self.has_encoder or sizes.max(initial=0) <= _ENCODED_A_REVIEW:
+            return self._matcher.encode(texts)
+        places = np.arange(len(texts)) - (np.cumsum(sizes) - sizes).repeat(sizes)
+        rows = np.flatnonzero(places < _ENCODED_A_REVIEW)
+        encoded = self.scorer.without_embeddings().encoding.matcher().encode(texts)
+        encoded.vectors[rows], encoded.logits[rows] = self._matcher.encode([texts[r] for r in rows])
+        return encoded
+
+    def _unread(self, reviews: Sequence[Review]) -> Flags:
+        encoding = self.scorer.encoding
+        if encoding.is_named or (self.has_encoder and encoding.encoder == "multilingual"):
+            return np.zeros(len(reviews), dtype=bool)
+        # A listed phrase that is read by itself is too short to tell.
+        texts = ["" if listed_clauses(review) else text_of(review) for review in reviews]
+        return foreign(texts, encoding.languages)
+
+    def _other_side(self, cluster: int) -> int:
+        return UNEXPLAINED + int(self.phrases.signs[self.properties.members(cluster)[0]] >= 0)
+
+    def _vectors(self, rows: Integers) -> Floats:
+        return self._matcher.encode(wordings(self.phrases.texts[row] for row in rows)).vectors
 
     @cached_property
-    def _encoding(self) -> encoding.Encoding | None:
-        part = self.scorer.model.features.encoder
-        if part is None or not self.scorer.embeds:
-            return None
-        return encoding.find_encoding(encoding.BY_NAME[part.name].clauses)[0]
+    def _matcher(self) -> Centred:
+        return self.scorer.encoding.matcher()
 
     @cached_property
     def _routing(self) -> Routing:
@@ -157,33 +211,20 @@ class _Reader(Reader):
             self.scorer.property_of,
             self.properties.cluster_of,
             self.phrases.counts,
-            lambda: self._edited_words(self.phrases.texts),
+            self._vectors,
+            head_start=0.02,
+            nearly_the_phrase=0.85,
         )
 
     @cached_property
-    def _word_merits(self) -> Floats:
-        """(terms, clusters), as the edits have shared them out."""
-        merits, terms = self.scorer.word_merits.toarray(), self.scorer.model.features.terms
-        return self._routing.route(
-            merits, lambda: self._edited_words(terms.spellings), lambda _: merits.max(axis=1)
-        )
-
-    def _edited_words(self, texts: Sequence[str]) -> Sparse:
-        terms, weights = self._terms_with_phrases
-        return sparse.csr_array(terms.tokens(texts).present() * weights)
-
-    @cached_property
-    def _terms_with_phrases(self) -> tuple[Terms, Floats]:
-        """An annotator's phrase may have words that the fit never saw, or none that tell much."""
-        features = self.scorer.model.features
-        languages = features.terms.languages
-        said = chain.from_iterable(languages.words(self.phrases.texts))
-        terms = Terms.of(languages, [*features.terms.spellings, *dict.fromkeys(said)])
-        weights = np.full(len(terms), features.weights.max(), dtype=np.float32)
-        known = terms.find(features.terms.spellings)
-        weights[known] = features.weights + features.weights.max() / 50
-        return terms, weights
-
-    def _stances_of(self, cluster: int) -> Floats:
-        sign = self.phrases.signs[self.properties.members(cluster)[:1]]
-        return np.asarray(with_listed_sides(np.ones((1, len(STANCES)), np.float32), sign)[0])
+    def _statements(self) -> Floats:
+        """For each cluster, that of the property which it mostly is, or else its phrases' mean."""
+        fitted, present = self.scorer.statements, self.properties.cluster_of
+        sources = membership(self.scorer.property_of, len(fitted)) * self.phrases.counts[:, None]
+        moved = dense(membership(present, len(self.properties.ids)).T @ sources)
+        mostly = moved * (moved > sources.sum(axis=0) / 2)
+        statements = fitted[mostly.argmax(axis=1)]
+        for cluster in np.flatnonzero(~mostly.any(axis=1)):
+            rows = self.properties.members(cluster)[:_TYPICAL_PHRASES]
+            statements[cluster] = self._vectors(rows).sum(axis=0)
+        return np.asarray(unit_rows(statements))

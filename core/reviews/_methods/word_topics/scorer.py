@@ -126,12 +126,14 @@ class _Reader(Reader):
 
     @cached_property
     def _routing(self) -> Routing:
-        scorer = self.scorer
+        scorer, texts = self.scorer, self.phrases.texts
         return Routing(
             scorer.topic_of,
             self.properties.cluster_of,
             self.phrases.counts,
-            lambda: self._weighted(scorer.vocabulary.counts(self.phrases.texts)),
+            lambda rows: self._weighted(scorer.vocabulary.counts([texts[row] for row in rows])),
+            head_start=0.2,
+            nearly_the_phrase=0.7,
         )
 
     def _weighted(self, terms: Sparse) -> Sparse:

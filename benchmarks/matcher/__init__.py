@@ -1,0 +1,1 @@
+"""The training of the matcher. `benchmarks.rebuild_matcher` runs it."""

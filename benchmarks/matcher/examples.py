@@ -1,0 +1,158 @@
+"""Coded reviews as training examples: clauses, with the findings that they state.
+
+There are two sources, both model-labelled: real reviews in DATA/coded, and those in `written`,
+whose README gives their format.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from core.reviews import Review
+from core.reviews._methods.clauses.cutting import cutter
+from core.reviews._methods.clauses.matcher import (
+    COMPLAINT,
+    GENERAL_BLAME,
+    GENERAL_PRAISE,
+    KINDS,
+    NARRATIVE,
+    PRAISE,
+    REQUEST,
+)
+
+WRITTEN = Path(__file__).with_name("written")
+
+_MARK = re.compile(r"\[([^\[\]]+)\]\{([^{}]+)\}")
+_KINDS = {"+": PRAISE, "-": COMPLAINT, "?": REQUEST}
+_KINDS |= {"praise": PRAISE, "complaint": COMPLAINT, "request": REQUEST}
+_UNLISTED = {
+    "G+": GENERAL_PRAISE,
+    "G-": GENERAL_BLAME,
+    "X+": PRAISE,
+    "X-": COMPLAINT,
+    "X?": REQUEST,
+}
+_GRADES = {"good": 1.0, "fair": 0.45, "bad": 0.0}
+_NO_FINDING = frozenset({NARRATIVE, GENERAL_PRAISE, GENERAL_BLAME})
+
+
+class Finding(NamedTuple):
+    statement: str
+    kind: int
+    theme: str | None
+
+
+class Mark(NamedTuple):
+    """A code is a finding's, with `!` before it for a denial and `~` if it is said of a rival."""
+
+    code: str
+    start: int
+    end: int
+
+
+class Example(NamedTuple):
+    text: str
+    review: int
+    states: frozenset[str]
+    may_state: frozenset[str]  # it is the lesser part of a span that was cut in two
+    contradicts: frozenset[str]  # it denies them, or says them of a rival
+    kinds: frozenset[int]  # any of these is right
+    is_sure: bool  # of its kinds
+    is_clause: bool  # as the product cuts them, and not a marked span
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    name: str
+    language: str
+    findings: dict[str, Finding]
+    reviews: list[tuple[str, list[Mark]]]
+    is_complete: bool  # every claim is marked, so that the rest is narrative
+
+    def examples(self) -> Iterator[Example]:
+        cut = cutter((self.language,))
+        for number, (text, marks) in enumerate(self.reviews):
+            clauses = [(a, b) for a, b in cut.cut([Review("", text)]).spans.tolist()]
+            wordings = {text[a:b].lower().strip(" .!,") for a, b in clauses}
+            spans = {m[1:] for m in marks if text[m.start : m.end].lower() not in wordings}
+            for start, end in [*clauses, *sorted(spans)]:
+                yield self._example(number, start, end, (start, end) in clauses)
+
+    def _example(self, review: int, start: int, end: int, is_clause: bool) -> Example:
+        text, marks = self.reviews[review]
+        shares = [
+            (m.code, (min(end, m.end) - max(start, m.start)) / (m.end - m.start)) for m in marks
+        ]
+        codes = {code for code, share in shares if share >= 0.5}
+        touched = {code for code, share in shares if share > 0} - codes
+        kinds = set().union(*map(self._kinds, codes))
+        if kinds & {PRAISE, COMPLAINT, REQUEST} and len(codes) > 1:
+            kinds -= _NO_FINDING
+        if not codes:
+            kinds = set(KINDS) if touched else {NARRATIVE} if self.is_complete else set(_NO_FINDING)
+        return Example(
+            text[start:end],
+            review,
+            frozenset(codes & self.findings.keys()),
+            frozenset(touched & self.findings.keys()),
+            frozenset(code[1:] for code in codes if code[0] in "!~"),
+            frozenset(kinds),
+            bool(codes) or self.is_complete,
+            is_clause,
+        )
+
+    def _kinds(self, code: str) -> set[int]:
+        if code[0] == "!":
+            denied = self._kinds(code[1:])
+            return {COMPLAINT} if denied == {PRAISE} else {PRAISE, GENERAL_PRAISE, NARRATIVE}
+        if code[0] == "~":
+            return {NARRATIVE}
+        return {_UNLISTED[code] if code in _UNLISTED else self.findings[code].kind}
+
+
+def coded_domains(data: Path) -> list[Domain]:
+    domains = []
+    for path in sorted(data.glob("coded/*.json")):
+        sample = json.loads(path.read_text(encoding="utf-8"))
+        findings = {
+            finding["code"]: Finding(finding["statement"], _KINDS[finding["kind"]], None)
+            for finding in sample["findings"]
+            if finding["code"] not in _UNLISTED
+        }
+        reviews = [(r["text"], [Mark(**span) for span in r["spans"]]) for r in sample["reviews"]]
+        domains.append(Domain(path.stem, "en", findings, reviews, is_complete=False))
+    return domains
+
+
+def written_domains() -> list[Domain]:
+    return [_written(path) for path in sorted(WRITTEN.glob("*.txt"))]
+
+
+def graded_wordings() -> dict[float, list[str]]:
+    """Stretches of the written reviews, by how well each would do as a label."""
+    graded: dict[float, list[str]] = {grade: [] for grade in _GRADES.values()}
+    for line in (WRITTEN / "wordings.tsv").read_text(encoding="utf-8").splitlines():
+        grade, text = line.split("\t")
+        graded[_GRADES[grade]].append(text)
+    return graded
+
+
+def _written(path: Path) -> Domain:
+    head, body = path.read_text(encoding="utf-8").split("\n---\n")
+    rows = ([cell.strip() for cell in line.split("|")] for line in head.strip().splitlines()[1:])
+    findings = {code: Finding(said, _KINDS[kind], theme) for code, kind, theme, said in rows}
+    language = path.stem.partition(".")[2] or "en"
+    reviews = [_unmarked(line) for line in body.splitlines() if line.strip()]
+    return Domain(path.stem, language, findings, reviews, is_complete=True)
+
+
+def _unmarked(line: str) -> tuple[str, list[Mark]]:
+    text, marks, position = "", [], 0
+    for found in _MARK.finditer(line):
+        start = len(text := text + line[position : found.start()])
+        text, position = text + found[1], found.end()
+        marks += [Mark(code.strip(), start, len(text)) for code in found[2].split(",")]
+    return text + line[position:], marks

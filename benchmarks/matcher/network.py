@@ -1,0 +1,198 @@
+"""The matcher in torch, and its loss on a batch from one domain."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as fn
+from transformers import AutoModel
+
+from benchmarks.matcher.examples import Domain, Example, graded_wordings
+from core.reviews._methods.clauses.matcher import COMPLAINT, DIMENSIONS, KINDS, LONGEST, REQUEST
+from core.text.subwords import read_tokenizer
+
+WIDTH, THEME_DIMENSIONS = 384, 64
+_ROW = 64  # tokens. Several texts share a row, as padding would double the time.
+_SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale × (cosine − even)
+_FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS = 20, 3, 22, 3  # in a batch
+_GRADED = {1.0: 1, 0.45: 2, 0.0: 5}
+
+
+class Output(NamedTuple):
+    vectors: Tensor
+    kinds: Tensor  # logits
+    wording: Tensor  # the log odds of being a statement that can be read alone
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    """The vector is from the mean of the tokens. The heads also see the first token."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.bert = AutoModel.from_pretrained(
+            folder, add_pooling_layer=False, attention_probs_dropout_prob=0.0
+        )
+        self.bert.embeddings.requires_grad_(False)
+        self.heads = nn.Linear(2 * WIDTH, len(KINDS) + 1)
+        self.projection = nn.Linear(WIDTH, WIDTH, bias=False).requires_grad_(False)
+        nn.init.eye_(self.projection.weight)
+        self.themes = nn.Linear(WIDTH, THEME_DIMENSIONS, bias=False)
+        self._tokenize = read_tokenizer(folder / "tokenizer.json")
+
+    def forward(self, texts: Sequence[str]) -> Output:
+        first, mean = self.pooled(texts)
+        logits = self.heads(torch.cat([first, mean], dim=1))
+        return Output(fn.normalize(self.projection(mean)), logits[:, :-1], logits[:, -1])
+
+    @torch.no_grad()  # type: ignore[untyped-decorator]
+    def read(self, texts: Sequence[str]) -> Output:
+        was_training = self.training
+        self.eval()
+        parts = [self(texts[start : start + 128]) for start in range(0, len(texts), 128)]
+        self.train(was_training)
+        return Output(*map(torch.cat, zip(*parts, strict=True)))
+
+    def narrow(self, texts: Sequence[str]) -> None:
+        """Keeps the main directions of these texts' vectors. Half lose nothing that is measured."""
+        axes = torch.linalg.svd(self.read(texts).vectors, full_matrices=False)[2][:DIMENSIONS]
+        self.projection.weight = nn.Parameter(axes.contiguous())
+        self.themes.weight = nn.Parameter(self.themes.weight @ axes.T)
+
+    def pooled(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
+        tokens = [[*ids[:-1][: LONGEST - 1], ids[-1]] for ids in map(self._tokenize, texts)]
+        rows: list[list[tuple[int, int, int]]] = []
+        for text in sorted(range(len(texts)), key=lambda text: -len(tokens[text])):
+            row = next((row for row in rows if len(row) + len(tokens[text]) <= _ROW), None)
+            if row is None:
+                rows.append(row := [])
+            row += [(token, place, text) for place, token in enumerate(tokens[text])]
+        padded = [row + [(0, 1, -1)] * (_ROW - len(row)) for row in rows]
+        ids, places, owners = torch.tensor(padded).unbind(dim=2)
+        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
+        hidden = self.bert(ids, attention_mask=mask, position_ids=places).last_hidden_state
+        own = (owners.flatten() == torch.arange(len(texts))[:, None]).float()
+        hidden = hidden.flatten(0, 1)
+        return (own * (places.flatten() == 0)) @ hidden, own @ hidden / own.sum(1, keepdim=True)
+
+
+class Batch(NamedTuple):
+    """Its texts are the examples, the findings' statements, their themes, and some wordings."""
+
+    domain: Domain
+    examples: list[Example]
+    codes: list[str]
+    themes: list[str]
+    wordings: list[tuple[str, float]]  # with how well each would do as a label
+
+    @property
+    def texts(self) -> list[str]:
+        return [
+            *(example.text for example in self.examples),
+            *(self.domain.findings[code].statement for code in self.codes),
+            *self.themes,
+            *(text for text, _ in self.wordings),
+        ]
+
+
+class Batches:
+    """Draws a domain by its size, some of its findings, and clauses for and against them."""
+
+    def __init__(self, domains: Sequence[Domain], seed: int) -> None:
+        self._random, self._domains = random.Random(seed), domains
+        self._graded = graded_wordings()
+        self._examples = {domain: list(domain.examples()) for domain in domains}
+        self._stating: dict[tuple[Domain, str], list[Example]] = defaultdict(list)
+        for domain, examples in self._examples.items():
+            for example in examples:
+                for code in example.states:
+                    self._stating[domain, code].append(example)
+        self._sizes = [sum(bool(e.states) for e in self._examples[d]) for d in domains]
+
+    def draw(self) -> Batch:
+        choose = self._random
+        (domain,) = choose.choices(self._domains, self._sizes)
+        sizes = {c: len(found) for c in domain.findings if (found := self._stating[domain, c])}
+        codes = sorted(sizes, key=lambda c: choose.expovariate(sizes[c] ** 0.7))[:_FINDINGS]
+        examples = [
+            example
+            for code in codes
+            for example in choose.sample(
+                self._stating[domain, code], min(_CLAUSES_EACH, sizes[code])
+            )
+        ]
+        others = [example for example in self._examples[domain] if not example.states]
+        # Denials and words on rivals are few, and are what a plain encoder gets wrong.
+        others.sort(key=lambda e: choose.expovariate(3 if e.contradicts & set(codes) else 1))
+        examples = list(dict.fromkeys(examples + others[:_OTHERS]))
+        themes = sorted({theme for code in codes if (theme := domain.findings[code].theme)})
+        fragments = [(self._fragment(e.text), 0.0) for e in choose.sample(examples, _FRAGMENTS)]
+        graded = [(t, g) for g, n in _GRADED.items() for t in choose.sample(self._graded[g], n)]
+        return Batch(domain, examples, codes, themes, fragments + graded)
+
+    def _fragment(self, text: str) -> str:
+        words = text.split()
+        length = self._random.randint(1, max(1, min(len(words) - 1, 7)))
+        start = self._random.randrange(len(words) - length + 1)
+        return " ".join(words[start : start + length])
+
+
+def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
+    findings, examples = batch.domain.findings, batch.examples
+    claims = len(examples) + len(batch.codes)
+    names = list(findings)
+
+    def table(rows: list[frozenset[str]], of_statements: bool) -> Tensor:
+        rows = rows + [frozenset([code] * of_statements) for code in batch.codes]
+        return torch.tensor([[name in row for name in names] for row in rows]).float()
+
+    states = table([e.states for e in examples], True)
+    may_state = states + table([e.may_state for e in examples], False)
+    reviews = torch.tensor([e.review for e in examples] + [-1 - n for n in range(len(batch.codes))])
+    same, has_finding = states @ states.T > 0, states.any(dim=1)
+    # Two clauses with no listed finding may still say the same. A span and its clause are too easy.
+    is_known = (has_finding[:, None] | has_finding) & (same | (may_state @ may_state.T == 0))
+    is_known &= ~(same & (reviews[:, None] == reviews))
+    vectors = output.vectors[:claims]
+    losses = {"pairs": _pair_loss(vectors @ vectors.T, same, is_known)}
+
+    kinds = [e.kinds for e in examples] + [frozenset([findings[c].kind]) for c in batch.codes]
+    allowed = torch.tensor([[kind in row for kind in KINDS] for row in kinds]).float()
+    # A complaint and the request to mend it are one finding, so its kind is not each clause's.
+    allowed[:, [COMPLAINT, REQUEST]] = allowed[:, [COMPLAINT, REQUEST]].maximum(
+        0.2 * allowed[:, [REQUEST, COMPLAINT]]
+    )
+    weights = torch.tensor([1.0 if e.is_sure else 0.4 for e in examples] + [0.2] * len(batch.codes))
+    likelihoods = (output.kinds[:claims].softmax(dim=1) * allowed.clamp(min=0.01)).sum(dim=1)
+    losses["kinds"] = -(likelihoods.log() * weights).mean()
+
+    rows = [*range(len(examples), claims), *range(claims + len(batch.themes), len(output.wording))]
+    wanted = [1.0] * len(batch.codes) + [grade for _, grade in batch.wordings]
+    plain = [row for row, e in enumerate(examples) if not e.states and e.is_sure]
+    # The statements and the narrative are easy, and would drown the graded wordings.
+    weights = torch.tensor(
+        [0.25] * len(batch.codes) + [1.0] * len(batch.wordings) + [0.25] * len(plain)
+    )
+    losses["wording"] = fn.binary_cross_entropy_with_logits(
+        output.wording[rows + plain], torch.tensor(wanted + [0.0] * len(plain)), weights
+    )
+
+    if batch.themes:
+        of_findings = torch.tensor([[findings[n].theme == t for t in batch.themes] for n in names])
+        themes = torch.cat([states @ of_findings.float(), torch.eye(len(batch.themes))])
+        subjects = fn.normalize(network.themes(output.vectors[: len(themes)]))
+        is_known = themes.any(dim=1)[:, None] & themes.any(dim=1) & ~torch.eye(len(themes)).bool()
+        losses["themes"] = 0.15 * _pair_loss(subjects @ subjects.T, themes @ themes.T > 0, is_known)
+    return losses
+
+
+def _pair_loss(cosines: Tensor, same: Tensor, is_known: Tensor) -> Tensor:
+    """Ranking tells near misses apart, and the logistic part gives all domains one threshold."""
+    logits, positive = _SCALE * (cosines - _EVEN), same & is_known
+    negatives = logits.masked_fill(same | ~is_known, -1e4).logsumexp(dim=1, keepdim=True)
+    ranking = fn.softplus(negatives - logits)[positive].mean()
+    errors = fn.softplus(torch.where(same, -logits, logits)) * torch.where(same, 3.0, 1.0)
+    return 0.5 * ranking + errors[is_known].sum() / (3 * positive.sum())

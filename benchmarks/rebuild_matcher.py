@@ -1,0 +1,197 @@
+"""Train the matcher's three networks, and write the files that the product ships.
+
+    python -m benchmarks.rebuild_matcher DATA [STAGE ...]
+
+The stages are `english`, `quick` and `multilingual`, which take about 35, 10 and 20 minutes of one
+core. The last two imitate the first. `choose` ships nothing: it trains without some whole domains,
+and scores on them. An interrupted stage goes on from its checkpoint in `build/`.
+"""
+
+import json
+import random
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.linear_model import Ridge
+from sklearn.metrics import average_precision_score
+from torch import Tensor, nn
+
+from benchmarks.matcher import quick, shipping
+from benchmarks.matcher.examples import Domain, coded_domains, graded_wordings, written_domains
+from benchmarks.matcher.network import Batches, Network, loss
+from core import reviews
+from core.reviews._methods.clauses.matcher import BASES, Encoded, find_matcher, shipped
+
+HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
+
+_CHECKPOINTS = Path("build")
+_MULTILINGUAL_STEPS, _RATE, _WARM_UP = 450, 1.5e-4, 30
+_FROZEN_LAYERS = 4  # of the multilingual network, which keeps its languages aligned
+
+
+def main(data: Path, stages: Sequence[str]) -> None:
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    written = written_domains()
+    english = [*coded_domains(data), *(domain for domain in written if domain.language == "en")]
+    if "choose" in stages:
+        network = fine_tuned([d for d in english if d.name not in HELD_OUT], "choose")
+        for domain in (domain for domain in english if domain.name in HELD_OUT):
+            print(domain.name, f"{average_precision(network, domain):.3f}")
+    if "english" in stages:
+        network = fine_tuned(english, "english")
+        network.narrow(_some([e.text for d in english for e in d.examples() if e.states], 4000))
+        shipping.ship_encoder("english", network, base("english"), coarseness=0.6)
+        shipping.ship_labels(network, written)
+    if "quick" in stages:
+        texts = _texts_to_imitate(data, english)
+        shipping.ship_quick(
+            quick.distil(base("english"), texts, _taught(texts), 20), base("english")
+        )
+    if "multilingual" in stages:
+        network = multilingual(english, [d for d in written if d.language != "en"])
+        shipping.ship_encoder("multilingual", network, base("multilingual"), coarseness=1.0)
+
+
+def base(name: str) -> Path:
+    """The folder of a public model, with the description that transformers needs."""
+    from huggingface_hub import hf_hub_download
+
+    hf_hub_download(BASES[name].repository, "config.json", revision=BASES[name].revision)
+    return BASES[name].folder()
+
+
+def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
+    """The mean of several runs, which carries to new domains better than any one of them.
+
+    A last, gentle run fits the heads to that mean.
+    """
+    coded = [domain for domain in domains if not domain.is_complete]
+    runs = []
+    for seed, (data, steps) in enumerate([(domains, 700), (coded, 350), (domains, 700)]):
+        torch.manual_seed(0)  # so that the heads start alike
+        network = Network(base("english"))
+        train(network, _losses(network, Batches(data, seed)), steps, f"{name}-{seed}")
+        runs.append(network.state_dict())
+    network.load_state_dict({key: sum(run[key] for run in runs) / len(runs) for key in runs[0]})
+    train(network, _losses(network, Batches(domains, len(runs))), 200, name, _RATE / 5)
+    return network
+
+
+def _losses(network: Network, batches: Batches) -> Callable[[], Tensor]:
+    def next_loss() -> Tensor:
+        batch = batches.draw()
+        return sum(loss(network, batch, network(batch.texts)).values())
+
+    return next_loss
+
+
+def multilingual(english: Sequence[Domain], others: Sequence[Domain]) -> Network:
+    """It imitates the English matcher on English, and learns from coded reviews in others."""
+    network, batches = Network(base("multilingual")), Batches(others, seed=0)
+    network.bert.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
+    texts = _some(_training_texts(english), 24_000)
+    vectors, logits = map(torch.from_numpy, _taught(texts))
+    with torch.no_grad():
+        parts = [network.eval().pooled(texts[start : start + 100]) for start in range(0, 3000, 100)]
+        first, mean = map(torch.cat, zip(*parts, strict=True))
+    projection = Ridge(30, fit_intercept=False).fit(mean, vectors[: len(mean)])
+    heads = Ridge(30).fit(torch.cat([first, mean], dim=1), logits[: len(mean)])
+    network.projection.weight = nn.Parameter(torch.tensor(projection.coef_).contiguous())
+    network.heads.weight = nn.Parameter(torch.tensor(heads.coef_).contiguous())
+    network.heads.bias = nn.Parameter(torch.tensor(heads.intercept_))
+    network.themes.weight = nn.Parameter(torch.tensor(shipped("labels").arrays["themes"]), False)
+    choose = random.Random(0)
+
+    def next_loss() -> Tensor:
+        if choose.random() < 0.2:
+            return 0.3 * _losses(network, batches)()
+        rows = choose.sample(range(len(texts)), 96)
+        found = network([texts[row] for row in rows])
+        return 4 * quick.imitation_loss(*found, vectors[rows], logits[rows])
+
+    train(network, next_loss, _MULTILINGUAL_STEPS, "multilingual")
+    return network
+
+
+def train(
+    network: Network, next_loss: Callable[[], Tensor], steps: int, name: str, rate: float = _RATE
+) -> None:
+    groups = [
+        {"params": [*network.bert.parameters(), *network.projection.parameters()]},
+        {"params": [*network.heads.parameters(), *network.themes.parameters()], "lr": 1e-3},
+    ]
+    optimizer = torch.optim.Adam(groups, lr=rate, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / _WARM_UP, (steps - step) / (steps - _WARM_UP))
+    )
+    parts, path = (network, optimizer, schedule), _CHECKPOINTS / f"matcher-{name}.pt"
+    if path.exists():
+        for part, state in zip(parts, torch.load(path), strict=True):
+            part.load_state_dict(state)
+    _CHECKPOINTS.mkdir(exist_ok=True)
+    network.train()
+    losses = []
+    for step in range(schedule.last_epoch + 1, steps + 1):
+        (value := next_loss()).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        losses.append(value.item())
+        if step % 100 == 0 or step == steps:
+            print(f"{name}: step {step}, loss {np.mean(losses[-100:]):.3f}", flush=True)
+            torch.save([part.state_dict() for part in parts], path)
+
+
+def average_precision(network: Network, domain: Domain) -> float:
+    """Of which reviews say each statement, with one threshold. A review is its best clause."""
+    clauses = [example for example in domain.examples() if example.is_clause]
+    statements = network.read([finding.statement for finding in domain.findings.values()]).vectors
+    cosines = network.read([clause.text for clause in clauses]).vectors @ statements.T
+    said = [
+        [code in {m.code for m in marks} for code in domain.findings] for _, marks in domain.reviews
+    ]
+    scores = np.zeros(np.shape(said))
+    np.maximum.at(scores, [clause.review for clause in clauses], cosines.numpy())
+    return float(average_precision_score(np.ravel(said), scores.ravel()))
+
+
+def _training_texts(domains: Sequence[Domain]) -> list[str]:
+    texts = {example.text for domain in domains for example in domain.examples()}
+    texts |= {
+        text
+        for d in domains
+        for f in d.findings.values()
+        for text in (f.statement, f.theme)
+        if text
+    }
+    return sorted(texts.union(*graded_wordings().values()))
+
+
+def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
+    """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
+    files = [data / "reviews" / name / "train.jsonl" for name in ("employers", "gps", "phones")]
+    listed = {p.text.lower() for file in files for r in reviews.read(file) for p in r.keyphrases}
+    texts = _training_texts(domains)
+    pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
+    vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]
+    return [*texts, *_some(sorted(listed), 12_000), *quick.varied(texts, vocabulary, seed=0)]
+
+
+def _taught(texts: Sequence[str]) -> Encoded:
+    matcher, warnings = find_matcher("english", threads=1)
+    if matcher is None:
+        sys.exit(warnings[0])
+    return matcher.encode(texts)
+
+
+def _some(texts: Sequence[str], count: int) -> list[str]:
+    return random.Random(0).sample(texts, count)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or ("english", "quick", "multilingual"))

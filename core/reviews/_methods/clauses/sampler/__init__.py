@@ -1,1 +1,0 @@
-"""The Gibbs sampler of the clause model. It knows arrays, not reviews."""

@@ -1,1 +1,0 @@
-"""From reviews to clauses, each with a vector for its subject and cues to its stance."""

@@ -1,1 +1,0 @@
-"""Grouping listed phrases by their meaning, which two methods start from."""

@@ -1,1 +1,0 @@
-"""Phrases grouped by meaning, and properties found clause by clause."""
