@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from core.cli import main
+from core.reviews._methods.clauses.matcher import find_matcher
 from core.text import embeddings
 from tests.endpoint import KEY, Endpoint
 
@@ -55,6 +57,29 @@ def encoder(monkeypatch):
     if found is None:
         pytest.skip(warnings[0])
     return found
+
+
+@pytest.fixture(scope="session")
+def embeddings_on():
+    """`with embeddings_on():` gives the default its encoder, in a fixture of any scope."""
+
+    @contextmanager
+    def turned_on():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv(embeddings.SETTING, USERS_EMBEDDING_SETTING)
+            found, warnings = find_matcher("english")
+            if found is None:
+                pytest.skip(warnings[0])
+            yield found
+
+    return turned_on
+
+
+@pytest.fixture(scope="module")
+def matcher(embeddings_on):
+    """Keeps embeddings on until the module ends. Name it in a module's `pytestmark`."""
+    with embeddings_on() as found:
+        yield found
 
 
 @pytest.fixture
