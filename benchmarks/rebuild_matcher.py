@@ -20,9 +20,15 @@ from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
 from benchmarks.matcher import quick, shipping
-from benchmarks.matcher.examples import Domain, coded_domains, graded_wordings, written_domains
+from benchmarks.matcher.examples import (
+    Domain,
+    coded_domains,
+    graded_wordings,
+    listed_phrases,
+    lone_clauses,
+    written_domains,
+)
 from benchmarks.matcher.network import Batches, Network, loss
-from core import reviews
 from core.reviews._methods.clauses.matcher import BASES, Encoded, find_matcher, shipped
 
 HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
@@ -38,11 +44,11 @@ def main(data: Path, stages: Sequence[str]) -> None:
     written = written_domains()
     english = [*coded_domains(data), *(domain for domain in written if domain.language == "en")]
     if "choose" in stages:
-        network = fine_tuned([d for d in english if d.name not in HELD_OUT], "choose")
+        network = fine_tuned(data, [d for d in english if d.name not in HELD_OUT], "choose")
         for domain in (domain for domain in english if domain.name in HELD_OUT):
             print(domain.name, f"{average_precision(network, domain):.3f}")
     if "english" in stages:
-        network = fine_tuned(english, "english")
+        network = fine_tuned(data, english, "english")
         network.narrow(_some([e.text for d in english for e in d.examples() if e.states], 4000))
         shipping.ship_encoder("english", network, base("english"), coarseness=0.6)
         shipping.ship_labels(network, written)
@@ -64,20 +70,27 @@ def base(name: str) -> Path:
     return BASES[name].folder()
 
 
-def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
+def fine_tuned(data: Path, domains: Sequence[Domain], name: str) -> Network:
     """The mean of several runs, which carries to new domains better than any one of them.
 
     A last, gentle run fits the heads to that mean.
     """
     coded = [domain for domain in domains if not domain.is_complete]
-    runs = []
-    for seed, (data, steps) in enumerate([(domains, 700), (coded, 350), (domains, 700)]):
+    lone, runs = [lone_clauses(), listed_phrases(data)], []
+    plans = [(domains, [], 700), (coded, lone, 350), (domains, lone, 600)]
+    for seed, (some, extra, steps) in enumerate(plans):
         torch.manual_seed(0)  # so that the heads start alike
         network = Network(base("english"))
-        train(network, _losses(network, Batches(data, seed)), steps, f"{name}-{seed}")
+        train(network, _losses(network, Batches(some, seed, extra)), steps, f"{name}-{seed}")
         runs.append(network.state_dict())
     network.load_state_dict({key: sum(run[key] for run in runs) / len(runs) for key in runs[0]})
-    train(network, _losses(network, Batches(domains, len(runs))), 200, name, _RATE / 5)
+    train(
+        network,
+        _losses(network, Batches(domains, len(runs), [*lone, lone[0]])),
+        200,
+        name,
+        _RATE / 4,
+    )
     return network
 
 
@@ -169,13 +182,13 @@ def _training_texts(domains: Sequence[Domain]) -> list[str]:
         for text in (f.statement, f.theme)
         if text
     }
+    texts |= {example.text for example in lone_clauses()}
     return sorted(texts.union(*graded_wordings().values()))
 
 
 def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
     """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
-    files = [data / "reviews" / name / "train.jsonl" for name in ("employers", "gps", "phones")]
-    listed = {p.text.lower() for file in files for r in reviews.read(file) for p in r.keyphrases}
+    listed = {example.text for example in listed_phrases(data)}
     texts = _training_texts(domains)
     pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
     vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]

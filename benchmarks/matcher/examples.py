@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from core.reviews import Review
+from core.reviews import Review, read
+from core.reviews._data.arrays import NOWHERE
 from core.reviews._methods.clauses.cutting import cutter
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
@@ -129,6 +130,31 @@ def coded_domains(data: Path) -> list[Domain]:
 
 def written_domains() -> list[Domain]:
     return [_written(path) for path in sorted(WRITTEN.glob("*.txt"))]
+
+
+def lone_clauses() -> list[Example]:
+    """Written clauses that have only a kind."""
+    lines = (WRITTEN / "kinds.tsv").read_text(encoding="utf-8").splitlines()
+    kinds = _UNLISTED | _KINDS | {"N": NARRATIVE}
+    return [_lone(text, {kinds[code]}) for code, text in (line.split("\t") for line in lines)]
+
+
+def listed_phrases(data: Path) -> list[Example]:
+    """Authors' pros and cons that are long enough to have a tone."""
+    kinds = {"+": {PRAISE, GENERAL_PRAISE}, "-": {COMPLAINT, REQUEST, GENERAL_BLAME}}
+    files = [data / "reviews" / name / "train.jsonl" for name in ("employers", "gps", "phones")]
+    phrases = {phrase for file in files for review in read(file) for phrase in review.keyphrases}
+    return [
+        _lone(text, kinds[side])
+        for text, side in sorted(phrase for phrase in phrases if phrase.polarity)
+        if side and 3 <= len(text.split()) <= 14
+    ]
+
+
+def _lone(text: str, kinds: set[int]) -> Example:
+    return Example(
+        text, NOWHERE, frozenset(), frozenset(), frozenset(), frozenset(kinds), True, True
+    )
 
 
 def graded_wordings() -> dict[float, list[str]]:

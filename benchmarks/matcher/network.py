@@ -12,13 +12,22 @@ from torch.nn import functional as fn
 from transformers import AutoModel
 
 from benchmarks.matcher.examples import Domain, Example, graded_wordings
-from core.reviews._methods.clauses.matcher import COMPLAINT, DIMENSIONS, KINDS, LONGEST, REQUEST
+from core.reviews._data.arrays import NOWHERE
+from core.reviews._methods.clauses.matcher import (
+    COMPLAINT,
+    DIMENSIONS,
+    KINDS,
+    LONGEST,
+    NARRATIVE,
+    REQUEST,
+)
 from core.text.subwords import read_tokenizer
 
 WIDTH, THEME_DIMENSIONS = 384, 64
 _ROW = 64  # tokens. Several texts share a row, as padding would double the time.
 _SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale × (cosine − even)
 _FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS = 20, 3, 22, 3  # in a batch
+_LONE = 12  # of each source
 _GRADED = {1.0: 1, 0.45: 2, 0.0: 5}
 
 
@@ -99,10 +108,16 @@ class Batch(NamedTuple):
 
 
 class Batches:
-    """Draws a domain by its size, some of its findings, and clauses for and against them."""
+    """Draws a domain by its size, some of its findings, and clauses for and against them.
 
-    def __init__(self, domains: Sequence[Domain], seed: int) -> None:
+    `lone` are sources of clauses from elsewhere, which teach only the kinds.
+    """
+
+    def __init__(
+        self, domains: Sequence[Domain], seed: int, lone: Sequence[Sequence[Example]] = ()
+    ) -> None:
         self._random, self._domains = random.Random(seed), domains
+        self._lone = lone
         self._graded = graded_wordings()
         self._examples = {domain: list(domain.examples()) for domain in domains}
         self._stating: dict[tuple[Domain, str], list[Example]] = defaultdict(list)
@@ -128,6 +143,7 @@ class Batches:
         # Denials and words on rivals are few, and are what a plain encoder gets wrong.
         others.sort(key=lambda e: choose.expovariate(3 if e.contradicts & set(codes) else 1))
         examples = list(dict.fromkeys(examples + others[:_OTHERS]))
+        examples += [each for source in self._lone for each in choose.sample(source, _LONE)]
         themes = sorted({theme for code in codes if (theme := domain.findings[code].theme)})
         fragments = [(self._fragment(e.text), 0.0) for e in choose.sample(examples, _FRAGMENTS)]
         graded = [(t, g) for g, n in _GRADED.items() for t in choose.sample(self._graded[g], n)]
@@ -151,11 +167,13 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
 
     states = table([e.states for e in examples], True)
     may_state = states + table([e.may_state for e in examples], False)
-    reviews = torch.tensor([e.review for e in examples] + [-1 - n for n in range(len(batch.codes))])
+    reviews = torch.tensor([e.review for e in examples] + [-2 - n for n in range(len(batch.codes))])
     same, has_finding = states @ states.T > 0, states.any(dim=1)
     # Two clauses with no listed finding may still say the same. A span and its clause are too easy.
     is_known = (has_finding[:, None] | has_finding) & (same | (may_state @ may_state.T == 0))
     is_known &= ~(same & (reviews[:, None] == reviews))
+    is_own = torch.tensor([e.review != NOWHERE for e in examples] + [True] * len(batch.codes))
+    is_known &= is_own[:, None] & is_own
     vectors = output.vectors[:claims]
     losses = {"pairs": _pair_loss(vectors @ vectors.T, same, is_known)}
 
@@ -171,7 +189,7 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
 
     rows = [*range(len(examples), claims), *range(claims + len(batch.themes), len(output.wording))]
     wanted = [1.0] * len(batch.codes) + [grade for _, grade in batch.wordings]
-    plain = [row for row, e in enumerate(examples) if not e.states and e.is_sure]
+    plain = [row for row, e in enumerate(examples) if e.is_sure and e.kinds == {NARRATIVE}]
     # The statements and the narrative are easy, and would drown the graded wordings.
     weights = torch.tensor(
         [0.25] * len(batch.codes) + [1.0] * len(batch.wordings) + [0.25] * len(plain)

@@ -12,7 +12,7 @@ from core.reviews._methods.table import DEFAULT, METHODS
 
 PRESETS = {
     "quick": "A first look: too short to judge convergence.",
-    "standard": "Two chains, until they converge or for 500 joint sweeps.",
+    "standard": "Two chains, until they converge or for 100 sweeps (500 by the thesis).",
     "thorough": "Four chains, until they converge or for 5,000 joint sweeps.",
     "thesis": "The thesis's model and schedule: 5,000, 5,000 and 100,000 sweeps.",
 }
@@ -45,7 +45,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "document_topic_prior": (float, 1e-4, 1e6),
     "topic_word_prior": (float, 1e-4, 1e6),
 }
-_OPTIONAL = ("clusters", "sweeps", "coupling")
+_OPTIONAL = ("clusters", "sweeps", "max_sweeps", "coupling")
 
 
 @saved("Settings")
@@ -57,6 +57,7 @@ class Settings:
     clusters: the most properties (K). If None, the thesis's methods take 20, and the default
         keeps up to 100.
     sweeps: the joint phase's length. If None, it ends at convergence or after `max_sweeps`.
+    max_sweeps: if None, 100 for the default, and 500 for the thesis's methods.
     phrase_sweeps, text_sweeps: the lengths of the two phases before it.
     estimate_sweeps: how many of the last sweeps the estimates may come from.
     embeddings: whether the method may use the embedding model.
@@ -72,7 +73,7 @@ class Settings:
     seed: int = 0
     chains: int = 2
     sweeps: int | None = None
-    max_sweeps: int = 500
+    max_sweeps: int | None = None
     phrase_sweeps: int = 50
     text_sweeps: int = 50
     estimate_sweeps: int = 100
@@ -101,6 +102,12 @@ class Settings:
     def method_name(self) -> str:
         """The key in `METHODS`: for "default", that of this release's default."""
         return DEFAULT if self.method == "default" else self.method
+
+    @property
+    def planned_sweeps(self) -> int:
+        """Of the joint phase, unless it converges first."""
+        usual = METHODS[self.method_name].sweeps
+        return next(count for count in (self.sweeps, self.max_sweeps, usual) if count is not None)
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":

@@ -9,6 +9,7 @@ class Row(NamedTuple):
     title: str
     description: str
     unused: tuple[str, ...] = ()  # the settings that it does not read
+    sweeps: int = 500  # the most that it makes, unless asked
 
     def load(self) -> Any:
         module, attribute = self.place.split(":")
@@ -30,6 +31,7 @@ METHODS = {
             "document_topic_prior",
             "topic_word_prior",
         ),
+        sweeps=100,
     ),
     "dtm": Row(
         "thesis:DTM",

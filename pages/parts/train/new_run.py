@@ -33,7 +33,9 @@ NUMBERS = {
     "phrase_sweeps": Number("Phrase sweeps", "The first phase: phrases, by similarity alone", 10),
     "text_sweeps": Number("Text sweeps", "The second phase: topics, with the clusters held", 10),
     "sweeps": Number("Joint sweeps", "The third phase: everything", 100, "Until converged"),
-    "max_sweeps": Number("Most joint sweeps", "Where to give up waiting for convergence", 100),
+    "max_sweeps": Number(
+        "Most joint sweeps", "Where to give up waiting for convergence", 100, "Automatic"
+    ),
     "estimate_sweeps": Number("Sweeps averaged", "The model comes from the last of them.", 10),
     "coupling": Number(
         "Hold λ at",

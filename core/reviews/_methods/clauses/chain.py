@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 _PLACES = 600
 _FIRST_FINDINGS = 400
 _PROPOSALS, _PARTNERS = 30, 40  # of splits and merges in a sweep, and clauses to pair one with
-_FAINTEST_CUE = 0.02  # below which a clause is not tried against the findings, to save the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +38,6 @@ class Problem:
     review_of: Integers  # NOWHERE for a listed phrase, which says nothing of the mood
     levels: Integers  # each review's rating, from 0 up, or NOWHERE
     mixture: Mixture
-
-    @cached_property
-    def clear_cues(self) -> Floats:
-        is_kept = (self.cues >= _FAINTEST_CUE) | (np.arange(FIRST_FINDING) < UNEXPLAINED)
-        return np.asarray(self.cues * is_kept, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +134,7 @@ def mood_factors(
 
 def cues_given(problem: Problem, moods: Integers) -> Floats:
     lifts = np.vstack([LIFTS[moods], np.ones(len(TONES))])[problem.review_of]
-    return np.asarray(problem.clear_cues * lifts)
+    return np.asarray(problem.cues * lifts)
 
 
 def log_joint(problem: Problem, draw: ChainState) -> float:
@@ -230,6 +223,7 @@ class Estimate(NamedTuple):
 
 def estimate(reference: ChainState, draws: Sequence[ChainState]) -> Estimate:
     """The findings of one draw, with their clauses averaged over all the draws."""
+    draws = [*(draw for draw in draws if draw is not reference), reference]
     kept = np.unique(reference.findings[reference.findings != NOWHERE])
     chances = sum(membership(aligned(draw, reference), _PLACES) for draw in draws) / len(draws)
     chances, sides = chances[:, kept], reference.sides[kept]

@@ -18,12 +18,13 @@ from core.text.tokens import whole_words, words
 
 FEWEST_WORDS, MOST_WORDS = 2, 10
 
-_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 300, 12, 12, 6
+_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 120, 12, 10, 6
 _SHARPNESS = 16.0  # as the matcher was trained: a cosine as log odds
 _LEAST_WORDING = -1.0  # the log odds that a label can be read alone
 _ONE_THEME = 0.55  # the mean cosine of theme vectors
 _THEME_WORDS = 8
-_UNFIT = re.compile(r"[•*\"“”()\[\]]|\b(?:problems?|issues?)$", re.I)
+_ENDING = re.compile(r"(?<=...)(?:ing|e?d|e?s|ly|e)$")
+_UNFIT = re.compile(r"[█•*\"“”()\[\]]|\b(?:problems?|issues?)$", re.I)
 
 
 class Group(NamedTuple):
@@ -104,7 +105,7 @@ def _shared_parts(texts: Sequence[str]) -> list[str]:
 
 def _written(texts: Sequence[str]) -> list[str]:
     """Those of the shipped statements that bring in no word of their own."""
-    uses = Counter(term for text in texts for term in _terms(text, ENGLISH))
+    uses = Counter(term for text in texts for term in _terms(text))
     statements = _statements()
     fitting = {
         statement: (min(uses[term] for term in terms), len(terms))
@@ -112,7 +113,7 @@ def _written(texts: Sequence[str]) -> list[str]:
         for statement, terms in statements.get(term, ())
     }
     ranked = sorted(fitting, key=fitting.__getitem__, reverse=True)
-    return [text for text in ranked[:_WRITTEN_TRIED] if fitting[text][0]]
+    return [text for text in ranked[:_WRITTEN_TRIED] if fitting[text][0] and _fits(text)]
 
 
 @cache
@@ -120,14 +121,15 @@ def _statements() -> dict[str, list[tuple[str, list[str]]]]:
     """With their terms, and under the first."""
     by_term = defaultdict(list)
     for statement in shipped("labels").data["statements"]:
-        if (terms := _terms(statement, ENGLISH)) and _fits(statement):
+        if terms := _terms(statement):
             by_term[terms[0]].append((statement, terms))
     return by_term
 
 
-def _terms(text: str, language: Language) -> list[str]:
-    stems = (language.stem(word) for word in words(text) if word not in language.stop_words)
-    return list(dict.fromkeys(stems))
+def _terms(text: str) -> list[str]:
+    """Roughly the stems, at a tenth of a stemmer's time."""
+    telling = (word for word in words(text) if word not in ENGLISH.stop_words)
+    return list(dict.fromkeys(_ENDING.sub("", word) for word in telling))
 
 
 @cache

@@ -188,8 +188,7 @@ class ClauseRun(Run):
 
     def advance(self, sweeps: int | None, progress: Progress, stop: threading.Event) -> Ending:
         settings = self._task.settings
-        planned = settings.max_sweeps if settings.sweeps is None else settings.sweeps
-        goal = planned if sweeps is None else self.sweep + sweeps
+        goal = settings.planned_sweeps if sweeps is None else self.sweep + sweeps
         until_converged = sweeps is None and settings.sweeps is None and settings.chains > 1
         self.ending = "stopped"
         with suppress(StoppedError):

@@ -36,7 +36,8 @@ RATING_PRIOR = np.array([[1.0, 1, 2, 6, 10], [2, 4, 8, 4, 2], [10, 6, 2, 1, 1]])
 LIFTS = (TONE_BY_MOOD / TONE_BY_MOOD.mean(axis=0))[:, TONES].astype(np.float32)
 # Asked what is wrong, people name a subject and pass no verdict, which reads like narrative.
 _NARRATIVE_IN_AN_ANSWER = 0.5
-_WEIGHT_OF_CUES = 3
+# A vector's likelihood ratio can be so large that it would overrule what the wording plainly says.
+_WEIGHT_OF_CUES, _FAINTEST_CUE = 3, 0.05
 
 
 class Mixture(NamedTuple):
@@ -78,7 +79,9 @@ def cues_of(kinds: Floats, signs: Integers, side: int) -> Floats:
         cues[rows, NARRATIVE], cues[rows, general] = narrative, verdicts
         cues[rows, UNEXPLAINED + (sign < 0)] = (1 - verdicts - narrative).clip(min=0)
     cues **= _WEIGHT_OF_CUES
-    return np.asarray(cues / cues.sum(axis=1, keepdims=True))
+    cues /= cues.sum(axis=1, keepdims=True)
+    cues[:, UNEXPLAINED:] *= cues[:, UNEXPLAINED:] >= _FAINTEST_CUE
+    return cues
 
 
 class Posterior(NamedTuple):

@@ -162,13 +162,14 @@ class _Reader(Reader):
     def top_words(self) -> list[str]:
         language = LANGUAGES[self.scorer.encoding.languages[0]]
         uses = [Counter[str]() for _ in self.properties.ids]
-        for text, count, cluster in zip(
-            self.phrases.texts, self.phrases.counts, self.properties.cluster_of, strict=True
-        ):
-            if cluster != NOWHERE:
-                said = dict.fromkeys(word.text.lower() for word in whole_words(text))
-                uses[cluster].update({w: int(count) for w in said if w not in language.stop_words})
-        totals = sum(uses, Counter[str]())
+        for cluster, own in enumerate(uses):
+            for row in self.properties.members(cluster)[:_TYPICAL_PHRASES]:
+                said = dict.fromkeys(w.text.lower() for w in whole_words(self.phrases.texts[row]))
+                count = int(self.phrases.counts[row])
+                own.update({word: count for word in said if word not in language.stop_words})
+        totals = Counter[str]()
+        for own in uses:
+            totals.update(own)
         return [
             ", ".join(sorted(own, key=lambda word: -(own[word] ** 3) / totals[word])[:_TOP_WORDS])
             for own in uses

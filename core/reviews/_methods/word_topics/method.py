@@ -67,7 +67,7 @@ class WordTopicMethod(Method):
             chains=settings.chains,
             phrase_sweeps=settings.phrase_sweeps,
             text_sweeps=settings.text_sweeps,
-            joint_sweeps=settings.max_sweeps if settings.sweeps is None else settings.sweeps,
+            joint_sweeps=settings.planned_sweeps,
             stop_at_convergence=settings.sweeps is None,
             averaged_sweeps=settings.estimate_sweeps,
             coupling=settings.coupling,
