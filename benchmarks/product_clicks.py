@@ -43,14 +43,14 @@ def clicks(corpus: reviews.Corpus, model: reviews.Model) -> Iterator[dict[str, o
     app.select_slider[0].set_range(1.0, 4.0)
     yield timed("Change the filter", "Findings")
     timed("", "Your properties")
-    for words in ("refund", "cancelled"):
+    for words in ("no refund was given", "the driver cancelled"):
         app.text_input(key="own_name").set_value(words)
         yield timed(f"Try “{words}” as a property", "Your properties")
 
 
 def main(data: Path) -> None:
     corpus = reviews.read(data / "complaints" / "rides" / "reviews.jsonl")
-    model = reviews.fit(corpus, reviews.Settings(embeddings=False))
+    model = reviews.fit(corpus)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["GISTBENCH_WORKSPACE"] = folder
         report("Clicks on Products, with no browser", list(clicks(corpus, model)))

@@ -1,95 +1,101 @@
-"""How well properties are found and named, beside a constant answer and off-the-shelf pipelines.
+"""How well findings are found and named, beside a constant answer and off-the-shelf pipelines.
 
-A peer has our encoder, as many clusters a side as the first of our methods found, and the best of
+`quick` is the default's fit, read by the quick reader, and `offline` is fitted without the encoder.
+A peer has the default's clauses, vectors and kinds, as many clusters a side, and the best of
 several thresholds, chosen on the scored labels.
 """
 
 import argparse
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+
+import pandas as pd
 
 from benchmarks.measure import report
-from benchmarks.reviews import peers
-from benchmarks.reviews.findings import Side, findings_of
+from benchmarks.reviews.findings import Findings, as_reported, findings_of
 from benchmarks.reviews.grouping import GROUPINGS
-from benchmarks.reviews.tasks import Complaints, Figures, Lists, Opinions, Task
-from benchmarks.reviews.vectors import embedding_each_text_once
+from benchmarks.reviews.peers import Peer
+from benchmarks.reviews.tasks import Exports, Figures, Lists, Opinions, Task
 from core import reviews
 
-OURS: dict[str, dict[str, Any]] = {
-    "default": {},
-    "0-sweeps": {"sweeps": 0},
-    "no-embeddings": {"embeddings": False},
-    "phrases": {"method": "phrases"},
-    "dtm": {"method": "dtm"},
-}
-METHODS = (*OURS, "constant", *GROUPINGS)
+METHODS = ("default", "quick", "offline", "dtm", *GROUPINGS, "constant")
 
 
 def find_tasks(data: Path) -> dict[str, Callable[[], Task]]:
-    """By names such as reviews/hotels, opinions/courses and complaints/rides."""
-    kinds: list[tuple[Callable[[Path], Task], list[Path]]] = [
-        (Lists, [table.parent for table in data.glob("reviews/*/phrases.tsv")]),
-        (Opinions, list(data.glob("opinions/*.jsonl"))),
-        (Complaints, [themes.parent for themes in data.glob("complaints/*/themes.json")]),
-    ]
+    """By names such as findings/rides, opinions/courses and reviews/hotels."""
+    kinds: dict[str, tuple[Callable[[Path], Task], list[Path]]] = {
+        "findings": (Exports, [file.parent for file in data.glob("complaints/*/findings.json")]),
+        "opinions": (Opinions, list(data.glob("opinions/*.jsonl"))),
+        "reviews": (Lists, [file.parent for file in data.glob("reviews/*/phrases.tsv")]),
+    }
     return {
-        f"{path.parent.name}/{path.stem}": partial(kind, path)
-        for kind, paths in kinds
+        f"{name}/{path.stem}": partial(kind, path)
+        for name, (kind, paths) in kinds.items()
         for path in sorted(paths)
     }
 
 
-def compare(task: Task, methods: Sequence[str], data: Path, clusters: int) -> Iterator[Figures]:
-    """The figures of each method in turn. Peers take `clusters` a side if none of ours has run."""
-    ours: Counter[Side] = Counter()
+def compare(task: Task, methods: Sequence[str]) -> Iterator[Figures]:
+    """The figures of each method in turn. The default is fitted once, if any of them needs it."""
+
+    @cache
+    def default() -> reviews.Model:
+        model = reviews.fit(task.corpus)
+        if not model.embeddings:
+            raise SystemExit(" ".join(["The default needs its encoder.", *model.warnings]))
+        return model
+
+    ours: dict[str, Callable[[], reviews.Model]] = {
+        "default": default,
+        "quick": lambda: default().without_embeddings(),
+        "offline": lambda: reviews.fit(task.corpus, embeddings=False),
+        "dtm": lambda: reviews.fit(task.corpus, method="dtm"),
+    }
+    read = as_reported if isinstance(task, Exports) else findings_of
     for method in methods:
-        if method in OURS:
-            found = findings_of(reviews.fit(task.corpus, **OURS[method]), task.texts)
-            sides = Counter(cluster.side for cluster in found.clusters.values())
-            ours = ours or sides
-            yield {"clusters": sum(sides[side] for side in task.sides), **task.score(found)}
-        elif method == "constant":
-            yield task.constant()
+        if method in ours:
+            yield _figures(task, read(ours[method](), task.texts))
+        elif method in GROUPINGS:
+            yield best_of(task, Peer(GROUPINGS[method], default()))
         else:
-            yield _peer(task, method, {side: ours[side] or clusters for side in task.sides}, data)
+            yield task.constant()
 
 
-def _peer(task: Task, method: str, allowed: Mapping[Side, int], data: Path) -> Figures:
-    grouping, corpus = GROUPINGS[method], task.corpus
-    if isinstance(task, Lists):
-        attempts = peers.from_lists(grouping, corpus, task.texts, allowed)
-    else:
-        # A whole review has one side only where a rating or the user gives it.
-        units = [peers.CLAUSE, *[peers.WHOLE_REVIEW] * isinstance(task, Complaints)]
-        attempts = (
-            found
-            for unit in units
-            for found in peers.from_text(grouping, corpus, allowed, unit, task.language, data)
-        )
-    scored = ({"clusters": len(found.clusters), **task.score(found)} for found in attempts)
-    return max(scored, key=lambda figures: figures.get(task.chief_figure, 0))
+def best_of(task: Task, peer: Peer) -> Figures:
+    attempts = peer.from_lists if isinstance(task, Lists) else peer.from_text
+    scored = (_figures(task, found) for found in attempts(task.corpus, task.texts))
+    return max(scored, key=lambda figures: sum(figures.get(f, 0) for f in task.chief_figures))
+
+
+def _figures(task: Task, found: Findings) -> Figures:
+    return {"clusters": len(found.clusters), **task.score(found)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder with reviews/, opinions/ and complaints/")
-    parser.add_argument("--sets", nargs="+", default=[""], help="such as opinions, or rides")
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    parser.add_argument("--clusters", type=int, default=30, help="a side, for peers run alone")
+    parser.add_argument("--sets", nargs="+", default=[""], help="such as findings, or rides")
+    parser.add_argument(
+        "--methods", nargs="+", choices=METHODS, help="if not given, all, and dtm only on reviews/"
+    )
     asked = parser.parse_args()
     tasks = find_tasks(asked.data)
     names = [name for name in tasks if any(part in name for part in asked.sets)]
     if not names:
         parser.error(f"no such set in {asked.data}, which has: {', '.join(tasks) or 'none'}")
-    methods = [method for method in METHODS if method in asked.methods]
-    with embedding_each_text_once():
-        for name in names:
-            rows = compare(tasks[name](), methods, asked.data, asked.clusters)
-            report(name, [{"method": m, **row} for m, row in zip(methods, rows, strict=True)])
+    exports = []
+    for name in names:
+        task = tasks[name]()
+        # The thesis's model is one of listed phrases.
+        methods = asked.methods or [m for m in METHODS if m != "dtm" or isinstance(task, Lists)]
+        rows = [{"method": m, **f} for m, f in zip(methods, compare(task, methods), strict=True)]
+        report(name, rows)
+        exports += [pd.DataFrame(rows)] * isinstance(task, Exports)
+    if len(exports) > 1:
+        means = pd.concat(exports).drop(columns="clusters", errors="ignore")
+        means = means.groupby("method", sort=False).mean().reset_index()
+        report(f"findings, the mean of {len(exports)} sets", means.to_dict("records"))
 
 
 if __name__ == "__main__":

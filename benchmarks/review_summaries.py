@@ -1,7 +1,7 @@
 """Summarize a site the size of the thesis's, with drivers and trends, beside scikit-learn.
 
 The site has ten reviews a product. They are those of `cars`, repeated as often as needed, with
-random ratings and dates. Gistbench reads them on words alone.
+random ratings and dates. Gistbench is fitted with its encoder, and reads with the quick reader.
 """
 
 import argparse
@@ -38,13 +38,15 @@ def write_site(source: Path, site: Path, size: int) -> None:
             print(json.dumps(json.loads(line) | added | about), file=file)
 
 
-def train(source: Path, model_file: Path) -> tuple[list[str], list[list[str]]]:
+def train(source: Path, size: int, model_file: Path) -> tuple[list[str], list[list[str]]]:
     """Saves a model, and gives the peer the same reviews with the clusters that they list."""
     from core import reviews
     from core.reviews._data.phrases import phrase_id
 
-    corpus = reviews.Corpus(tuple(islice(reviews.stream(source), _TRAINING_REVIEWS)))
-    model = reviews.fit(corpus, reviews.Settings.preset("quick", embeddings=False))
+    corpus = reviews.Corpus(tuple(islice(reviews.stream(source), size)))
+    model = reviews.fit(corpus, reviews.Settings.preset("quick"))
+    if not model.embeddings:
+        raise SystemExit(" ".join(["The default needs its encoder.", *model.warnings]))
     model.save(model_file)
     homes = model.phrases().dropna(subset="cluster").set_index("id")["cluster"].to_dict()
     listed = [[homes[p] for p in map(phrase_id, r.keyphrases) if p in homes] for r in corpus]
@@ -134,9 +136,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         site, model_file = Path(folder, "site.jsonl"), Path(folder, "cars.model")
         write_site(source, site, options.reviews)
-        peer = fit_peer(*train(source, model_file))
+        peer = fit_peer(*train(source, min(options.reviews, _TRAINING_REVIEWS), model_file))
         jobs: dict[str, tuple[Any, ...]] = {
-            "Gistbench, on words alone": (with_gistbench, model_file, site),
+            "Gistbench, by the quick reader": (with_gistbench, model_file, site),
             "The same with no lists, as the peer reads": (with_gistbench, model_file, site, False),
             "TF-IDF and logistic regression, one core": (with_scikit_learn, peer, site, 1),
             "The same on every core": (with_scikit_learn, peer, site, available_cores()),

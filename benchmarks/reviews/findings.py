@@ -21,13 +21,15 @@ class Findings(NamedTuple):
     """`claims` has, for each text, the clusters found in it and where each is quoted.
 
     `homes` gives the cluster of each listed phrase by its `phrase_key`. `scores` has a row for
-    each text and a column for each cluster.
+    each text and a column for each cluster. `quoted` has the texts that a cluster's lead quotes
+    are from, by their places.
     """
 
     clusters: Mapping[str, Cluster]
     claims: Sequence[Mapping[str, Span]]
     homes: Mapping[str, str] = {}
     scores: pd.DataFrame = pd.DataFrame()
+    quoted: Mapping[str, Sequence[int]] = {}
 
 
 def plain_words(text: str) -> list[str]:
@@ -52,4 +54,16 @@ def findings_of(model: reviews.Model, texts: Sequence[str]) -> Findings:
         ],
         {phrase_key(p.text, p.polarity): p.cluster for p in phrases if p.cluster in clusters},
         pd.DataFrame([p.scores for p in predictions], columns=list(clusters)),
+    )
+
+
+def as_reported(model: reviews.Model, texts: Sequence[str]) -> Findings:
+    """With the quotes of the texts' summary, and the clusters in its order."""
+    found = findings_of(model, texts)
+    summary = model.summarize([reviews.Review(str(n), text) for n, text in enumerate(texts)])
+    shown = [c for c in summary.properties()["cluster"] if c in found.clusters]
+    quotes = summary.evidence().groupby("cluster")["review"]
+    return found._replace(
+        clusters={cluster: found.clusters[cluster] for cluster in [*shown, *found.clusters]},
+        quoted={cluster: list(map(int, places)) for cluster, places in quotes},
     )

@@ -4,8 +4,9 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,52 +19,8 @@ Figures = dict[str, float]
 
 _FEWEST_POSITIVES = 10  # scored reviews; a rarer property's figures are mostly noise
 _NO_PROPERTY = ("other", "overall+", "overall-")
-_THEME_REACHED = 0.4  # F1
-_VERDICT_WORDS = frozenset(
-    [
-        "annoying",
-        "awful",
-        "bad",
-        "disappointed",
-        "disappointing",
-        "frustrating",
-        "good",
-        "great",
-        "horrible",
-        "pathetic",
-        "poor",
-        "terrible",
-        "useless",
-        "worse",
-        "worst",
-        "issue",
-        "issues",
-        "problem",
-        "problems",
-        "app",
-        "application",
-        "apps",
-        "company",
-        "experience",
-        "product",
-        "service",
-        "thing",
-        "things",
-        "uber",
-        "a",
-        "an",
-        "ever",
-        "is",
-        "it",
-        "no",
-        "not",
-        "so",
-        "the",
-        "this",
-        "too",
-        "very",
-    ]
-)
+_FIRST_PAGE, _LEAD_QUOTES = 15, 3
+_LEAST_PRECISION, _LEAST_F1 = 0.6, 0.5  # to be true, and to cover
 
 
 class Lists:
@@ -73,7 +30,7 @@ class Lists:
     their text, and scored on their gold labels, or else on the properties that they list.
     """
 
-    language, sides, chief_figure = "en", ("+", "-"), "micro-F1"
+    chief_figures = ("AUC", "micro-F1")
 
     def __init__(self, folder: Path) -> None:
         self.corpus, test = (reviews.read(folder / f"{part}.jsonl") for part in ("train", "test"))
@@ -121,11 +78,10 @@ class Opinions:
     A quote has the labels of the sentence that it overlaps most.
     """
 
-    sides, chief_figure = ("+", "-"), "micro-F1"
+    chief_figures = ("micro-F1",)
 
     def __init__(self, file: Path) -> None:
         records = _records(file)
-        self.language = (re.findall(r"-(\w\w)$", file.stem) or ["en"])[0]
         self.corpus = reviews.read(pd.DataFrame(records)[["id", "text"]], name=file.name)
         self.texts = [record["text"] for record in records]
         self._sentences = [record["spans"] for record in records]
@@ -155,50 +111,90 @@ class Opinions:
         return _best_constant(self._wanted)
 
 
-class Complaints:
-    """An export, and themes.json: patterns for each theme's reviews and for a true label.
+class _Finding(NamedTuple):
+    label: str  # of a coded finding, a pattern that any true label has
+    is_praise: bool
+    reviews: frozenset[str]
+    quoted: Sequence[str] = ()
 
-    Among the reviews of three stars or fewer, each theme meets the con that matches it best.
-    An export with no ratings is all complaints.
+    def f1(self, coded: "_Finding") -> float:
+        return 2 * len(self.shared(coded)) / (len(self.reviews) + len(coded.reviews))
+
+    def shared(self, coded: "_Finding") -> frozenset[str]:
+        return self.reviews & coded.reviews if self.is_praise == coded.is_praise else frozenset()
+
+    def states(self, coded: "_Finding") -> bool:
+        is_a_subject = plain_words(self.label)[-1:] in (["problems"], ["issues"])
+        return not is_a_subject and re.search(coded.label, self.label, re.IGNORECASE) is not None
+
+
+class Exports:
+    """An export, and findings.json: what a sample of its reviews was coded as saying.
+
+    The whole is fitted, as all complaints if it has no ratings, and the sample is read from its
+    text. Each finding of the first page is held against the coded one that it matches best by F1.
+
+    precision, quotes: the share of its reviews, and of its lead quotes, that say the coded one.
+    true: it is precise, its label states the coded one, and none above it stands for the same.
+    share off: the median factor between the two counts.
+    F1, covered: for the coded first page, the best match, and whether a good one is well labelled.
     """
 
-    language, sides, chief_figure = "en", ("-",), "theme F1"
+    chief_figures = ("true", "covered")
 
     def __init__(self, folder: Path) -> None:
-        corpus = reviews.read(folder / "reviews.jsonl")
-        if "rating" not in corpus.columns:
-            corpus = reviews.read(folder / "reviews.jsonl", side="cons")
-        self.corpus = corpus
-        self.texts = [review.text for review in corpus]
-        self._themes = json.loads((folder / "themes.json").read_text(encoding="utf-8")).values()
+        file, coded = folder / "reviews.jsonl", json.loads((folder / "findings.json").read_bytes())
+        records, read = pd.DataFrame(_records(file)), coded["read"]
+        self.corpus = reviews.read(file, side=None if "rating" in records else "cons")
+        sample = reviews.read(records[records["id"].isin(read)][["id", "text"]], skip_repeats=False)
+        self._ids, self.texts = [r.id for r in sample], [r.text for r in sample]
+        self._coded = [
+            _Finding(each["label"], each["kind"] == "praise", frozenset(each["reviews"]))
+            for each in coded["findings"]
+        ]
 
     def score(self, found: Findings) -> Figures:
-        cons = {c: label for c, (label, side) in found.clusters.items() if side == "-"}
-        said = pd.DataFrame([[c in claims for c in cons] for claims in found.claims], None, cons)
-        texts, stars = pd.Series(self.texts), pd.Series([r.rating or 1 for r in self.corpus])
-        low = said[stars <= 3]
-        f1s, named = [], []
-        for theme in self._themes:
-            real = texts[low.index].map(re.compile(theme["review"], re.IGNORECASE).search).notna()
-            fits = 2 * low[real].sum() / (real.sum() + low.sum())
-            f1, label = max(zip(fits, cons.values(), strict=True), default=(0.0, ""))
-            f1s.append(f1)
-            named.append(f1 >= _THEME_REACHED and bool(re.search(theme["label"], label, re.I)))
-        angry = said[(stars <= 2) & (texts.str.split().str.len() >= 8)]
-        commonest = said.sum().astype(int).loc[lambda counts: counts > 0].nlargest(10).index
-        vague = [_VERDICT_WORDS.issuperset(plain_words(cons[c])) for c in commonest]
-        return {
-            "theme F1": _share(f1s),
-            "found": _share(named),
-            "unexplained": _share(~angry.any(axis=1)),
-            "vague": _share(vague or [True]),
+        ours = []
+        for cluster, (label, side) in found.clusters.items():
+            if said := frozenset(compress(self._ids, (cluster in c for c in found.claims))):
+                quoted = [self._ids[n] for n in found.quoted.get(cluster, ())[:_LEAD_QUOTES]]
+                ours.append(_Finding(label, side == "+", said, quoted))
+        totals, factors, met = dict.fromkeys(("true", "precision", "quotes"), 0.0), [], set()
+        for finding in _first_page(ours):
+            coded = max(self._coded, key=finding.f1)
+            right = finding.shared(coded)
+            precision = len(right) / len(finding.reviews)
+            is_new = coded not in met
+            met.add(coded)
+            totals["true"] += is_new and precision >= _LEAST_PRECISION and finding.states(coded)
+            totals["precision"] += precision
+            totals["quotes"] += _share([review in right for review in finding.quoted])
+            factors.append(abs(np.log(len(finding.reviews) / len(coded.reviews))))
+        wanted = _first_page(self._coded)
+        return {name: total / _FIRST_PAGE for name, total in totals.items()} | {
+            "F1": _share([max((each.f1(coded) for each in ours), default=0) for coded in wanted]),
+            "covered": _share(
+                [
+                    any(o.f1(coded) >= _LEAST_F1 and o.states(coded) for o in ours)
+                    for coded in wanted
+                ]
+            ),
+            "share off": float(np.exp(np.median(factors))) if factors else np.nan,
         }
 
     def constant(self) -> Figures:
-        return self.score(Findings({"1": Cluster("bad", "-")}, [{"1": (0, 0)}] * len(self.texts)))
+        """Every review both praises and complains."""
+        clusters = {"+": Cluster("good", "+"), "-": Cluster("bad", "-")}
+        claims = [dict.fromkeys(clusters, (0, 0))] * len(self.texts)
+        quoted = dict.fromkeys(clusters, range(len(self.texts)))
+        return self.score(Findings(clusters, claims, quoted=quoted))
 
 
-Task = Lists | Opinions | Complaints
+Task = Lists | Opinions | Exports
+
+
+def _first_page(findings: Iterable[_Finding]) -> list[_Finding]:
+    return sorted(findings, key=lambda finding: len(finding.reviews), reverse=True)[:_FIRST_PAGE]
 
 
 def _records(file: Path) -> list[Any]:

@@ -6,9 +6,11 @@ import shutil
 import pandas as pd
 import pytest
 
-from benchmarks.review_quality import compare
+from benchmarks.review_quality import best_of, compare
 from benchmarks.reviews.findings import Cluster, Findings, findings_of, phrase_key
-from benchmarks.reviews.tasks import Complaints, Lists, Opinions
+from benchmarks.reviews.grouping import k_means
+from benchmarks.reviews.peers import Peer
+from benchmarks.reviews.tasks import Exports, Lists, Opinions
 from core import reviews, samples
 from core._locations import SAMPLE_DATA
 
@@ -39,10 +41,16 @@ def test_the_truth_scores_full_marks_and_its_opposite_none(lists):
         assert figures["rare placed"] == 1
 
 
-def test_a_peer_takes_the_clusters_allowed_and_beats_the_constant(lists, tmp_path):
-    constant, nmf = compare(lists, ["constant", "nmf"], tmp_path, clusters=8)
-    assert nmf["clusters"] == 16
-    assert nmf["AUC"] > constant["AUC"] + 0.1
+def test_a_peer_takes_as_many_clusters_as_we_found_and_beats_the_constant(lists):
+    model = reviews.fit(lists.corpus, embeddings=False, clusters=16, sweeps=20, chains=1)
+    figures = best_of(lists, Peer(k_means, model))
+    assert figures["clusters"] == (model.clusters()["kind"] != "general").sum()
+    assert figures["AUC"] > lists.constant()["AUC"] + 0.1
+
+    texts = ["The waiter was rude to us.", "We went there on a Tuesday.", "The food was delicious."]
+    *_, found = Peer(k_means, model).from_text(lists.corpus, texts)
+    assert [[found.clusters[c].side for c in said] for said in found.claims] == [["-"], [], ["+"]]
+    assert sorted(found.quoted.values()) == [[0], [2]]
 
 
 def test_opinions_are_scored_on_the_reviews_that_did_not_vote(tmp_path):
@@ -56,26 +64,62 @@ def test_opinions_are_scored_on_the_reviews_that_did_not_vote(tmp_path):
     assert figures == pytest.approx(expected | {"supported": 2 / 3, "wrong side": 1 / 3})
 
 
-def test_a_theme_is_found_only_under_a_true_label(tmp_path):
-    texts = [
-        "They cancelled on me twice in the one same week",
-        "No refund came at all, and I asked",
+@pytest.fixture
+def export(tmp_path):
+    """Reviews 0 to 3 say that drivers cancel, 4 and 5 ask for refunds, and 6 and 7 say neither."""
+    records = [{"id": f"r{n}", "text": f"Ride number {n} went wrong"} for n in range(9)]
+    ids = [record["id"] for record in records]
+    findings = [
+        {"kind": "complaint", "label": "cancel", "reviews": ids[:4]},
+        {"kind": "request", "label": "refund", "reviews": ids[4:6]},
     ]
-    write_lines(tmp_path / "reviews.jsonl", [{"text": text, "rating": 1} for text in texts * 2])
-    themes = {word: {"review": word, "label": word} for word in ("cancel", "refund")}
-    (tmp_path / "themes.json").write_text(json.dumps(themes))
-    clusters = {"a": Cluster("rides get cancelled", "-"), "b": Cluster("bad app", "-")}
-    figures = Complaints(tmp_path).score(Findings(clusters, [{"a": 0}, {"b": 0}, {"a": 0}, {}]))
+    write_lines(tmp_path / "reviews.jsonl", records)
+    (tmp_path / "findings.json").write_text(json.dumps({"read": ids[:8], "findings": findings}))
+    return Exports(tmp_path)
+
+
+def score(export, *findings):
+    """Each is a label, a side and its reviews, of which the first are quoted."""
+    clusters = {label: Cluster(label, side) for label, side, _ in findings}
+    quoted = {label: places for label, _, places in findings}
+    claims = [{c: (0, 0) for c in quoted if n in quoted[c]} for n in range(len(export.texts))]
+    return export.score(Findings(clusters, claims, quoted=quoted))
+
+
+def test_findings_are_scored_on_a_page_of_fifteen(export):
+    figures = score(export, ("Drivers cancel", "-", [6, 0, 1, 2]), ("Refund me", "-", [4]))
     assert figures == pytest.approx(
-        {"theme F1": 5 / 6, "found": 1 / 2, "unexplained": 1 / 4, "vague": 1 / 2}
+        {
+            "true": 2 / 15,
+            "precision": (3 / 4 + 1) / 15,
+            "quotes": (2 / 3 + 1) / 15,
+            "F1": (3 / 4 + 2 / 3) / 2,
+            "covered": 1,
+            "share off": 2**0.5,
+        }
     )
 
 
-def test_the_default_finds_real_complaints_better_than_nmf_on_words_alone(real_data):
-    task = Complaints(real_data / "complaints" / "photo-apps")
-    ours, nmf = compare(task, ["no-embeddings", "nmf"], real_data, clusters=30)
-    assert ours["theme F1"] > max(0.55, nmf["theme F1"])
-    assert ours["unexplained"] < 0.25
+@pytest.mark.parametrize(
+    "second",
+    [
+        ("They cancel again", "-", [0, 1]),
+        ("Refund problems", "-", [4, 5]),
+        ("Money is lost", "-", [4, 5]),
+        ("Quick refunds", "+", [4, 5]),
+        ("Refund me", "-", [4, 5, 6, 7]),
+    ],
+    ids=["a repeat", "a subject", "another label", "another side", "imprecise"],
+)
+def test_what_is_no_true_finding(export, second):
+    assert score(export, ("Drivers cancel", "-", [0, 1, 2, 3]), second)["true"] == 1 / 15
+
+
+def test_the_default_finds_real_findings_better_than_nmf(real_data, encoder):
+    task = Exports(real_data / "complaints" / "hindrances")
+    ours, nmf = compare(task, ["default", "nmf"])
+    assert ours["precision"] > max(0.45, nmf["precision"])
+    assert ours["true"] > task.constant()["true"] + 0.15
 
 
 def test_the_default_finds_real_opinions_and_their_sides(real_data, encoder):
