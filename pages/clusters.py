@@ -1,4 +1,4 @@
-"""The properties under their aspects, as the boxes of the thesis's Appendix C, and as figures."""
+"""The properties under their themes, as the boxes of the thesis's Appendix C, and as figures."""
 
 import streamlit as st
 
@@ -28,6 +28,11 @@ how_it_works(
     Each cluster of phrases is a *property*, and those of one *theme* stand together. A *request*
     is a wish. *General* praise and blame is no property, and has its own line in a summary.
 
+    In the default model a cluster is a *finding*: clauses that say the same thing, by a matcher
+    that was trained to tell. Its label is the statement of up to ten words that best says it, and
+    a group with no such statement is left out. A box shows the pros and cons that authors listed
+    for it, or else its clauses, and the heat map shows how alike the matcher finds them.
+
     In the thesis's model, each keyphrase $\ell$ belongs to one cluster $x_\ell$. Two
     things pull a phrase towards a cluster: its similarity $s$ to the phrases already there, and
     the words of the reviews that list it, since cluster $k$ is also topic $k$ of the text.
@@ -38,9 +43,9 @@ how_it_works(
     \prod_{d} \prod_{n:\ c_{d,n} = 1} \eta_{d, z_{d,n}}
     $$
 
-    The *top words* of a box are the likeliest in its topic, $\theta_k$. The heat map shows $s$,
-    in which good clusters are bright blocks on the diagonal. *Confidence* runs from 0 to 1, and
-    the Annotate page starts with the phrases where it is lowest.
+    There the *top words* of a box are the likeliest in its topic, $\theta_k$, and the heat map
+    shows $s$. In either model, good clusters are bright blocks on the diagonal. *Confidence* runs
+    from 0 to 1, and the Annotate page starts with the phrases where it is lowest.
     """,
     """
     from gistbench import charts, reviews, samples

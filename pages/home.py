@@ -14,12 +14,12 @@ left, right = st.columns(2)
 
 with left.card("Reviews into pros and cons", icon=":material/thumbs_up_down:"):
     st.markdown(
-        "People say one thing in many ways. Gistbench groups their phrases into properties, "
-        "finds each in the reviews, and shows what every product is praised and blamed for."
+        "People say one thing in many ways. Gistbench finds the complaints, requests and praise "
+        "that recur, and shows how many reviews of each product say each, with quotes."
     )
     st.markdown(
         ":small[:gray[For instance: “won't last a day” · “drains fast” · “poor battery life”]]  \n"
-        ":material/subdirectory_arrow_right: :orange-badge[− short battery life]"
+        ":material/subdirectory_arrow_right: :orange-badge[− The battery runs out quickly]"
     )
     wants_sample = st.button("Summarize the sample reviews", key="try_reviews", type="primary")
     corpus = ask_for_corpus("corpus")

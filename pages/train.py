@@ -44,9 +44,18 @@ how_it_works(
     A *Gibbs sampler* draws each unknown in turn, given all the others. One pass is a *sweep*, and
     a *chain* is a series of sweeps from its own start. Each method has its own phases and traces.
 
-    The default model draws each review's mood, each clause's stance and topic, and the subject of
-    each topic. When some topics leave a subject or join one, that split or merge is listed under
-    the clusters.
+    In the default model, a trained *matcher* gives each clause a vector $x$, near those of the
+    clauses that say the same, and the chances $q$ that it is praise, a complaint, a bare verdict
+    or narrative. The sampler draws each review's mood $m$, and each clause's finding $z$, or none:
+
+    $$
+    p(z = k \mid \dots) \propto q(\text{kind of } k)\ p(\text{tone} \mid m)\ \frac{n_k}{n}\
+    p(x \mid \text{other clauses of } k)
+    $$
+
+    A clause may also start a new finding, so their number is learned. Each sweep then proposes to
+    *split* a finding or to *merge* two, and the larger such moves are listed under the clusters.
+    A finding goes by its plainest clause until the end, when it gets its label.
 
     The thesis's model explains each review's words and its keyphrases together. Phrase $\ell$ has a
     cluster $x_\ell$. Each word has a topic $z$, which with probability $\lambda$ is one of the
@@ -62,7 +71,7 @@ how_it_works(
     learns the topics with those clusters held, and **III, joint**, which draws everything.
 
     - The **log joint** is how well the present draw explains the data. It should level off. In
-      that first phase it leaves out the text, so that part is shown only on its own.
+      phase I of the thesis's model it leaves out the text, so that part is shown on its own.
     - If **λ** falls towards 0, the topics part from the clusters, and predictions suffer.
     - **R-hat** compares the spread between chains with that within each,
       $\hat R \approx \sqrt{\mathrm{var}_{\text{all}} / \mathrm{var}_{\text{within}}}$,
@@ -71,12 +80,13 @@ how_it_works(
     """
     from gistbench import charts, reviews, samples
 
-    settings = reviews.Settings.preset("quick", method="dtm")
+    settings = reviews.Settings.preset("quick")  # add method="dtm" for the thesis's model
     training = reviews.Training(samples.restaurants(), settings)
     training.run()
     charts.trace(training.traces(), "log_joint")
     training.diagnosis()
     training.clusters_at(10)
+    training.splits_and_merges()
     training.run(100)  # run longer
     model = training.model()
     """,

@@ -40,24 +40,29 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def original_workspace(tmp_path_factory):
+def original_workspace(tmp_path_factory, embeddings_on):
     original = Workspace(tmp_path_factory.mktemp("original"))
-    run = start_run(sample_corpus(original), reviews.Settings.preset("quick", method="phrases"))
-    training_job(run).wait(PATIENCE)
+    with embeddings_on():
+        run = start_run(sample_corpus(original), reviews.Settings.preset("quick"))
+        training_job(run).wait(PATIENCE)
     assert run_status(run) == "finished", training_job(run).error
     sample_document(original, "book")
     return original
 
 
 @pytest.fixture
-def prepared(workspace, original_workspace):
-    """`workspace`, holding the sample reviews, a finished run on them, and the sample book."""
+def prepared(workspace, original_workspace, embeddings_on):
+    """`workspace`, holding the sample reviews, a finished run on them, and the sample book.
+
+    The run is the default's, with its encoder. Name this before `server`, which then has it too.
+    """
     shutil.copytree(
         original_workspace.folder / "files", workspace.folder / "files", dirs_exist_ok=True
     )
     original_workspace.database._connection.backup(workspace.database._connection)
     [corpus], [run], [document] = map(workspace.items, ("corpus", "run", "document"))
-    return Prepared(workspace, corpus, run, document)
+    with embeddings_on():
+        yield Prepared(workspace, corpus, run, document)
 
 
 @pytest.fixture

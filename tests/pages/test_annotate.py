@@ -115,9 +115,10 @@ def test_a_cluster_is_renamed_merged_and_discarded(tab, annotations, pros):
 
 
 def test_a_taken_name_makes_no_twin(tab, annotations, pros):
-    labels = annotations.model().clusters().set_index("id")["label"]
     ann = tab("Edit clusters")
     ann.fill(ann.app.selectbox, "Cluster", pros[0])
+    ann.fill(ann.app.text_input, "Its name", ann.app.dataframe[0].value["text"].iloc[0])
+    labels = annotations.model().clusters().set_index("id")["label"]
     ann.tick_and_press([0], "Split off")  # the phrase that the cluster is named after
     assert not annotations.model().clusters().duplicated(["label", "polarity"]).any()
     ann.fill(ann.app.text_input, "Its name", labels[pros[1]].upper())

@@ -64,7 +64,7 @@ def test_a_phrase_opens_the_reviews_that_list_it(open_page, prepared, model):
     assert [text.value for text in app.text] == listing[:5]
 
 
-@pytest.mark.parametrize("method", ["phrases", "dtm"])
+@pytest.mark.parametrize("method", ["clauses", "dtm"])
 def test_every_view_shows_a_model_of_one_phrase(open_page, workspace, method):
     content = b"text,keyphrases\n" + b"".join(b"Soup number %d.,soup\n" % n for n in range(5))
     corpus = add_corpus(workspace, reviews.read(content, name="soup.csv"))
@@ -78,7 +78,7 @@ def test_every_view_shows_a_model_of_one_phrase(open_page, workspace, method):
         assert len(app.run().get("vega_lite_chart")) == 1
 
 
-def test_any_methods_aspects_kinds_correlations_traces_and_moves_are_shown(
+def test_any_methods_themes_kinds_correlations_traces_and_moves_are_shown(
     open_page, workspace, toy_method
 ):
     run = start_run(sample_corpus(workspace), reviews.Settings(method="toy"))
@@ -93,7 +93,7 @@ def test_any_methods_aspects_kinds_correlations_traces_and_moves_are_shown(
     assert "**meal**" in text_of(app)
     for cluster, row in shown.iterrows():
         box = text_of(app.container(key=f"box_{cluster}"))
-        assert ("[request]" in box, "[mixed]" in box) == (row["kind"] == "request", row["mixed"])
+        assert ("[request]" in box) == (row["kind"] == "request")
     app.session_state["clusters_view"] = "Correlations"
     assert "0.50]" in text_of(app.run())
 

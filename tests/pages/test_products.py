@@ -231,7 +231,7 @@ def test_a_link_opens_the_applied_file(prepared, open_page, finish_jobs):
 )
 def test_every_view_copes_with_a_tiny_odd_corpus(workspace, open_page, finish_jobs, content, said):
     corpus = add_corpus(workspace, reviews.read(content.encode()))
-    start_run(corpus, reviews.Settings.preset("quick", chains=1, method="phrases"))
+    start_run(corpus, reviews.Settings.preset("quick", chains=1))
     app = finish_jobs(open_page("products"))
     assert "2 reviews of 2 products" in text_of(app)
     assert said in html_of(show(app, "Pros and cons"))

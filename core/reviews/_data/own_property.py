@@ -24,7 +24,7 @@ class OwnProperty:
     """A review has it if one of its clauses holds the words of an example, or means much the same.
 
     examples: words, phrases or sentences. With none, the name is the example.
-    side: the list that it is shown in. It is not checked against each clause's tone.
+    side: the list that it is shown in, and the tone that a clause must have. A "topic" takes any.
     right, wrong: clauses that do and do not have it. They sway the clauses most like them too.
     """
 

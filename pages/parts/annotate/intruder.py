@@ -47,7 +47,7 @@ def _ask(session: Session, question: Any, done: int, total: int) -> None:
 
 
 def _show_results(results: pd.DataFrame) -> None:
-    st.caption("Where people miss the intruder, the cluster is mixed, or has a twin to merge with.")
+    st.caption("Where people miss the intruder, the cluster holds two things, or has a twin.")
     st.dataframe(
         results,
         hide_index=True,

@@ -73,13 +73,14 @@ def _offer_moves(session: Session, phrase: str) -> None:
     st.markdown("Or move it to")
     targets = session.annotator.nearest_clusters(phrase)[:_SUGGESTIONS]
     for number, cluster in enumerate(targets, 1):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(gap=None):
             session.button(
                 plain(session.titles[cluster]),
                 f"move_{phrase}_{cluster}",
                 partial(session.annotator.move, phrase, to=cluster),
                 shortcut=str(number),
-                width=190,
+                width="stretch",
+                size="small",
                 wrap=False,
             )
             st.caption(session.examples(cluster, 6), wrap=False)

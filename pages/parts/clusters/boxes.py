@@ -42,7 +42,7 @@ def show_boxes(run: OpenRun, found: Found) -> None:
 
 
 def _heading(found: Found) -> Callable[[Any], str]:
-    """An aspect of one cluster needs none."""
+    """A theme of one cluster needs none."""
     sizes = found.clusters["aspect"].value_counts()
     return lambda cluster: cluster.aspect if found.nested and sizes[cluster.aspect] > 1 else ""
 

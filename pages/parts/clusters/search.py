@@ -10,7 +10,7 @@ from pages.common import OpenRun
 
 _POLARITIES = {"+": "Pros", "-": "Cons"}
 _ORDERS = {
-    "By aspect": ("mentions", False),
+    "By theme": ("mentions", False),
     "Most mentioned": ("mentions", False),
     "Least confident": ("confidence", True),
     "By name": ("label", True),
@@ -23,7 +23,7 @@ class Found(NamedTuple):
     clusters: pd.DataFrame
     phrases: pd.DataFrame
     narrowed: bool
-    nested: bool  # the clusters of one aspect come together
+    nested: bool  # the clusters of one theme come together
 
 
 def search_clusters(run: OpenRun) -> Found:
@@ -68,14 +68,14 @@ def search_clusters(run: OpenRun) -> Found:
     if query and column == "mentions":
         hits = clusters["id"].map(phrases.groupby("cluster")["count"].sum())
         clusters = clusters.loc[hits.sort_values(ascending=False, kind="stable").index]
-    nested = order == "By aspect" and not query
+    nested = order == "By theme" and not query
     return Found(
-        _by_aspect(clusters) if nested else clusters, phrases, bool(query or polarity), nested
+        _by_theme(clusters) if nested else clusters, phrases, bool(query or polarity), nested
     )
 
 
-def _by_aspect(clusters: pd.DataFrame) -> pd.DataFrame:
-    """The most mentioned aspect first. General praise and blame is no property, and comes last."""
+def _by_theme(clusters: pd.DataFrame) -> pd.DataFrame:
+    """The most mentioned theme first. General praise and blame is no property, and comes last."""
     is_general = clusters["kind"] == "general"
     clusters = clusters.assign(
         aspect=clusters["aspect"].mask(is_general, "General praise and blame")

@@ -82,9 +82,10 @@ def _ask_for_definition() -> OwnProperty | None:
     with st.container(horizontal=True):
         st.text_input("Name", key="own_name", placeholder="refunds", persist_state="session")
         st.selectbox(
-            "List it as",
+            "Kind",
             list(_SIDES),
             format_func=_SIDES.__getitem__,
+            help="Only clauses in that tone match. A topic takes any tone.",
             key="own_side",
             persist_state="session",
             width=130,

@@ -86,7 +86,7 @@ def select_reviews(header: DeltaGenerator) -> Selection:
             key="words_alone",
             bind="query-params",
             persist_state="session",
-            help="Read without the embedding model: much faster on a large file, and finds less.",
+            help="Use the quick reader, which sums word vectors: much faster, with more mistakes.",
         ):
             model = summaries.on_words_alone(model)
         if item != run.corpus_item:

@@ -24,7 +24,9 @@ class Number(NamedTuple):
 
 
 NUMBERS = {
-    "clusters": Number("Most clusters", "K, the most properties there can be", unset="Automatic"),
+    "clusters": Number(
+        "Most clusters", "K. Left empty, up to 100 findings, or 20 thesis topics", unset="Automatic"
+    ),
     "chains": Number("Chains", "Independent starts. It takes two to judge convergence."),
     "seed": Number("Seed", "The same reviews, settings and seed give the same model."),
     "min_count": Number(
@@ -32,7 +34,7 @@ NUMBERS = {
     ),
     "phrase_sweeps": Number("Phrase sweeps", "The first phase: phrases, by similarity alone", 10),
     "text_sweeps": Number("Text sweeps", "The second phase: topics, with the clusters held", 10),
-    "sweeps": Number("Joint sweeps", "The third phase: everything", 100, "Until converged"),
+    "sweeps": Number("Joint sweeps", "The last phase: everything", 100, "Until converged"),
     "max_sweeps": Number(
         "Most joint sweeps", "Where to give up waiting for convergence", 100, "Automatic"
     ),
@@ -129,7 +131,7 @@ def _ask_for_settings(
         changes["embeddings"] = st.checkbox(
             "Use embeddings",
             usual.embeddings,
-            help="Lets the method compare text by meaning. It downloads a model, once.",
+            help="Reads with the encoder, which is downloaded once, and not the quick reader.",
             key=f"{preset}_embeddings",
             disabled="embeddings" in unused,
         )
