@@ -27,10 +27,11 @@ LONGEST_WORDING, LONGEST_QUOTE = 120, 400  # characters
 
 _CHANGES, _NAMED = 4, 3  # in the sentences
 _MOST_FINDINGS = 20
-_USUAL_QUOTE, _QUOTES_TRIED = 150, 30  # characters; how far down to look for one so short
+_USUAL_QUOTE, _QUOTES_TRIED = 110, 30  # characters; how far down to look for one so short
 # The page of report.html.jinja, on the narrower of A4 and Letter and the shorter, in a wide font.
+# Widths are in characters.
 _LINES_A_PAGE = 58
-_TITLE_WIDTH, _SENTENCE_WIDTH, _FINDING_WIDTH, _THEME_WIDTH = 48, 96, 70, 12  # characters
+_TITLE_WIDTH, _SENTENCE_WIDTH, _LABEL_WIDTH, _QUOTE_WIDTH, _THEME_WIDTH = 42, 92, 60, 70, 12
 _BARS = "▁▂▃▄▅▆▇█"
 _SECTIONS = {
     "complaints": ("Complaints", "The commonest {is}"),
@@ -156,12 +157,12 @@ def _lines(brief: Brief) -> float:
 
     def height(each: Finding) -> float:
         quote = f"“{each.quote.text}” {each.quote.source}" if each.quote else ""
-        texts = f"{each.label}  {each.tags}", quote
-        return max(sum(wrapped(text, _FINDING_WIDTH) for text in texts), 2) + 0.45
+        label = wrapped(f"{each.label} {each.tags}", _LABEL_WIDTH)
+        return max(label + wrapped(quote, _QUOTE_WIDTH), 2) + 0.5
 
     sentences = [*chain.from_iterable(brief.sections.values()), brief.caption]
     return (
-        2 * wrapped(brief.title, _TITLE_WIDTH)
+        2.2 * wrapped(brief.title, _TITLE_WIDTH)
         + sum(wrapped(sentence, _SENTENCE_WIDTH) + 0.2 for sentence in sentences)
         + sum(
             max(sum(map(height, members)), wrapped(theme, _THEME_WIDTH) + 1)
@@ -178,6 +179,7 @@ class _Writer:
         self._labels = dict(zip(properties["cluster"], properties["label"], strict=True))
         self._labels |= {c: text for c, text in choices.wordings.items() if text.strip()}
         table = findings(analysis, len(properties))
+        self._has = set(table["section"])
         table = table[~table["cluster"].isin(list(choices.left_out))]
         self._rows = {row.cluster: row for row in table.itertuples()}
         self._ranked = {name: list(rows["cluster"]) for name, rows in table.groupby("section")}
@@ -197,7 +199,9 @@ class _Writer:
         first, *rest = [*zip_longest(complaints[::2], complaints[1::2], *sides, drags), ()]
         changed = [row.cluster for row, _ in self._changes[:_CHANGES]]
         edited = [*choices.quotes, *choices.wordings]
-        order = chain(changed, first, edited, ranked.get("own", [])[:_NAMED], *rest)
+        order = chain(
+            changed[:_NAMED], first, changed, edited, ranked.get("own", [])[:_NAMED], *rest
+        )
         return (cluster for cluster in dict.fromkeys(order) if cluster in self._rows)
 
     def finding(self, cluster: str, others: Sequence[Finding]) -> Finding:
@@ -256,9 +260,12 @@ class _Writer:
 
     def _sentence(self, section: str, top: Sequence[str]) -> str:
         if not top:
-            if section == "drags" and self._analysis.rated and section not in self._ranked:
-                return "No complaint here goes with a lower rating beyond chance."
-            return "None was found." if section == "complaints" and not self._rows else ""
+            if section in self._has or section == "topics" or "topics" in self._has:
+                return ""
+            if section == "drags":
+                is_rated = bool(self._analysis.rated)
+                return "No complaint goes with a lower rating beyond chance." * is_rated
+            return "None was found."
         if section == "drags":
             stars = self._analysis.drivers.set_index("cluster")["stars"]
             figures = [f"{-stars[cluster]:.1f} ★ lower" for cluster in top]

@@ -94,7 +94,7 @@ def changes(observations: Observations) -> Changes:
         change
         for product, series in scanned.items()
         for column in np.flatnonzero(series.beyond(series.windows(0, series.end), limits).any(0))
-        for change in _read(series.only(column), limits, product, int(column))
+        for change in _read(series.only(int(column)), limits, product, int(column))
     ]
 
     def is_news(change: Change) -> bool:

@@ -50,7 +50,7 @@ def trends(
         low=low,
         high=high,
         expected=expected / sizes,
-        few=sizes < min(_FEW, np.median(each) / 2),
+        few=sizes < min(_FEW, float(np.median(each)) / 2),
     )
     return Trends(period, points, present)
 

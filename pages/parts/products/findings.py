@@ -69,7 +69,7 @@ def _show_changes(selection: Selection) -> None:
             if len(changes) > _CHANGES_SHOWN:
                 label = f"All {len(changes):,} changes"
                 st.button(
-                    label, key="all_changes", type="tertiary", on_click=open_view, args=("Trends",)
+                    label, key="all_changes", size="small", on_click=open_view, args=("Trends",)
                 )
             else:
                 st.caption(plain(selection.summary.notes["changes"]))

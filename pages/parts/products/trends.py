@@ -38,7 +38,7 @@ def show_trends(selection: Selection) -> None:
         period: Period | None = st.selectbox(
             "Period",
             [None, *get_args(Period)],
-            format_func=lambda name: f"By {name}" if name else "Any period",
+            format_func=lambda name: f"By {name}" if name else "Automatic",
             key="period",
             label_visibility="collapsed",
             width=125,

@@ -1,9 +1,13 @@
 import io
 
 import openpyxl
+import pypdf
 import pytest
 
 from core.charts._theme import CON
+from core.reviews import BriefChoices
+from core.workspace.corpora import load_corpus
+from core.workspace.current import current
 from tests.pages.browser.steps import download, keyed, open_view, press, upload
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -47,3 +51,20 @@ def test_from_a_bar_to_its_evidence_and_on_to_a_new_files_report(prepared, new_t
     expect(page).to_contain_text("1 of 2 reviews")
     tab.reload()
     expect(page).to_contain_text("Filter: product is Elm")
+
+
+def test_the_brief_prints_on_one_page_however_long_its_words(prepared, chromium):
+    corpus = load_corpus(prepared.corpus)
+    summary = current(prepared.run).model.summarize(corpus)
+    long = "Guests were made to wait while Management wandered somewhere among empty rooms " * 2
+    wordy = BriefChoices(
+        long[:120],
+        wordings=dict.fromkeys(summary.names, long[:120]),
+        quotes={c: review.text[:400] for c, review in zip(summary.names, corpus, strict=False)},
+    )
+    with chromium.new_page() as tab:
+        for choices in (None, wordy):
+            tab.set_content(summary.export("html", choices=choices).decode())
+            for paper in ("A4", "Letter"):
+                pages = pypdf.PdfReader(io.BytesIO(tab.pdf(format=paper))).pages
+                assert pages[1].extract_text().startswith("Appendix")
