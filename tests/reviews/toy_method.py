@@ -136,7 +136,6 @@ class ToyRun(Run):
             np.full(len(kept), 0.7),
             kinds,
             aspects,
-            [word == "table" for word in words],
             1 / (1 + abs(kept[:, None] - kept)),
         )
         return Fitted(

@@ -35,7 +35,7 @@ def test_a_folder_without_the_model_is_named(monkeypatch, tmp_path):
 
 @pytest.mark.usefixtures("encoder")
 def test_a_graph_that_we_build_gives_a_text_one_vector_whatever_is_beside_it():
-    found, warnings = embeddings.find_encoder(True, model=embeddings.ENGLISH_OPINION)
+    found, warnings = embeddings.find_encoder(True, model=embeddings.ENGLISH_WEIGHTS)
     if found is None:
         pytest.skip(warnings[0])
     texts = ["too expensive", "very costly", "bright screen"]
