@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
 
 from core._archive import Archive, Format, saved
 from core._errors import InputError
 from core._files import Source, name_of
+from core.reviews._data.arrays import Sparse, dense, membership
 from core.reviews._methods.base import method_named
 from core.reviews._methods.pins import Pins
 from core.reviews._methods.settings import Settings
@@ -74,7 +79,7 @@ def _name_encoder(fields: dict[str, Any]) -> None:
 
 
 def _model_to_3(archive: Archive) -> Archive:
-    """The scorers of `phrases` and of the first `clauses` are gone. Their phrases stand in."""
+    """The scorers of `phrases` and of the first `clauses` are gone. Phrases and words stand in."""
     fields = archive.data["fields"]
     properties, scorer = fields["properties"]["fields"], fields["scorer"]["fields"]
     properties.pop("mixed", None)
@@ -84,7 +89,12 @@ def _model_to_3(archive: Archive) -> Archive:
     if fields["method"] == "clauses":
         features = scorer["model"]["fields"]["features"]["fields"]
         languages = features["terms"]["fields"]["languages"]["fields"]["codes"]
+    words, naming = _naming_words(archive, fields["method"], scorer)
+    arrays = {f"naming/{part}": getattr(naming, part) for part in ("data", "indices", "indptr")}
+    named = {name.removeprefix("naming/"): {"array": name} for name in arrays}
     parts = {
+        "words": words,
+        "naming": {"sparse": named, "shape": naming.shape},
         "phrases": fields["phrases"],
         "property_of": properties["homes"],
         "kinds": properties.get("kinds", []),
@@ -93,11 +103,37 @@ def _model_to_3(archive: Archive) -> Archive:
     }
     fields["scorer"] = {"class": "ExampleScorer", "fields": parts}
     fields["warnings"].append(
-        "An earlier release fitted this model. Its properties are now found by their phrases, so "
+        "An earlier release fitted this model. Its properties are now found by another reader, so "
         "shares differ from those that it gave. Fit it again for findings that say what was said."
     )
     _to_default(fields)
-    return archive
+    return replace(archive, arrays={**archive.arrays, **arrays})
+
+
+def _naming_words(archive: Archive, method: str, scorer: dict[str, Any]) -> tuple[list[str], Sparse]:
+    """Some words, and (words, clusters): about the support that the old scorer gave each alone."""
+
+    def array(node: dict[str, Any]) -> Any:
+        return archive.arrays[node["array"]]
+
+    if method == "clauses":
+        model, fitted = scorer["model"]["fields"], array(scorer["property_of"])
+        words = model["features"]["fields"]["terms"]["fields"]["spellings"]
+        is_of = array(model["word_subjects"])[:, None] == array(scorer["subjects"])
+        squares = is_of * array(model["word_shares"])[:, None]
+    else:
+        model, fitted = scorer["scorer"]["fields"], array(scorer["topic_of"])
+        topics, tones = model["topics"]["fields"], array(model["tones"])
+        prior, background = array(topics["prior"]), array(topics["background"])
+        joint = array(topics["words"]).T * prior / prior.sum() * (1 - background.sum())
+        shares = joint / (joint @ (tones[:, None] == tones) + background[:, None])
+        words = scorer["vocabulary"]["fields"]["spellings"][: len(joint)]
+        squares = -np.expm1(-2 * shares) * expit(9.6 * array(model["meanings"])[: len(joint)] - 3.5)
+    # A cluster has the words of each fitted property that it holds most of.
+    now = array(archive.data["fields"]["properties"]["fields"]["homes"])
+    held = dense(membership(fitted, squares.shape[1]).T @ membership(now, now.max() + 1))
+    is_heir = held > held.sum(axis=1, keepdims=True) / 2
+    return words, sparse.csr_array(np.sqrt((squares * (squares >= 0.2)) @ is_heir).clip(max=1))
 
 
 def _checkpoint_to_3(archive: Archive) -> Archive:

@@ -1,6 +1,7 @@
 """Properties that are known only by their phrases, as those of earlier releases' models are.
 
-Each phrase stands in for a finding, and the same mixture then reads reviews.
+Each phrase stands in for a finding, and the same mixture then reads reviews. A clause of the right
+tone also has the property that one of its words names.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,17 +11,18 @@ from functools import cached_property
 import numpy as np
 
 from core._archive import require, saved
-from core.reviews._data.arrays import NOWHERE, Floats, Integers, membership, unit_rows
+from core.reviews._data.arrays import NOWHERE, Floats, Integers, Sparse, count_rows, dense, membership, unit_rows
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties
 from core.reviews._methods.clauses.cutting import cutter, wordings
 from core.reviews._methods.clauses.matcher import DIMENSIONS, NO_ENCODINGS, encoder_name
-from core.reviews._methods.clauses.mixture import MOODS, Findings, Mixture
+from core.reviews._methods.clauses.mixture import MOODS, TONES, Findings, Mixture, Posterior
 from core.reviews._methods.clauses.quick import QuickMatcher
-from core.reviews._methods.clauses.scorer import Encoding, FindingScorer
+from core.reviews._methods.clauses.scorer import Encoding, FindingReader, FindingScorer
 from core.reviews._methods.fitted import Reader, Scorer
 from core.text.lang import LANGUAGES
+from core.text.tokens import words
 
 _MOST_EXAMPLES = 4000
 # Those properties were subjects, and so are wider than findings.
@@ -37,9 +39,11 @@ class ExampleScorer(Scorer):
     kinds: Sequence[str | None]  # of the properties
     languages: tuple[str, ...]
     embeds: bool
+    words: Sequence[str]
+    naming: Sparse  # (words, properties): how surely the word names it
 
     def reader(self, phrases: Phrases, properties: Properties) -> Reader:
-        return self._scorer.reader(phrases, properties)
+        return _Reader(self._scorer, phrases, properties, self)
 
     def vectors(self, rows: Integers) -> Floats:
         return self._scorer.vectors(rows)
@@ -50,6 +54,7 @@ class ExampleScorer(Scorer):
 
     def check(self, phrases: Phrases) -> None:
         require(len(self.property_of) == len(self.phrases) == len(phrases), "sizes differ")
+        require(self.naming.shape == (len(self.words), self.property_of.max() + 1), "sizes differ")
         require(self.languages and set(self.languages) <= LANGUAGES.keys(), "no such language")
 
     @property
@@ -90,3 +95,28 @@ class ExampleScorer(Scorer):
         return FindingScorer(
             encoding, findings, np.r_[columns, general], statements, self.property_of, phrases.texts
         )
+
+
+@dataclass(frozen=True, eq=False)
+class _Reader(FindingReader):
+    examples: ExampleScorer
+
+    def _support(self, texts: Sequence[str], posterior: Posterior) -> Floats:
+        stem, rows = LANGUAGES[self.examples.languages[0]].stem, self._rows
+        said = [{rows.get(stem(word), NOWHERE) for word in words(text)} for text in texts]
+        uses = count_rows(said, len(self.examples.words)).tocoo()
+        named = np.zeros((len(texts), self.examples.naming.shape[1]), dtype=np.float32)
+        np.maximum.at(named, uses.row, dense(self.examples.naming[uses.col]))
+        sides = np.zeros(named.shape[1], dtype=int)
+        sides[self.scorer.columns[:-2]] = self.scorer.findings.sides
+        tones = posterior.places @ (TONES[:, None] == 1 + sides)
+        return np.asarray(np.maximum(super()._support(texts, posterior), named * tones))
+
+    def _pooled(self, support: Floats, sizes: Integers) -> Floats:
+        """By fourth powers, as their thresholds were set for."""
+        return np.asarray(super()._pooled(support**4, sizes) ** 0.25)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        stem = LANGUAGES[self.examples.languages[0]].stem
+        return {stem(word): row for row, word in reversed(list(enumerate(self.examples.words)))}

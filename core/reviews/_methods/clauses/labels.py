@@ -18,9 +18,9 @@ from core.text.tokens import whole_words, words
 
 FEWEST_WORDS, MOST_WORDS = 2, 10
 
-_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 120, 12, 10, 6
-_SHARPNESS = 16.0  # as the matcher was trained: a cosine as log odds
-_LEAST_WORDING = -1.0  # the log odds that a label can be read alone
+_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 200, 16, 10, 6
+_SHARPNESS = 4.0  # a cosine, weighed against the log chance of being well worded
+_CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
 _ONE_THEME = 0.55  # the mean cosine of theme vectors
 _THEME_WORDS = 8
 _ENDING = re.compile(r"(?<=...)(?:ing|e?d|e?s|ly|e)$")
@@ -57,8 +57,8 @@ def choose_labels(
     for column, (group, texts) in enumerate(zip(groups, proposed, strict=True)):
         rows = slice(start, start := start + len(texts))
         own = encoded.take(rows)
-        ranks = merits(own.vectors @ group.centre, own.wording)
-        passes = (said[rows, column] > 0.5) & (own.wording >= _LEAST_WORDING)
+        ranks = merits(own.vectors @ group.centre, own.wording) + list(map(_log_prior, texts))
+        passes = (said[rows, column] > 0.5) & (own.wording > 0)
         best = int(np.where(passes, ranks, -np.inf).argmax()) if passes.any() else None
         labels.append(None if best is None else Label(_as_label(texts[best]), own.vectors[best]))
     return labels
@@ -66,6 +66,10 @@ def choose_labels(
 
 def merits(likeness: Floats, wording: Floats) -> Floats:
     return np.asarray(_SHARPNESS * likeness + log_expit(wording))
+
+
+def _log_prior(text: str) -> float:
+    return float(np.log(_CHANCE_OF_A_WORD ** len(words(text)) * _CHANCE_OF_A_COMMA ** text.count(",")))
 
 
 def _proposals(group: Group, language: Language) -> Iterator[str]:

@@ -93,7 +93,7 @@ class FindingScorer(Scorer):
     texts: Sequence[str]  # the phrases'
 
     def reader(self, phrases: Phrases, properties: Properties) -> Reader:
-        return _Reader(self, phrases, properties)
+        return FindingReader(self, phrases, properties)
 
     def vectors(self, rows: Integers) -> Floats:
         return self.encoding.matcher().encode(wordings(self.texts[row] for row in rows)).vectors
@@ -133,7 +133,7 @@ def pooled(support: Floats, sizes: Integers) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _Reader(Reader):
+class FindingReader(Reader):
     scorer: FindingScorer
     phrases: Phrases
     properties: Properties
@@ -147,13 +147,13 @@ class _Reader(Reader):
         encoded, unread = self._encode(texts, sizes), self._unread(reviews)
         posterior = scorer.findings.posterior(encoded.vectors, encoding.cues(encoded, signs), sizes)
         support = self._routing.route(
-            support_of(posterior, scorer.columns),
+            self._support(texts, posterior),
             lambda: encoded.vectors,
             lambda cluster: 1 - posterior.places[:, self._other_side(cluster)],
         ).clip(max=1)
         support[unread.repeat(sizes)] = 0
         clarity = support * (encoded.vectors @ self._statements.T).clip(min=0)
-        return Reading(pooled(support, sizes), sizes, spans, support, sentences, clarity, unread)
+        return Reading(self._pooled(support, sizes), sizes, spans, support, sentences, clarity, unread)
 
     @property
     def has_encoder(self) -> bool:
@@ -178,6 +178,12 @@ class _Reader(Reader):
     def word_shares(self, lowered: Sequence[str]) -> Floats:
         likeness = self._matcher.encode(lowered).vectors @ self._statements.T
         return np.asarray((likeness / likeness.max(axis=0, initial=1e-9)).clip(min=0) ** 2)
+
+    def _support(self, texts: Sequence[str], posterior: Posterior) -> Floats:
+        return support_of(posterior, self.scorer.columns)
+
+    def _pooled(self, support: Floats, sizes: Integers) -> Floats:
+        return pooled(support, sizes)
 
     def _encode(self, texts: list[str], sizes: Integers) -> Encoded:
         if not self.has_encoder or sizes.max(initial=0) <= _ENCODED_A_REVIEW:
