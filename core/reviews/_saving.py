@@ -110,7 +110,9 @@ def _model_to_3(archive: Archive) -> Archive:
     return replace(archive, arrays={**archive.arrays, **arrays})
 
 
-def _naming_words(archive: Archive, method: str, scorer: dict[str, Any]) -> tuple[list[str], Sparse]:
+def _naming_words(
+    archive: Archive, method: str, scorer: dict[str, Any]
+) -> tuple[list[str], Sparse]:
     """Some words, and (words, clusters): about the support that the old scorer gave each alone."""
 
     def array(node: dict[str, Any]) -> Any:

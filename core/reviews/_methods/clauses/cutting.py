@@ -27,7 +27,8 @@ _STATEMENT_ENDS = [
     re.compile(rf"{mark}[ \t.!?]*")  # never past a line, which may end a review
     for mark in (
         *map(re.escape, "!?;。！？；•…，"),
-        r"\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)",
+        r"\.(?!\d)(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)"
+        r"(?!(?<=\b[ei]\.)[ge]\.)(?<!\be\.g\.)(?<!\bi\.e\.)",
         "、(?<=[がどしてで]、)",
         "–(?<= –) ",
         "—(?<= —) ",

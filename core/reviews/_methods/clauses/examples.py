@@ -11,12 +11,21 @@ from functools import cached_property
 import numpy as np
 
 from core._archive import require, saved
-from core.reviews._data.arrays import NOWHERE, Floats, Integers, Sparse, count_rows, dense, membership, unit_rows
+from core.reviews._data.arrays import (
+    NOWHERE,
+    Floats,
+    Integers,
+    Sparse,
+    count_rows,
+    dense,
+    membership,
+    unit_rows,
+)
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties
 from core.reviews._methods.clauses.cutting import cutter, wordings
-from core.reviews._methods.clauses.matcher import DIMENSIONS, NO_ENCODINGS, encoder_name
+from core.reviews._methods.clauses.matcher import NO_ENCODINGS, NO_WHITENING, encoder_name
 from core.reviews._methods.clauses.mixture import MOODS, TONES, Findings, Mixture, Posterior
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.scorer import Encoding, FindingReader, FindingScorer
@@ -82,7 +91,7 @@ class ExampleScorer(Scorer):
             encoder_name(self.languages) if self.embeds else None,
             NO_ENCODINGS,
             QuickMatcher.untaught(LANGUAGES[self.languages[0]], texts),
-            np.zeros(DIMENSIONS, dtype=np.float32),
+            NO_WHITENING,
         )
         vectors = encoding.matcher().encode(texts).vectors
         sides, weights = (phrases.signs[rows] < 0).astype(np.int8), np.sqrt(phrases.counts[rows])

@@ -19,9 +19,9 @@ from core.reviews._methods.clauses.matcher import (
     GENERAL_BLAME,
     GENERAL_PRAISE,
     REQUEST,
-    Centred,
     Encoded,
     Matcher,
+    Whitened,
 )
 from core.reviews._methods.clauses.mixture import Findings, Mixture, Posterior
 from core.reviews._methods.clauses.quick import QuickMatcher
@@ -32,9 +32,9 @@ from core.text.lang import LANGUAGES
 THRESHOLD = 0.5
 MOST_FINDINGS = 100
 
-_FEWEST_REVIEWS = 3
+_FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
-_MOST_GENERAL = 0.2
+_MOST_GENERAL = 0.35
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
 
@@ -77,7 +77,7 @@ class Finishing:
         )
 
         groups = [self._group(finding) for finding in chosen]
-        themes = [*choose_themes(groups, self._language, self._matcher), None, None]
+        themes = [*choose_themes(groups, self._language, self._matcher.matcher), None, None]
         names = [*(label.text for label in labels), *_GENERAL_LABELS]
         kinds: list[Kind] = [*map(self._kind, chosen), "general", "general"]
         kept, cluster_of = by_mentions(property_of, phrases.counts)
@@ -209,7 +209,7 @@ class Finishing:
     def _to_encode(self, sampled: Integers, others: Integers) -> list[tuple[Integers, Matcher]]:
         """The rarest phrases of a large corpus are placed on their words, to save the time."""
         near, far = np.r_[sampled, others[: len(sampled)]], others[len(sampled) :]
-        quick = Centred(self._encoding.quick, self._encoding.origin)
+        quick = Whitened(self._encoding.quick, self._encoding.whitening)
         pairs = (
             (near, self._matcher),
             (far, quick if self._encoding.quick.is_english else self._matcher),
@@ -231,6 +231,8 @@ class Finishing:
 def fitted_findings(estimate: Estimate, vectors: Floats, mixture: Mixture) -> Findings:
     sizes = estimate.chances.sum(axis=0)
     kept = np.argsort(-sizes, kind="stable")[:_MOST_COMPONENTS]
+    # One of a clause or two would only remember those, and take them from a real finding.
+    kept = kept[sizes[kept] >= min(_FEWEST_CLAUSES, sizes.max(initial=0) / 10)]
     sums, sides = estimate.chances[:, kept].T @ vectors, estimate.sides[kept]
     totals = np.bincount(estimate.sides, sizes, 2) + mixture.novelty
     odds = sizes[kept] / totals[sides] * (1 - mixture.unexplained) / mixture.unexplained

@@ -69,7 +69,9 @@ def merits(likeness: Floats, wording: Floats) -> Floats:
 
 
 def _log_prior(text: str) -> float:
-    return float(np.log(_CHANCE_OF_A_WORD ** len(words(text)) * _CHANCE_OF_A_COMMA ** text.count(",")))
+    return float(
+        np.log(_CHANCE_OF_A_WORD ** len(words(text)) * _CHANCE_OF_A_COMMA ** text.count(","))
+    )
 
 
 def _proposals(group: Group, language: Language) -> Iterator[str]:
@@ -154,7 +156,9 @@ def choose_themes(
     groups: Sequence[Group], language: Language, matcher: Matcher
 ) -> list[str | None]:
     """For each group, its theme's name: a word of the theme's clauses, or a shipped one."""
-    subjects = theme_vectors(np.array([group.centre for group in groups]))
+    subjects = theme_vectors(
+        np.array([matcher.encode(g.texts[:_CLAUSES_TRIED]).vectors.sum(0) for g in groups])
+    )
     theme_of: Integers = np.zeros(1, dtype=int)
     if len(groups) > 1:
         theme_of = fcluster(linkage(subjects, "average", "cosine"), 1 - _ONE_THEME, "distance")

@@ -22,9 +22,9 @@ from core.reviews._methods.clauses.finishing import MOST_FINDINGS, Finishing, fi
 from core.reviews._methods.clauses.matcher import (
     BASES,
     NO_ENCODINGS,
-    PRAISE,
     Encoded,
     Encodings,
+    Whitening,
     encoder_name,
     find_matcher,
 )
@@ -44,8 +44,6 @@ MIXTURE = Mixture()
 _TASK = "Grouping clauses into findings"
 _WARM_UP_SWEEPS = 20
 _SWEEPS_BETWEEN_CHECKS = 2 * FEWEST_DRAWS
-# The origin stops short of the clauses' mean, or a corpus with one finding would lose it.
-_CENTRING, _FEW_CLAUSES = 0.8, 20
 _DRAWS_AVERAGED = 25  # of each chain
 _QUANTITIES = {
     "log_joint": Quantity("Fit (log joint)"),
@@ -121,23 +119,22 @@ class _State:
 
     @cached_property
     def encoding(self) -> Encoding:
-        corpus, (quick, encoded) = self._task.corpus, self._uncentred
-        weights = encoded.kinds[:, PRAISE:].sum(axis=1, keepdims=True)
-        origin = (
-            _CENTRING * (weights * encoded.vectors).sum(axis=0) / (weights.sum() + _FEW_CLAUSES)
-        )
+        corpus, (quick, encoded) = self._task.corpus, self._unwhitened
+        with threadpool_limits(1):
+            whitening = Whitening.of(encoded)
         side, is_named = _SIDES[corpus.side], corpus.language is not None
         languages = self.sample.languages
         return Encoding(
-            languages, is_named, side, self.is_signed, self.encoder, self.known, quick, origin
+            languages, is_named, side, self.is_signed, self.encoder, self.known, quick, whitening
         )
 
     @cached_property
     def encoded(self) -> Encoded:
-        return self._uncentred[1].about(self.encoding.origin)
+        with threadpool_limits(1):
+            return self.encoding.whitening(self._unwhitened[1])
 
     @cached_property
-    def _uncentred(self) -> tuple[QuickMatcher, Encoded]:
+    def _unwhitened(self) -> tuple[QuickMatcher, Encoded]:
         texts = self.sample.texts
         quick = QuickMatcher.untaught(LANGUAGES[self.sample.languages[0]], texts)
         with threadpool_limits(1):  # which adds in one order, on any number of cores

@@ -35,9 +35,9 @@ RATING_PRIOR = np.array([[1.0, 1, 2, 6, 10], [2, 4, 8, 4, 2], [10, 6, 2, 1, 1]])
 # The matcher's chances already hold the average mood, so a mood only scales them.
 LIFTS = (TONE_BY_MOOD / TONE_BY_MOOD.mean(axis=0))[:, TONES].astype(np.float32)
 # Asked what is wrong, people name a subject and pass no verdict, which reads like narrative.
-_NARRATIVE_IN_AN_ANSWER = 0.5
+_NARRATIVE_IN_AN_ANSWER = 0.3
 # A vector's likelihood ratio can be so large that it would overrule what the wording plainly says.
-_WEIGHT_OF_CUES, _FAINTEST_CUE = 3, 0.05
+_WEIGHT_OF_CUES, _FAINTEST_CUE = 2, 0.05
 
 
 class Mixture(NamedTuple):
@@ -52,7 +52,7 @@ class Mixture(NamedTuple):
     """
 
     concentration: float = 50.0
-    dimension: float = 17.0
+    dimension: float = 21.0
     novelty: float = 20.0
     separation: float = 0.6
     unexplained: float = 0.4

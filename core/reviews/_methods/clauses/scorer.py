@@ -28,9 +28,10 @@ from core.reviews._methods.clauses.matcher import (
     DIMENSIONS,
     GENERAL_BLAME,
     GENERAL_PRAISE,
-    Centred,
     Encoded,
     Encodings,
+    Whitened,
+    Whitening,
     find_matcher,
 )
 from core.reviews._methods.clauses.mixture import (
@@ -64,16 +65,15 @@ class Encoding:
     encoder: str | None
     known: Encodings
     quick: QuickMatcher
-    origin: Floats
+    whitening: Whitening
 
     def __post_init__(self) -> None:
         require(self.languages and set(self.languages) <= LANGUAGES.keys(), "no such language")
         require(self.encoder is None or self.encoder in BASES, "no such encoder")
-        require(self.origin.shape == (DIMENSIONS,), "sizes differ")
 
-    def matcher(self, threads: int | None = None) -> Centred:
+    def matcher(self, threads: int | None = None) -> Whitened:
         found = self.encoder and find_matcher(self.encoder, self.known, threads=threads)[0]
-        return Centred(found or self.quick, self.origin)
+        return Whitened(found or self.quick, self.whitening)
 
     def cues(self, encoded: Encoded, signs: Integers) -> Floats:
         if not self.is_signed:
@@ -153,7 +153,9 @@ class FindingReader(Reader):
         ).clip(max=1)
         support[unread.repeat(sizes)] = 0
         clarity = support * (encoded.vectors @ self._statements.T).clip(min=0)
-        return Reading(self._pooled(support, sizes), sizes, spans, support, sentences, clarity, unread)
+        return Reading(
+            self._pooled(support, sizes), sizes, spans, support, sentences, clarity, unread
+        )
 
     @property
     def has_encoder(self) -> bool:
@@ -209,7 +211,7 @@ class FindingReader(Reader):
         return self._matcher.encode(wordings(self.phrases.texts[row] for row in rows)).vectors
 
     @cached_property
-    def _matcher(self) -> Centred:
+    def _matcher(self) -> Whitened:
         return self.scorer.encoding.matcher()
 
     @cached_property
