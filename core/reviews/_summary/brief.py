@@ -27,6 +27,7 @@ LONGEST_WORDING, LONGEST_QUOTE = 120, 400  # characters
 
 _CHANGES, _NAMED = 4, 3  # in the sentences
 _MOST_FINDINGS = 20
+_BEYOND_THE_LABEL = 15  # characters, without which a quote only repeats it
 _USUAL_QUOTE, _QUOTES_TRIED = 110, 30  # characters; how far down to look for one so short
 # The page of report.html.jinja, on the narrower of A4 and Letter and the shorter, in a wide font.
 # Widths are in characters.
@@ -313,9 +314,11 @@ class _Writer:
                 return quote
             self._missing.append(cluster)
         scope = (change.product, change.quoted_days) if change else (NOWHERE, None)
-        best = list(islice(self._shares.quoted(column, *scope), _QUOTES_TRIED))
+        shortest = len(self._rows[cluster].label) + _BEYOND_THE_LABEL
         return min(
-            best, key=lambda q: (q.text in used, max(len(q.text), _USUAL_QUOTE)), default=None
+            islice(self._shares.quoted(column, *scope), _QUOTES_TRIED),
+            key=lambda q: (q.text in used, max(len(q.text), _USUAL_QUOTE), len(q.text) < shortest),
+            default=None,
         )
 
     def _in_the_text(self, text: str) -> Iterator[Quote]:

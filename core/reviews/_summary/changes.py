@@ -151,9 +151,10 @@ def _read(series: Series, limits: Limits, product: int, column: int) -> Iterator
     for peak in range(1, len(levels) - 1):
         if levels[peak - 1] < levels[peak] > levels[peak + 1]:
             left, right = _foot(levels, peak, -1), _foot(levels, peak, 1)
-            # It has passed if it came at least half the way back. Its dates are at half its height.
+            # It has passed if it came at least half the way back. It holds the levels that are
+            # nearer to its peak than to its foot, as ratios.
             if levels[right] <= (levels[left] + levels[peak]) / 2:
-                half = (max(levels[left], levels[right]) + levels[peak]) / 2
+                half = np.sqrt(max(levels[left], levels[right]) * levels[peak])
                 high = [n for n in range(left + 1, right) if levels[n] >= half]
                 yield burst(cuts[high[0]], cuts[high[-1] + 1], cuts[right + 1])
                 told = right
