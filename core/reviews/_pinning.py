@@ -7,21 +7,26 @@ from itertools import count
 import numpy as np
 
 from core.reviews._data.arrays import NOWHERE
-from core.reviews._data.clauses import review_spans, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._data.phrases import POLARITIES, Phrases, phrase_of
 from core.reviews._methods.pins import PinnedRows, Pins
 from core.reviews._model import Model
+from core.text.plurals import counted
 
 
 def hold_to_pins(model: Model, pins: Pins, corpus: Corpus) -> Model:
     """Each pinned group gets one cluster, under its name. No other cluster has that name."""
     if not pins.names:
         return model
-    if model.mined and len(lacking := _lacking_clauses(model, pins, corpus)):
+    if len(lacking := _lacking_clauses(model, pins, corpus)):
         model = model._with_phrases(lacking)
     phrases, properties = model._fitted.phrases, model._fitted.properties
     pinned = pins.rows_in(phrases)
+    if pinned.unknown and not pins.only:
+        left_out = (
+            f"The fit left out {counted(pinned.unknown, 'pinned phrase')} that no review has."
+        )
+        model = Model(replace(model._fitted, warnings=[*model.warnings, left_out]))
     owners = _clusters_of_groups(model, pinned)
     now = [None if n == NOWHERE else properties.ids[n] for n in properties.cluster_of]
     by_name = {
@@ -40,7 +45,12 @@ def hold_to_pins(model: Model, pins: Pins, corpus: Corpus) -> Model:
         )
         if wanted != cluster:
             moves[phrases.ids[row]] = wanted
-    return model.with_clustering(moves, {owners[n]: name for n, name in enumerate(pinned.names)})
+    model = model.with_clustering(moves, {owners[n]: name for n, name in enumerate(pinned.names)})
+    if not pins.only:
+        return model
+    # Numbered by mentions, a given clustering has the same ids under any method and seed.
+    ids = [str(number) for number in range(1, len(owners) + 1)]
+    return Model(replace(model._fitted, properties=replace(model._fitted.properties, ids=ids)))
 
 
 def _lacking_clauses(model: Model, pins: Pins, corpus: Corpus) -> Phrases:
@@ -48,9 +58,9 @@ def _lacking_clauses(model: Model, pins: Pins, corpus: Corpus) -> Phrases:
     wanted = {p for p, name in pins.names.items() if name and p not in model._fitted.phrases.rows}
     sides = {phrase_of(phrase).polarity for phrase in wanted}
     listings = []
-    for review in corpus if wanted else ():
-        text = text_of(review)
-        said = (Keyphrase(text[a:b], side) for a, b in review_spans(review) for side in sides)
+    cut = zip(corpus, model._fitted.scorer.clauses(corpus), strict=True) if wanted else ()
+    for review, clauses in cut:
+        said = (Keyphrase(clause, side) for clause in clauses for side in sides)
         listings.append(replace(review, keyphrases=tuple(p for p in said if p.id in wanted)))
     return Phrases.of(listings)
 

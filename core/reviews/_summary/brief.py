@@ -324,7 +324,7 @@ class _Writer:
     def _in_the_text(self, text: str) -> Iterator[Quote]:
         """After a refit, the model may no longer quote what a person chose."""
         for review in self._analysis.kept[0] if self._analysis.kept else ():
-            if text in text_of(review):
+            if text in text_of(review) or any(text in p.text for p in review.keyphrases):
                 date = review.date.isoformat() if review.date else None
                 yield Quote(text, review.id, review.product, date, review.rating)
 

@@ -27,6 +27,7 @@ from core.reviews._methods.clauses.mixture import Findings, Mixture, Posterior
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer, pooled, support_of
+from core.reviews._methods.pins import Pins
 from core.text.lang import LANGUAGES
 
 THRESHOLD = 0.5
@@ -57,7 +58,9 @@ class Finishing:
         cues = encoding.cues(encoded, sample.signs)
         self._posterior = findings.posterior(encoded.vectors, cues, sizes)
 
-    def finish(self, corpus: Corpus, most: int) -> tuple[Phrases, Properties, FindingScorer]:
+    def finish(
+        self, corpus: Corpus, most: int, pins: Pins
+    ) -> tuple[Phrases, Properties, FindingScorer]:
         labelled = self._labelled(most)
         if not labelled:
             raise InputError(
@@ -73,7 +76,7 @@ class Finishing:
         support = support_of(self._posterior, columns)
         statements = self._statements(chosen, labels, support)
         phrases, property_of, confidence = self._phrases(
-            corpus, support, columns, signs, statements
+            corpus, support, columns, signs, statements, pins
         )
 
         groups = [self._group(finding) for finding in chosen]
@@ -171,6 +174,7 @@ class Finishing:
         columns: Integers,
         signs: Integers,
         statements: Floats,
+        pins: Pins,
     ) -> tuple[Phrases, Integers, Floats]:
         """The listed phrases, and the clauses of any property that none is listed for.
 
@@ -195,10 +199,11 @@ class Finishing:
             placed |= {listed.ids[r]: (b, c) for r, b, c in zip(rows, best, chances, strict=True)}
 
         unlisted = ~np.isin(range(len(signs)), [column for column, _ in placed.values()])
+        is_closed = pins.only and not unlisted.all()  # a given clustering has room for no others
         said: dict[int, list[Keyphrase]] = {}
         for clause, column in np.argwhere((support[: sample.clauses] > THRESHOLD) & unlisted):
             phrase = Keyphrase(sample.texts[clause], POLARITIES[signs[column]])
-            if phrase.id not in listed.rows:
+            if phrase.id not in listed.rows and (not is_closed or phrase.id in pins.names):
                 placed.setdefault(phrase.id, (column, support[clause, column]))
                 said.setdefault(sample.review_of[clause], []).append(phrase)
         quoting = (Review("", "", tuple(found)) for found in said.values())

@@ -265,7 +265,7 @@ class ClauseRun(Run):
             findings = fitted_findings(pooled, state.encoded.vectors, MIXTURE)
             finishing = Finishing(sample, state.encoding, state.encoded, findings, task.threads)
             most = task.settings.clusters or MOST_FINDINGS
-            phrases, properties, scorer = finishing.finish(task.corpus, most)
+            phrases, properties, scorer = finishing.finish(task.corpus, most, task.pins)
         diagnosis = self.diagnosis()
         return Fitted(
             method=task.method,

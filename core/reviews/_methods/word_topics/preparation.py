@@ -84,5 +84,3 @@ def cautions(corpus: Corpus, counts: Counts) -> Iterator[str]:
         )
     if not any(review.full_text.strip() for review in counts.reviews):
         yield "No review has a body, so the topics were learned from the phrases alone."
-    if counts.pins.unknown and not counts.pins.only:
-        yield f"{counts.pins.unknown:,} pinned phrases are in no review, and were left out."
