@@ -139,11 +139,17 @@ def load_model(run: Item) -> "reviews.Model":
 
 
 def load_training(run: Item) -> "reviews.Training | None":
-    """The chains, to look at: live, or else as last saved. An uploaded model has none."""
+    """The chains, to look at: live, or else as last saved.
+
+    An uploaded model has none, and nor has one whose sampler is gone, as its chains start anew.
+    """
     if training := _in_progress.get(run):
         return training
-    sweep = run.workspace.get(run.id).details.get("sweep")
-    return None if sweep is None else _saved_training(run, sweep)
+    details = run.workspace.get(run.id).details
+    if (sweep := details.get("sweep")) is None:
+        return None
+    saved = _saved_training(run, sweep)
+    return None if details["state"] == "finished" and saved.sweep < sweep else saved
 
 
 @lru_cache(maxsize=4)

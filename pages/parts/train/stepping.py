@@ -33,7 +33,9 @@ class _Steps:
 
 def step_through(run: Item) -> None:
     if (training := load_training(run)) is None:
-        st.info("There is no chain to step yet. A model that was uploaded has none.")
+        st.info(
+            "There is no chain to step yet. An uploaded model, or an older release's, has none."
+        )
         return
     row = st.container(horizontal=True, vertical_alignment="bottom")
     start = row.segmented_control(

@@ -35,6 +35,11 @@ def _show(run: Item, live: bool) -> None:
     if training is None:
         if "options" not in run.details:
             st.info("This model was trained elsewhere, so it has no traces to show.")
+        elif run_status(run) == "finished":
+            st.info(
+                "An earlier release trained this run, with a sampler that is gone, so it has no "
+                "traces to show. “Run longer” fits it anew, and keeps the annotations."
+            )
         elif live:
             st.caption("The traces appear here once the reviews have been read.")
         return
