@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
+from core import reviews, samples
 from core.cli import main
 from core.reviews._methods.clauses.matcher import find_matcher
 from core.text import embeddings
@@ -82,6 +83,28 @@ def matcher(embeddings_on):
         yield found
 
 
+@pytest.fixture(scope="session")
+def fit_restaurants(embeddings_on):
+    """Fits the default to the sample. What reads with the model needs `matcher` too."""
+
+    def fit(**options):
+        with embeddings_on():
+            quick = reviews.Settings.preset("quick", chains=1)
+            return reviews.fit(samples.restaurants(), quick, **options)
+
+    return fit
+
+
+@pytest.fixture(scope="session")
+def fitted_to_restaurants(fit_restaurants):
+    return fit_restaurants()
+
+
+@pytest.fixture(scope="module")
+def restaurant_model(fitted_to_restaurants, matcher):
+    return fitted_to_restaurants
+
+
 @pytest.fixture
 def writer(monkeypatch):
     """Turns the title writer on for one test."""
@@ -128,7 +151,6 @@ def gistbench(capsys):
 @pytest.fixture
 def toy_method(monkeypatch):
     """Adds the review method "toy" for one test."""
-    from core import reviews
     from tests.reviews.toy_method import ROW
 
     monkeypatch.setitem(reviews.METHODS, "toy", ROW)

@@ -9,9 +9,9 @@ SAMPLE = SAMPLE_DATA / "restaurants.jsonl"
 
 
 @pytest.fixture(scope="module")
-def model_file(tmp_path_factory):
+def model_file(tmp_path_factory, restaurant_model):
     path = tmp_path_factory.mktemp("models") / "restaurants.model"
-    reviews.fit(reviews.read(SAMPLE), reviews.Settings.preset("quick", method="phrases")).save(path)
+    restaurant_model.save(path)
     return path
 
 
@@ -26,7 +26,7 @@ def bare(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("method", ["default", "phrases", "gtm"])
+@pytest.mark.parametrize("method", ["default", "gtm"])
 def test_fit_follows_its_options(gistbench, tmp_path, method):
     options = ["--method", method, "--clusters", 8, "--seed", 3, "--sweeps", 7, "--chains", 1]
     out = tmp_path / "m"

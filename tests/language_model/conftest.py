@@ -1,12 +1,13 @@
 import pytest
 
-from core import reviews, samples
+from core import samples
 
 
 @pytest.fixture(scope="package")
-def model():
-    """Its clusters are the planted ones."""
-    settings = reviews.Settings(
-        method="phrases", sweeps=5, phrase_sweeps=5, text_sweeps=10, chains=1
-    )
-    return reviews.fit(samples.restaurants(), settings, clustering=samples.restaurant_clusters())
+def fitted_as_planted(fit_restaurants):
+    return fit_restaurants(clustering=samples.restaurant_clusters())
+
+
+@pytest.fixture(scope="module")
+def model(fitted_as_planted, matcher):
+    return fitted_as_planted

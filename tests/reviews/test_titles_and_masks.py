@@ -51,7 +51,7 @@ def test_a_listed_number_is_not_split_out_of_its_mask():
 
 
 @pytest.fixture(scope="module", params=["default", "dtm"])
-def fitted(request):
+def fitted(request, matcher):
     def changed(review):
         body, _, title = review.text.rpartition(". ")
         listed = (*review.keyphrases, Keyphrase(f"slow service {CONTACT}", "-"))

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core import InputError, reviews, samples
+from core import InputError, samples
 from core.workspace import Workspace
 from core.workspace.corpora import add_corpus
 from core.workspace.current import annotated_siblings, current, refit_with_pins
@@ -10,10 +10,8 @@ from core.workspace.runs import add_model, training_job
 
 
 @pytest.fixture(scope="module")
-def model():
-    return reviews.fit(
-        samples.restaurants(), reviews.Settings.preset("quick", method="phrases", embeddings=False)
-    )
+def model(restaurant_model):
+    return restaurant_model
 
 
 @pytest.fixture

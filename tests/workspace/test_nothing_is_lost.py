@@ -12,6 +12,8 @@ from core.workspace.corpora import add_corpus, load_corpus, replace_corpus
 from core.workspace.current import current, left_behind, refit_with_pins
 from core.workspace.runs import run_longer, run_settings, run_status, start_run, training_job
 
+pytestmark = pytest.mark.usefixtures("matcher")
+
 EDITS = ("move", "approve", "discard", "split", "merge", "drop", "rename", "label", "threshold")
 BRIEF = {"phrase_sweeps": 3, "text_sweeps": 3, "sweeps": 3, "chains": 1}
 
@@ -131,7 +133,7 @@ class Team:
 
 
 @pytest.mark.parametrize(
-    ("method", "seed"), [("phrases", 0), ("dtm", 1), ("clauses", 2), ("toy", 3)]
+    ("method", "seed"), [("clauses", 0), ("dtm", 1), ("clauses", 2), ("toy", 3)]
 )
 def test_random_work_outlives_every_kind_of_training(tmp_path, toy_method, method, seed):
     team = Team(first_run(tmp_path, method), seed)
@@ -143,7 +145,7 @@ def test_random_work_outlives_every_kind_of_training(tmp_path, toy_method, metho
     assert len(current(team.run).annotations.history()) > 5
 
 
-@pytest.mark.parametrize("method", ["phrases", "dtm", "clauses"])
+@pytest.mark.parametrize("method", ["dtm", "clauses"])
 def test_inherited_edits_can_be_undone(tmp_path, toy_method, method):
     run = first_run(tmp_path, method)
     model, ann = current(run).model, current(run).annotations.annotator("Ann")
@@ -163,7 +165,7 @@ def test_inherited_edits_can_be_undone(tmp_path, toy_method, method):
         return ann.clusters().at[ann.phrases().at[phrase, "cluster"], "label"]
 
     assert label_of(members[a][0]) == label_of(members[b][0]) != "renamed"
-    assert method == "clauses" or label_of(members[b][0]) == name_of_b
+    assert label_of(members[b][0]) == name_of_b
     for _ in range(3):
         ann.undo()
     assert label_of(members[a][0]) == "renamed"

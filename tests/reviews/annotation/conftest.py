@@ -11,13 +11,17 @@ def restaurants():
 
 
 @pytest.fixture(scope="session")
-def planted(restaurants):
+def fitted_as_planted(fit_restaurants):
     clustering = {phrase: name[:-1] for phrase, name in samples.restaurant_clusters().items()}
-    settings = reviews.Settings.preset("quick", method="phrases", embeddings=False)
-    return reviews.fit(restaurants, settings, clustering=clustering)
+    return fit_restaurants(clustering=clustering)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
+def planted(fitted_as_planted, matcher):
+    return fitted_as_planted
+
+
+@pytest.fixture(scope="module")
 def ids(planted):
     """Cluster ids by names such as "food+"."""
     return {row.label + row.polarity: row.id for row in planted.clusters().itertuples()}

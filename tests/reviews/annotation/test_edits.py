@@ -61,11 +61,8 @@ def test_a_double_click_needs_one_undo(annotations, ann, planted):
     assert annotations.model() is planted
 
 
-def test_the_most_doubtful_phrases_come_first_and_checked_ones_leave(restaurants):
-    model = reviews.fit(
-        restaurants, reviews.Settings.preset("quick", method="phrases", embeddings=False)
-    )
-    annotations = reviews.Annotations(model, restaurants)
+def test_the_most_doubtful_phrases_come_first_and_checked_ones_leave(restaurant_model, restaurants):
+    annotations = reviews.Annotations(restaurant_model, restaurants)
     ann = annotations.annotator("Ann")
     queue = ann.phrases_to_check().dropna(subset="cluster")
     assert queue["confidence"].is_monotonic_increasing
@@ -118,7 +115,7 @@ def test_a_refit_keeps_the_pins_and_the_labels(annotations, ann, restaurants, id
     assert annotations.pins()["+tasty dishes"] == "food"  # so that it stays apart from price
     assert "-dirty tables" not in annotations.pins()
 
-    quick = reviews.Settings.preset("quick", method="phrases", embeddings=False)
+    quick = reviews.Settings.preset("quick", chains=1)
     refit = reviews.fit(restaurants, quick, pinned=annotations.pins())
     placed = cluster_of(refit)
     assert placed[FOOD] == placed["+good value"] is not None

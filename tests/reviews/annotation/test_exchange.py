@@ -81,9 +81,10 @@ def test_a_file_of_version_1_opens(annotations, ids, cluster_of):
     assert annotations.intruder_results()["answers"].tolist() == [1]
 
 
-def test_a_file_of_version_1_carries_over_to_another_model(restaurants, cluster_of):
-    model = reviews.fit(restaurants, reviews.Settings.preset("quick", method="phrases"))
-    annotations = reviews.Annotations(model, restaurants)
+def test_a_file_of_version_1_carries_over_to_another_model(
+    restaurant_model, restaurants, cluster_of
+):
+    annotations = reviews.Annotations(restaurant_model, restaurants)
     assert "thresholds stay in" in annotations.add_file(VERSION_1).warnings[1]
     placed, labels = cluster_of(annotations.model()), annotations.model().clusters().set_index("id")
     assert labels.at[placed["+friendly staff"], "label"] == "staff"

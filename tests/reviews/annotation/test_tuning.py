@@ -64,14 +64,14 @@ def test_flips_are_the_reviews_whose_prediction_changes(tuning, planted, parts, 
     food = ids["food+"]
     low, high = (
         planted.with_thresholds({food: value}).predict(parts[False]).query("cluster == @food")
-        for value in (0.05, 0.6)
+        for value in (0.5, 1)
     )
     lost = low[~low["review"].isin(high["review"])].set_index("review")["evidence"]
-    flips = tuning.flips(food, 0.05, 0.6)
+    flips = tuning.flips(food, 0.5, 1)
     assert len(flips) > 2
     assert flips.set_index("review")["evidence"].to_dict() == lost.to_dict()
     assert set(flips["change"]) == {"lost"}
-    assert set(tuning.flips(food, 0.6, 0.05)["change"]) == {"gained"}
+    assert set(tuning.flips(food, 1, 0.5)["change"]) == {"gained"}
 
 
 def test_allowing_for_incomplete_lists_comes_nearer_the_gold_and_says_so(tuning):
@@ -136,8 +136,8 @@ def test_the_charts_dot_stands_at_the_thresholds_figures(tuning, planted, ids):
 
 
 @pytest.mark.parametrize("gold", [True, False])
-def test_tuning_leaves_the_shares_of_small_clusters_true(restaurants, gold):
-    model = reviews.fit(restaurants, reviews.Settings.preset("quick", method="phrases"))
+def test_tuning_leaves_the_shares_of_small_clusters_true(restaurant_model, restaurants, gold):
+    model = restaurant_model
     best = reviews.tune(model, restaurants).with_reference(gold=gold).best()
     before, after = (
         (each.scores(restaurants) >= list(each.thresholds.values())).mean()

@@ -10,21 +10,30 @@ def corpus():
 
 @pytest.fixture(scope="package")
 def quick():
-    return reviews.Settings.preset("quick", method="phrases")
+    return reviews.Settings.preset("quick", chains=1)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _with_the_encoder(matcher):
+    pass
+
+
+@pytest.fixture(scope="module")
+def model(restaurant_model):
+    return restaurant_model
 
 
 @pytest.fixture(scope="package")
-def model(corpus, quick):
-    """On words alone, as every test is unless it takes `encoder`."""
-    return reviews.fit(corpus, quick)
+def words_model(corpus, quick):
+    return reviews.fit(corpus, quick, embeddings=False)
 
 
 @pytest.fixture(scope="package")
-def thesis_model(corpus, quick):
-    return reviews.fit(corpus, quick, method="dtm", coupling=0.9)
+def thesis_model(quick):
+    return reviews.fit(samples.restaurants(), quick, method="dtm", chains=2, coupling=0.9)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def home(model):
     return model.phrases().set_index("id")["cluster"].to_dict()
 

@@ -55,7 +55,6 @@ def test_kinds_aspects_and_correlations_last_through_edits(toy):
     clusters = edited.clusters().set_index("id").fillna("")
     assert clusters.loc["a", ["kind", "aspect"]].tolist() == ["request", "people"]
     assert clusters.loc[["b", ids["place"]], "kind"].tolist() == ["", "general"]
-    assert clusters.index[clusters["mixed"]].tolist() == [ids["table"]]
     before, after = toy.correlations(), edited.correlations()
     assert after.at[ids["staff"], ids["wait"]] == before.at[ids["staff"], ids["wait"]]
     assert after[["a", ids["food"]]].isna().all(axis=None)

@@ -35,8 +35,8 @@ def test_a_saved_model_is_the_same_model(fitted, corpus, request, tmp_path):
 
 
 def test_a_newer_format_is_refused_by_name(model):
-    newer = rewritten(model.to_bytes(), lambda manifest, _: manifest.update(format_version=3))
-    with pytest.raises(InputError, match=r"next\.model has format version 3"):
+    newer = rewritten(model.to_bytes(), lambda manifest, _: manifest.update(format_version=4))
+    with pytest.raises(InputError, match=r"next\.model has format version 4"):
         reviews.load(newer, name="next.model")
 
 
@@ -66,20 +66,3 @@ def test_a_cut_file_or_any_cut_array_is_refused_at_once(fitted, request):
         damaged = rewritten(content, lambda _, members: members.update({name: shorter.getvalue()}))  # noqa: B023
         with pytest.raises(InputError, match="damaged"):
             reviews.load(damaged)
-
-
-@pytest.mark.parametrize(("saved_as", "method"), [("default", "phrases"), ("dtm", "dtm")])
-def test_a_version_1_model_opens(saved_as, method):
-    model = reviews.load(HERE / f"version-1-{saved_as}.model")
-    found = set(model.predict("The portions were small.")["cluster"])
-    assert (model.method, model.settings.method, model.embeddings) == (method, method, False)
-    assert model.phrases().set_index("id")["cluster"]["-small portions"] in found
-    assert len(found) < len(model.clusters()) / 2
-
-
-def test_a_version_1_checkpoint_resumes():
-    corpus = reviews.read(HERE / "version-1-reviews.jsonl")
-    training = reviews.Training.load(HERE / "version-1.checkpoint", corpus)
-    assert training.sweep == 30
-    training.run()
-    assert (training.model().method, training.model().sampling.sweeps) == ("phrases", 60)

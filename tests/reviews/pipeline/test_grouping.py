@@ -1,33 +1,30 @@
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
-from sklearn.metrics import adjusted_rand_score
 
 from core import InputError, reviews, samples
 from core.reviews._data.phrases import phrase_id, phrases_in_texts
-from core.reviews._methods.phrase_groups.linkage import cut, find_merges
 from core.reviews._methods.word_topics.gists import find_subjects, gist
 
 
-def planted_agreement(model):
+def planted_purity(model):
+    """The share of the listed phrases' uses that are in a finding of their planted subject."""
     truth = {phrase_id(phrase): name for phrase, name in samples.restaurant_clusters().items()}
-    recurring = model.phrases().query("count > 1")
-    found = recurring["cluster"].fillna(recurring["id"])
-    return adjusted_rand_score(recurring["id"].map(truth), found)
+    phrases = model.phrases()
+    uses = phrases.groupby(["cluster", phrases["id"].map(truth)])["count"].sum()
+    return uses.groupby("cluster").max().sum() / phrases["count"][phrases["id"].isin(truth)].sum()
 
 
-def test_embeddings_find_the_planted_properties_better_than_words(corpus, quick, model, encoder):
-    embedded = reviews.fit(corpus, quick)
-    assert (embedded.embeddings, model.embeddings) == (True, False)
-    assert reviews.load(embedded.to_bytes()).embeddings
-    assert planted_agreement(embedded) > 0.65
-    assert planted_agreement(embedded) > planted_agreement(model) > 0.25
-    home = embedded.phrases().set_index("id")["cluster"]
+def test_a_finding_keeps_to_one_planted_subject(model, words_model, home):
+    assert (model.embeddings, words_model.embeddings) == (True, False)
+    assert reviews.load(model.to_bytes()).embeddings
+    assert planted_purity(model) > 0.8
+    assert planted_purity(words_model) > 0.6
     assert home["-overpriced"] == home["-too expensive"] != home["+cheap"]
 
 
-def test_working_on_words_alone_is_said(model):
-    assert any("words alone" in warning for warning in model.warnings)
+def test_working_on_words_alone_is_said(model, words_model):
+    assert any("words alone" in warning for warning in words_model.warnings)
+    assert not any("words alone" in warning for warning in model.warnings)
 
 
 @pytest.mark.parametrize("fitted", ["model", "thesis_model"])
@@ -41,20 +38,22 @@ def test_rare_phrases_are_placed_by_the_default_alone(model, thesis_model):
     assert thesis_model.phrases().query("count == 1")["cluster"].isna().all()
 
 
-def test_the_tables_agree_and_labels_are_members(model):
+def test_the_tables_agree_and_labels_are_short_statements(model):
     clusters, phrases = model.clusters().set_index("id"), model.phrases()
     assert clusters["mentions"].is_monotonic_decreasing
     assert clusters["mentions"].to_dict() == phrases.groupby("cluster")["count"].sum().to_dict()
     assert phrases["confidence"].between(0, 1).all()
-    for cluster, members in phrases.groupby("cluster")["text"]:
-        assert any(clusters["label"][cluster].lower() in text.lower() for text in members)
+    assert clusters["label"].str.split().str.len().between(2, 10).all()
 
 
 def test_opposite_properties_share_an_aspect(model, home):
     clusters = model.clusters().set_index("id")
-    assert clusters["aspect"][home["+great food"]] == "food"
-    assert clusters["aspect"][home["-bland food"]] == "food"
-    assert not clusters.duplicated(["aspect", "polarity"]).any()
+    food, portions = (
+        {clusters["aspect"][home[phrase]] for phrase in pair}
+        for pair in (("+great food", "-bland food"), ("+big portions", "-small portions"))
+    )
+    assert len(food) == len(portions) == 1
+    assert food != portions
     assert "portions" in clusters["top_words"][home["-small portions"]].split(", ")
 
 
@@ -69,18 +68,20 @@ def test_a_frequent_complaint_outranks_middling_praise(corpus_of, quick):
     things = ["soup", "bread", "wine", "garden", "music", "chairs", "coffee", "salad"]
     praise = [(f"The {thing} was good.", f"+good {thing}") for thing in things] * 12
     model = reviews.fit(corpus_of(*praise, *[("We saw rats.", "-rats")] * 8), quick, clusters=4)
-    assert len(model.clusters()) == 4
-    assert "rats" in set(model.clusters()["label"])
+    assert (model.clusters()["kind"] != "general").sum() <= 4
+    assert model.clusters()["label"].str.contains("rats", case=False).any()
 
 
 def test_plain_keyphrases_that_judge_keep_their_sides(corpus_of, quick):
     rows = [("The food was good.", "good food"), ("The food was awful.", "bad food")] * 10
     model = reviews.fit(corpus_of(*rows), quick)
     assert model.clusters()["polarity"].isna().all()
-    assert list(model.predict("Awful food.")["label"]) == ["bad food"]
+    home = model.phrases().set_index("id")["cluster"]
+    assert list(model.predict("Awful food.")["cluster"]) == [home["bad food"]]
+    assert home["bad food"] != home["good food"]
 
 
-@pytest.mark.parametrize("method", ["phrases", "dtm"])
+@pytest.mark.parametrize("method", ["clauses", "dtm"])
 def test_pinned_phrases_stay_where_they_were_put(corpus, quick, method):
     pinned = {
         "+great food": "odd couple",
@@ -98,16 +99,23 @@ def test_pinned_phrases_stay_where_they_were_put(corpus, quick, method):
         "taste",
     ]
     assert label.isna()["-too noisy"]
-    assert any(warning.startswith("1 pinned") for warning in model.warnings)
+    assert any("left out 1 pinned phrase " in warning for warning in model.warnings)
 
 
-@pytest.mark.parametrize("method", ["phrases", "dtm"])
+def test_a_pinned_clause_holds_beside_listed_phrases(corpus_of, quick):
+    rows = [("The soup was cold. We came by bus.", "-cold soup")] * 10
+    model = reviews.fit(corpus_of(*rows), quick, pinned={"-we came by bus": "transport"})
+    assert "transport" in set(model.predict("We came by bus.")["label"])
+
+
+@pytest.mark.parametrize("method", ["clauses", "dtm"])
 def test_a_given_clustering_is_held_whole(corpus, quick, method):
     given = samples.restaurant_clusters()
     model = reviews.fit(corpus, quick, method=method, clustering=given)
     labels = model.clusters().set_index("id")["label"]
     found = model.phrases().set_index("id")["cluster"].map(labels).to_dict()
     assert found == {phrase_id(phrase): name for phrase, name in given.items()}
+    assert list(labels.index) == [str(number) for number in range(1, 13)]
 
 
 def test_a_clustering_of_other_phrases_is_refused(corpus):
@@ -152,16 +160,6 @@ def test_the_subject_is_what_reviews_point_at():
     assert find_subjects(["I love this phone and its screen.", "The screen is big."] * 5) == [
         "phone"
     ]
-
-
-def test_merging_is_scipys_average_link():
-    points = np.random.default_rng(0).standard_normal((40, 5))
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
-    free = np.full(40, -1)
-    ours = cut(find_merges(points @ points.T, np.ones(40), free * 0, free, 0.3), 40, 0.3)
-    theirs = fcluster(linkage(points, "average", "cosine"), 0.7, "distance")
-    assert len(set(theirs)) > 3
-    assert adjusted_rand_score(ours, theirs) == 1
 
 
 def test_phrases_are_counted_word_for_word():

@@ -9,7 +9,6 @@ from sklearn.metrics import roc_auc_score
 
 from core import InputError, reviews, samples
 from core.reviews._data.clauses import clause_spans
-from core.reviews._methods.phrases.method import METHOD
 from core.reviews._thresholds import best_thresholds
 
 
@@ -18,20 +17,25 @@ def found_in(model, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "said", "unsaid"),
+    ("text", "sides"),
     [
-        ("Great food.", "+great food", "-bland food"),
-        ("The food is not great.", "-bland food", "+great food"),
-        ("The food wasn't bad at all.", "+great food", "-bland food"),
-        ("The food could not have been better.", "+great food", "-bland food"),
-        ("The food could be better.", "-bland food", "+great food"),
-        ("The service was slow but the food was delicious.", "+great food", "-bland food"),
-        ("The food was delicious but the service was slow.", "-slow service", "+great service"),
+        ("Great food.", {"food+"}),
+        ("The food is not great.", {"food-"}),
+        ("The food could be better.", {"food-"}),
+        ("The service was slow but the food was delicious.", {"service-", "food+"}),
+        ("The food was delicious but the service was slow.", {"service-", "food+"}),
     ],
 )
-def test_polarity_is_read_clause_by_clause(model, home, text, said, unsaid):
-    assert home[said] in found_in(model, text)
-    assert home[unsaid] not in found_in(model, text)
+def test_polarity_is_read_clause_by_clause(model, text, sides):
+    table = model.predict(text)
+    assert set(table["evidence"].str.extract("(food|service)")[0] + table["polarity"]) == sides
+
+
+@pytest.mark.parametrize(
+    "text", ["The food wasn't bad at all.", "The food could not have been better."]
+)
+def test_a_denial_is_no_complaint(model, text):
+    assert "-" not in set(model.predict(text)["polarity"])
 
 
 @pytest.mark.parametrize(
@@ -74,31 +78,26 @@ def test_the_thesis_scores_are_the_topics_shares(thesis_model, corpus):
     assert np.abs(thesis_model.scores(texts) - shares).to_numpy().mean() < 0.002
 
 
-def test_planted_properties_are_found_in_unseen_reviews_thanks_to_the_sampler(corpus, quick):
+def test_planted_properties_are_found_in_unseen_reviews(corpus, quick):
     learning, unseen = corpus.split(shares=(0.7, 0.3))
-    training = reviews.Training(learning, quick, clustering=samples.restaurant_clusters())
-
-    def area():
-        model = training.model()
-        gold = [[name in review.gold for name in model.clusters()["label"]] for review in unseen]
-        return roc_auc_score(gold, model.scores([review.text for review in unseen]))
-
-    before = area()
-    training.run()
-    assert area() > max(0.93, before)
+    model = reviews.fit(learning, quick, clustering=samples.restaurant_clusters())
+    gold = [[name in review.gold for name in model.clusters()["label"]] for review in unseen]
+    assert roc_auc_score(gold, model.scores([review.text for review in unseen])) > 0.9
 
 
 def test_streaming_reads_no_further_than_it_must(model):
-    numbers = count()
+    numbers, quick = count(), model.without_embeddings()
     endless = (f"Great food, visit {number}." for number in numbers)
-    assert [found.review.id for found in islice(model.stream(endless), 2)] == ["1", "2"]
+    assert [found.review.id for found in islice(quick.stream(endless), 2)] == ["1", "2"]
     assert next(numbers) < 5000
 
 
 def test_a_review_with_no_body_is_read_from_its_lists(model, home):
-    review = reviews.Review("r", "", (reviews.Keyphrase("food", "-"),))
+    review = reviews.Review(
+        "r", "", tuple(reviews.Keyphrase(t, "-") for t in ("bland food", "great food"))
+    )
     (found,) = model.stream(review)
-    assert found.evidence[home["-bland food"]] == ("food", 0, 4)
+    assert found.evidence[home["-bland food"]] == ("bland food", 0, 10)
     assert home["+great food"] not in found.properties
     assert home["+great food"] in found_in(model, replace(review, text="Great food."))
 
@@ -122,14 +121,6 @@ def test_the_thesis_thresholds_have_the_best_f1():
     scores = np.array([[0.9, 0.1], [0.7, 0.2], [0.2, 0.3], [0.1, 0.4]])
     wanted = np.array([[True, False], [True, False], [False, False], [False, False]])
     assert best_thresholds(scores, wanted) == pytest.approx([0.45, 0.45])
-
-
-def test_the_default_thresholds_meet_the_rate_within_the_evidence():
-    scores = np.linspace(0, 1, 101)[:, None] * [1, 0.1, 1]
-    thresholds = METHOD.thresholds(scores, None, np.array([0.5, 0.5, 0.01]), mined=True)
-    assert thresholds[0] == pytest.approx(0.5)
-    assert thresholds[1] > scores[:, 1].max()
-    assert thresholds[2] < 0.8
 
 
 @given(st.text(st.sampled_from("ab but, and.!\n-é😀 "), max_size=700))

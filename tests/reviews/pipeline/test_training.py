@@ -3,16 +3,26 @@ from dataclasses import replace
 
 import pytest
 
-from core import InputError, reviews
+from core import InputError, reviews, samples
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return reviews.Corpus(samples.restaurants().reviews[:120])
+
+
+@pytest.fixture(scope="module")
+def model(corpus, quick):
+    return reviews.fit(corpus, quick)
 
 
 def test_the_model_is_the_same_on_any_number_of_threads(corpus, quick, model):
-    assert reviews.fit(corpus, quick, threads=1).to_bytes() == model.to_bytes()
-    assert reviews.fit(corpus, quick, threads=3).to_bytes() == model.to_bytes()
+    one, three = (reviews.fit(corpus, quick, chains=2, threads=count) for count in (1, 3))
+    assert one.to_bytes() == three.to_bytes()
     assert not reviews.fit(corpus, quick, seed=1).scores(corpus).equals(model.scores(corpus))
 
 
-@pytest.mark.parametrize("method", ["clauses", "phrases", "pca"])
+@pytest.mark.parametrize("method", ["clauses", "pca"])
 def test_a_saved_training_goes_on_as_it_would_have(corpus, quick, method, tmp_path):
     settings = replace(quick, method=method)
     training = reviews.Training(corpus, settings)
@@ -30,34 +40,44 @@ def test_a_checkpoint_needs_its_own_reviews(corpus, quick):
         reviews.Training.load(saved, corpus.split()[0], name="run.zip")
 
 
-def test_a_run_stopped_at_once_still_gives_a_model_and_says_so(corpus, quick):
+@pytest.mark.parametrize(
+    ("method", "caution"), [("clauses", "stopped early"), ("dtm", "before it reached the text")]
+)
+def test_a_run_stopped_at_once_still_gives_a_model_and_says_so(corpus, quick, method, caution):
     stop = threading.Event()
     stop.set()
-    model = reviews.fit(corpus, quick, stop=stop)
+    model = reviews.fit(corpus, quick, method=method, stop=stop)
     assert (model.sampling.ending, model.sampling.sweeps) == ("stopped", 0)
-    assert any("before it reached the text" in warning for warning in model.warnings)
+    assert any(caution in warning for warning in model.warnings)
 
 
-def test_a_run_stopped_in_the_first_phase_still_learns_its_topics(corpus, quick, model):
+def test_a_run_stopped_while_warming_up_still_finds_its_properties(corpus, quick, model):
     training = reviews.Training(corpus, quick)
     training.run(3)
     early = training.model()
-    assert (training.sweep, early.sampling.sweeps) == (3, 0)
-    assert "model is rough" in early.warnings[-1]
+    assert training.sweep == early.sampling.sweeps == 3
     assert len(early.predict(corpus)) == pytest.approx(len(model.predict(corpus)), rel=0.2)
+
+
+def test_a_thesis_run_stopped_in_the_first_phase_says_so(corpus, quick):
+    training = reviews.Training(corpus, replace(quick, method="dtm"))
+    training.run(3)
+    early = training.model()
+    assert (training.sweep, early.sampling.sweeps) == (3, 0)
+    assert any("model is rough" in warning for warning in early.warnings)
 
 
 def test_an_interrupt_keeps_the_sweeps_so_far(corpus, quick):
     def interrupt(task, done, total):
-        if task.startswith("Refining"):
+        if task.startswith("Grouping") and done == 25:
             raise KeyboardInterrupt
 
     sampling = reviews.fit(corpus, quick, progress=interrupt).sampling
-    assert (sampling.ending, sampling.sweeps) == ("stopped", quick.text_sweeps)
+    assert (sampling.ending, sampling.sweeps) == ("stopped", 25)
 
 
 def test_a_run_can_be_watched_and_replayed(corpus, quick):
-    training = reviews.Training(corpus, replace(quick, method="dtm"))
+    training = reviews.Training(corpus, replace(quick, method="dtm", chains=2))
     start = training.clusters_at()
     training.run()
     assert training.traces().groupby("phase").size().to_dict() == {
@@ -71,9 +91,9 @@ def test_a_run_can_be_watched_and_replayed(corpus, quick):
     assert training.diagnosis().verdict == "too few draws"
 
 
-def test_the_default_holds_the_coupling_and_the_thesis_lets_it_fall(corpus, model):
-    free = reviews.fit(corpus, method="dtm", sweeps=300, chains=1)
-    assert model.sampling.coupling == 0.9
+def test_the_coupling_falls_unless_it_is_held(thesis_model):
+    free = reviews.fit(samples.restaurants(), method="dtm", sweeps=300, chains=1)
+    assert thesis_model.sampling.coupling == 0.9
     assert free.sampling.coupling < 0.1
     assert any(warning.startswith("λ fell") for warning in free.warnings)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from core import reviews, samples
+from core import samples
 
 
 @pytest.fixture(scope="package")
@@ -8,16 +8,17 @@ def corpus():
     return samples.restaurants()
 
 
-@pytest.fixture(scope="package")
-def model(corpus):
-    return reviews.fit(corpus, reviews.Settings.preset("quick", chains=1, method="phrases"))
+@pytest.fixture(scope="module")
+def model(restaurant_model):
+    return restaurant_model
 
 
 @pytest.fixture(scope="package")
-def summary(model, corpus):
-    return model.summarize(corpus)
+def summary(fitted_to_restaurants, embeddings_on, corpus):
+    with embeddings_on():
+        return fitted_to_restaurants.summarize(corpus)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def cluster_of(model):
     return model.phrases().set_index("id")["cluster"].to_dict()

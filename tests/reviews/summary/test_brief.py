@@ -52,7 +52,7 @@ def test_too_few_reviews_or_dates_are_said_to_be_too_few(model, corpus, count, d
     summary = model.summarize([replace(r, date=d) for r, d in zip(corpus, dates, strict=False)])
     assert summary.changes().empty
     assert "too few recent reviews to tell whether anything" in shown(summary, "html")
-    assert "Nothing" not in summary.brief().to_markdown()
+    assert "changed beyond chance" not in summary.brief().to_markdown()
 
 
 def test_a_small_product_beside_a_large_one_is_said_to_be_too_small(model, corpus):
@@ -77,7 +77,9 @@ def test_choices_show_as_typed(summary, format):
         {kept.cluster: quote},
     )
     text = shown(summary, format, choices)
-    assert all(part in text for part in (title, wording, quote, "left out 1 finding"))
+    assert [
+        part for part in (title, wording, quote, "left out 1 finding") if part not in text
+    ] == []
     assert "Zebras" not in text
 
 

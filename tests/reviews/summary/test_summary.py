@@ -1,6 +1,7 @@
 import signal
 import threading
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from core import InputError, charts
 from core.reviews import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
 from core.reviews._summary.proportions import standing_out, wilson_interval
-from core.reviews._summary.quoting import quotability
 from core.workspace.summaries import score_corpus, scoring_key, summarize_part
 
 FRIENDLY, SLOW = Keyphrase("friendly staff", "+"), Keyphrase("slow service", "-")
@@ -93,23 +93,6 @@ def test_evidence_is_distinct_and_is_where_it_says(summary, corpus):
             assert quote.evidence in [phrase.text for phrase in review.keyphrases]
         else:
             assert review.text[quote.start : quote.end] == quote.evidence
-
-
-def merits_of(clauses, label, polarity):
-    described = pd.DataFrame({"label": [label], "polarity": [polarity]})
-    return list(quotability([c.lower() for c in clauses], np.zeros(len(clauses), int), described))
-
-
-def test_a_plain_short_clause_is_the_better_quote():
-    clauses = [
-        "The battery is terrible",
-        "I took the battery out",
-        "We went out for a walk",
-        "We went out for a walk " * 9,
-    ]
-    merits = merits_of(clauses, "battery life", "-")
-    assert merits == sorted(set(merits), reverse=True)
-    assert merits_of(["The battery is not great"], "battery", "+")[0] < 3
 
 
 @pytest.mark.parametrize(("found", "size"), [(0, 1), (1, 1), (3, 10), (499, 500)])
@@ -246,3 +229,39 @@ def test_scores_outlast_a_threshold_or_a_name_but_not_a_move(model, cluster_of):
     same = model.with_thresholds({slow: 0.9}).with_clustering({}, {slow: "waiting"})
     assert scoring_key(same) == scoring_key(model)
     assert scoring_key(model.with_clustering({"-slow service": None})) != scoring_key(model)
+
+
+def test_reviews_in_another_language_are_in_no_share_and_the_report_counts_them(model, corpus):
+    said = [
+        "La comida estaba muy rica y los camareros fueron muy amables con nosotros.",
+        "Tuvimos que esperar una hora por la mesa y el servicio fue muy lento.",
+        "Las raciones son pequeñas para lo que cuestan.",
+        "El local es precioso, pero había demasiado ruido para hablar.",
+        "No volveremos nunca, porque los baños estaban sucios.",
+    ]
+    english = corpus.reviews[:300]
+    spanish = [
+        replace(r, id=f"es{n}", text=f"{said[n % 5]} {said[n // 5 % 5]}", keyphrases=())
+        for n, r in enumerate(english)
+    ]
+    alone = model.summarize(english)
+    both = model.summarize(
+        [review for pair in zip(spanish, english, strict=True) for review in pair]
+    )
+    for view in (
+        "properties",
+        "products",
+        "to_frame",
+        "aspects",
+        "drivers",
+        "trends",
+        "unexplained",
+    ):
+        pd.testing.assert_frame_equal(getattr(both, view)(), getattr(alone, view)())
+    told = "300 of the 600 reviews could not be read"
+    assert any(told in line for line in both.coverage)
+    assert any(told in line for line in both.warnings)
+    assert told.encode() in both.export("html")
+    assert not any("could not be read" in line for line in alone.coverage)
+    with pytest.raises(InputError, match="300 of the 300 reviews could not be read"):
+        model.summarize(spanish)
