@@ -18,7 +18,7 @@ from core._progress import silent
 from core.reviews._data.arrays import Floats, Sparse
 from core.reviews._methods.base import Task
 from core.reviews._methods.pins import Pins
-from core.reviews._methods.thesis import DTM
+from core.reviews._methods.word_topics.method import DTM
 from core.reviews._methods.word_topics.preparation import Preparation
 from core.reviews._sampler import Sampler, Topics
 from core.text.lang.en.stopwords import STOP_WORDS

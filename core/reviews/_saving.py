@@ -84,6 +84,9 @@ def _model_to_3(archive: Archive) -> Archive:
     properties, scorer = fields["properties"]["fields"], fields["scorer"]["fields"]
     properties.pop("mixed", None)
     if fields["method"] not in _REPLACED_IN_VERSION_3:
+        scorer["topics"] = scorer.pop("scorer")["fields"]["topics"]
+        del scorer["topics"]["fields"]["background"]
+        scorer["phrase_vectors"] = scorer.pop("space")["fields"]["vectors"]
         return archive
     languages = [fields.get("language") or "en"]
     if fields["method"] == "clauses":
@@ -144,6 +147,12 @@ def _checkpoint_to_3(archive: Archive) -> Archive:
     if fields["method"] in _REPLACED_IN_VERSION_3:
         fields["state"] = {"mapping": {}}
         _to_default(fields)
+        return archive
+    prepared = fields["state"]["mapping"]["preparation"]["fields"]
+    plan, problem = prepared.pop("plan")["fields"], prepared["problem"]["fields"]
+    prepared["vectors"] = plan["space"]["fields"]["vectors"]
+    prepared |= {name: plan[name] for name in ("groups", "sampled")}
+    del prepared["encoder"], problem["initial"], problem["seeds"]
     return archive
 
 

@@ -11,7 +11,7 @@ from core.reviews._evaluation import questions
 from core.reviews._evaluation.gold import NO_PROPERTY, properties_by_id
 from core.reviews._evaluation.parts import Parts
 from core.reviews._evaluation.questions import Questions
-from core.reviews._methods.word_topics.plan import MOST_SAMPLED
+from core.reviews._methods.word_topics.preparation import MOST_SAMPLED
 
 MOST_ASKED = 300  # each has a classifier of its own
 

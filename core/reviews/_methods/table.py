@@ -34,19 +34,19 @@ METHODS = {
         sweeps=100,
     ),
     "dtm": Row(
-        "thesis:DTM",
+        "word_topics.method:DTM",
         "Thesis: document topics",
         "The thesis's Document Topic Model (section 3.2.2).",
         unused=("embeddings",),
     ),
     "pca": Row(
-        "thesis:PCA",
+        "word_topics.method:PCA",
         "Thesis: PCA",
         "The thesis's model on principal components of the similarities (section 3.2.3).",
         unused=("embeddings",),
     ),
     "gtm": Row(
-        "thesis:GTM",
+        "word_topics.method:GTM",
         "Thesis: global topics",
         "The thesis's model with one background topic distribution (section 3.2.4).",
         unused=("embeddings",),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.reviews._sampler.clustering import ClusteringState, starting_clustering
+from core.reviews._sampler.clustering import ClusteringState
 from core.reviews._sampler.kernels.arrays import Floats, Integers
 from core.reviews._sampler.problem import Problem
 from core.reviews._sampler.records import Log, RecentSums, TraceRow, is_kept
@@ -35,7 +35,7 @@ class Chain:
         self, problem: Problem, settings: SamplerSettings, model: SimilarityModel, number: int
     ) -> None:
         self._problem, self._settings, self._model, self._number = problem, settings, model, number
-        start = starting_clustering(problem, number, self._random(0))
+        start = (self._random(0).random(problem.permitted.shape) + problem.permitted).argmax(axis=1)
         self.clustering = ClusteringState(problem, settings, model, start)
         self.text = TextState(problem, settings)
         self.trace = Log(np.empty((0, len(TraceRow._fields))))
@@ -52,8 +52,7 @@ class Chain:
         phase, number = self._settings.place_of(sweep)
         random, before = self._random(sweep), self.clustering.clusters.copy()
         if phase == "phrases":
-            if self._settings.phrase_move != "none":
-                self.clustering.draw_alone(random)
+            self.clustering.draw_alone(random)
             coupling, log_text = math.nan, 0.0
         else:
             coupling = self._sweep_text(sweep, random, workers)
@@ -84,10 +83,7 @@ class Chain:
         is_first = sweep == settings.phrase_sweeps + 1
         mixture = text.first_mixture() if is_first else text.draw_mixture(random, workers)
         if sweep > settings.warm_up_sweeps:
-            if settings.phrase_move == "conditional":
-                self.clustering.draw_given_topics(text.coupled, random)
-            elif settings.phrase_move == "marginal":
-                self.clustering.draw_given_words(mixture, random)
+            self.clustering.draw_given_topics(text.coupled, random)
         text.draw_topics(mixture, self.clustering.listed, new_stream(random), workers)
         return mixture.coupling
 

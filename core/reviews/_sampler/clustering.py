@@ -4,15 +4,11 @@ import numpy as np
 
 from core.reviews._sampler.dirichlet import log_polya
 from core.reviews._sampler.kernels import phrases as kernels
-from core.reviews._sampler.kernels.arrays import Integers, Mixture
+from core.reviews._sampler.kernels.arrays import Integers
 from core.reviews._sampler.problem import Problem
 from core.reviews._sampler.settings import SamplerSettings
 from core.reviews._sampler.similarity import SimilarityModel
 from core.reviews._sampler.text import new_stream
-
-# The marginal move reads every document that lists a phrase. A phrase in more documents than this
-# is drawn less often, in proportion, so that the cost of a sweep does not grow with the corpus.
-DOCUMENTS_READ_FOR_A_PHRASE = 16
 
 
 class ClusteringState:
@@ -24,9 +20,9 @@ class ClusteringState:
         problem.check_clustering(start)
         self._problem, self._settings, self._model = problem, settings, model
         self.clusters = start.astype(np.int32)
-        self._mentions = np.diff(problem.mentions.starts)
+        mentions = np.diff(problem.mentions.starts)
         self.listed = problem.always_listed.astype(np.int32, order="C")
-        np.add.at(self.listed, (problem.mentions.columns, np.repeat(start, self._mentions)), 1)
+        np.add.at(self.listed, (problem.mentions.columns, np.repeat(start, mentions)), 1)
         pull = np.zeros((problem.clusters, len(start)))
         if model.affinity.size:
             for cluster in np.unique(start):
@@ -36,19 +32,11 @@ class ClusteringState:
         self._movable = np.flatnonzero(problem.permitted.sum(axis=1) > 1)
 
     def draw_alone(self, random: np.random.Generator) -> None:
-        kernels.draw_clusters_alone(self._scan(self._movable, random), self._assignment)
+        kernels.draw_clusters_alone(self._scan(random), self._assignment)
 
     def draw_given_topics(self, coupled: Integers, random: np.random.Generator) -> None:
-        scan, epsilon = self._scan(self._movable, random), float(self._settings.epsilon)
+        scan, epsilon = self._scan(random), float(self._settings.epsilon)
         kernels.draw_clusters_given_topics(scan, self._assignment, coupled, epsilon)
-
-    def draw_given_words(self, mixture: Mixture, random: np.random.Generator) -> None:
-        # The choice does not depend on the state, so the posterior stays the same.
-        costs = random.random(len(self._movable)) * self._mentions[self._movable]
-        scan = self._scan(self._movable[costs < DOCUMENTS_READ_FOR_A_PHRASE], random)
-        scratch = np.zeros((2, mixture.topic_words.shape[1]), dtype=np.float32)
-        words, gains = self._problem.documents, np.empty_like(scan.odds)
-        kernels.draw_clusters_given_words(scan, self._assignment, words, mixture, scratch, gains)
 
     def sizes(self) -> Integers:
         return np.bincount(self.clusters, minlength=self._problem.clusters)
@@ -59,22 +47,15 @@ class ClusteringState:
         prior = log_polya(self.sizes(), self._settings.cluster_prior)
         return float(prior + pairs + self._model.log_evidence(self.clusters))
 
-    def _scan(self, phrases: Integers, random: np.random.Generator) -> kernels.Scan:
+    def _scan(self, random: np.random.Generator) -> kernels.Scan:
         psi = random.standard_gamma(self._settings.cluster_prior + self.sizes())
         log_psi = np.log(np.maximum(psi, np.finfo(float).tiny))
         own_terms = log_psi + self._model.draw_log_likelihoods(self.clusters, random)
         return kernels.Scan(
-            phrases=phrases,
+            phrases=self._movable,
             log_prior=self._barred + own_terms,
             affinity=self._model.affinity,
             mentions=self._problem.mentions,
             stream=new_stream(random),
             odds=np.empty(self._problem.clusters),
         )
-
-
-def starting_clustering(problem: Problem, chain: int, random: np.random.Generator) -> Integers:
-    if problem.initial is not None:
-        starts = np.atleast_2d(problem.initial)
-        return np.asarray(starts[(chain - 1) % len(starts)])
-    return np.asarray((random.random(problem.permitted.shape) + problem.permitted).argmax(axis=1))

@@ -62,17 +62,13 @@ class Conditionals:
                 yield phrase, factors
 
     def of_words(self) -> Iterator[tuple[int, int, LogFactors]]:
-        """Each review's words in turn, with c summed out. A last column is the background."""
-        if (mixture := self.mixture) is None:
+        """Each review's words in turn, with c summed out."""
+        if self.mixture is None:
             return
         for review in range(self._problem.words.shape[0]):
             weights = self._weights(review, self._listed(review))
             for word, count in zip(*self._words_of(review), strict=True):
-                mix, theta = weights, self._theta[word]
-                if share := mixture.background:
-                    mix = np.r_[(1 - share) * mix, share]
-                    theta = np.r_[theta / (1 - share), self._problem.word_frequencies[word]]
-                factors = {"review": np.log(mix), "word": np.log(theta)}
+                factors = {"review": np.log(weights), "word": np.log(self._theta[word])}
                 yield from [(review, int(word), factors)] * int(count)
 
     def _affinities(self, phrase: int) -> Floats:
@@ -81,15 +77,9 @@ class Conditionals:
         return totals.astype(float)
 
     def _text_factor(self, review: int, phrase: int) -> Floats:
-        assert self.mixture is not None
         # Row k has the clusters that the review would list if the phrase went to k.
         listed = self._listed(review, but=phrase) | np.eye(self._problem.clusters, dtype=bool)
-        if self._settings.phrase_move == "conditional":
-            return np.asarray(np.log(self._eta(listed)) @ self._coupled[review])
-        words, counts = self._words_of(review)
-        background = self.mixture.background * self._problem.word_frequencies[words]
-        chances = self._weights(review, listed) @ self._theta[words].T + background
-        return np.asarray(np.log(chances) @ counts)
+        return np.asarray(np.log(self._eta(listed)) @ self._coupled[review])
 
     def _weights(self, review: int, listed: NDArray[np.bool_]) -> Floats:
         """λη + (1 - λ)φ"""

@@ -12,19 +12,18 @@ _TABULATED_COUNTS = 1024
 
 
 class DirichletPrior:
-    """`usual` in every cell of a table with a column for each topic, plus any `extra`."""
+    """The same in every cell of a table with a column for each topic."""
 
-    def __init__(self, usual: float, topics: int, extra: Floats | None = None) -> None:
-        added = np.zeros((1, topics)) if extra is None else extra
-        self.cells = np.ascontiguousarray(usual + added, dtype=np.float32)
-        self._usual = float(np.float32(usual))
-        self._table = log_rising(self._usual, np.arange(_TABULATED_COUNTS))
+    def __init__(self, prior: float, topics: int) -> None:
+        self.cells = np.full(topics, prior, dtype=np.float32)
+        self._prior = float(np.float32(prior))
+        self._table = log_rising(self._prior, np.arange(_TABULATED_COUNTS))
 
     def draw(self, counts: Integers, stream: np.uint64, out: Floats, workers: Workers) -> None:
         """Draw from the posterior into `out`, leaving it to be normalised."""
 
         def draw_blocks(first: int, last: int) -> None:
-            scratch = np.empty((SCRATCH_ROWS + 1, BLOCK * self.cells.shape[1]), dtype=np.float32)
+            scratch = np.empty((SCRATCH_ROWS + 1, BLOCK * len(self.cells)), dtype=np.float32)
             draw_gammas(first, last, counts, self.cells, stream, out, scratch)
 
         workers.share_rows(draw_blocks, -(-len(counts) // BLOCK), counts.size)
@@ -32,7 +31,7 @@ class DirichletPrior:
     def log_numerator(self, counts: Integers, workers: Workers) -> float:
         """The cells' part of the log probability of the counts, with the Dirichlet summed out."""
         sums = np.empty(len(counts))
-        arguments = (counts, self.cells, self._usual, self._table, sums)
+        arguments = (counts, len(self.cells), self._prior, self._table, sums)
         workers.share_rows(sum_log_rising, len(counts), counts.size // 8, *arguments)
         return float(sums.sum())
 

@@ -23,19 +23,16 @@ class Problem:
     phrases: Sparse  # (D, L), nonzero where a document lists a phrase: h
     similarity: Floats  # (L, L), from 0 to 1: s
     clusters: int  # K
-    initial: Integers | None = None  # (L,), or (chains, L): the clustering to start from
     allowed: NDArray[np.bool_] | None = None  # (L, K): where each phrase may go
-    seeds: Floats | None = None  # (K, V): counts added to each topic's prior
     placed: Sparse | None = None  # (D, K): clusters listed through phrases that are not sampled
 
     def __post_init__(self) -> None:
         # The kernels do not check their indices.
-        (documents, words), phrases = self.words.shape, len(self.similarity)
+        documents, phrases = self.words.shape[0], len(self.similarity)
         shapes = {
             "phrases": (documents, phrases),
             "similarity": (phrases, phrases),
             "allowed": (phrases, self.clusters),
-            "seeds": (self.clusters, words),
             "placed": (documents, self.clusters),
         }
         for name, shape in shapes.items():
@@ -45,11 +42,6 @@ class Problem:
             raise ValueError("every phrase needs a cluster that it may go to")
         if not np.isfinite(self.similarity).all():
             raise ValueError("similarity must be finite")
-        if self.seeds is not None and not (np.isfinite(self.seeds) & (self.seeds >= 0)).all():
-            raise ValueError("seeds must be finite and not negative")
-        if self.initial is not None:
-            for clustering in np.atleast_2d(self.initial):
-                self.check_clustering(clustering)
 
     def check_clustering(self, clustering: Integers) -> None:
         if clustering.shape != (len(self.similarity),):
@@ -95,11 +87,6 @@ class Problem:
     @cached_property
     def tokens(self) -> int:
         return int(self.lengths.sum())
-
-    @cached_property
-    def word_frequencies(self) -> Floats:
-        _, words, counts = self.documents
-        return np.bincount(words, counts, self.words.shape[1]) / max(1, self.tokens)
 
 
 def rows_of(matrix: Sparse) -> Rows:

@@ -48,8 +48,6 @@ class Sampler:
     """One thread runs it, and any thread may read it meanwhile. Chains count from 1."""
 
     def __init__(self, problem: Problem, settings: SamplerSettings) -> None:
-        if settings.phrase_move == "none" and problem.initial is None:
-            raise ValueError("there is no initial clustering to hold fixed")
         self.problem, self.settings = problem, settings
         self.sweep = 0
         self.ending: Ending | None = None

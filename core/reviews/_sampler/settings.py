@@ -7,7 +7,6 @@ from typing import Literal, get_args
 from core._errors import InputError
 
 Variant = Literal["dtm", "pca", "gtm"]
-PhraseMove = Literal["conditional", "marginal", "none"]
 Phase = Literal["phrases", "text", "joint"]
 
 _LIMITS = {
@@ -18,8 +17,6 @@ _LIMITS = {
     "joint_sweeps": (0, math.inf),
     "averaged_sweeps": (1, math.inf),
     "coupling": (0, 1),
-    "background": (0, 0.99),
-    "similarity_weight": (0, 1000),
     "similarity_floor": (1e-6, 0.5),
     "cluster_prior": (1e-4, 1e6),
     "document_topic_prior": (1e-4, 1e6),
@@ -45,9 +42,6 @@ class SamplerSettings:
     averaged_sweeps: int = 100
 
     coupling: float | None = None  # the value that λ is held at
-    background: float = 0.0  # the share of tokens that come from the corpus's word frequencies
-    phrase_move: PhraseMove = "conditional"  # on z and c; or with them summed out; or x held fixed
-    similarity_weight: float = 1.0  # w, in Beta(1 + w, 1) against Beta(1, 1 + w)
     similarity_floor: float = 0.01
 
     cluster_prior: float = 1.0  # ψ₀
@@ -58,9 +52,8 @@ class SamplerSettings:
     components: int | None = None  # A, for the variant "pca"; as many as the clusters if None
 
     def __post_init__(self) -> None:
-        for name, choices in (("variant", Variant), ("phrase_move", PhraseMove)):
-            if getattr(self, name) not in get_args(choices):
-                raise InputError(f"{name} must be one of {', '.join(get_args(choices))}.")
+        if self.variant not in get_args(Variant):
+            raise InputError(f"variant must be one of {', '.join(get_args(Variant))}.")
         for name, (lowest, highest) in _LIMITS.items():
             value = getattr(self, name)
             if value is not None and not lowest <= value <= highest:

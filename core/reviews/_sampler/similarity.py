@@ -31,16 +31,16 @@ class Pairs:
     """Section 3.2.2: each similarity is Beta(2, 1) within a cluster, and Beta(1, 2) between two."""
 
     def __init__(self, problem: Problem, settings: SamplerSettings) -> None:
-        floor, weight = settings.similarity_floor, settings.similarity_weight
+        floor = settings.similarity_floor
         similarity = np.asarray(problem.similarity, dtype=np.float32)
         similarity = ((similarity + similarity.T) / 2).clip(floor, 1 - floor)
         # Sums of values on a grid are exact, so running sums never drift and a resumed chain,
         # which adds them up afresh, goes on just as it would have.
         self.affinity = np.ascontiguousarray(
-            np.round(logit(similarity) * (weight / _GRID)) * _GRID, dtype=np.float32
+            np.round(logit(similarity) / _GRID) * _GRID, dtype=np.float32
         )
         np.fill_diagonal(self.affinity, 0)
-        apart = np.log(1 + weight) + weight * np.log1p(-similarity)
+        apart = np.log(2) + np.log1p(-similarity)
         self._all_apart = float(apart.sum(dtype=float) - apart.trace(dtype=float)) / 2
 
     def draw_log_likelihoods(self, clustering: Integers, random: np.random.Generator) -> Floats:

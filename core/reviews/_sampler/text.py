@@ -19,19 +19,16 @@ class TextState:
     def __init__(self, problem: Problem, settings: SamplerSettings) -> None:
         self._problem, self._settings = problem, settings
         (documents, words), topics = problem.words.shape, problem.clusters
-        width = -(-(topics + bool(settings.background)) // LANES) * LANES
+        width = -(-topics // LANES) * LANES
         self.word_topics = np.zeros((words, width), dtype=np.int32)
         self.coupled = np.zeros((documents, topics), dtype=np.int32)
         self.free = np.zeros((documents, topics), dtype=np.int32)
         self._totals = np.zeros((3, documents))
 
-        seeds = None if problem.seeds is None else problem.seeds.T
-        self._theta_prior = DirichletPrior(settings.topic_word_prior, topics, seeds)
+        self._theta_prior = DirichletPrior(settings.topic_word_prior, topics)
         self._phi_prior = DirichletPrior(settings.document_topic_prior, topics)
         self._theta = np.zeros((words, width), dtype=np.float32)
         self._phi = np.ones((1 if settings.variant == "gtm" else documents, topics), np.float32)
-        if settings.background:
-            self._theta[:, topics] = problem.word_frequencies
         self._prior_totals = np.broadcast_to(self._theta_prior.cells, (words, topics)).sum(
             axis=0, dtype=float
         )
@@ -91,10 +88,6 @@ class TextState:
             total += log_polya(self._c_counts(), settings.coupling_prior)
         else:
             total += xlogy(self._c_counts(), [settings.coupling, 1 - settings.coupling]).sum()
-        if settings.background:
-            chances = settings.background * self._problem.word_frequencies
-            total += xlogy(self.word_topics[:, topics], chances).sum()
-            total += sizes.sum() * np.log1p(-settings.background)
         return float(total)
 
     def free_totals(self) -> Integers:
@@ -108,7 +101,6 @@ class TextState:
         shared = settings.variant == "gtm"
         return Topics(
             words=(words / words.sum(axis=1, keepdims=True)).astype(np.float32),
-            background=(settings.background * self._problem.word_frequencies).astype(np.float32),
             prior=(settings.document_topic_prior + shared * free_totals).astype(np.float32),
             shared=shared,
         )
@@ -116,10 +108,9 @@ class TextState:
     def _mixture(self, coupling: float) -> Mixture:
         settings = self._settings
         sums = np.einsum("wk->k", self._theta, dtype=float)[: self._problem.clusters]
-        scales = ((1 - settings.background) / np.maximum(sums, 1e-12)).astype(np.float32)
+        scales = (1 / np.maximum(sums, 1e-12)).astype(np.float32)
         coupling = coupling if settings.coupling is None else settings.coupling
-        constants = map(float, (coupling, settings.epsilon, settings.background))
-        return Mixture(self._theta, scales, self._phi, *constants)
+        return Mixture(self._theta, scales, self._phi, float(coupling), float(settings.epsilon))
 
     def _phi_counts(self) -> Integers:
         return self.free_totals()[None] if self._settings.variant == "gtm" else self.free

@@ -51,8 +51,7 @@ def test_a_run_stops_at_convergence_at_the_same_sweep_however_it_was_paused():
 
 
 def test_chains_frozen_apart_run_to_the_budget_and_are_called_stuck():
-    starts = np.array([np.arange(18) % 3, np.arange(18) // 6])
-    problem = replace(PLANTED.problem, similarity=np.full((18, 18), 0.5), initial=starts)
+    problem = replace(PLANTED.problem, similarity=np.full((18, 18), 0.5))
     settings = replace(SETTINGS, phrase_sweeps=0, joint_sweeps=120, coupling=1.0, epsilon=1e-10)
     sampler = Sampler(problem, settings)
 

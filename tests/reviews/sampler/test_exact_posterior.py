@@ -25,10 +25,9 @@ PHRASES = np.array([[1, 1, 0], [0, 1, 1], [0, 0, 0], [1, 0, 0]])
 SIMILARITY = np.array([[1, 0.7, 0.3], [0.7, 1, 0.4], [0.3, 0.4, 1]])
 TOKENS = [(d, w) for (d, w), count in np.ndenumerate(WORDS) for _ in range(count)]
 PLAIN = Problem(WORDS, PHRASES, SIMILARITY, clusters=2)
-GUIDED = replace(
+PINNED = replace(
     PLAIN,
     allowed=np.array([[True, True], [True, True], [False, True]]),
-    seeds=np.array([[2.0, 0.0], [0.0, 1.0]]),
     placed=np.array([[0, 0], [0, 0], [0, 0], [0, 1]]),
 )
 SETTINGS = SamplerSettings(
@@ -46,12 +45,7 @@ CASES = {
     "pca": (PLAIN, replace(SETTINGS, variant="pca")),
     "gtm": (PLAIN, replace(SETTINGS, variant="gtm")),
     "ablation": (PLAIN, replace(SETTINGS, coupling=1.0)),
-    "default": (
-        GUIDED,
-        replace(
-            SETTINGS, phrase_move="marginal", coupling=0.8, background=0.2, similarity_weight=1.5
-        ),
-    ),
+    "pinned": (PINNED, replace(SETTINGS, coupling=0.8)),
 }
 SWEEPS, BATCHES = 6000, 40
 MOST_STANDARD_ERRORS = 4.5
@@ -75,7 +69,7 @@ def chance_of_phrases(x, problem, settings):
         scores = Components(problem, settings).scores[:, 0]
         groups = (scores[np.equal(x, cluster)] for cluster in set(x))
         return chance * math.prod(map(chance_of_scores, groups))
-    shapes = (1 + settings.similarity_weight, 1)
+    shapes = (2, 1)
     for one, other in itertools.combinations(range(len(x)), 2):
         alpha = shapes if x[one] == x[other] else shapes[::-1]
         chance *= stats.beta.pdf(SIMILARITY[one, other], *alpha)
@@ -89,14 +83,9 @@ def chance_of_scores(scores):
 
 
 def chance_of_text(x, sources, problem, settings):
-    """A token's source is (c, z), or None for the background."""
+    """A token's source is (c, z)."""
     urns, chance = Urns(), 1.0
-    word_priors = settings.topic_word_prior + (0 * WORDS[:2] if problem is PLAIN else problem.seeds)
-    for (document, word), source in zip(TOKENS, sources, strict=True):
-        if source is None:
-            chance *= settings.background * WORDS[:, word].sum() / WORDS.sum()
-            continue
-        c, z = source
+    for (document, word), (c, z) in zip(TOKENS, sources, strict=True):
         listed = {cluster for cluster, lists in zip(x, PHRASES[document], strict=True) if lists}
         if not listed:
             chance *= 1 - c
@@ -110,23 +99,22 @@ def chance_of_text(x, sources, problem, settings):
         else:
             owner = "φ" if settings.variant == "gtm" else f"φ{document}"
             chance *= urns.draw(owner, z, [settings.document_topic_prior] * 2)
-        chance *= (1 - settings.background) * urns.draw(f"θ{z}", word, word_priors[z].tolist())
+        chance *= urns.draw(f"θ{z}", word, [settings.topic_word_prior] * 2)
     return chance
 
 
 def enumerate_joint(problem, settings):
     """Each state that the sampler can tell apart, with p(w, s, x, z, c) of each way to be in it."""
-    options = [*itertools.product((0, 1), (0, 1)), *([None] if settings.background else [])]
+    options = list(itertools.product((0, 1), (0, 1)))
     joint = {}
     for x in itertools.product(*map(np.flatnonzero, problem.permitted)):
         of_phrases = chance_of_phrases(x, problem, settings)
         for sources in itertools.product(options, repeat=len(TOKENS)):
             if chance := of_phrases * chance_of_text(x, sources, problem, settings):
                 word_topics, by_c = np.zeros((2, 2), int), np.zeros((2, len(WORDS), 2), int)
-                for (document, word), source in zip(TOKENS, sources, strict=True):
-                    if source:
-                        word_topics[word, source[1]] += 1
-                        by_c[source[0], document, source[1]] += 1
+                for (document, word), (c, z) in zip(TOKENS, sources, strict=True):
+                    word_topics[word, z] += 1
+                    by_c[c, document, z] += 1
                 joint.setdefault(state_of(x, word_topics, *by_c), []).append(chance)
     return joint
 

@@ -8,13 +8,10 @@ import numba
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import softmax
 
 from core.reviews._sampler import Problem, SamplerSettings
-from core.reviews._sampler.clustering import ClusteringState
 from core.reviews._sampler.dirichlet import DirichletPrior
 from core.reviews._sampler.kernels import compiling, elementary
-from core.reviews._sampler.similarity import Pairs
 from core.reviews._sampler.text import TextState
 from core.reviews._sampler.workers import Workers
 
@@ -55,28 +52,27 @@ def random_mixture(problem, settings):
 
 
 def token_chances(mixture, listed):
-    """p(c, z, word) for the one document, and p(background, word)."""
+    """p(c, z, word) for the one document."""
     topics = len(listed)
     theta = mixture.topic_words[:, :topics] / mixture.topic_words[:, :topics].sum(axis=0)
     eta, phi = np.where(listed, 1, mixture.epsilon), mixture.document_topics[0]
     by_c = [(1 - mixture.coupling) * phi / phi.sum(), mixture.coupling * eta / eta.sum()]
-    background = mixture.background * mixture.topic_words[:, topics:].sum(axis=1)
-    return (1 - mixture.background) * np.array(by_c)[:, :, None] * theta.T, background
+    return np.array(by_c)[:, :, None] * theta.T
 
 
-@pytest.mark.parametrize(("topics", "background"), [(8, 0.0), (16, 0.3), (21, 0.0), (60, 0.3)])
-def test_z_and_c_follow_their_conditional_with_many_topics(topics, background):
+@pytest.mark.parametrize("topics", [8, 16, 21, 60])
+def test_z_and_c_follow_their_conditional_with_many_topics(topics):
     counts = np.array([[150_000, 50_000, 0]])
     problem = Problem(counts, np.ones((1, 1)), np.ones((1, 1)), topics)
     settings = SamplerSettings(
-        coupling=0.6, background=background, epsilon=0.1, topic_word_prior=3, document_topic_prior=3
+        coupling=0.6, epsilon=0.1, topic_word_prior=3, document_topic_prior=3
     )
     text, mixture = random_mixture(problem, settings)
     listed = (np.arange(topics) % 3 == 0).astype(np.int32)
     text.draw_topics(mixture, listed[None], np.uint64(3), Workers())
 
-    joint, of_background = token_chances(mixture, listed)
-    expected = joint / (joint.sum(axis=(0, 1)) + of_background) * counts
+    joint = token_chances(mixture, listed)
+    expected = joint / joint.sum(axis=(0, 1)) * counts
     for observed, mean in [
         (np.r_[text.free, text.coupled], expected.sum(axis=2)),
         (text.word_topics[:2, :topics].T, expected.sum(axis=0)[:, :2]),
@@ -94,23 +90,6 @@ def test_rounding_never_makes_a_negative_count_or_draws_the_padding(topics):
 
     assert min(text.word_topics.min(), text.free.min()) >= 0
     assert (text.word_topics[:, :topics].sum(axis=1) == counts.sum(axis=0)).all()
-
-
-def test_the_marginal_move_follows_its_conditional_in_a_long_document():
-    counts, allowed = np.array([[90, 70, 40]]), np.array([[True] * 11, [True] + [False] * 10])
-    problem = Problem(counts, np.ones((1, 2)), np.full((2, 2), 0.5), 11, allowed=allowed)
-    settings = SamplerSettings(coupling=0.7, background=0.2, topic_word_prior=40, cluster_prior=1e6)
-    _, mixture = random_mixture(problem, settings)
-    state = ClusteringState(problem, settings, Pairs(problem, settings), np.zeros(2, int))
-    random, visits = np.random.default_rng(0), np.zeros(11)
-    for _ in range(4000):
-        state.draw_given_words(mixture, random)
-        visits[state.clusters[0]] += 1
-
-    chances = [token_chances(mixture, np.isin(range(11), [0, cluster])) for cluster in range(11)]
-    exact = softmax([counts[0] @ np.log(joint.sum(axis=(0, 1)) + rest) for joint, rest in chances])
-    assert 0.15 < exact.max() < 0.85
-    assert visits / visits.sum() == pytest.approx(exact, abs=0.025)
 
 
 def test_a_cached_kernel_is_renewed_when_a_helper_in_another_file_changes(tmp_path):

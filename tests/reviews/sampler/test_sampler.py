@@ -15,7 +15,6 @@ from core.reviews._sampler import sampler as sampler_module
 
 PLANTED = plant(documents=200, length=80, words=300, phrases=40, clusters=4)
 SHORT = SamplerSettings(phrase_sweeps=20, text_sweeps=10, joint_sweeps=20, averaged_sweeps=8)
-DEFAULT = replace(SHORT, phrase_move="marginal", coupling=0.6, background=0.1)
 
 
 def sample(problem=PLANTED.problem, settings=SHORT, threads=1, **changes):
@@ -42,18 +41,7 @@ def test_planted_clusters_and_topics_are_recovered(variant, tolerance):
     assert estimate.coupling == pytest.approx(0.6, abs=0.15)
 
 
-def test_the_marginal_move_mends_a_clustering_in_which_the_thesis_move_is_frozen():
-    wrong = PLANTED.clustering.copy()
-    wrong[:6] = (wrong[:6] + 1) % 4
-    problem = replace(PLANTED.problem, similarity=np.full((40, 40), 0.5), initial=wrong)
-    settings = replace(SHORT, phrase_sweeps=0, coupling=0.95, epsilon=1e-8)
-
-    assert sample(problem, settings).estimate().clustering.tolist() == wrong.tolist()
-    mended = sample(problem, settings, phrase_move="marginal").estimate().clustering
-    assert (mended != PLANTED.clustering).sum() <= 2
-
-
-@pytest.mark.parametrize("settings", [SHORT, DEFAULT, replace(SHORT, variant="gtm", chains=1)])
+@pytest.mark.parametrize("settings", [SHORT, replace(SHORT, variant="gtm", chains=1)])
 def test_threads_do_not_change_the_result_and_the_seed_does(settings, monkeypatch):
     monkeypatch.setattr(workers, "_LEAST_WORK", 10)
     alone = sample(settings=settings)
@@ -63,7 +51,7 @@ def test_threads_do_not_change_the_result_and_the_seed_does(settings, monkeypatc
     assert not alone.traces().equals(sample(settings=settings, seed=1).traces())
 
 
-@pytest.mark.parametrize("settings", [SHORT, DEFAULT, replace(SHORT, variant="pca")])
+@pytest.mark.parametrize("settings", [SHORT, replace(SHORT, variant="pca")])
 def test_a_run_restored_in_every_phase_ends_as_an_unbroken_one(settings):
     sampler = Sampler(PLANTED.problem, settings)
     for sweeps in (0, 7, 13, 1, 9, 5, None):
@@ -157,14 +145,8 @@ def test_the_history_of_a_long_run_is_short():
 def test_phrases_keep_to_the_clusters_that_they_are_allowed():
     allowed = (np.arange(40) % 2)[:, None] == np.arange(4) // 2  # against the similarity
     allowed[0] = [False, False, False, True]
-    _, clusterings = sample(replace(PLANTED.problem, allowed=allowed), DEFAULT).history()
+    _, clusterings = sample(replace(PLANTED.problem, allowed=allowed)).history()
     assert allowed[np.arange(40), clusterings].all()
-
-
-def test_a_clustering_held_fixed_never_moves():
-    given = np.arange(40) // 10
-    sampler = sample(replace(PLANTED.problem, initial=given), phrase_move="none")
-    assert (sampler.history()[1] == given).all()
 
 
 def test_clusters_listed_through_placed_phrases_steer_the_topics():
@@ -174,7 +156,7 @@ def test_clusters_listed_through_placed_phrases_steer_the_topics():
     assert np.abs(topics.words - PLANTED.topics).sum(axis=1).max() / 2 < 0.15
 
 
-@pytest.mark.parametrize("settings", [SHORT, DEFAULT, replace(SHORT, variant="pca")])
+@pytest.mark.parametrize("settings", [SHORT, replace(SHORT, variant="pca")])
 @pytest.mark.parametrize(
     ("documents", "words", "phrases", "clusters"),
     [(5, 3, 1, 20), (1, 0, 2, 2), (3, 2, 0, 1), (0, 0, 0, 3)],

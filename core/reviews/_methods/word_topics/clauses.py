@@ -1,29 +1,31 @@
-"""Reviews as clauses laid end to end, with the terms of each."""
+"""Reviews as clauses laid end to end, and the topics of their words.
+
+The thesis's score for a property is the share of a review's words that are in its topic.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from core.reviews._data.arrays import Integers, Sparse, membership, owners
-from core.reviews._data.clauses import listed_clauses, review_spans, text_of
+from core.reviews._data.arrays import Floats, Integers, Sparse, membership, owners
+from core.reviews._data.clauses import review_spans, text_of
 from core.reviews._data.corpus import Review
-from core.reviews._data.phrases import SIGNS
-from core.reviews._methods.word_topics.vocabulary import Tokens, Vocabulary
+from core.reviews._methods.word_topics.vocabulary import Vocabulary
+from core.reviews._sampler import Topics
 from core.text.lang.en.opinion_words import without_emphatic_denial
-from core.text.tokens import words
 
 
 @dataclass(frozen=True, eq=False)
 class Clauses:
-    texts: Sequence[str]  # of the reviews
     sizes: Integers  # the clauses in each review
     spans: Integers  # (clauses, 2), into the review's text
-    signs: Integers  # 1 for a listed pro, -1 for a listed con, and 0 for any other clause
-    tokens: Tokens
+    counts: Sparse  # (clauses, terms)
+    topical: Sparse  # its columns that the topics are made of
 
     @classmethod
     def of(cls, reviews: Sequence[Review], vocabulary: Vocabulary) -> "Clauses":
@@ -36,26 +38,35 @@ class Clauses:
         ]
         spans = np.fromiter(chain.from_iterable(chain.from_iterable(found)), np.int32)
         sizes = np.array(list(map(len, found)), dtype=np.intp)
-        signs = np.zeros(len(wordings), dtype=np.int8)
-        is_listed = np.array([bool(listed_clauses(review)) for review in reviews], dtype=bool)
-        signs[is_listed.repeat(sizes)] = [
-            SIGNS[phrase.polarity]
-            for review in compress(reviews, is_listed)
-            for phrase in listed_clauses(review)
-        ]
-        tokens = vocabulary.tokens([words(without_emphatic_denial(text)) for text in wordings])
-        return cls(texts, sizes, spans.reshape(-1, 2), signs, tokens)
+        counts = vocabulary.counts(list(map(without_emphatic_denial, wordings)))
+        return cls(sizes, spans.reshape(-1, 2), counts, counts[:, : vocabulary.topical])
 
     @cached_property
     def reviews(self) -> Integers:
         """The review that each clause is in."""
         return owners(self.sizes)
 
-    @cached_property
-    def counts(self) -> Sparse:
-        """(clauses, terms)."""
-        return self.tokens.counts()
-
     def totals(self, values: Any) -> Any:
         """The sum of each review's rows of a dense or sparse matrix."""
-        return membership(self.reviews, len(self.texts)).T.tocsr() @ values
+        return membership(self.reviews, len(self.sizes)).T.tocsr() @ values
+
+    def support(self, topics: Topics) -> Floats:
+        """(clauses, topics): what each clause adds to its review's scores."""
+        counts, by_review = self.topical.tocoo(), self.totals(self.topical)
+        mixtures = np.broadcast_to(topics.prior, (len(self.sizes), len(topics.prior)))
+        if not topics.shared:
+            mixtures = mixtures + topics.infer(by_review) * by_review.sum(axis=1)[:, None]
+        mixtures = (mixtures / mixtures.sum(axis=1, keepdims=True)).astype(np.float32)
+        joint = mixtures[self.reviews[counts.row]] * topics.by_word[counts.col]
+        joint /= joint.cumsum(axis=1)[:, -1:]  # which adds in one order on any machine
+        entries = (counts.data, (counts.row, np.arange(counts.nnz)))
+        tokens = sparse.csr_array(entries, (counts.shape[0], counts.nnz)) @ joint
+        return np.asarray(tokens / self._review_lengths[:, None])
+
+    def shares(self) -> Floats:
+        """Each clause's share of its review's topical words."""
+        return np.asarray(self.topical.sum(axis=1) / self._review_lengths)
+
+    @cached_property
+    def _review_lengths(self) -> Floats:
+        return np.asarray(np.maximum(self.totals(self.topical.sum(axis=1)), 1)[self.reviews])

@@ -1,9 +1,8 @@
-"""A run of the word-level sampler, from the corpus to the fitted model."""
+"""A run of one of the thesis's three methods, from the corpus to the fitted model."""
 
 import threading
-from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 
 from core._progress import Progress
 from core._remedies import Remedy
-from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
+from core.reviews._data.arrays import Floats, Integers
 from core.reviews._data.clauses import in_batches
 from core.reviews._data.corpus import Review
 from core.reviews._data.properties import Properties, by_mentions
@@ -20,13 +19,13 @@ from core.reviews._methods.draws import Draw
 from core.reviews._methods.fitted import Fitted, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._methods.word_topics.naming import Names
-from core.reviews._methods.word_topics.plan import Counts, Plan
-from core.reviews._methods.word_topics.preparation import Preparation, cautions, count, problem_of
-from core.reviews._methods.word_topics.scorer import ClauseModel, WordTopicScorer
+from core.reviews._methods.word_topics.preparation import Preparation, prepare
+from core.reviews._methods.word_topics.scorer import WordTopicScorer
 from core.reviews._methods.word_topics.stepping import phrase_draws, word_draws
 from core.reviews._mining import with_phrases
-from core.reviews._sampler import Diagnosis, Ending, Sampler, SamplerSettings, Topics
-from core.reviews._sampler.settings import Phase
+from core.reviews._sampler import Diagnosis, Ending, Sampler, SamplerSettings
+from core.reviews._sampler.settings import Phase, Variant
+from core.reviews._thresholds import best_thresholds
 
 _PARTED = 0.1  # the λ below which the topics no longer follow the clusters
 _FEWEST_TEXT_SWEEPS = 20
@@ -38,31 +37,15 @@ _QUANTITIES = {
 }
 
 
+@dataclass(frozen=True)
 class WordTopicMethod(Method):
     """Needs phrases, and mines them where the authors listed none."""
 
-    @abstractmethod
-    def plan(
-        self, counts: Counts, task: Task, progress: Progress
-    ) -> tuple[Plan, str | None, Sequence[str]]:
-        """With the name of the encoder that it used, and any warnings."""
-
-    @abstractmethod
-    def clause_model(
-        self,
-        prepared: Preparation,
-        topics: Topics,
-        cluster_of: Integers,
-        learning: Sequence[Review],
-    ) -> ClauseModel:
-        """`cluster_of` are the forms' topics."""
-
-    @abstractmethod
-    def thresholds(self, scores: Floats, listed: Flags, rates: Floats, mined: bool) -> Floats:
-        """From some reviews' scores and lists, and the share of all lists with each property."""
+    variant: Variant
 
     def sampler_settings(self, settings: Settings) -> SamplerSettings:
         return SamplerSettings(
+            variant=self.variant,
             seed=settings.seed,
             chains=settings.chains,
             phrase_sweeps=settings.phrase_sweeps,
@@ -78,42 +61,27 @@ class WordTopicMethod(Method):
     def start(self, task: Task, progress: Progress) -> "WordTopicRun":
         task = _with_phrases(task, progress)
         progress("Counting words and phrases", 0, None)
-        counts = count(task.corpus, task.split()[0].reviews, task.pins)
-        plan, encoder, warnings = self.plan(counts, task, progress)
-        prepared = Preparation(
-            counts.phrases,
-            counts.vocabulary,
-            counts.subjects,
-            counts.pins.names,
-            plan,
-            problem_of(plan, counts),
-            encoder,
-            task.corpus.mined,
-            [*cautions(task.corpus, counts), *warnings],
-            counts.language.code,
-        )
+        prepared = prepare(task)
         sampler = Sampler(prepared.problem, self.sampler_settings(task.settings))
-        return WordTopicRun(self, task, prepared, sampler, has_phrases=True)
+        return WordTopicRun(task, prepared, sampler, has_phrases=True)
 
     def resume(self, task: Task, state: Mapping[str, Any]) -> Run:
         prepared, settings = state["preparation"], self.sampler_settings(task.settings)
         sampler = Sampler.restore(prepared.problem, settings, state["chains"])
-        return WordTopicRun(self, task, prepared, sampler, has_phrases=False)
+        return WordTopicRun(task, prepared, sampler, has_phrases=False)
+
+
+DTM, PCA, GTM = WordTopicMethod("dtm"), WordTopicMethod("pca"), WordTopicMethod("gtm")
 
 
 class WordTopicRun(Run):
     phases, quantities = get_args(Phase), _QUANTITIES
 
     def __init__(
-        self,
-        method: WordTopicMethod,
-        task: Task,
-        prepared: Preparation,
-        sampler: Sampler,
-        has_phrases: bool,
+        self, task: Task, prepared: Preparation, sampler: Sampler, has_phrases: bool
     ) -> None:
         self._has_phrases = has_phrases  # a resumed run mines them only once a model is wanted
-        self._method, self._task, self._sampler = method, task, sampler
+        self._task, self._sampler = task, sampler
         self.prepared, self.warnings = prepared, prepared.warnings
 
     @property
@@ -132,12 +100,9 @@ class WordTopicRun(Run):
     def draft(self, sweep: int | None, chain: int) -> pd.DataFrame:
         sweeps, clusterings = self._sampler.history(chain)
         kept = -1 if sweep is None else max(0, int(np.searchsorted(sweeps, sweep, "right")) - 1)
-        plan = self.prepared.plan
-        of_forms = np.full(len(plan.space.tones), NOWHERE)
-        of_forms[plan.sampled] = clusterings[kept]
-        clusters = of_forms[plan.space.forms]
-        rows = np.flatnonzero(clusters != NOWHERE)
-        return self.prepared.phrases.to_frame(rows).assign(cluster=clusters[rows] + 1)
+        return self.prepared.phrases.to_frame(self.prepared.sampled).assign(
+            cluster=clusterings[kept] + 1
+        )
 
     def draws(self, from_start: bool, seed: int) -> Mapping[str, Iterator[Draw]]:
         draws = {"phrase": phrase_draws(self._sampler, self.prepared, from_start, seed)}
@@ -153,12 +118,11 @@ class WordTopicRun(Run):
             self._task, self._has_phrases = _with_phrases(self._task, progress), True
         task = self._task
         learning, development = (part.reviews for part in task.split())
-        progress("Placing the rare phrases", 0, None)
-        sampler, prepared, plan = self._with_topics(progress), self.prepared, self.prepared.plan
+        progress("Naming the clusters", 0, None)
+        sampler, prepared = self._with_topics(progress), self.prepared
         estimate, diagnosis = sampler.estimate(), self.diagnosis()
-        of_forms, confidence = plan.place(estimate.clustering, estimate.membership, estimate.topics)
-        topic_of = of_forms[plan.space.forms]
-        properties = self._properties(topic_of, confidence[plan.space.forms])
+        topic_of, confidence = prepared.place(estimate.clustering, estimate.membership)
+        properties = self._properties(topic_of, confidence)
         sampling = Sampling(
             sampler.tokens,
             self._sampler.text_sweeps,
@@ -168,10 +132,8 @@ class WordTopicRun(Run):
             diagnosis.message,
             estimate.coupling,
         )
-        progress("Learning to read clauses", 0, None)
-        model = self._method.clause_model(prepared, estimate.topics, of_forms, learning)
         scorer = WordTopicScorer(
-            model, prepared.vocabulary, prepared.subjects, plan.space, topic_of
+            estimate.topics, prepared.vocabulary, prepared.subjects, prepared.vectors, topic_of
         )
         progress("Tuning the thresholds", 0, None)
         thresholds = self._thresholds(scorer, properties, learning, development)
@@ -184,7 +146,6 @@ class WordTopicRun(Run):
             scorer=scorer,
             mined=prepared.mined,
             language=prepared.language,
-            encoder=prepared.encoder,
             warnings=[*self.warnings, *self._cautions(len(properties.ids), estimate.coupling)],
             development_ids=[review.id for review in development],
         )
@@ -210,9 +171,7 @@ class WordTopicRun(Run):
     def _properties(self, topic_of: Integers, confidence: Floats) -> Properties:
         prepared = self.prepared
         topics, cluster_of = by_mentions(topic_of, prepared.phrases.counts)
-        typical = Names(
-            prepared.phrases, prepared.plan.space, cluster_of, prepared.subjects
-        ).labels()
+        typical = Names(prepared.phrases, prepared.vectors, cluster_of, prepared.subjects).labels()
         pinned = dict(enumerate(prepared.pinned_names))
         ids = [str(number) for number in range(1, len(topics) + 1)]
         labels = [pinned.get(topic, label) for topic, label in zip(topics, typical, strict=True)]
@@ -233,11 +192,8 @@ class WordTopicRun(Run):
             scorer.reader(phrases, properties),
         )
         scores = np.vstack([reader.read(b).scores.astype(np.float32) for b in in_batches(reviews)])
-        listed, lists = (
-            phrases.listed_clusters(some, properties.cluster_of, len(properties.ids))
-            for some in (reviews, [review for review in everything if review.keyphrases])
-        )
-        return self._method.thresholds(scores, listed, lists.mean(axis=0), self.prepared.mined)
+        listed = phrases.listed_clusters(reviews, properties.cluster_of, len(properties.ids))
+        return best_thresholds(scores, listed)
 
     def _cautions(self, clusters: int, coupling: float) -> Iterator[str]:
         settings = self._task.settings

@@ -5,10 +5,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from core.reviews._data.arrays import Floats, Integers, dense, unit_rows
+from core.reviews._data.arrays import Floats, Integers, Sparse, dense, unit_rows
 from core.reviews._data.phrases import Phrases
 from core.reviews._methods.word_topics.gists import gist
-from core.reviews._methods.word_topics.plan import Space
 from core.text.lang.en.lexicon import is_noun
 from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 from core.text.tokens import word_tokens
@@ -28,14 +27,13 @@ _OPPOSITE = 0.55  # the cosine from which a pro and a con are about one thing
 
 class Names:
     def __init__(
-        self, phrases: Phrases, space: Space, cluster_of: Integers, subjects: Collection[str]
+        self, phrases: Phrases, vectors: Sparse, cluster_of: Integers, subjects: Collection[str]
     ) -> None:
-        self._phrases, self._space, self._subjects = phrases, space, subjects
-        self._form_counts = np.bincount(space.forms, phrases.counts)
+        self._phrases, self._vectors, self._subjects = phrases, vectors, subjects
         self._members = [
             np.flatnonzero(cluster_of == n)[:_CANDIDATES] for n in range(cluster_of.max() + 1)
         ]
-        self._tones = space.tones[[space.forms[rows[0]] for rows in self._members]]
+        self._tones = phrases.signs[[rows[0] for rows in self._members]]
         self._centres = np.vstack([self._centre(rows) for rows in self._members])
 
     def labels(self) -> list[str]:
@@ -94,17 +92,16 @@ class Names:
         return _tidy(phrase[kept[0].start : kept[-1].end])
 
     def _typical(self, rows: Integers, centre: Floats) -> int:
-        forms = self._space.forms[rows]
         lengths = np.array([len(word_tokens(self._phrases.texts[row])) for row in rows])
         merits = (
-            np.log(self._form_counts[forms] * self._phrases.counts[rows]) / 2
-            + _CENTRALITY * (self._space.of_forms(forms) @ centre)
+            np.log(self._phrases.counts[rows])
+            + _CENTRALITY * (self._vectors[rows] @ centre)
             - (lengths - _SHORT_LABEL).clip(0) / 2
         )
         return int(rows[merits.argmax()])
 
     def _centre(self, rows: Integers) -> Floats:
-        vectors = self._space.of_forms(self._space.forms[rows])
+        vectors = self._vectors[rows]
         return dense(unit_rows((self._phrases.counts[None, rows] @ vectors).astype(np.float32)))
 
 

@@ -4,43 +4,77 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from core._archive import saved
+import numpy as np
+from scipy import sparse
+
+from core._archive import require, saved
 from core._errors import InputError
-from core.reviews._data.arrays import NOWHERE, membership
+from core._remedies import Remedy
+from core.reviews._data.arrays import (
+    NOWHERE,
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    dense,
+    membership,
+    unit_rows,
+)
 from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Corpus, Review
-from core.reviews._data.phrases import Phrases
-from core.reviews._methods.pins import Pins
+from core.reviews._data.phrases import Phrases, phrases_in_texts
+from core.reviews._methods.base import Task
+from core.reviews._methods.pins import PinnedRows
 from core.reviews._methods.word_topics.gists import find_subjects
-from core.reviews._methods.word_topics.plan import Counts, Plan
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._sampler import Problem
-from core.text.lang import ENGLISH, language_of
+from core.text.lang import ENGLISH, Language, language_of
 from core.text.lang.en.opinion_words import BLAME, NEGATIONS, PRAISE
 from core.text.tokens import words
+
+MOST_SAMPLED = 1200  # phrases. The sampler's work grows with the square of this.
+
+_USUAL_CLUSTERS = 20
 
 
 @saved("Preparation")
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    """All that a run needs beside its chains and its corpus."""
+    """All that a run needs beside its chains and its corpus.
+
+    Cluster n is pinned group n, for as many groups as there are.
+    """
 
     phrases: Phrases
     vocabulary: Vocabulary
-    subjects: Sequence[str]
+    subjects: Sequence[str]  # words that tell no phrase from another, such as "phone"
     pinned_names: Sequence[str]
-    plan: Plan
+    vectors: Sparse  # for each phrase, a row. Their dot products are similarities.
+    groups: Integers  # for each phrase, its pinned cluster or NOWHERE
+    sampled: Integers  # the phrases that the chains move
     problem: Problem
-    encoder: str | None
     mined: bool
     warnings: Sequence[str]
     language: str | None = None
 
+    def __post_init__(self) -> None:
+        require(self.vectors.shape[0] == len(self.groups) == len(self.phrases), "sizes differ")
 
-def count(corpus: Corpus, learning: Sequence[Review], pins: Pins) -> Counts:
-    """Every phrase of `corpus` is grouped, and only the text of `learning` is sampled."""
+    def place(self, clustering: Integers, chances: Floats) -> tuple[Integers, Floats]:
+        """Each phrase's cluster and confidence, from the chains' answer for the sampled ones."""
+        clusters, confidence = np.full(len(self.phrases), NOWHERE), np.zeros(len(self.phrases))
+        clusters[self.sampled] = clustering
+        confidence[self.sampled] = chances[np.arange(len(clustering)), clustering]
+        pinned = self.groups != NOWHERE
+        clusters[pinned], confidence[pinned] = self.groups[pinned], 1
+        return clusters, confidence
+
+
+def prepare(task: Task) -> Preparation:
+    """The phrases are those of the whole corpus, and the text is that of its learning part."""
+    corpus, learning, settings = task.corpus, task.split()[0].reviews, task.settings
     phrases, texts = Phrases.of(corpus), list(map(text_of, learning))
-    pinned, language = pins.rows_in(phrases), language_of(texts)
+    pins, language = task.pins.rows_in(phrases), language_of(texts)
     known = chain(*map(words, phrases.texts), sorted(PRAISE | BLAME | NEGATIONS))
     vocabulary = Vocabulary.of(texts, known, language.stop_words)
     if not (len(phrases) and vocabulary.topical):
@@ -49,38 +83,84 @@ def count(corpus: Corpus, learning: Sequence[Review], pins: Pins) -> Counts:
             "learn from. Check which columns are read as the text, the pros and the cons."
         )
     subjects = find_subjects(texts) if language == ENGLISH else sorted(language.stop_words)
-    counts = vocabulary.counts(texts)[:, : vocabulary.topical]
-    listings = phrases.listings(learning)
-    return Counts(
-        corpus.name, language, learning, phrases, vocabulary, subjects, pinned, counts, listings
+    sampled, listings = _above_the_cut(task, phrases, pins), phrases.listings(learning)
+
+    # Similarity is the mean of a lexical and a co-occurrence cosine.
+    mentioned = phrases_in_texts([phrases.texts[row] for row in sampled], texts)
+    cooccurrence = (listings.T @ mentioned).tocsr()
+    halves = [unit_rows(vocabulary.counts(phrases.texts)), unit_rows(cooccurrence)]
+    vectors = sparse.hstack(halves, format="csr") * np.float32(0.5**0.5)
+
+    allowed = _allowed(phrases.signs, pins, sampled, settings.clusters or _USUAL_CLUSTERS)
+    unsampled_groups = pins.groups.copy()
+    unsampled_groups[sampled] = NOWHERE
+    problem = Problem(
+        words=vocabulary.counts(texts)[:, : vocabulary.topical],
+        phrases=listings[:, sampled],
+        similarity=dense(vectors[sampled] @ vectors[sampled].T).clip(0, 1),
+        clusters=allowed.shape[1],
+        allowed=allowed,
+        placed=listings @ membership(unsampled_groups, allowed.shape[1]),
+    )
+    return Preparation(
+        phrases,
+        vocabulary,
+        subjects,
+        pins.names,
+        vectors,
+        pins.groups,
+        sampled,
+        problem,
+        corpus.mined,
+        list(_cautions(corpus, learning, language)),
+        language.code,
     )
 
 
-def problem_of(plan: Plan, counts: Counts) -> Problem:
-    clusters = plan.allowed.shape[1]
-    listed = counts.listings @ membership(plan.space.forms, len(plan.groups))
-    cluster_of, seeds = plan.start()
-    cluster_of[plan.sampled] = NOWHERE
-    return Problem(
-        words=counts.words,
-        phrases=listed[:, plan.sampled],
-        similarity=plan.similarity,
-        clusters=clusters,
-        initial=plan.initial,
-        allowed=plan.allowed,
-        seeds=seeds,
-        placed=listed @ membership(cluster_of, clusters),
-    )
+def _above_the_cut(task: Task, phrases: Phrases, pins: PinnedRows) -> Integers:
+    """The most frequent phrases, and one of each pinned group."""
+    groups, min_count = pins.groups, task.settings.min_count
+    usable = (phrases.counts >= min_count) & ~pins.excluded
+    numbers, firsts = np.unique(groups, return_index=True)
+    sampled = np.union1d(np.flatnonzero(usable)[:MOST_SAMPLED], firsts[numbers != NOWHERE])
+    if not len(sampled):
+        raise InputError(
+            f"No phrase is listed in {min_count} or more reviews of {task.corpus.name}, and "
+            "the thesis's methods use only those. Lower the frequency cut "
+            f"{Remedy('min_count', 1)}, or use the default method."
+        )
+    return sampled
 
 
-def cautions(corpus: Corpus, counts: Counts) -> Iterator[str]:
+def _allowed(signs: Integers, pins: PinnedRows, sampled: Integers, clusters: int) -> Flags:
+    """(sampled, clusters). No cluster mixes signs, and a pinned phrase keeps to its group's."""
+    signs, groups = signs[sampled], pins.groups[sampled]
+    cluster_signs = [signs[groups == group][0] for group in range(len(pins.names))]
+    if not pins.only:
+        _share_out(cluster_signs, signs, clusters)
+    own = groups[:, None] == np.arange(len(cluster_signs))
+    return np.where((groups != NOWHERE)[:, None], own, signs[:, None] == np.array(cluster_signs))
+
+
+def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None:
+    """Add clusters for pros, cons and plain keyphrases, in proportion to the phrases of each."""
+    kinds, sizes = np.unique(signs, return_counts=True)
+    if clusters < len(kinds):
+        raise InputError(f"No cluster mixes pros and cons. Choose {len(kinds)} clusters or more.")
+    cluster_signs += [kind for kind in kinds if kind not in cluster_signs]
+    while len(cluster_signs) < min(clusters, len(signs)):
+        given = np.array([cluster_signs.count(kind) for kind in kinds])
+        cluster_signs.append(kinds[np.argmax(sizes / (given + 0.5))])
+
+
+def _cautions(corpus: Corpus, learning: Sequence[Review], language: Language) -> Iterator[str]:
     """What a user should know of the corpus before trusting the model."""
     if corpus.mined:
         yield from corpus.warnings[-1:]
-    if counts.language != ENGLISH:
+    if language != ENGLISH:
         yield (
-            f"The reviews seem to be in {counts.language.name}. Phrases are grouped by their "
+            f"The reviews seem to be in {language.name}. Phrases are grouped by their "
             "words alone, and negation is understood only in English, so check the evidence."
         )
-    if not any(review.full_text.strip() for review in counts.reviews):
+    if not any(review.full_text.strip() for review in learning):
         yield "No review has a body, so the topics were learned from the phrases alone."

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +17,6 @@ from core.reviews._methods.fitted import Reader, Reading, Scorer
 from core.reviews._methods.routing import Routing
 from core.reviews._methods.word_topics.clauses import Clauses
 from core.reviews._methods.word_topics.naming import Names
-from core.reviews._methods.word_topics.plan import Space
 from core.reviews._methods.word_topics.vocabulary import Vocabulary
 from core.reviews._mining import with_phrases
 from core.reviews._sampler import Topics
@@ -27,49 +25,35 @@ from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
 _TOP_WORDS = 10
 
 
-class ClauseModel(Protocol):
-    """How a method turns topics into scores."""
-
-    @property
-    def topics(self) -> Topics: ...
-
-    def support(self, clauses: Clauses) -> Floats:
-        """(clauses, topics)."""
-
-    def worth(self, clauses: Clauses, tone: int) -> Floats:
-        """Each clause's support for a property of this tone, if it were one of its phrases."""
-
-    def pool(self, clauses: Clauses, support: Floats) -> Floats:
-        """The reviews' scores."""
-
-    def check(self, vocabulary: Vocabulary) -> None: ...
-
-
-@saved("WordTopicScorer", model="scorer")
+@saved("WordTopicScorer")
 @dataclass(frozen=True, eq=False)
 class WordTopicScorer(Scorer):
-    model: ClauseModel
+    topics: Topics
     vocabulary: Vocabulary
     subjects: Sequence[str]
-    space: Space
+    phrase_vectors: Sparse
     topic_of: Integers  # for each phrase
 
     def reader(self, phrases: Phrases, properties: Properties) -> Reader:
         return _Reader(self, phrases, properties)
 
     def vectors(self, rows: Integers) -> Floats | Sparse:
-        return self.space.of_forms(self.space.forms[rows])
+        return self.phrase_vectors[rows]
 
     def with_phrases(self, added: Phrases) -> Scorer:
+        """An added phrase is like no other."""
+        known = self.phrase_vectors
+        blank = sparse.csr_array((len(added), known.shape[1]), dtype=known.dtype)
         topic_of = np.r_[self.topic_of, np.full(len(added), NOWHERE)]
-        return replace(self, space=self.space.with_phrases(added.signs), topic_of=topic_of)
+        return replace(self, phrase_vectors=sparse.vstack([known, blank], "csr"), topic_of=topic_of)
 
     def check(self, phrases: Phrases) -> None:
-        topics, words = self.model.topics.words.shape
-        require(self.topic_of.shape == self.space.forms.shape == (len(phrases),), "sizes differ")
+        topics, words = self.topics.words.shape
+        require(
+            self.topic_of.shape == self.phrase_vectors.shape[:1] == (len(phrases),), "sizes differ"
+        )
         require(NOWHERE <= self.topic_of.min() <= self.topic_of.max() < topics, "no such topic")
         require(words == self.vocabulary.topical, "the topics are of other words")
-        self.model.check(self.vocabulary)
 
     def find_phrases(
         self, corpus: Corpus, phrases: Phrases, progress: Progress
@@ -84,13 +68,15 @@ class _Reader(Reader):
     properties: Properties
 
     def read(self, reviews: Sequence[Review]) -> Reading:
-        model, clauses = self.scorer.model, Clauses.of(reviews, self.scorer.vocabulary)
+        clauses = Clauses.of(reviews, self.scorer.vocabulary)
         support = self._routing.route(
-            model.support(clauses),
+            clauses.support(self.scorer.topics),
             lambda: self._weighted(clauses.counts),
-            lambda cluster: model.worth(clauses, self._tone(cluster)),
+            lambda _: clauses.shares(),
         )
-        return Reading(model.pool(clauses, support), clauses.sizes, clauses.spans, support)
+        return Reading(
+            np.minimum(clauses.totals(support), 1), clauses.sizes, clauses.spans, support
+        )
 
     def top_words(self) -> list[str]:
         vocabulary, weights = self.scorer.vocabulary, self._word_weights
@@ -105,20 +91,23 @@ class _Reader(Reader):
 
     def aspects(self) -> list[str]:
         names = Names(
-            self.phrases, self.scorer.space, self.properties.cluster_of, self.scorer.subjects
+            self.phrases,
+            self.scorer.phrase_vectors,
+            self.properties.cluster_of,
+            self.scorer.subjects,
         )
         return names.aspects(self.properties.labels)
 
     def word_shares(self, lowered: Sequence[str]) -> Floats:
         vocabulary = self.scorer.vocabulary
-        terms = vocabulary.tokens([[word] for word in lowered]).counts()[:, : vocabulary.topical]
+        terms = vocabulary.of_words([[word] for word in lowered])[:, : vocabulary.topical]
         likely = terms @ self._word_weights
         return np.asarray(np.sqrt(likely / (likely.max(axis=1, keepdims=True) + 1e-12)))
 
     @cached_property
     def _word_weights(self) -> Floats:
         """(topical terms, clusters): θ, as the edits have shared it out."""
-        vocabulary, words = self.scorer.vocabulary, self.scorer.model.topics.words.T
+        vocabulary, words = self.scorer.vocabulary, self.scorer.topics.words.T
         alone = sparse.eye_array(len(words), len(vocabulary), dtype=np.float32, format="csr")
         return self._routing.route(
             words, lambda: self._weighted(alone), lambda _: words.max(axis=1)
@@ -138,7 +127,3 @@ class _Reader(Reader):
 
     def _weighted(self, terms: Sparse) -> Sparse:
         return terms.sign() * self.scorer.vocabulary.specificity
-
-    def _tone(self, cluster: int) -> int:
-        space = self.scorer.space
-        return int(space.tones[space.forms[self.properties.members(cluster)[0]]])

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -25,17 +24,6 @@ _UNSTEMMED = PRAISE | BLAME | NEGATIONS | FILLERS  # or "positive" and "position
 
 def term(word: str) -> str:
     return word if word in _UNSTEMMED else stem(word)
-
-
-class Tokens(NamedTuple):
-    """Texts laid end to end."""
-
-    terms: Integers  # NOWHERE for an unknown word
-    texts: Integers  # the text that each token is in
-    shape: tuple[int, int]  # texts and terms
-
-    def counts(self, where: Flags | bool = True) -> Sparse:
-        return count_pairs(self.texts, np.where(where, self.terms, NOWHERE), self.shape)
 
 
 @saved("Vocabulary")
@@ -90,18 +78,18 @@ class Vocabulary:
         rarity = np.log((2 + self.uses.sum()) / (1 + self.uses))
         return np.asarray(np.where(self.among(_UNSTEMMED), rarity / 5, rarity), dtype=np.float32)
 
-    def tokens(self, texts: Sequence[Sequence[str]]) -> Tokens:
-        """From texts that are split into lower-case words."""
-        flat = list(chain.from_iterable(texts))
-        numbers = {word: self._numbers.get(term(word), NOWHERE) for word in set(flat)}
-        terms = np.fromiter(map(numbers.__getitem__, flat), dtype=np.int32, count=len(flat))
-        return Tokens(terms, owners(list(map(len, texts))), (len(texts), len(self)))
-
     def counts(self, texts: Sequence[str], block: int = 2000) -> Sparse:
         """(texts, terms). Words take far more memory than their counts, so they go by blocks."""
         blocks = (texts[start : start + block] for start in range(0, max(len(texts), 1), block))
-        counts = [self.tokens(list(map(words, texts))).counts() for texts in blocks]
+        counts = [self.of_words(list(map(words, texts))) for texts in blocks]
         return sparse.vstack(counts, format="csr")
+
+    def of_words(self, texts: Sequence[Sequence[str]]) -> Sparse:
+        """As `counts`, of texts that are split into lower-case words."""
+        flat = list(chain.from_iterable(texts))
+        numbers = {word: self._numbers.get(term(word), NOWHERE) for word in set(flat)}
+        terms = np.fromiter(map(numbers.__getitem__, flat), dtype=np.int32, count=len(flat))
+        return count_pairs(owners(list(map(len, texts))), terms, (len(texts), len(self)))
 
     def among(self, chosen: Collection[str]) -> Flags:
         """For each term, whether it is that of one of the chosen words."""

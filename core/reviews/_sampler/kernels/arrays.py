@@ -30,14 +30,10 @@ class Rows(NamedTuple):
 
 
 class Mixture(NamedTuple):
-    """What a document's words are drawn from, but for η.
-
-    Rows are padded to whole vectors. The background, if any, is the column after the topics.
-    """
+    """What a document's words are drawn from, but for η. Rows are padded to whole vectors."""
 
     topic_words: Floats  # θ transposed, (words, width), not normalised
-    scales: Floats  # what normalises each column of θ, times the topics' share of the tokens
+    scales: Floats  # what normalises each column of θ
     document_topics: Floats  # φ, not normalised: a row for each document, or one for all
     coupling: float  # λ
     epsilon: float
-    background: float  # its share of the tokens

@@ -22,17 +22,14 @@ def draw_gammas(
     out: Floats,
     scratch: Floats,
 ) -> None:
-    """Gamma(count + prior) for some blocks of rows: Dirichlet draws once they are normalised.
-
-    `prior` has a row for each row of `counts`, or one for all.
-    """
-    cells, columns = scratch[-1], prior.shape[1]
+    """Gamma(count + prior) for some blocks of rows: Dirichlet draws once they are normalised."""
+    cells, columns = scratch[-1], len(prior)
     for block in range(first, last):
         rows = range(block * BLOCK, min(len(counts), (block + 1) * BLOCK))
         for place, row in enumerate(rows):
-            added, shapes = prior[row if len(prior) > 1 else 0], cells[place * columns :]
+            shapes = cells[place * columns :]
             for column in range(columns):
-                shapes[column] = np.float32(counts[row, column]) + added[column]
+                shapes[column] = np.float32(counts[row, column]) + prior[column]
         replace_by_gammas(cells[: len(rows) * columns], bits(stream, block), scratch)
         for place, row in enumerate(rows):
             draws = cells[place * columns :]
@@ -42,16 +39,15 @@ def draw_gammas(
 
 @kernel
 def sum_log_rising(
-    first: int, last: int, counts: Integers, prior: Floats, usual: float, table: Floats, out: Floats
+    first: int, last: int, counts: Integers, columns: int, prior: float, table: Floats, out: Floats
 ) -> None:
-    """Each row's sum of log Γ(count + prior) - log Γ(prior). `table` holds it for `usual`."""
+    """Each row's sum of log Γ(count + prior) - log Γ(prior). `table` holds it for small counts."""
     for row in range(first, last):
-        shapes = prior[row if len(prior) > 1 else 0]
         total = 0.0
-        for column in range(len(shapes)):
-            count, shape = counts[row, column], np.float64(shapes[column])
-            if shape == usual and count < len(table):
+        for column in range(columns):
+            count = counts[row, column]
+            if count < len(table):
                 total += table[count]
-            elif count:
-                total += math.lgamma(count + shape) - math.lgamma(shape)
+            else:
+                total += math.lgamma(count + prior) - math.lgamma(prior)
         out[row] = total

@@ -8,17 +8,11 @@ from core.reviews._sampler.kernels.compiling import kernel, summing_helper
 
 @kernel
 def fit_mixtures(
-    words: Rows,
-    topic_words: Floats,
-    background: Floats,
-    prior: Floats,
-    rounds: int,
-    mixtures: Floats,
-    counts: Floats,
+    words: Rows, topic_words: Floats, prior: Floats, rounds: int, mixtures: Floats, counts: Floats
 ) -> None:
     """EM for each text's φ, from the prior's mean. Leaves φ and the tokens expected of each topic.
 
-    `topic_words` is (words, topics). It and `background` are weighted by their shares.
+    `topic_words` is (words, topics).
     """
     topics = len(prior)
     for text in range(len(mixtures)):
@@ -33,7 +27,7 @@ def fit_mixtures(
                 expected[topic] = 0
             for entry in range(words.starts[text], words.starts[text + 1]):
                 column = topic_words[words.columns[entry]]
-                likelihood = background[words.columns[entry]] + _dot(mixture, column)
+                likelihood = _dot(mixture, column)
                 weight = np.float32(words.counts[entry]) / likelihood
                 for topic in range(topics):
                     expected[topic] += weight * column[topic]

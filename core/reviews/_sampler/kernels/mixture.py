@@ -21,12 +21,10 @@ def eta_total(found: int, clusters: int, epsilon: float) -> float:
 
 @helper
 def set_free_weights(mixture: Mixture, document: int, share: float, out: Floats) -> None:
-    """Weights on the columns of θ for all that is not η: `share` times φ, and the background."""
+    """Weights on the columns of θ for all that is not η: `share` times φ."""
     topics = mixture.document_topics[document if len(mixture.document_topics) > 1 else 0]
     total = 0.0
     for topic in range(len(topics)):
         total += topics[topic]
     for topic in range(len(topics)):
         out[topic] = share / total * topics[topic] * mixture.scales[topic]
-    if mixture.background:
-        out[len(topics)] = mixture.background

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.reviews._sampler.kernels.arrays import Floats, Integers, Mixture, Rows
-from core.reviews._sampler.kernels.compiling import helper, kernel, summing_helper
-from core.reviews._sampler.kernels.mixture import count_listed, eta_total, set_free_weights
+from core.reviews._sampler.kernels.arrays import Floats, Integers, Rows
+from core.reviews._sampler.kernels.compiling import helper, kernel
+from core.reviews._sampler.kernels.mixture import count_listed, eta_total
 from core.reviews._sampler.kernels.random import categorical, uniform
-
-_LOG_LARGEST_PRODUCT = 650.0  # float64 overflows at 709
 
 
 class Assignment(NamedTuple):
@@ -22,7 +20,7 @@ class Assignment(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """What one pass over the phrases needs, whatever the move."""
+    """What one pass over the phrases needs."""
 
     phrases: Integers  # those to draw
     log_prior: Floats  # (phrases, clusters): every term that does not involve other phrases
@@ -64,72 +62,6 @@ def draw_clusters_given_topics(
                     scan.odds[cluster] += cost - coupled[document, cluster] * log_epsilon
             others[state.clusters[phrase]] += 1
         _settle(scan, state, phrase)
-
-
-@kernel
-def draw_clusters_given_words(
-    scan: Scan, state: Assignment, words: Rows, mixture: Mixture, scratch: Floats, gains: Floats
-) -> None:
-    """The move that mixes: with z and c summed out, no token ties a phrase to its old cluster."""
-    for phrase in scan.phrases:
-        _start_odds(scan, state, phrase)
-        for mention in range(scan.mentions.starts[phrase], scan.mentions.starts[phrase + 1]):
-            document = scan.mentions.columns[mention]
-            others = state.listed[document]
-            others[state.clusters[phrase]] -= 1
-            _add_word_odds(document, others, words, mixture, scratch, gains, scan.odds)
-            others[state.clusters[phrase]] += 1
-        _settle(scan, state, phrase)
-
-
-@summing_helper
-def _add_word_odds(
-    document: int,
-    others: Integers,
-    words: Rows,
-    mixture: Mixture,
-    scratch: Floats,
-    gains: Floats,
-    odds: Floats,
-) -> None:
-    """Add log p(the document's words | the phrase's cluster), less a constant."""
-    free, listed = scratch[0], scratch[1]
-    clusters, epsilon, found = len(odds), mixture.epsilon, count_listed(others)
-    set_free_weights(mixture, document, 1 - mixture.coupling, free)
-    for cluster in range(clusters):
-        listed[cluster] = (1.0 if others[cluster] else epsilon) * mixture.scales[cluster]
-        gains[cluster] = 1.0
-    as_is = mixture.coupling / eta_total(found, clusters, epsilon)
-    widened = mixture.coupling / eta_total(found + 1, clusters, epsilon)
-
-    # A product costs less than a logarithm. No factor passes 1 / ε, which says when to take one.
-    room = int(_LOG_LARGEST_PRODUCT / (1 - math.log(epsilon)))
-    factors, unchanged = 0, 1.0
-    for entry in range(words.starts[document], words.starts[document + 1]):
-        column = mixture.topic_words[words.columns[entry]]
-        from_free = from_listed = np.float32(0)
-        for topic in range(len(column)):
-            from_free += free[topic] * column[topic]
-            from_listed += listed[topic] * column[topic]
-        base = from_free + widened * from_listed
-        lift = widened * (1 - epsilon) / base
-        for _ in range(words.counts[entry]):
-            unchanged *= float((from_free + as_is * from_listed) / base)
-            for cluster in range(clusters):
-                gains[cluster] *= 1 + lift * (column[cluster] * mixture.scales[cluster])
-            factors += 1
-            if factors == room:
-                _take_logarithms(others, unchanged, gains, odds)
-                factors, unchanged = 0, 1.0
-    _take_logarithms(others, unchanged, gains, odds)
-
-
-@helper
-def _take_logarithms(others: Integers, unchanged: float, gains: Floats, odds: Floats) -> None:
-    for cluster in range(len(odds)):
-        if odds[cluster] > -math.inf:
-            odds[cluster] += math.log(unchanged if others[cluster] else gains[cluster])
-        gains[cluster] = 1.0
 
 
 @helper

@@ -46,29 +46,7 @@ url http https www com
 VAGUE = frozenset(_VAGUE.split())
 """A phrase of these words alone, such as "none that I can find", names nothing."""
 
-_OF_THE_WHOLE = """
-recommend recommended recommendation recommending experience experiences star stars rating ratings
-please pls plz kindly hope hoping hopefully wish fix fixed improve improvement uninstall uninstalled
-uninstalling waste wasted company app application product guys happen happened happens asap
-disappoint expect expected expectations thankyou ever regret definately give gave given giving use
-used using try tried trying reinstall reinstalled reinstalling
-"""
-OF_THE_WHOLE = frozenset(_OF_THE_WHOLE.split())
-"""With these, a reviewer speaks of the product as a whole, or of the review itself."""
-
-_LIGHT = """
-add added adding option options feature features able ability take takes took taking keep keeps put
-show shows showing look looks looking people person new back let lets allow
-"""
-LIGHT = frozenset(_LIGHT.split())
-"""These take their subject from the words beside them: "add a timer", "takes forever"."""
-
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS
-_POLITE_WISH = re.compile(
-    r"(?i)(?:\bwould|'d) (?:also |really )?(?:love|like|appreciate|prefer"
-    r"|(?:be|have been) (?:so |really |even |much )?"
-    r"(?:nice|great|good|cool|better|awesome|amazing))"
-)
 _EMPHATIC_DENIAL = re.compile(
     r"[Cc](?:ould|an)(?:n?['’]?t| ?not) (?:say enough"
     r"|(?:be|have been|(?:ask|have asked) for) (?:an?y? )?(?=more|better|nicer|\w+ier))"
@@ -78,13 +56,6 @@ _EMPHATIC_DENIAL = re.compile(
 def without_emphatic_denial(text: str) -> str:
     """In "could not have been more helpful", nothing is denied."""
     return _EMPHATIC_DENIAL.sub("", text)
-
-
-def plainly_worded(text: str) -> str:
-    """With no emphatic denial and no polite wish: "it would be great to have" praises nothing."""
-    if "ould" in text or "can" in text or "Can" in text:  # which spares most texts the search
-        text = without_emphatic_denial(text)
-    return _POLITE_WISH.sub(" wish", text) if "ould " in text or "'d " in text else text
 
 
 def aspect_words(words: list[str]) -> list[str]:

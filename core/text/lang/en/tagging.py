@@ -17,13 +17,6 @@ def tag(tokens: Sequence[str]) -> list[str]:
     return [label for _, label in parser.find_tags([token.replace("’", "'") for token in tokens])]
 
 
-def is_known(word: str) -> bool:
-    """Whether the lexicon has the word, in lower case or as a name."""
-    with _LOADING:
-        lexicon = _parser().lexicon
-    return word in lexicon or word.title() in lexicon
-
-
 @cache
 def _parser() -> Any:
     parser = nltk_part("textblob.en").parser
