@@ -4,79 +4,82 @@ import random
 import pytest
 
 from core import reviews
-from core.text import embeddings
+from core.reviews._methods.clauses.matcher import find_matcher
 
-# What a made-up bank's customers say, with the rating that goes with it.
+
+def wordings(*parts):
+    return [" ".join(words) for words in itertools.product(*(part.split("|") for part in parts))]
+
+
+# What a made-up hotel's guests say, with the rating that goes with it.
 SAID = {
+    "small": (2, wordings("The room|Our room|My room", "was", "tiny|too small|very small|cramped")),
+    "noisy": (2, wordings("The room|Our room|My room", "was", "noisy|too loud|very noisy|loud")),
     "declined": (
         1,
-        [
-            "my card was declined at the shop",
-            "the card got declined again",
-            "card declined twice today",
-        ],
+        wordings("My card|Our credit card", "was|got", "declined|rejected|declined at the desk"),
     ),
-    "statement": (
-        2,
-        [
-            "the statement never arrives",
-            "my statement did not arrive",
-            "no statement arrived this month",
-        ],
-    ),
-    "interest": (
-        5,
-        ["the interest rate is great", "very good interest rate", "I love the high interest rate"],
-    ),
-    "dark": (
+    "kettle": (
         4,
-        ["please add a dark theme", "I wish there was a dark theme", "a dark theme would be nice"],
+        wordings("Please add|I wish there was|It would be nice to have", "a kettle|a tea kettle"),
     ),
-    "praise": (5, ["great app", "love it", "the best"]),
-    "blame": (1, ["worst app ever", "terrible", "awful app"]),
+    "staff": (
+        5,
+        wordings("The staff|All the staff", "were|are", "friendly|very friendly|kind and friendly"),
+    ),
+    "breakfast": (
+        5,
+        wordings("The breakfast|Breakfast", "was|is", "delicious|very tasty|really delicious"),
+    ),
+    "praise": (5, ["Great hotel", "Loved it", "The best"]),
+    "blame": (1, ["Worst hotel ever", "Terrible", "Awful place"]),
 }
+OPENINGS = ["", "We stayed for two nights. ", "We came by train. ", "I was there in May. "]
 
 
 @pytest.fixture(scope="session")
-def bank():
+def hotel():
     draw = random.Random(0)
     rows = [
-        (kind, rating, draw.choice(wordings))
-        for kind, (rating, wordings) in SAID.items()
-        for _ in range(30)
+        (kind, rating, f"{draw.choice(OPENINGS)}{said[number % len(said)]}.")
+        for kind, (rating, said) in SAID.items()
+        for number in range(24)
     ]
-    numbers = map(str, itertools.count())
     return reviews.Corpus(
         tuple(
-            reviews.Review(next(numbers), text, rating=rating, fields={"kind": kind})
-            for kind, rating, text in rows
+            reviews.Review(str(number), text, rating=rating, fields={"kind": kind})
+            for number, (kind, rating, text) in enumerate(rows)
         ),
-        name="bank.csv",
+        name="hotel.csv",
     )
 
 
+@pytest.fixture
+def english(embeddings_on):
+    with embeddings_on() as found:
+        yield found
+
+
+@pytest.fixture
+def multilingual(english):
+    found, warnings = find_matcher("multilingual")
+    if found is None:
+        pytest.skip(warnings[0])
+
+
 @pytest.fixture(scope="session")
-def words_model(bank):
-    return reviews.fit(bank, method="clauses", embeddings=False, sweeps=60)
+def words_model(hotel):
+    return reviews.fit(hotel, embeddings=False, sweeps=40)
 
 
-@pytest.fixture
-def multilingual(encoder):
-    found, warnings = embeddings.find_encoder(True, model=embeddings.MULTILINGUAL)
-    if found is None:
-        pytest.skip(warnings[0])
+@pytest.fixture(scope="session")
+def encoder_model(hotel, embeddings_on):
+    with embeddings_on():
+        return reviews.fit(hotel, sweeps=40)
 
 
-@pytest.fixture
-def english(encoder):
-    found, warnings = embeddings.find_encoder(True, model=embeddings.ENGLISH_OPINION)
-    if found is None:
-        pytest.skip(warnings[0])
-
-
-@pytest.fixture(params=["words", "embeddings"])
-def model(request, bank, words_model):
-    if request.param == "words":
-        return words_model
-    request.getfixturevalue("english")
-    return reviews.fit(bank, method="clauses", sweeps=60)
+@pytest.fixture(params=["words_model", "encoder_model"])
+def model(request):
+    if request.param == "encoder_model":
+        request.getfixturevalue("english")
+    return request.getfixturevalue(request.param)

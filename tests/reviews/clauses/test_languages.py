@@ -44,7 +44,7 @@ def assert_three_properties(found):
 
 @pytest.mark.parametrize("code", SAID)
 def test_pros_and_cons_are_found_and_named_in_the_files_language(multilingual, code):
-    model = reviews.fit(corpus_in(code), method="clauses", sweeps=40)
+    model = reviews.fit(corpus_in(code), sweeps=40)
     found = properties_of(model, code)
     assert_three_properties(found)
     assert all(label.lower() in " ".join(SAID[code]).lower() for label in found["label"])
@@ -54,12 +54,10 @@ def test_pros_and_cons_are_found_and_named_in_the_files_language(multilingual, c
 
 
 def test_a_file_that_mixes_languages_has_one_property_for_one_thing(multilingual):
-    # The model takes the side out of a clause's vector. Were the screen all that is praised,
-    # that would take the screen out too, and leave its grouping to chance.
     codes = ("de", "de", "fr", "zh")
     texts = [text for code in codes for text in 40 * OF_THE_OTHER_SIDE[code]]
     others = [reviews.Review(f"other {number}", text) for number, text in enumerate(texts)]
-    model = reviews.fit(reviews.Corpus((*corpus_in(*codes), *others)), method="clauses", sweeps=40)
+    model = reviews.fit(reviews.Corpus((*corpus_in(*codes), *others)), sweeps=40)
     german, french, chinese = (properties_of(model, code) for code in ("de", "fr", "zh"))
     assert_three_properties(german)
     assert german["cluster"].tolist() == french["cluster"].tolist() == chinese["cluster"].tolist()
@@ -68,20 +66,20 @@ def test_a_file_that_mixes_languages_has_one_property_for_one_thing(multilingual
 
 @pytest.mark.parametrize("code", ["de", "ru", "zh"])
 def test_offline_the_ratings_give_the_sides_and_a_warning_says_so(code):
-    model = reviews.fit(corpus_in(code, rated=True), method="clauses", sweeps=40)
+    model = reviews.fit(corpus_in(code, rated=True), sweeps=40)
     assert "".join(properties_of(model, code)["polarity"]) == SIDES
     assert model.encoder is None
     assert any("words alone" in warning for warning in model.warnings)
 
 
 def test_offline_with_no_ratings_no_side_is_guessed():
-    model = reviews.fit(corpus_in("de"), method="clauses", sweeps=0)
+    model = reviews.fit(corpus_in("de"), sweeps=0)
     assert model.clusters()["polarity"].isna().all()
     assert any("no side" in warning for warning in model.warnings)
 
 
-def test_a_few_foreign_reviews_are_left_out_with_a_warning(bank):
+def test_a_few_foreign_reviews_are_left_out_with_a_warning(hotel):
     foreign = [reviews.Review(f"r{n}", text) for n, text in enumerate(SAID["ru"][:1] * 5)]
-    model = reviews.fit(reviews.Corpus((*bank, *foreign)), method="clauses", sweeps=0)
+    model = reviews.fit(reviews.Corpus((*hotel, *foreign)), sweeps=0)
     assert model.language == "en"
     assert any("left out 5 reviews" in warning for warning in model.warnings)

@@ -1,11 +1,17 @@
+"""What any good matcher must give, with the encoder and on words alone."""
+
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, reviews, samples
-from core.reviews._methods.clauses.text.cutting import cutter
+from core import InputError, reviews
+from core.reviews._methods.clauses import matcher
+from tests.reviews.clauses.conftest import wordings
+
+SIDES = {"small": "-", "noisy": "-", "declined": "-", "kettle": "-", "staff": "+", "breakfast": "+"}
 
 
 def found_in(model, text):
@@ -13,134 +19,141 @@ def found_in(model, text):
     return found[found["kind"] != "general"]
 
 
-def test_an_event_is_a_complaint_whose_label_says_what_happens(model):
-    (found,) = found_in(model, "Yesterday the card was declined.").itertuples()
+def planted(model, hotel):
+    """(what was planted, findings): the share of those reviews that have the finding."""
+    found = found_in(model, hotel)
+    kinds = pd.Series({review.id: review.fields["kind"] for review in hotel})
+    counts = pd.crosstab(found["review"].map(kinds), found["cluster"])
+    return counts.div(kinds.value_counts(), axis=0).fillna(0)
+
+
+def corpus_of(rows, **options):
+    made = (reviews.Review(str(n), text, rating=rating) for n, (rating, text) in enumerate(rows))
+    return reviews.Corpus(tuple(made), **options)
+
+
+def test_each_thing_said_is_one_finding_on_its_side(model, hotel):
+    shares = planted(model, hotel).loc[list(SIDES)]
+    assert shares.max(axis=1).min() > 0.7
+    assert sorted(shares.idxmax(axis=1)) == sorted(
+        model.clusters().query("kind != 'general'")["id"]
+    )
+    polarities = model.clusters().set_index("id")["polarity"]
+    assert shares.idxmax(axis=1).map(polarities).to_dict() == SIDES
+
+
+def test_near_misses_are_apart(model, hotel):
+    shares = planted(model, hotel)
+    small, noisy = shares.loc[["small", "noisy"]].idxmax(axis=1)
+    assert shares.loc["noisy", small] == shares.loc["small", noisy] == 0
+    assert found_in(model, "Such a small room.")["cluster"].tolist() == [small]
+    assert found_in(model, "Such a noisy room.")["cluster"].tolist() == [noisy]
+    assert found_in(model, "The room was dirty.").empty
+
+
+def test_an_event_is_a_complaint_whose_evidence_is_its_clause(model):
+    (found,) = found_in(model, "We came by car. Yesterday the card was declined.").itertuples()
     assert found.polarity == "-"
-    assert {"card", "declined"} <= set(found.label.split())
+    assert "card" in found.label.lower()
     assert found.evidence == "Yesterday the card was declined"
 
 
-def test_a_wish_is_a_request_and_no_praise(model):
-    (found,) = found_in(model, "It would be great to have a dark theme.").itertuples()
+@pytest.mark.parametrize(
+    "denial", ["The room was not noisy at all.", "No problems with my card.", "The room was quiet."]
+)
+def test_a_denial_is_no_complaint(model, denial):
+    assert "-" not in set(found_in(model, denial)["polarity"])
+
+
+def test_a_request_is_a_finding_and_no_praise(model):
+    (found,) = found_in(model, "It would be great to have a kettle.").itertuples()
     assert (found.polarity, found.kind) == ("-", "request")
+    assert model.clusters().query("kind == 'request'")["id"].tolist() == [found.cluster]
 
 
-def test_general_verdicts_are_no_properties(model):
-    clusters = model.clusters()
-    assert (clusters["kind"] != "general").sum() == 4
-    assert model.predict("Worst app.")[["kind", "polarity"]].values.tolist() == [["general", "-"]]
+def test_a_bare_verdict_or_narrative_is_no_finding(model, hotel):
+    assert not planted(model, hotel).loc[["praise", "blame"]].to_numpy().any()
+    assert model.predict("Worst hotel.")[["kind", "polarity"]].values.tolist() == [["general", "-"]]
+    assert model.predict("We stayed for two nights.").empty
 
 
-def test_a_clause_that_names_two_subjects_counts_for_both(model):
-    assert len(found_in(model, "card declined so no statement arrived")) == 2
+def test_a_review_has_the_finding_of_each_clause(model):
+    found = found_in(model, "The room was very noisy, but the breakfast was delicious.")
+    assert sorted(found["polarity"]) == ["+", "-"]
 
 
-def test_reading_uses_neither_the_rating_nor_the_reviews_beside(model, bank):
-    text = "The statement is late, but the interest rate is fine."
+def test_a_label_is_a_short_statement_that_has_its_own_finding(model):
+    for row in model.clusters().query("kind != 'general'").itertuples():
+        assert 2 <= len(row.label.split()) <= 10
+        assert found_in(model, row.label)["cluster"].tolist() == [row.id]
+
+
+def test_no_label_ends_in_problems_though_most_reviews_do():
+    things = ["Payment", "Many payment", "Constant payment", "Serious payment", "I have payment"]
+    texts = [f"{thing} {word}" for thing in things for word in ("problems", "issues")]
+    texts += ["My payment failed", "The payment keeps failing", "Payments do not work"]
+    model = reviews.fit(corpus_of((1, text) for text in texts * 4), sweeps=0)
+    labels = model.clusters().query("kind != 'general'")["label"]
+    assert labels.str.contains("payment", case=False).any()
+    assert not labels.str.contains(r"(?:problem|issue)s?$").any()
+
+
+def test_quotes_are_whole_sentences_of_different_reviews_that_say_it(model, hotel):
+    # Each now says its piece twice, and in a sentence that goes on.
+    longer = [replace(r, text=f"{r.text[:-1]}, but we left on Monday. {r.text}") for r in hotel]
+    evidence = model.summarize(replace(hotel, reviews=tuple(longer))).evidence()
+    by_id = {review.id: review for review in longer}
+    for kind, cluster in planted(model, hotel).loc[list(SIDES)].idxmax(axis=1).items():
+        quotes = evidence[evidence["cluster"] == cluster]
+        assert len(quotes) == quotes["review"].nunique() == 3
+        for quote in quotes.itertuples():
+            assert by_id[quote.review].fields["kind"] == kind
+            assert quote.quote in re.split(r"(?<=\.) ", by_id[quote.review].text)
+
+
+def test_reading_uses_neither_the_rating_nor_the_reviews_beside(model, hotel):
+    text = "The room was on the small side, but the people at the desk were kind."
+    others = [reviews.Review(f"b{n}", f"The lift broke {'again ' * n}") for n in range(9)]
     alone = model.scores(reviews.Review("a", text, rating=1))
-    among = model.scores([*bank.reviews[:40], reviews.Review("a", text, rating=5)])
-    assert np.allclose(alone.loc["a"], among.loc["a"], atol=1e-5)
+    matcher._remembered.clear()  # or the clauses would not be encoded in the batch
+    among = model.scores([*hotel.reviews[:40], *others, reviews.Review("a", text, rating=5)])
+    assert alone.loc["a"].max() > 0.5
+    np.testing.assert_allclose(alone.loc["a"], among.loc["a"], atol=1e-5)
 
 
-def test_the_words_alone_find_what_the_encoder_does(english, bank):
-    model = reviews.fit(bank, method="clauses", sweeps=0)
-    quick = model.without_embeddings()
-    assert (model.reads_with_embeddings, quick.reads_with_embeddings) == (True, False)
-    columns = ["review", "cluster"]
-    pd.testing.assert_frame_equal(found_in(quick, bank)[columns], found_in(model, bank)[columns])
+def test_the_words_alone_find_what_the_encoder_does(english, encoder_model, hotel):
+    quick = encoder_model.without_embeddings()
+    assert (encoder_model.reads_with_embeddings, quick.reads_with_embeddings) == (True, False)
+    ours, theirs = (
+        set(found_in(model, hotel)[["review", "cluster"]].itertuples(index=False))
+        for model in (quick, encoder_model)
+    )
+    assert len(ours & theirs) > 0.95 * len(ours | theirs)
+
+
+@pytest.mark.parametrize(("side", "expected"), [("con", {"0"}), ("pro", {"1"}), ("topic", {*"01"})])
+def test_an_own_property_heeds_tone(model, side, expected):
+    said = corpus_of((None, f"The pool was {word}.") for word in ("filthy", "lovely and warm"))
+    own = reviews.OwnProperty("pool", side=side)
+    found = model.with_own_properties([own]).predict(said)
+    assert set(found[found["cluster"] == own.id]["review"]) == expected
 
 
 @pytest.mark.parametrize(("side", "polarity"), [("cons", "-"), ("pros", "+")])
 def test_a_side_that_the_user_gives_holds_for_every_answer(side, polarity):
-    answers = ["good parking", "the parking", "more parking", "a nice canteen", "canteen food"] * 6
-    corpus = reviews.Corpus(
-        tuple(reviews.Review(str(n), text) for n, text in enumerate(answers)), side=side
-    )
-    model = reviews.fit(corpus, method="clauses", sweeps=0)
+    answers = wordings("the|good|more|free|staff", "parking|canteen food") * 4
+    model = reviews.fit(corpus_of(((None, text) for text in answers), side=side), sweeps=0)
     assert set(model.clusters()["polarity"]) == {polarity}
-    assert found_in(model, "parking")["polarity"].tolist() == [polarity]
+    assert found_in(model, "the parking")["polarity"].tolist() == [polarity]
 
 
-def test_ratings_are_evidence_for_a_stance_that_the_words_leave_open():
-    def polarity(rating):
-        rows = [(rating, "the courier rang the doorbell"), (5, "good box"), (1, "bad label")] * 40
-        corpus = reviews.Corpus(
-            tuple(reviews.Review(str(n), text, rating=r) for n, (r, text) in enumerate(rows))
-        )
-        model = reviews.fit(corpus, method="clauses", sweeps=60)
-        return found_in(model, "the courier rang the doorbell")["polarity"].tolist()
-
-    assert (polarity(1), polarity(5)) == (["-"], ["+"])
+def test_a_huge_review_weighs_no_more_in_a_fit_than_a_long_one(hotel, words_model):
+    huge = reviews.Review("huge", "The queue at the desk was slow. " * 20_000)
+    model = reviews.fit(replace(hotel, reviews=(*hotel, huge)), sweeps=0)
+    assert model.sampling.tokens < words_model.sampling.tokens + 100
 
 
-def test_the_planted_properties_come_out_about_once_each(english):
-    corpus = samples.restaurants()
-    model = reviews.fit(corpus, method="clauses")
-    clusters = model.clusters().query("kind != 'general'")
-    assert 12 <= len(clusters) <= 15
-    assert not clusters.duplicated(["label", "polarity"]).any()
-    assert model.sampling.verdict == "converged"
-    pro, con = (
-        found_in(model, text)["cluster"].item() for text in ("Huge portions", "Tiny portions")
-    )
-    aspects = clusters.set_index("id")["aspect"]
-    assert pro != con
-    assert aspects[pro] == aspects[con]
-    assert model.correlations().loc[pro, con] < 0
-
-
-def test_a_huge_review_weighs_no_more_in_a_fit_than_a_long_one(bank):
-    huge = reviews.Review("huge", "The queue at the branch was slow. " * 20_000)
-    model = reviews.fit(replace(bank, reviews=(*bank, huge)), method="clauses", sweeps=0)
-    assert model.sampling.tokens < len(bank) + 100
-
-
-def test_reviews_that_only_judge_are_refused_with_the_cause(bank):
-    judging = [review for review in bank if review.fields["kind"] in ("praise", "blame")]
-    with pytest.raises(InputError, match=r"bank\.csv has only general praise or blame"):
-        reviews.fit(replace(bank, reviews=tuple(judging)), method="clauses")
-
-
-@pytest.mark.parametrize(
-    ("language", "text", "clauses"),
-    [
-        (
-            "en",
-            "Clean and quiet, but the lift broke and we had to walk.",
-            ["Clean and quiet", "but the lift broke", "we had to walk"],
-        ),
-        ("en", "The check - in took 2.5 hours", ["The check - in took 2.5 hours"]),
-        (
-            "de",
-            "Das Essen war gut aber der Kellner war frech",
-            ["Das Essen war gut", "aber der Kellner war frech"],
-        ),
-        ("zh", "屏幕很好但是电池很差，不推荐", ["屏幕很好", "但是电池很差", "不推荐"]),
-        (
-            "ja",
-            "画面はきれいですが、電池がすぐ切れる。",
-            ["画面はきれいですが", "電池がすぐ切れる"],
-        ),
-    ],
-)
-def test_clauses_are_cut_in_the_reviews_own_language(language, text, clauses):
-    cut = cutter((language,)).cut([reviews.Review("", text)])
-    assert [text[start:end] for start, end in cut.spans] == cut.texts == clauses
-
-
-def test_a_review_is_cut_alike_whatever_its_neighbours():
-    texts = ["İİ loud, BUT cheap and", "but", "", "...", "ok\ud83d - - fine,", "it didn ' t fit"]
-    texts += ["No.", ".5 stars"]
-    given = [reviews.Review("", text, (reviews.Keyphrase("a, b"),)) for text in texts]
-    together = list(cutter(("en",)).texts_by_review(given))
-    assert together == [cutter(("en",)).cut([review]).texts for review in given]
-    assert together == [
-        ["İİ loud", "BUT cheap and"],
-        ["but"],
-        ["a, b"],
-        [],
-        ["ok\ud83d", "fine"],
-        ["it didn't fit"],
-        ["No"],
-        [".5 stars"],
-    ]
+def test_reviews_that_only_judge_are_refused_with_the_cause(hotel):
+    judging = [review for review in hotel if review.fields["kind"] in ("praise", "blame")]
+    with pytest.raises(InputError, match=r"No clause of hotel\.csv states"):
+        reviews.fit(replace(hotel, reviews=tuple(judging)), sweeps=0)

@@ -7,6 +7,11 @@ import pytest
 from scipy.special import softmax
 
 from core import reviews, samples
+from core.reviews._data.arrays import unit_rows
+from core.reviews._methods.clauses import chain as clause_chain
+from core.reviews._methods.clauses.kernels import draw_clauses
+from core.reviews._methods.clauses.method import MIXTURE
+from core.reviews._methods.clauses.watching import clause_factors
 from core.reviews._sampler import Problem, Sampler, SamplerSettings
 from core.reviews._sampler.kernels import phrases as kernels
 from core.reviews._sampler.workers import Workers
@@ -67,3 +72,31 @@ def test_stepping_follows_its_random_numbers_and_leaves_the_run_alone():
     assert {draw.subject for draw in phrases} <= set(training.clusters_at()["text"])
     assert all(draw.subject[:3] in draw.context.lower() for draw in words)
     assert training.to_bytes() == before
+
+
+@pytest.mark.parametrize("is_repeated", [False, True])
+def test_a_clauses_conditional_is_the_kernels(is_repeated):
+    """With the default's constants, so that the findings which the kernel skips do not matter."""
+    random, shared = np.random.default_rng(0), []
+    for _ in range(30):
+        near = random.normal(size=(4, 30))[random.integers(4, size=20)]
+        vectors = unit_rows(near + random.normal(size=near.shape)).astype(np.float32)
+        vectors[-1] *= not is_repeated
+        cues = random.dirichlet([1, 1, 1, 4, 4], 20)
+        problem = clause_chain.Problem(
+            vectors, cues, np.arange(20) // 10, np.array([0, 4]), MIXTURE
+        )
+        draw = clause_chain.start(problem, random)
+        state, weights = draw.counted(problem), np.empty(len(draw.sides) + 2)
+        lifted = clause_chain.cues_given(problem, draw.moods)
+        draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), weights)
+
+        # The kernel leaves the last clause's weights behind.
+        draw = clause_chain.ChainState(state.places, state.sides, draw.moods)
+        places, _, factors = clause_factors(problem, draw, 19)
+        shown = softmax(sum(factors.values()))
+        np.testing.assert_allclose(
+            shown, weights[[*places[:-2], -2, -1]] / weights.sum(), atol=1e-3
+        )
+        shared.append(shown[5:].sum())
+    assert max(shared) == 0 if is_repeated else max(shared) > 0.5
