@@ -9,7 +9,6 @@ import pytest
 
 from core import InputError, reviews
 from core.reviews._methods.clauses import matcher
-from tests.reviews.clauses.conftest import wordings
 
 SIDES = {"small": "-", "noisy": "-", "declined": "-", "kettle": "-", "staff": "+", "breakfast": "+"}
 
@@ -108,7 +107,7 @@ def test_quotes_are_whole_sentences_of_different_reviews_that_say_it(model, hote
         assert len(quotes) == quotes["review"].nunique() == 3
         for quote in quotes.itertuples():
             assert by_id[quote.review].fields["kind"] == kind
-            assert quote.quote in re.split(r"(?<=\.) ", by_id[quote.review].text)
+            assert quote.evidence in re.split(r"(?<=\.) ", by_id[quote.review].text)
 
 
 def test_reading_uses_neither_the_rating_nor_the_reviews_beside(model, hotel):
@@ -141,7 +140,7 @@ def test_an_own_property_heeds_tone(model, side, expected):
 
 @pytest.mark.parametrize(("side", "polarity"), [("cons", "-"), ("pros", "+")])
 def test_a_side_that_the_user_gives_holds_for_every_answer(side, polarity):
-    answers = wordings("the|good|more|free|staff", "parking|canteen food") * 4
+    answers = [f"{a} {b}" for a in ("the", "good", "more", "free") for b in ("parking", "food")] * 4
     model = reviews.fit(corpus_of(((None, text) for text in answers), side=side), sweeps=0)
     assert set(model.clusters()["polarity"]) == {polarity}
     assert found_in(model, "the parking")["polarity"].tolist() == [polarity]
