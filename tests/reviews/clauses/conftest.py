@@ -13,15 +13,17 @@ def wordings(*parts):
 
 # What a made-up hotel's guests say, with the rating that goes with it.
 SAID = {
-    "small": (2, wordings("The room|Our room|My room", "was", "tiny|too small|very small|cramped")),
-    "noisy": (2, wordings("The room|Our room|My room", "was", "noisy|too loud|very noisy|loud")),
+    "small": (2, wordings("The room|Our room|My room", "was", "tiny|too small|far too small")),
+    "noisy": (2, wordings("The room|Our room|My room", "was", "noisy|too noisy|very noisy")),
     "declined": (
         1,
         wordings("My card|Our credit card", "was|got", "declined|rejected|declined at the desk"),
     ),
     "kettle": (
         4,
-        wordings("Please add|I wish there was|It would be nice to have", "a kettle|a tea kettle"),
+        wordings(
+            "Please add|I wish there was|Add|Rooms should have|Rooms need", "a kettle|a tea kettle"
+        ),
     ),
     "staff": (
         5,

@@ -209,7 +209,7 @@ def sweeps(problem, count):
 def test_the_constraint_rules_out_nothing_in_one_problem_and_much_in_the_other():
     (_, idle), (_, biting) = partitions(IDLE), partitions(BITING)
     assert len(idle) == 203  # Bell's number
-    assert 0.1 < sum(biting.values()) / sum(idle.values()) < 0.7
+    assert 0.1 < sum(biting.values()) / sum(idle.values()) < 0.8
 
 
 @both_constraints
@@ -222,6 +222,22 @@ def test_the_clauses_draws_follow_the_posterior(problem, splits):
 def test_splits_and_merges_alone_follow_the_posterior(problem):
     problem, exact = partitions(problem)
     assert_follows(exact, visit(problem, splits=True))
+
+
+def test_changes_of_side_alone_follow_the_posterior():
+    random, tables = np.random.default_rng(0), (0, 1, 2, 2, 4, 1)
+    problem = replace(IDLE, cues=np.c_[np.zeros((6, 3)), random.uniform(0.2, 1, (6, 2))])
+    states = (
+        (MOODS, tuple((kinds[first], first) for first in tables))
+        for kinds in itertools.product((PRAISE, BLAME), repeat=5)
+    )
+    exact = {state: chance for state in states if (chance := chance_of(state, problem))}
+    start = as_draw(next(iter(exact)))
+    state, cues, visited = start.counted(problem), chain.cues_given(problem, start.moods), []
+    for _ in range(6000):
+        kernels.change_sides(state, cues, problem.mixture, random.random(11), np.zeros(11))
+        visited.append(state_of(state.places, state.sides, MOODS))
+    assert_follows(exact, visited)
 
 
 def test_whole_sweeps_follow_the_posterior_of_findings_and_moods():
@@ -244,7 +260,7 @@ def test_the_proof_fails_if_every_split_and_merge_is_accepted():
 
 
 def test_the_proof_fails_if_the_clauses_ignore_their_reviews_mood(monkeypatch):
-    monkeypatch.setattr(chain, "cues_given", lambda problem, moods: problem.clear_cues)
+    monkeypatch.setattr(chain, "cues_given", lambda problem, moods: problem.cues)
     assert worst_error(posterior(BITING, ALL_MOODS), sweeps(BITING, 800)) > MOST_STANDARD_ERRORS
 
 

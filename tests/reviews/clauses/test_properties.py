@@ -45,8 +45,8 @@ def test_near_misses_are_apart(model, hotel):
     shares = planted(model, hotel)
     small, noisy = shares.loc[["small", "noisy"]].idxmax(axis=1)
     assert shares.loc["noisy", small] == shares.loc["small", noisy] == 0
-    assert found_in(model, "Such a small room.")["cluster"].tolist() == [small]
-    assert found_in(model, "Such a noisy room.")["cluster"].tolist() == [noisy]
+    assert found_in(model, "The room is much too small.")["cluster"].tolist() == [small]
+    assert found_in(model, "The room was so noisy.")["cluster"].tolist() == [noisy]
     assert found_in(model, "The room was dirty.").empty
 
 

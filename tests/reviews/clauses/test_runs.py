@@ -55,7 +55,7 @@ def test_findings_form_from_single_clauses(training):
     start, end = (training.clusters_at(sweep) for sweep in (0, None))
     assert start["cluster"].is_unique
     tiny, small, staff = end.set_index("text")["cluster"][
-        ["The room was very small", "Our room was too small", "The staff were friendly"]
+        ["The room was far too small", "Our room was too small", "The staff were friendly"]
     ]
     assert tiny == small != staff
 

@@ -79,7 +79,9 @@ class ChainState:
 
 def start(problem: Problem, random: np.random.Generator) -> ChainState:
     """Random clauses, no two of them twins, are each a finding. The first sweep fills them."""
-    places, sides = problem.cues.argmax(axis=1), np.zeros(_PLACES, dtype=np.int8)
+    # Moods that began at random would learn that ratings say nothing, and be slow to unlearn it.
+    moods = np.r_[RATING_PRIOR.argmax(axis=0), MOODS.index("mixed")][problem.levels]
+    places, sides = cues_given(problem, moods).argmax(axis=1), np.zeros(_PLACES, dtype=np.int8)
     sides[UNEXPLAINED + 1] = 1
     seeds: list[int] = []
     claims = np.flatnonzero((places >= UNEXPLAINED) & problem.vectors.any(axis=1))
@@ -89,12 +91,11 @@ def start(problem: Problem, random: np.random.Generator) -> ChainState:
             sides[FIRST_FINDING + len(seeds)] = places[clause] - UNEXPLAINED
             places[clause] = FIRST_FINDING + len(seeds)
             seeds.append(clause)
-    moods = random.integers(len(MOODS), size=len(problem.levels))
     return ChainState(places.astype(np.int16), sides, moods.astype(np.int8))
 
 
 def sweep(problem: Problem, last: ChainState, random: np.random.Generator) -> ChainState:
-    """The moods, then each clause's place, then some splits and merges."""
+    """The moods, then each clause's place, then some splits and merges, then the sides."""
     from core.reviews._methods.clauses import kernels
 
     logs = sum(mood_factors(problem, last, random).values())
@@ -112,6 +113,7 @@ def sweep(problem: Problem, last: ChainState, random: np.random.Generator) -> Ch
     kernels.split_or_merge(
         state, vectors, problem.mixture, pairs, random.permutation(clauses), uniforms, *scratch
     )
+    kernels.change_sides(state, cues, problem.mixture, random.random(_PLACES), np.zeros(_PLACES))
     return ChainState(
         state.places.astype(np.int16), state.sides.astype(np.int8), moods.astype("i1")
     )

@@ -218,6 +218,36 @@ def split_or_merge(
                     _move(state, vectors, members[member], second)
 
 
+@kernel
+def change_sides(
+    state: State, cues: Floats, mixture: Mixture, uniforms: Floats, gains: Floats
+) -> None:
+    """Proposes to move each finding to the other side, where no clause of it could go alone.
+
+    They are taken in the order of their first clauses. `gains` are zeros, one for each place.
+    """
+    found = blaming = 0
+    for clause, place in enumerate(state.places):
+        if place >= FIRST_FINDING:
+            side = state.sides[place]
+            ratio = cues[clause, UNEXPLAINED + 1 - side] / cues[clause, UNEXPLAINED + side]
+            gains[place] += math.log(ratio) if ratio else -math.inf
+            found, blaming = found + 1, blaming + side
+    for place in state.places:
+        if place < FIRST_FINDING or gains[place] == -math.inf:
+            continue
+        side, size, gain = state.sides[place], state.sizes[place], gains[place]
+        gains[place], after = -math.inf, blaming + (1 - 2 * side) * size
+        for count, sign in ((blaming, 1), (found - blaming, 1), (after, -1), (found - after, -1)):
+            gain += sign * math.lgamma(count + mixture.novelty)
+        state.sides[place] = 1 - side
+        # Barker's rule, as a move that is always accepted would only swing to and fro.
+        if uniforms[place] * (1 + math.exp(-gain)) < 1 and not _has_twin(state, place, mixture):
+            blaming = after
+        else:
+            state.sides[place] = side
+
+
 @helper
 def _joining(state: State, vectors: Floats, clause: int, place: int, mixture: Mixture) -> float:
     before = state.squares[place]

@@ -308,6 +308,11 @@ class ClauseRun(Run):
             yield f"The reviews fill {found} of the {wanted} clusters asked for."
         if self._task.settings.coupling is not None:
             yield f"This method has no λ, so that setting was not used {Remedy('coupling')}."
+        if not (self._state.is_signed or len(self._state.sample.phrases)):
+            yield (
+                "With no embedding model, ratings or lists, praise cannot be told from complaint "
+                "in this language, so the properties have no side."
+            )
         if self._is_draft:
             yield "The fit was stopped early, so these are the first draft's properties. Run it on."
 
