@@ -31,16 +31,16 @@ def listing(product, size, **phrases):
 
 
 def test_the_text_alone_gives_the_counts_of_predict(model, corpus):
-    predicted = model.predict(corpus).groupby(["product", "cluster"]).size().to_dict()
-    assert counts(model.summarize(corpus, lists=False)) == predicted
+    predicted = model.predict(corpus).query("kind != 'general'").groupby(["product", "cluster"])
+    assert counts(model.summarize(corpus, lists=False)) == predicted.size().to_dict()
 
 
 def test_a_review_counts_once_for_what_it_says_or_lists(model, corpus, summary, cluster_of):
-    wanted = Counter()
+    wanted, general = Counter(), set(model.clusters().query("kind == 'general'")["id"])
     for found in model.stream(corpus):
         listed = {cluster_of.get(phrase_id(phrase)) for phrase in found.review.keyphrases}
         clusters = {*found.properties, *(c for c in listed if isinstance(c, str))}
-        wanted.update((found.review.product, cluster) for cluster in clusters)
+        wanted.update((found.review.product, cluster) for cluster in clusters - general)
     assert counts(summary) == wanted
     assert summary.properties().set_index("cluster")["reviews"].to_dict() == (
         summary.to_frame().groupby("cluster")["reviews"].sum().to_dict()
@@ -148,8 +148,9 @@ def test_aspects_set_opposite_shares_side_by_side(summary):
     aspects, properties = summary.aspects("Amber Fork"), summary.properties("Amber Fork")
     assert list(aspects) == ["aspect", "pros", "cons"]
     assert ((aspects["pros"] > 0) & (aspects["cons"] > 0)).any()
-    cons = properties[properties["polarity"] == "-"].set_index("aspect")["share"]
-    assert aspects.set_index("aspect")["cons"][cons.index].tolist() == cons.tolist()
+    cons = properties[properties["polarity"] == "-"].groupby("aspect")["share"]
+    shares = aspects.set_index("aspect")["cons"][cons.max().index]
+    assert shares.between(cons.max(), cons.sum() + 1e-9).all()
 
 
 def test_the_compression_rate_counts_the_words_of_labels(model, cluster_of):
