@@ -109,12 +109,13 @@ def test_the_lists_can_be_left_out_and_a_saved_threshold_applies(
     top = summary.properties().iloc[0]
     show(app, "Pros and cons").toggle(key="count_lists").set_value(False).run()
     predicted = current(prepared.run).model.predict(load_corpus(prepared.corpus))
+    app.selectbox(key="pros_and_cons_property").set_value(top.cluster).run()
     assert f"({(predicted['cluster'] == top.cluster).sum()})" in text_of(app)
-    current(prepared.run).annotations.annotator("Ann").set_thresholds({top.cluster: 1.0})
-    assert (
-        f"{top.polarity} {top.label}"
-        not in finish_jobs(app).selectbox(key="pros_and_cons_property").options
-    )
+    scores = predicted.loc[predicted["cluster"] == top.cluster, "score"]
+    higher = float(scores[scores > scores.min()].quantile(0.5, interpolation="lower"))
+    current(prepared.run).annotations.annotator("Ann").set_thresholds({top.cluster: higher})
+    finish_jobs(app).selectbox(key="pros_and_cons_property").set_value(top.cluster)
+    assert f"of the reviews ({(scores >= higher).sum()})" in text_of(show(app, "Pros and cons"))
     assert "1 saved threshold" in text_of(app)
 
 
@@ -126,22 +127,32 @@ def test_any_column_is_compared_and_no_difference_is_said_to_be_none(app, summar
     assert not app.get("vega_lite_chart")
 
 
-def test_an_own_property_is_started_marked_saved_and_undone(app, prepared, finish_jobs):
+def test_an_own_property_is_started_marked_saved_and_undone(
+    prepared, model, open_page, finish_jobs
+):
+    for cluster in model.clusters().query("polarity == '-'")["id"][:3]:  # so some go unexplained
+        current(prepared.run).annotations.annotator("Bob").discard_cluster(cluster)
+    app = finish_jobs(open_page("products"))
+
     def click(key):
         app.button(key=key).click()
         finish_jobs(show(app, "Your properties"))
 
     show(app, "Unexplained").button(key="start_0").click().run()
     app.text_input(key="own_name").set_value("weather")
+    app.selectbox(key="own_side").set_value("topic")
     finish_jobs(show(app, "Your properties"))
-    count = sum("weather" in review.text for review in load_corpus(prepared.corpus))
-    assert f"**{count} reviews**" in text_of(app)
+    corpus = load_corpus(prepared.corpus)
+    clauses = model.find_clauses(reviews.OwnProperty("weather", side="topic"), corpus)
+    found = set(clauses.query("matches")["review"])
+    assert found >= {review.id for review in corpus if "weather" in review.text} != set()
+    assert f"**{len(found)} reviews**" in text_of(app)
     click(next(button.key for button in app.button if button.label == "Right"))
     click("listed_example_0")
     click("own_save")
     [own] = current(prepared.run).model.own_properties
     assert (own.name, len(own.examples), len(own.right)) == ("weather", 1, 1)
-    assert "- weather" in show(app, "Trends").selectbox(key="trends_property").options
+    assert "weather" in show(app, "Trends").selectbox(key="trends_property").options
     show(app, "Your properties")
     click("own_undo")
     assert current(prepared.run).model.own_properties == ()

@@ -34,7 +34,15 @@ def test_the_slider_shows_its_flips_and_changes_nothing_until_it_is_saved(page, 
     assert figures(app) == shown(tuning.figures().loc["1"])
     assert "No review flips yet" in text_of(app)
 
-    higher = app.select_slider[0].options[-4]
+    # However the scores crowd, some step leaves only the surest review, or those that tie with it.
+    scores, steps = tuning.reviews("1")["score"], app.select_slider[0].options
+    left = {(scores >= float(step)).sum() for step in steps}
+    assert (scores == scores.max()).sum() in left
+    higher = next(
+        step
+        for step in steps
+        if len(tuning.flips("1", own["1"], float(step))) > 1 and float(step) > own["1"]
+    )
     app.select_slider[0].set_value(higher).run()
     flips = tuning.flips("1", own["1"], float(higher))
     assert f"{len(flips)} reviews lose the property" in text_of(app)

@@ -12,7 +12,7 @@ from core._errors import InputError
 from core.reviews._data.arrays import NOWHERE, Floats, Integers, dense, membership
 from core.reviews._data.phrases import Phrases
 
-_ABOVE_ZERO = 1e-9  # so that no property is found without evidence
+LOWEST_THRESHOLD = 1e-9  # so that no property is found without evidence
 
 
 Kind = Literal["request", "general"] | None
@@ -57,7 +57,7 @@ class Properties:
         for cluster, value in changes.items():
             if not (isinstance(value, Real) and 0 <= float(value) <= 1):
                 raise InputError(f"The threshold of {cluster!r} is {value!r}. Choose 0 to 1.")
-            thresholds[_place_of(cluster, self.ids)] = max(value, _ABOVE_ZERO)
+            thresholds[_place_of(cluster, self.ids)] = max(value, LOWEST_THRESHOLD)
         return replace(self, thresholds=thresholds)
 
     def with_moves(self, moves: Mapping[str, str | None], phrases: Phrases) -> "Properties":

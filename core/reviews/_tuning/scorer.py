@@ -10,6 +10,7 @@ from core._progress import Progress
 from core.reviews._data.arrays import Floats, Integers
 from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Review
+from core.reviews._data.properties import LOWEST_THRESHOLD
 from core.reviews._model import Model
 
 
@@ -38,6 +39,7 @@ class Scorer:
                 self._known.update({review.id: (scores, spans) for review, scores, spans in rows})
         texts, clusters = {r.id: text_of(r) for r in reviews}, list(self.model.thresholds)
         scores = np.array([self._known[review][0] for review in texts], dtype=float)
+        scores[scores < LOWEST_THRESHOLD] = 0  # no threshold that a model takes tells them apart
         return Scored(
             pd.DataFrame(scores.reshape(len(texts), len(clusters)), list(texts), clusters),
             texts,

@@ -12,6 +12,7 @@ import pandas as pd
 
 from core._errors import InputError
 from core.reviews._data.arrays import Flags
+from core.reviews._data.properties import LOWEST_THRESHOLD
 from core.reviews._thresholds import LISTED_SHARE, Curve
 from core.reviews._tuning.references import MINED
 from core.reviews._tuning.scorer import Scored
@@ -105,7 +106,7 @@ class Tuning:
                 now = (scores >= self._thresholds[cluster]).sum()
                 found = curve.best_f1(now) if precision is None else curve.for_precision(precision)
                 if found is not None:
-                    best[cluster] = found
+                    best[cluster] = max(found, LOWEST_THRESHOLD)
         return best
 
     def curve(self, cluster: str) -> pd.DataFrame:

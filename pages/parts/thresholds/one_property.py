@@ -52,17 +52,23 @@ def show_property(tuning: Tuning, draft: Draft) -> None:
 def _slide(draft: Draft, cluster: str, scores: np.ndarray) -> None:
     """Its steps lie between the reviews' scores. Even steps would miss where they crowd."""
     key, own, saved = f"threshold_{cluster}", draft.own[cluster], draft.saved[cluster]
-    between = {float(f"{value:.3g}") for value in (*(scores[1:] + scores[:-1]) / 2, 1.0)}
-    steps = {f"{value:.3g}": value for value in (*between, own, saved, draft.thresholds[cluster])}
-    st.session_state[key] = f"{draft.thresholds[cluster]:.3g}"
+    between = {float(_written(value)) for value in (*(scores[1:] + scores[:-1]) / 2, 1.0)}
+    steps = {_written(value): value for value in (*between, own, saved, draft.thresholds[cluster])}
+    st.session_state[key] = _written(draft.thresholds[cluster])
     st.select_slider(
         "Threshold",
         sorted(steps, key=float),
         key=key,
         on_change=lambda: draft.change({cluster: steps[st.session_state[key]]}),
         help=f"A review has the property where its score reaches this. Each step is about one "
-        f"review. Saved: {saved:.3g}. The model's own: {own:.3g}.",
+        f"review. Saved: {_written(saved)}. The model's own: {_written(own)}.",
     )
+
+
+def _written(score: float) -> str:
+    """With enough digits to tell apart the scores that crowd near 0, and those near 1."""
+    nines = int(-np.log10(1 - score)) if 0.5 < score < 1 else 0
+    return f"{score:.{max(3, nines + 2)}g}"
 
 
 def _show_curve(curve: pd.DataFrame, threshold: float) -> None:
@@ -94,7 +100,7 @@ def _show_flips(
     else:
         verb = "gain" if threshold < saved else "lose"
         count = f"1 review {verb}s" if len(flips) == 1 else f"{len(flips):,} reviews {verb}"
-        heading = f"**{count} the property,** against the saved {saved:.3g}."
+        heading = f"**{count} the property,** against the saved {_written(saved)}."
     # A review that does not list the property may still have it.
     badges = {True: ":green-badge[gold: yes]", False: ":red-badge[gold: no]"}
     badges = badges if has_gold else {True: ":green-badge[listed]"}
@@ -107,6 +113,6 @@ def _show_flips(
         quote = row.evidence or row.text
         quote = plain(quote[:_LONGEST_QUOTE]) + "…" * (len(quote) > _LONGEST_QUOTE)
         listing.markdown(
-            f":gray[{row.score:.3g}] &ensp;“{quote}” {badges.get(row.reference, '')}",
+            f":gray[{_written(row.score)}] &ensp;“{quote}” {badges.get(row.reference, '')}",
             help=plain(f"Review {row.review}: {row.text}"),
         )

@@ -14,7 +14,7 @@ MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 _COLUMNS: dict[str, Any] = {
     "property": st.column_config.TextColumn("Property", width=320),
-    "threshold": st.column_config.NumberColumn("Threshold", format="%.3g"),
+    "threshold": st.column_config.NumberColumn("Threshold", format="%.6g"),
     "state": "Changed",
     **{name: st.column_config.NumberColumn(MEASURES[name], format="%.2f") for name in MEASURES},
     "predicted": "Found",

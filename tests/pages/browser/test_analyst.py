@@ -41,7 +41,7 @@ def test_from_an_upload_to_an_export_with_the_text_kept_as_text(new_tab, server,
     check_that_text_stays_text()
     press(tab, "Export")
     rows = list(csv.DictReader(io.StringIO(download(tab, "CSV").decode("utf-8-sig"))))
-    assert any({"**Oak**", PRICES} <= set(row.values()) for row in rows)
+    assert any(row["product"] == "**Oak**" and "$12 soup" in str(row) for row in rows)
     tab.keyboard.press("Escape")
 
     visit(tab, "Clusters")

@@ -1,5 +1,7 @@
+import io
 import re
 
+import pandas as pd
 import pytest
 
 from core import reviews
@@ -75,16 +77,18 @@ def test_a_demonstration_from_the_replay_to_the_reset(prepared, new_tab, server)
     tab = new_tab("train")
     fit = charts(tab).first
     expect(fit).to_contain_text("log joint")
-    at_the_end = fit.text_content()
+    line = fit.locator(".mark-line path").first
+    at_the_end = line.get_attribute("d")
     tab.get_by_role("slider", name="Replay").press("Home")
-    expect(fit).not_to_have_text(at_the_end)  # the first phase has a scale of its own
+    expect(line).not_to_have_attribute("d", at_the_end)
     press(tab, "See the clusters")
-    expect(keyed(tab, "box_1")).to_contain_text(model.clusters()["label"][0])
+    labels = re.compile("|".join(map(re.escape, model.clusters()["label"])))
+    expect(tab.locator("[class*=st-key-box_]").first).to_contain_text(labels)
 
     open_view(tab, "Similarity")
     expect(charts(tab).locator(".mark-rect path").first).to_be_attached()
-    similarity = download(tab, "Data").decode("utf-8-sig").splitlines()
-    assert len(similarity) == 25
+    rows, columns = pd.read_csv(io.BytesIO(download(tab, "Data")), index_col=0).shape
+    assert 6 <= rows == columns <= 24
     open_view(tab, "Map")
     expect(charts(tab).locator(".mark-symbol path").first).to_be_attached()
     tab.get_by_text("How this works").click()

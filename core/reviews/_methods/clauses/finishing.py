@@ -116,6 +116,7 @@ class Finishing:
         waiting = [k for k in np.argsort(-merits, kind="stable").tolist() if reviews[k] >= fewest]
         waiting = [k for k in waiting if self._is_specific(k)] or waiting
         labelled: dict[int, Label] = {}
+        largest = waiting[:most]
         while waiting and (room := most - len(labelled)):
             tried, waiting = waiting[:room], waiting[room:]
             labels = choose_labels(
@@ -125,7 +126,11 @@ class Finishing:
                 lambda texts, tried=tried: self._read_alone(texts).findings[:, tried],  # type: ignore[misc]
             )
             labelled |= {k: label for k, label in zip(tried, labels, strict=True) if label}
-        return labelled
+        if labelled or not len(self._sample.phrases):
+            return labelled
+        # Keywords and tags hold no statement, so each finding goes by its most typical one.
+        groups = {k: self._group(k) for k in largest}
+        return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
 
     @cached_property
     def _reviews(self) -> Integers:
