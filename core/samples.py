@@ -3,7 +3,14 @@
 from core import reviews, toc
 from core._locations import SAMPLE_DATA
 
-__all__ = ["book", "lecture", "python_reference", "restaurant_clusters", "restaurants"]
+__all__ = [
+    "book",
+    "lecture",
+    "python_reference",
+    "restaurant_clusters",
+    "restaurants",
+    "restaurants_next_month",
+]
 
 
 def restaurants() -> "reviews.Corpus":
@@ -12,6 +19,11 @@ def restaurants() -> "reviews.Corpus":
     One trend is planted too: complaints of the service become commoner from July 2024.
     """
     return reviews.read(SAMPLE_DATA / "restaurants.jsonl", name="Restaurants (synthetic)")
+
+
+def restaurants_next_month() -> "reviews.Corpus":
+    """The export of January 2025, with a new subject: the app for ordering crashes."""
+    return reviews.read(SAMPLE_DATA / "restaurants-next-month.jsonl", name="January 2025")
 
 
 def restaurant_clusters() -> "dict[reviews.Keyphrase, str]":

@@ -13,11 +13,13 @@ from pages.parts.products.rating import show_drivers, show_unexplained
 from pages.parts.products.searching import show_search
 from pages.parts.products.selection import VIEW, select_reviews
 from pages.parts.products.trends import show_trends
+from pages.parts.products.updating import offer_update
 
 header = start_page(__file__)
 selection = select_reviews(header)
 
 follow_new_file()
+offer_update(selection)
 views = {
     "Findings": show_findings,
     "Brief": show_brief,

@@ -5,6 +5,7 @@ leanings, and says each in one of many ways. As real authors do, it lists only s
 and then lists one that the text does not support, and wanders off the subject.
 
 One trend is planted: complaints of the service become commoner in July 2024, in every restaurant.
+A second file is the next month's export, in which a new subject appears.
 """
 
 import datetime
@@ -26,6 +27,8 @@ _DAYS, _DAYS_BEFORE_THE_TREND = 731, 547
 # The chance that a review is from the last quarter of the days. Praise of the service stays level.
 _LATE = {"service-": 0.52, "service+": 0.25}
 _LATE_OTHERWISE = 0.12
+_NEXT_MONTH, _NEXT_DAYS, _NEXT_REVIEWS = datetime.date(2025, 1, 1), 31, 90
+_NEW_SUBJECT, _NEW_SHARE = "ordering-", 0.25
 
 Item = TypeVar("Item")
 Clustering = dict[tuple[str, str], str]
@@ -43,9 +46,15 @@ class _Writer:
         """A skew above 1 favours the first items."""
         return items[int(self.draw() ** skew * len(items))]
 
-    def review(self, number: int) -> dict[str, Any]:
+    def next_months(self, number: int) -> dict[str, Any]:
+        review = self.review(number, [_NEW_SUBJECT] * (self.draw() < _NEW_SHARE))
+        day = _NEXT_MONTH + datetime.timedelta(int(_NEXT_DAYS * self.draw()))
+        return review | {"date": day.isoformat()}
+
+    def review(self, number: int, also: Sequence[str] = ()) -> dict[str, Any]:
         name, restaurant = self.pick(list(self.wording["restaurants"].items()), skew=1.25)
         stated = self._properties(restaurant) or [self._property("food", restaurant)]
+        stated += also
         listed = [planted for planted in stated if self.draw() < _LISTED]
         extra = self._property(self.pick(list(self.wording["mentioned"])), restaurant)
         if self.draw() < _UNSUPPORTED and all(extra[:-1] != other[:-1] for other in stated):
@@ -117,8 +126,10 @@ def generate() -> dict[str, str]:
     reviews = [json.dumps(writer.review(number)) for number in range(1, REVIEWS + 1)]
     truth = sorted(writer.clustering.items(), key=lambda entry: (entry[1], entry[0]))
     rows = [f"{sign}\t{phrase}\t{planted}" for (sign, phrase), planted in truth]
+    later = [json.dumps(writer.next_months(REVIEWS + 1 + n)) for n in range(_NEXT_REVIEWS)]
     return {
         "restaurants.jsonl": "\n".join([*reviews, ""]),
+        "restaurants-next-month.jsonl": "\n".join([*later, ""]),
         "restaurants-clusters.tsv": "\n".join(["polarity\tphrase\tproperty", *rows, ""]),
     }
 

@@ -1,6 +1,7 @@
 """Where a command may write. No input is overwritten, and no whole result by a partial one."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterable
 from functools import wraps
 from itertools import count
@@ -11,6 +12,10 @@ from core import InputError
 from core.cli.output import tell
 from core.workspace.frontend import check_writable, documents_in, interrupted
 
+_REPLACED = {
+    "update": "model_file"
+}  # the input that a command's `--out` may be: see `keep_earlier`
+
 
 def checking_out(command: Callable[..., None]) -> Callable[..., None]:
     """Check `--out` against every other path that `command` is given, before any work is done."""
@@ -18,7 +23,8 @@ def checking_out(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def checked(**arguments: Any) -> None:
         if out := arguments.get("out"):
-            given = (value for name, value in arguments.items() if name != "out")
+            spared = ("out", _REPLACED.get(command.__name__))
+            given = (value for name, value in arguments.items() if name not in spared)
             _check(out, (path for value in given for path in _paths(value)))
         command(**arguments)
 
@@ -29,14 +35,25 @@ def place_for(out: Path) -> Path:
     """`out` or, once Ctrl-C has cut the work short, a free name beside it."""
     if not interrupted.is_set():
         return out
-    marks = ("partial" if number == 1 else f"partial-{number}" for number in count(1))
-    names = (out.with_name(f"{out.stem}.{mark}{out.suffix}") for mark in marks)
-    place = next(name for name in names if not os.path.lexists(name))
+    place = _beside(out, "partial")
     if out.is_file():  # so that the new file is as private as the old
         place.touch(out.stat().st_mode & 0o777)
     fate = "stays as it was" if out.exists() else "is not written"
     tell(f"Interrupted: {out} {fate}. What was done so far goes to {place}.")
     return place
+
+
+def keep_earlier(source: Path, out: Path) -> None:
+    """Where `out` is about to replace `source`, copy that to a free name beside it."""
+    if out.exists() and out.samefile(source):
+        shutil.copy2(source, place := _beside(out, "before"))
+        tell(f"To undo this, go back to {place}.")
+
+
+def _beside(out: Path, mark: str) -> Path:
+    marks = (mark if number == 1 else f"{mark}-{number}" for number in count(1))
+    names = (out.with_name(f"{out.stem}.{each}{out.suffix}") for each in marks)
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _paths(value: object) -> list[Path]:

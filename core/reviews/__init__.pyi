@@ -31,3 +31,5 @@ from ._training import Training as Training
 from ._training import fit as fit
 from ._tuning import Tuning as Tuning
 from ._tuning import tune as tune
+from ._updating import Update as Update
+from ._updating import update as update

@@ -75,6 +75,11 @@ class Model:
         return tuple(self._fitted.own_properties.values())
 
     @property
+    def new_findings(self) -> tuple[str, ...]:
+        """The ids of the clusters that the last `update` added."""
+        return tuple(c for c in self._fitted.new_findings if c in self._fitted.properties.ids)
+
+    @property
     def language(self) -> str | None:
         """The code of the reviews' language, such as "en", where the fit recorded one."""
         return self._fitted.language

@@ -42,6 +42,11 @@ def add_entries(run: Item, entries: Iterable[Entry]) -> None:
     _StoredLog(run).add(entries)
 
 
+def copy_entries(source: Item, run: Item) -> None:
+    """For a run whose model has all the clusters and phrases of its source's, by the same ids."""
+    add_entries(run, _StoredLog(source).entries())
+
+
 def as_uploaded(run: Item, content: bytes) -> bytes:
     """A file can claim any name, so on a student's upload other names say who vouches for them."""
     user = run.workspace.user

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from core import reviews
 from core._errors import InputError
-from core._progress import Progress
-from core.workspace.annotations import INHERITED, exported, inherit
+from core._progress import Progress, StoppedError
+from core.workspace.annotations import INHERITED, copy_entries, exported, inherit
 from core.workspace.corpora import load_corpus
 from core.workspace.items import MODEL, Item
 from core.workspace.job_list import task
@@ -24,6 +24,7 @@ SECONDS_BETWEEN_CHECKPOINTS = 3.0
 SECONDS_A_SLOW_SWEEP = 0.1
 
 _CHECKPOINT = "checkpoint"
+_EARLIER_MODEL = "earlier-model"
 _JOB = "training"
 _in_progress: dict[Item, "reviews.Training"] = {}
 
@@ -67,6 +68,18 @@ def run_longer(run: Item, sweeps: int) -> Item:
     return longer
 
 
+def start_update(corpus: Item, source: Item, added: int, warnings: list[str]) -> Item:
+    """A run with the model and annotations of `source`, which takes in the last `added` reviews."""
+    details = {"state": "training", "settings": source.details["settings"], "slow": False}
+    details |= {"source": source.id, "update": {"added": added, "warnings": warnings}}
+    files = {_EARLIER_MODEL: source.require(MODEL)}
+    run = corpus.workspace.add("run", source.name, parent=corpus, details=details, files=files)
+    with run.workspace.transaction():
+        copy_entries(source, run)
+    resume(run)
+    return run
+
+
 def _inheritance(source: Item) -> dict[str, bytes]:
     content = exported(source)
     return {INHERITED: content} if content else {}
@@ -85,7 +98,7 @@ def resume(run: Item) -> None:
         if run.workspace.get(run.id).details["state"] == "finished":
             return
         run.update(state="training")
-    run.submit(_JOB, _train)
+    run.submit(_JOB, _update if "update" in run.details else _train)
 
 
 def pause(run: Item) -> None:
@@ -180,6 +193,24 @@ def _train(run: Item, progress: Progress, stop: threading.Event) -> None:
         run.update(state="failed", error=str(error), keep=False)
     finally:
         _in_progress.pop(run, None)
+
+
+@task("review update")
+def _update(run: Item, progress: Progress, stop: threading.Event) -> None:
+    corpus, about = _corpus_of(run), run.details["update"]
+    added = corpus._with(corpus.reviews[-about["added"] :])
+    try:
+        model = reviews.load(run.require(_EARLIER_MODEL), name=run.name)
+        done = reviews.update(model, added, progress=progress, stop=stop)
+        run.write(MODEL, done.model.to_bytes())
+        if source := run.workspace.find(run.details["source"]):
+            copy_entries(source, run)  # those that were made meanwhile
+        warnings = [*about["warnings"], *done.warnings]
+        run.update(update=about | {"warnings": warnings}, **_describe(done.model))
+    except StoppedError:
+        run.update(state="paused")
+    except InputError as error:
+        run.update(state="failed", error=str(error))
 
 
 def _restore(run: Item, progress: Progress) -> "reviews.Training":

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from core import samples
+from core import reviews, samples
 from core.toc._document.tree import Node
 from core.workspace.bin import holds_others_runs
-from core.workspace.corpora import add_corpus
+from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.documents import add_document
 from core.workspace.items import Item, Workspace
 from core.workspace.store import Kind
+from core.workspace.updates import add_export
 
 
 class SampleDocument(NamedTuple):
@@ -42,6 +43,17 @@ def sample_corpus(workspace: Workspace) -> Item:
         )
 
 
+def lacks_next_month(corpus: Item) -> bool:
+    return corpus.details.get("sample") == "restaurants"
+
+
+def add_next_month(run: Item) -> Item:
+    """The run that has the sample's second export too."""
+    corpus, month = run.workspace.get(run.parent), samples.restaurants_next_month()
+    joined = reviews.read([load_corpus(corpus), month], name=month.name)
+    return add_export(run, joined, sample="next month")
+
+
 def sample_document(workspace: Workspace, sample: str) -> Item:
     name, load = SAMPLE_DOCUMENTS[sample]
     with _adding:
@@ -57,7 +69,7 @@ def plan_reset(workspace: Workspace) -> Reset:
         if not (item.is_own and "sample" in item.details):
             continue
         runs = [run for run in workspace.items("run", item) if run.is_own]
-        trained = [run for run in runs if "options" in run.details]
+        trained = [run for run in runs if run.details.keys() & {"options", "update"}]
         if trained != runs or "gold_clusters" in item.details or holds_others_runs(item):
             reset.deleted.extend(trained)
             reset.kept.append(item)

@@ -73,7 +73,7 @@ def test_the_sample_is_what_its_generator_writes(tmp_path):
     for name in ("make_restaurants.py", "restaurants-wording.toml"):
         (tmp_path / name).write_bytes((SAMPLE_DATA / name).read_bytes())
     subprocess.run([sys.executable, tmp_path / "make_restaurants.py"], check=True)
-    for name in ("restaurants.jsonl", "restaurants-clusters.tsv"):
+    for name in ("restaurants.jsonl", "restaurants-next-month.jsonl", "restaurants-clusters.tsv"):
         assert (tmp_path / name).read_text("utf-8") == (SAMPLE_DATA / name).read_text("utf-8")
 
 

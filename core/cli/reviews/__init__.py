@@ -11,10 +11,12 @@ from core.cli.reviews.label import label
 from core.cli.reviews.predict import predict
 from core.cli.reviews.summarize import summarize
 from core.cli.reviews.trends import trends
+from core.cli.reviews.update import update
 
 app = typer.Typer(help="Summarize reviews into properties.", no_args_is_help=True)
 app.command()(inspect)
 app.command()(fit)
+app.command()(update)
 app.command()(clusters)
 app.command()(label)
 app.command()(predict)

@@ -27,6 +27,7 @@ def clusters(model_file: ModelFile, as_json: JsonFlag = False) -> None:
     found = [
         cluster
         | {
+            "new": cluster["id"] in model.new_findings,
             "threshold": model.thresholds[cluster["id"]],
             "phrases": _records(members.get_group(cluster["id"])),
         }
@@ -45,7 +46,7 @@ def print_clusters(model: "reviews.Model") -> None:
         (
             c.id,
             c.polarity,
-            c.label + _MARKS.get(c.kind, ""),
+            c.label + _MARKS.get(c.kind, "") + " (new)" * (c.id in model.new_findings),
             f"{c.mentions:,}",
             "; ".join(texts.get_group(c.id)[:_PHRASES_SHOWN]),
         )

@@ -64,15 +64,15 @@ class Reading:
     ] = False
 
     def read(self, file: Path | list[Path], **about: Any) -> "Corpus":
-        corpus = reviews.read(file, **self._arguments(), **about)
+        corpus = reviews.read(file, **self.arguments(), **about)
         warn(corpus.warnings)
         return corpus
 
     def stream(self, file: Path | list[Path], *, skip_repeats: bool = True) -> Iterator["Review"]:
         """`skip_repeats` holds unless the user chose."""
-        return reviews.stream(file, **self._arguments(skip_repeats))
+        return reviews.stream(file, **self.arguments(skip_repeats))
 
-    def _arguments(self, skip_repeats: bool = True) -> dict[str, Any]:
+    def arguments(self, skip_repeats: bool = True) -> dict[str, Any]:
         arguments: dict[str, Any] = dict(vars(self), columns={})
         if self.skip_repeats is None:
             arguments["skip_repeats"] = skip_repeats

@@ -15,6 +15,7 @@ from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.own_property import OwnProperty
 from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._data.properties import Properties
+from core.reviews._data.seen import Seen
 from core.reviews._methods.settings import Settings
 from core.text.tokens import words
 
@@ -150,6 +151,8 @@ class Fitted:
     development_ids: Sequence[str] = ()  # of the reviews that it did not learn from
     own_properties: Mapping[str, OwnProperty] = field(default_factory=dict)  # by id
     own_on_words_alone: bool = False  # although the fit had an encoder
+    seen: Seen | None = None  # without which it cannot be updated
+    new_findings: Sequence[str] = ()  # the ids that the last update added
 
     def __post_init__(self) -> None:
         require(len(self.properties.cluster_of) == len(self.phrases), "sizes differ")

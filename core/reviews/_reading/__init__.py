@@ -40,6 +40,7 @@ def read(
     The format is found from the contents: CSV, TSV, XLSX, XLS, ODS, JSON, JSON Lines,
     "Pros: / Cons:" blocks, or plain text. The corpus's `warnings` say what was skipped or guessed.
     A list may start with a corpus, which stays whole and gains the new reviews of the rest.
+    Their columns then play the roles that they played in it.
 
     Args:
         name: What messages call the source.

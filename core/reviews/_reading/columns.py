@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from core._errors import InputError
 from core._remedies import Remedy
+from core.reviews._data.corpus import Corpus
 from core.reviews._reading.dates import is_relative, parse_date
 from core.reviews._reading.labels import opening_label
 from core.reviews._reading.names import (
@@ -39,6 +40,9 @@ class ColumnChoice:
     def __init__(self, columns: Mapping[str, Column], table: Table, options: Options) -> None:
         self._columns = columns
         self._chosen = _given(columns, table.aliases, options)
+        self._passed_over = (
+            self._choose_as_before(options.earlier) if options.earlier is not None else set()
+        )
         self.notes: list[str] = []
         self.collected = self._find_day_of_collection()
         for role in (*LIST_ROLES, "gold", "rating", "text", "date", "id", "product"):
@@ -58,8 +62,22 @@ class ColumnChoice:
 
     @property
     def _free(self) -> dict[str, Column]:
-        taken = {self.collected, *(header for used in self._chosen.values() for header in used)}
+        taken = {
+            self.collected,
+            *self._passed_over,
+            *(header for used in self._chosen.values() for header in used),
+        }
         return {header: column for header, column in self._columns.items() if header not in taken}
+
+    def _choose_as_before(self, earlier: Corpus) -> set[str]:
+        """Gives the columns that had no role, unless the file lacks one that had."""
+        given = {header for used in self._chosen.values() for header in used}
+        before = {r: [h] if isinstance(h, str) else list(h) for r, h in earlier.columns.items()}
+        for role, headers in before.items():
+            if self._columns.keys() - given >= set(headers):
+                self._chosen.setdefault(role, headers)
+        used = {header for headers in before.values() for header in headers}
+        return set(earlier.headers) - used if used <= self._columns.keys() else set()
 
     def _find_day_of_collection(self) -> str | None:
         """By its name, or as the one day that stands beside dates of many."""

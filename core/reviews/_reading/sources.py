@@ -52,10 +52,13 @@ class SourceReader:
     def __init__(self, source: Sources, options: Options, *, whole: bool) -> None:
         """`options.name` is empty where the user gave none."""
         sources = listed(source)
+        if isinstance(sources[0], Corpus) and len(sources) > 1:
+            options = replace(options, earlier=sources[0])
+            sources = sources if len(sources[0]) else sources[1:]
         names = [source_name(each) for each in sources]
-        if len(sources) == 1:
-            names = [options.name or names[0]]
-        elif len(set(names)) < len(names):
+        if len(sources) == 1 or (options.earlier and len(sources) == 2):
+            names[-1] = options.name or names[-1]
+        if len(set(names)) < len(names):
             names = [f"{name} ({place})" for place, name in enumerate(names, 1)]
         more = len(names) - _NAMES_LISTED
         self.name = options.name or " + ".join(names[:_NAMES_LISTED]) + f" + {more} more" * (

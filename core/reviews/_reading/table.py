@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from core._errors import InputError
 from core._limits import LONGEST_CELL, MOST_COLUMNS
-from core.reviews._data.corpus import Side
+from core.reviews._data.corpus import Corpus, Side
 from core.text.plurals import counted
 
 Cell = str | list[str]
@@ -33,6 +33,7 @@ class Options:
     skip_repeats: bool = True
     join_products: bool = False
     side: Side | None = None
+    earlier: Corpus | None = None  # that the file is added to, and so is read like
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy"):

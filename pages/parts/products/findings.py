@@ -12,6 +12,7 @@ from pages.common import plain
 from pages.parts.products.quotes import listed_button, show_quotes, title_of
 from pages.parts.products.selection import Selection, open_view
 from pages.parts.products.trends import ARROWS, show_quotes_of_change
+from pages.parts.products.updating import show_update
 
 _CHANGES_SHOWN = 4
 _NONE = {
@@ -24,6 +25,7 @@ _NONE = {
 
 def show_findings(selection: Selection) -> None:
     found, notes = selection.summary.findings(), selection.summary.notes
+    show_update(selection)
     if "changes" in notes:
         _show_changes(selection)
     sections = dict(tuple(found.groupby("section", sort=False)))
@@ -87,7 +89,10 @@ def _open_change(selection: Selection, row: Any) -> None:
 
 def _show_section(selection: Selection, rows: pd.DataFrame) -> None:
     for row in rows.itertuples():
-        if listed_button(title_of(row), row.figure, f"{row.section}_{row.cluster}"):
+        label = title_of(row) + " :violet-badge[new]" * (
+            row.cluster in selection.model.new_findings
+        )
+        if listed_button(label, row.figure, f"{row.section}_{row.cluster}"):
             _open_quotes(selection, row)
 
 

@@ -33,6 +33,8 @@ class Selection:
     corpus: Corpus
     scores: Scores
     summary: Summary
+    item: Item  # of the corpus
+    actions: DeltaGenerator  # a place in the toolbar
 
     def download(self, table: pd.DataFrame) -> Callable[[], pd.DataFrame]:
         return partial(summaries.covered, self.summary, table)
@@ -73,6 +75,7 @@ def select_reviews(header: DeltaGenerator) -> Selection:
     with bar:
         passed = filter_corpus(item, corpus, "products")
         exports = st.popover("Export", icon=":material/download:", key="export")
+        actions = st.container(horizontal=True, width="content")
         lists = not any(review.keyphrases for review in corpus) or st.toggle(
             "Count the authors' lists",
             value=True,
@@ -106,7 +109,7 @@ def select_reviews(header: DeltaGenerator) -> Selection:
     with exports:
         _offer_exports(summary, run.current.annotations)
     bar.caption(plain(summary.headline), text_alignment="right")
-    return Selection(run, model, passed, scores, summary)
+    return Selection(run, model, passed, scores, summary, item, actions)
 
 
 def wait_for_meanings(run: OpenRun, model: Model, scores: Scores) -> bool | None:

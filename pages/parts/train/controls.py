@@ -37,8 +37,12 @@ def show_controls(run: Item) -> None:
     elif st.button("Resume", key="resume", icon=":material/play_arrow:", type="primary"):
         runs.resume(run)
         st.rerun()
-    if status != "failed" and st.button(
-        "Stop and keep", key="keep", help="End here, and make the model from the sweeps so far."
+    if (
+        status != "failed"
+        and "update" not in run.details
+        and st.button(
+            "Stop and keep", key="keep", help="End here, and make the model from the sweeps so far."
+        )
     ):
         runs.stop_and_keep(run)
         st.rerun()

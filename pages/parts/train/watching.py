@@ -33,7 +33,9 @@ def _show(run: Item, live: bool) -> None:
         show_controls(run)
     training = load_training(run)
     if training is None:
-        if "options" not in run.details:
+        if "update" in run.details:
+            st.info("This run adds reviews to an earlier one, so it has no traces of its own.")
+        elif "options" not in run.details:
             st.info("This model was trained elsewhere, so it has no traces to show.")
         elif run_status(run) == "finished":
             st.info(

@@ -103,7 +103,7 @@ class Finishing:
         scorer = FindingScorer(
             encoding, self._findings, columns, statements, property_of, phrases.texts
         )
-        return phrases, properties, scorer
+        return phrases, properties, replace(scorer, counts=self._reviews, counted=self._sample.read)
 
     def _labelled(self, most: int) -> dict[int, Label]:
         """The largest findings that have a true statement.

@@ -15,9 +15,17 @@ from core._progress import Progress, StoppedError, stoppable
 from core._remedies import Remedy
 from core._threads import available_cores
 from core.reviews._data.arrays import NOWHERE
+from core.reviews._data.seen import Seen
 from core.reviews._methods.base import Method, Move, Quantity, Run, Task
 from core.reviews._methods.clauses import examples  # noqa: F401  # so that archives can name it
-from core.reviews._methods.clauses.chain import Chain, ChainState, Problem, Record, estimate
+from core.reviews._methods.clauses.chain import (
+    Chain,
+    ChainState,
+    Estimate,
+    Problem,
+    Record,
+    estimate,
+)
 from core.reviews._methods.clauses.finishing import MOST_FINDINGS, Finishing, fitted_findings
 from core.reviews._methods.clauses.matcher import (
     BASES,
@@ -160,6 +168,11 @@ class _State:
         fits = [sum(row[0] for row in chain.trace[sweep // 2 : sweep]) for chain in self.chains]
         return self.chains[int(np.argmax(fits))].at(sweep)
 
+    def pooled(self) -> Estimate:
+        halves = [chain.later_half(self.sweep) for chain in self.chains]
+        draws = [draw for half in halves for draw in half[:: 1 + len(half) // _DRAWS_AVERAGED]]
+        return estimate(self.likeliest(self.sweep), draws)
+
     def warmed_up(self) -> "_State":
         """The state, or a copy that goes on until its findings have formed."""
         if self.sweep >= _WARM_UP_SWEEPS:
@@ -258,9 +271,7 @@ class ClauseRun(Run):
         task, sample = self._task, self._state.sample
         progress("Naming the findings", 0, None)
         state = self._state.warmed_up()
-        halves = [chain.later_half(state.sweep) for chain in state.chains]
-        draws = [draw for half in halves for draw in half[:: 1 + len(half) // _DRAWS_AVERAGED]]
-        pooled = estimate(state.likeliest(state.sweep), draws)
+        pooled = state.pooled()
         with threadpool_limits(1):
             findings = fitted_findings(pooled, state.encoded.vectors, MIXTURE)
             finishing = Finishing(sample, state.encoding, state.encoded, findings, task.threads)
@@ -287,6 +298,7 @@ class ClauseRun(Run):
             encoder=state.encoder and BASES[state.encoder].repository,
             warnings=[*self.warnings, *self._cautions(properties.kinds)],
             development_ids=sample.held_out,
+            seen=Seen.of(task.corpus),
         )
 
     def _encode(self, progress: Progress) -> None:

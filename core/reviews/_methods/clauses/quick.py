@@ -71,6 +71,13 @@ class QuickMatcher(Matcher):
         table = linalg.solve(gram, uses.T @ errors, assume_a="pos", overwrite_a=True)
         return cls(is_english, known, table.astype(np.float16))
 
+    def with_words_of(self, other: "QuickMatcher") -> "QuickMatcher":
+        """It keeps its own rows, and gains those of the words that it lacks."""
+        known = set(self.words)
+        rows = [row for row, word in enumerate(other.words) if word not in known]
+        table = np.vstack([self.table[:-1], other.table[rows], self.table[-1:]])
+        return QuickMatcher(self.is_english, (*self.words, *(other.words[r] for r in rows)), table)
+
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
         counts, runs = _runs(texts)
         outputs = self._uses(counts, runs) @ self._table[:-1] + self._table[-1]

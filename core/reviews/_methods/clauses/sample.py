@@ -52,6 +52,11 @@ class Sample:
         return len(self.texts) - len(self.phrase_rows)
 
     @property
+    def read(self) -> int:
+        """How many reviews gave a text."""
+        return len(np.unique(self.review_of))
+
+    @property
     def is_news(self) -> Flags:
         """A wording's 1st, 4th, 16th... use. Else each stock phrase would be a finding."""
         said = pd.Series([" ".join(words(text)) for text in self.texts])
@@ -64,7 +69,8 @@ class Sample:
         return np.append(np.zeros(self.clauses, np.int8), self.phrases.signs[self.phrase_rows])
 
 
-def draw_sample(task: Task) -> Sample:
+def draw_sample(task: Task, known: tuple[str, ...] = ()) -> Sample:
+    """`known` are the languages, where a model has settled them."""
     corpus, phrases = task.corpus, Phrases.of(task.corpus)
     can_be_tuned = task.development is not None or any(r.keyphrases or r.gold for r in corpus)
     held_out = [review.id for review in task.split()[1]] if can_be_tuned else []
@@ -72,7 +78,7 @@ def draw_sample(task: Task) -> Sample:
     reviews = random.Random(task.settings.seed).sample(
         corpus.reviews, min(len(corpus), _MOST_REVIEWS)
     )
-    languages, is_foreign = _languages(corpus, reviews)
+    languages, is_foreign = _languages(corpus, reviews, known)
     is_unread = is_foreign & (languages == ("en",))  # the other encoder reads every language
     most = max(_CLAUSES_A_REVIEW, _MOST_TEXTS // len(reviews))
     clauses: list[str] = []
@@ -112,7 +118,9 @@ def draw_sample(task: Task) -> Sample:
     )
 
 
-def _languages(corpus: Corpus, reviews: Sequence[Review]) -> tuple[tuple[str, ...], Flags]:
+def _languages(
+    corpus: Corpus, reviews: Sequence[Review], known: tuple[str, ...]
+) -> tuple[tuple[str, ...], Flags]:
     """Those of the corpus, and which reviews are not in the main one."""
     if corpus.language is not None:
         if corpus.language not in LANGUAGES:
@@ -122,6 +130,8 @@ def _languages(corpus: Corpus, reviews: Sequence[Review]) -> tuple[tuple[str, ..
             )
         return (corpus.language,), np.zeros(len(reviews), dtype=bool)
     texts = list(map(text_of, reviews))
+    if known:
+        return known, foreign(texts, known[:1])
     main = language_of(texts).code
     is_foreign = foreign(texts, [main])
     if (share := is_foreign.mean()) < _MIXED_SHARE:

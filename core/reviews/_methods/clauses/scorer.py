@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -91,6 +91,9 @@ class FindingScorer(Scorer):
     statements: Floats  # for each fitted property, the vector of a clause that plainly says it
     property_of: Integers  # each phrase's, as fitted, or NOWHERE
     texts: Sequence[str]  # the phrases'
+    # How many reviews said each finding, and of how many: what an update compares with
+    counts: Integers = field(default_factory=lambda: np.zeros(0, dtype=int))
+    counted: int = 0
 
     def reader(self, phrases: Phrases, properties: Properties) -> Reader:
         return FindingReader(self, phrases, properties)
@@ -105,6 +108,7 @@ class FindingScorer(Scorer):
     def check(self, phrases: Phrases) -> None:
         require(len(self.property_of) == len(self.texts) == len(phrases), "sizes differ")
         require(len(self.columns) == len(self.findings.sides) + 2, "sizes differ")
+        require(len(self.counts) == len(self.findings.sides) * bool(self.counted), "sizes differ")
         require(self.statements.shape == (self.columns.max() + 1, DIMENSIONS), "sizes differ")
         require(self.property_of.max() < len(self.statements), "no such property")
 
