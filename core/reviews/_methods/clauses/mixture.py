@@ -51,10 +51,10 @@ class Mixture(NamedTuple):
     unexplained: the prior chance that praise or blame states no finding.
     """
 
-    concentration: float = 50.0
-    dimension: float = 21.0
-    novelty: float = 20.0
-    separation: float = 0.6
+    concentration: float = 24.0
+    dimension: float = 13.5
+    novelty: float = 10.0
+    separation: float = 0.5
     unexplained: float = 0.4
 
     def evidence(self, length: float) -> float:
