@@ -43,8 +43,8 @@ how_it_works(
     r"""
     The model gives each review a score for each property, and the review has the property where
     the score reaches its threshold, or where its author listed one of the property's phrases.
-    A *quote* is the whole sentence, with the clause that says it marked, and the plainest come
-    first. A *theme* gathers the properties that are about one thing.
+    A *quote* is the whole sentence in which it is said, and the plainest come first.
+    A *theme* gathers the properties that are about one thing.
 
     A product's *share* is $k/n$, for $k$ such reviews out of $n$. Its 95% Wilson interval, with
     $z = 1.96$, is

@@ -8,7 +8,7 @@ from core.charts._theme import MUTED
 from core.text.percentages import percent
 
 _ROW_HEIGHT = 21
-_LONGEST_LABEL = 36  # characters
+_LONGEST_LABEL = 48  # characters
 _FIGURES_WIDTH = 44  # pixels between the labels and the bars
 
 

@@ -19,17 +19,20 @@ def boxes(app):
     return [key.removeprefix("open_") for key in keys if key.startswith("open_")]
 
 
+def by_mentions(app):
+    return app.selectbox(key="cluster_order").select("Most mentioned").run()
+
+
 def test_one_click_leads_from_nothing_to_clusters(open_page, finish_jobs, workspace):
     app = finish_jobs(open_page("clusters").button(key="sample_reviews").click().run())
     [run] = workspace.items("run")
-    app.selectbox(key="cluster_order").select("Most mentioned").run()
-    assert boxes(app) == list(load_model(run).clusters()["id"][:12])
+    assert boxes(by_mentions(app)) == list(load_model(run).clusters()["id"][:12])
 
 
 def test_a_box_has_polarity_counts_confidence_phrases_and_top_words(open_page, model):
     cluster = next(model.clusters().itertuples())
     phrase = next(model.phrases().query("cluster == @cluster.id").itertuples())
-    box = text_of(open_page("clusters").container(key=f"box_{cluster.id}"))
+    box = text_of(by_mentions(open_page("clusters")).container(key=f"box_{cluster.id}"))
     assert f"{'pro' if cluster.polarity == '+' else 'con'}] **{plain(cluster.label)}**" in box
     assert f"{cluster.mentions} mentions · confidence {cluster.confidence:.2f}" in box
     assert f"{phrase.count}×] {plain(phrase.text)}" in box
@@ -54,7 +57,7 @@ def test_search_polarity_and_order_choose_the_boxes(open_page, model):
 
 def test_a_phrase_opens_the_reviews_that_list_it(open_page, prepared, model):
     phrase = next(model.phrases().query("cluster == '1'").itertuples())
-    app = open_page("clusters").button(key="open_1").click().run()
+    app = by_mentions(open_page("clusters")).button(key="open_1").click().run()
     assert f"Reviews with “{plain(phrase.text)}”: {phrase.count}" in text_of(app)
     listing = [
         review.text

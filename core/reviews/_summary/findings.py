@@ -111,6 +111,8 @@ def notes(analysis: Analysis) -> dict[str, str]:
         lines["unexplained"] = (
             f"No complaint or request was found in {unexplained:,} of the "
             f"{counted(low, 'review')} rated {analysis.low_rating:g} or less."
+            if unexplained
+            else f"Every review rated {analysis.low_rating:g} or less has a complaint or a request."
             if low
             else f"No review is rated {analysis.low_rating:g} or less."
         )

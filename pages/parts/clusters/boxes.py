@@ -55,7 +55,7 @@ def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame) -> None:
         st.markdown(title)
         st.caption(f"{counted(cluster.mentions, 'mention')} · confidence {cluster.confidence:.2f}")
         for phrase in phrases.head(_PHRASES_A_BOX).itertuples():
-            st.markdown(f":gray[{phrase.count:,}×] {plain(phrase.text)}", wrap=False)
+            st.markdown(f":gray[{phrase.count:,}×] {plain(phrase.text)}")
         st.space("stretch")
         if cluster.top_words:
             st.caption(f"Top words: {plain(cluster.top_words)}", wrap=False)

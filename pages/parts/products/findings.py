@@ -48,7 +48,7 @@ def show_findings(selection: Selection) -> None:
         st.caption(plain(" ".join(notes.get(topic, "") for topic in ("general", "unexplained"))))
         view, label = (
             ("Unexplained", "Read them")
-            if "unexplained" in notes
+            if "unexplained" in notes and len(selection.summary.unexplained())
             else ("Your properties", "Add a property")
         )
         st.button(label, key="read_unexplained", on_click=open_view, args=(view,))

@@ -18,7 +18,7 @@ _LONGEST_QUOTE = 130
 
 
 def show_property(tuning: Tuning, draft: Draft) -> None:
-    choosing, sliding, measuring = st.columns([5, 7, 6], gap="medium")
+    choosing, sliding, measuring = st.columns([7, 5, 6], gap="medium")
     cluster = choosing.selectbox(
         "Property",
         list(draft.titles),
