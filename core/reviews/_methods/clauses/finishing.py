@@ -35,6 +35,7 @@ MOST_FINDINGS = 100
 
 _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
+_WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
 _MOST_GENERAL = 0.35
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -115,6 +116,9 @@ class Finishing:
         fewest = min(_FEWEST_REVIEWS, max(reviews.max(initial=0), 1))
         waiting = [k for k in np.argsort(-merits, kind="stable").tolist() if reviews[k] >= fewest]
         waiting = [k for k in waiting if self._is_specific(k)] or waiting
+        if len(self._sample.phrase_rows) >= _WELL_LISTED * len(self._sample.texts):
+            listed = self._posterior.findings[self._sample.clauses :].sum(axis=0)
+            waiting = [k for k in waiting if listed[k] > THRESHOLD] or waiting
         labelled: dict[int, Label] = {}
         largest = waiting[:most]
         while waiting and (room := most - len(labelled)):

@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import log_expit
 
 from core.reviews._data.arrays import Floats, Integers, unit_rows
-from core.reviews._methods.clauses.matcher import Encoded, Matcher, shipped, theme_vectors
+from core.reviews._methods.clauses.matcher import REQUEST, Encoded, Matcher, shipped, theme_vectors
 from core.text.lang import ENGLISH, Language
 from core.text.lang.connectives import connectives_of
 from core.text.tokens import whole_words, words
@@ -21,8 +21,10 @@ FEWEST_WORDS, MOST_WORDS = 2, 10
 _CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 200, 16, 10, 6
 _SHARPNESS = 4.0  # a cosine, weighed against the log chance of being well worded
 _CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
-_ONE_THEME = 0.55  # the mean cosine of theme vectors
+_PLAIN_WISH = -2.0
+_ONE_THEME = 0.62  # the mean cosine of theme vectors
 _THEME_WORDS = 8
+_WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.4, 0.1  # against a cosine, for a theme's name
 _ENDING = re.compile(r"(?<=...)(?:ing|e?d|e?s|ly|e)$")
 _UNFIT = re.compile(r"[█•*\"“”()\[\]]|\b(?:problems?|issues?)$", re.I)
 
@@ -58,7 +60,11 @@ def choose_labels(
         rows = slice(start, start := start + len(texts))
         own = encoded.take(rows)
         ranks = merits(own.vectors @ group.centre, own.wording) + list(map(_log_prior, texts))
-        passes = (said[rows, column] > 0.5) & (own.wording > 0)
+        # A wish can be read alone, though it is seldom worded as a heading.
+        is_readable = (own.wording > 0) | (
+            (own.kinds[:, REQUEST] > 0.9) & (own.wording > _PLAIN_WISH)
+        )
+        passes = (said[rows, column] > 0.5) & is_readable
         best = int(np.where(passes, ranks, -np.inf).argmax()) if passes.any() else None
         labels.append(None if best is None else Label(_as_label(texts[best]), own.vectors[best]))
     return labels
@@ -170,8 +176,14 @@ def choose_themes(
             for text in texts:
                 said = dict.fromkeys(word.text.lower() for word in whole_words(text))
                 uses.update({w: 1 / len(texts) for w in said if w not in language.stop_words})
-        offered = [word.capitalize() for word, _ in uses.most_common(_THEME_WORDS)]
-        offered += shipped("labels").data["themes"] if language == ENGLISH else []
-        likeness = theme_vectors(matcher.encode(offered).vectors) @ unit_rows(subjects[members]).T
-        names[theme] = offered[likeness.mean(axis=1).argmax()] if offered else None
+        shares = {language.stem(word): 0.0 for word in uses}
+        for word, share in uses.items():
+            shares[language.stem(word)] += share / len(members)
+        generic = shipped("labels").data["themes"] if language == ENGLISH else []
+        offered = [*(word.capitalize() for word, _ in uses.most_common(_THEME_WORDS)), *generic]
+        likeness = theme_vectors(matcher.encode(offered).vectors) @ subjects[members].T
+        said = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
+        ranks = likeness.mean(axis=1) + _WEIGHT_OF_USE * np.sqrt(said)
+        ranks += _WEIGHT_OF_GENERIC * np.isin(offered, generic)
+        names[theme] = offered[ranks.argmax()] if offered else None
     return [names[theme] for theme in theme_of.tolist()]

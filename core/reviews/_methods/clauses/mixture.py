@@ -52,7 +52,7 @@ class Mixture(NamedTuple):
     """
 
     concentration: float = 24.0
-    dimension: float = 13.5
+    dimension: float = 14.0
     novelty: float = 10.0
     separation: float = 0.5
     unexplained: float = 0.4
