@@ -7,14 +7,16 @@ no twin of a shown finding, is commoner than it was beyond chance, and earns a l
 import threading
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.stats import hypergeom
 from threadpoolctl import threadpool_limits
 
 from core._errors import InputError
 from core._progress import Progress, StoppedError, stoppable
-from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_rows
+from core.reviews._data.arrays import NOWHERE, Flags, Integers, unit_rows
 from core.reviews._data.corpus import Corpus
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties, by_mentions
@@ -142,7 +144,8 @@ class _Finishing(Finishing):
 
     @cached_property
     def counts(self) -> Integers:
-        return Finishing._reviews.func(self)
+        counts: Integers = Finishing._reviews.func(self)  # type: ignore[attr-defined]
+        return counts
 
     @cached_property
     def _reviews(self) -> Integers:
@@ -184,7 +187,7 @@ class _Proposal:
         old, new, state = self._old.findings, self._new, self._state
         is_kept = ~self._twins[chosen].any(axis=0)
 
-        def joined(earlier: Floats, later: Floats) -> Floats:
+        def joined(earlier: NDArray[Any], later: NDArray[Any]) -> NDArray[Any]:
             return np.concatenate([earlier[is_kept], later[chosen]])
 
         findings = replace(
@@ -218,8 +221,8 @@ def _appended(
     )
     joined, first = known + added, len(old.statements)
 
-    def placed(earlier: Floats, later: Floats) -> Floats:
-        values = np.r_[earlier, np.zeros(len(added), earlier.dtype)]
+    def placed(earlier: NDArray[Any], later: NDArray[Any]) -> NDArray[Any]:
+        values = np.pad(earlier, (0, len(added)))
         values[rows[taken]] = later
         return values
 
@@ -228,7 +231,7 @@ def _appended(
     order, cluster_of = by_mentions(
         placed(properties.cluster_of, len(properties.ids) + number_of), joined.counts
     )
-    about = {
+    about: dict[str, list[Any]] = {
         name: [*getattr(properties, name), *(getattr(found, name)[c] for c in clusters)]
         for name in ("labels", "thresholds", "kinds", "aspects")
     } | {"ids": [*properties.ids, *ids]}
