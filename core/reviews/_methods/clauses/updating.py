@@ -85,7 +85,7 @@ def with_new_findings(
         )
         fitted = replace(fitted, scorer=scorer)
         if len(kept):
-            fitted = _appended(fitted, scorer, *finishing.finish(added, MOST_FINDINGS))
+            fitted = _appended(fitted, scorer, *finishing.finish(added, MOST_FINDINGS, task.pins))
     return fitted, [*sample.warnings, *warnings]
 
 
