@@ -8,7 +8,7 @@ from tests.pages.browser.steps import charts, download, keyed, open_view, press,
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-PRICES = "$12 soup and $30 steak"
+PRICES = "low prices from $12 to $30"
 
 
 def marked_up_reviews(image):
@@ -30,7 +30,7 @@ def test_from_an_upload_to_an_export_with_the_text_kept_as_text(new_tab, server,
 
     def check_that_text_stays_text():
         settle(tab)
-        expect(tab.locator(".katex annotation", has_text="12 soup")).to_have_count(0)
+        expect(tab.locator(".katex annotation", has_text="12 to")).to_have_count(0)
         expect(tab.locator(".katex annotation", has_text="5 or")).to_have_count(0)
         expect(tab.locator("img[src*=planted]")).to_have_count(0)
 
@@ -41,7 +41,7 @@ def test_from_an_upload_to_an_export_with_the_text_kept_as_text(new_tab, server,
     check_that_text_stays_text()
     press(tab, "Export")
     rows = list(csv.DictReader(io.StringIO(download(tab, "CSV").decode("utf-8-sig"))))
-    assert any(row["product"] == "**Oak**" and "$12 soup" in str(row) for row in rows)
+    assert any(row["product"] == "**Oak**" and "$12 to $30" in str(row) for row in rows)
     tab.keyboard.press("Escape")
 
     visit(tab, "Clusters")
