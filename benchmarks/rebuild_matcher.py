@@ -22,6 +22,7 @@ from torch import Tensor, nn
 from benchmarks.matcher import quick, shipping
 from benchmarks.matcher.examples import (
     Domain,
+    Example,
     coded_domains,
     graded_wordings,
     listed_phrases,
@@ -34,7 +35,7 @@ from core.reviews._methods.clauses.matcher import BASES, Encoded, find_matcher, 
 HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
 
 _CHECKPOINTS = Path("build")
-_MULTILINGUAL_STEPS, _RATE, _WARM_UP = 450, 1.5e-4, 30
+_MULTILINGUAL_STEPS, _RATE, _WARM_UP = 400, 1.5e-4, 30
 _FROZEN_LAYERS = 4  # of the multilingual network, which keeps its languages aligned
 
 
@@ -73,7 +74,7 @@ def base(name: str) -> Path:
 def fine_tuned(data: Path, domains: Sequence[Domain], name: str) -> Network:
     """The mean of several runs, which carries to new domains better than any one of them.
 
-    A last, gentle run fits the heads to that mean.
+    A gentle run then fits the heads to that mean.
     """
     coded = [domain for domain in domains if not domain.is_complete]
     lone, runs = [lone_clauses(), listed_phrases(data)], []
@@ -91,7 +92,28 @@ def fine_tuned(data: Path, domains: Sequence[Domain], name: str) -> Network:
         name,
         _RATE / 4,
     )
+    _drill_kinds(network, domains, lone[0], name)
     return network
+
+
+def _drill_kinds(
+    network: Network, domains: Sequence[Domain], lone: Sequence[Example], name: str
+) -> None:
+    """A few passes over the lone clauses, while other texts are held to what they gave before."""
+    texts, choose = _some(_training_texts(domains, ()), 3000), random.Random(0)
+    vectors, kinds, wording = network.read(texts)
+    logits = torch.cat([kinds, wording[:, None]], dim=1)
+
+    def next_loss() -> Tensor:
+        drawn, rows = choose.sample(lone, 88), choose.sample(range(len(texts)), 40)
+        found = network([*(texts[row] for row in rows), *(example.text for example in drawn)])
+        held = quick.imitation_loss(
+            *(part[: len(rows)] for part in found), vectors[rows], logits[rows]
+        )
+        wanted = torch.tensor([min(example.kinds) for example in drawn])
+        return 5 * held + nn.functional.cross_entropy(found.kinds[len(rows) :], wanted)
+
+    train(network, next_loss, 100, f"{name}-kinds", _RATE / 2)
 
 
 def _losses(network: Network, batches: Batches) -> Callable[[], Tensor]:
@@ -106,16 +128,16 @@ def multilingual(english: Sequence[Domain], others: Sequence[Domain]) -> Network
     """It imitates the English matcher on English, and learns from coded reviews in others."""
     network, batches = Network(base("multilingual")), Batches(others, seed=0)
     network.bert.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
-    texts = _some(_training_texts(english), 24_000)
+    texts = _some(_training_texts(english, lone_clauses()), 24_000)
     vectors, logits = map(torch.from_numpy, _taught(texts))
     with torch.no_grad():
         parts = [network.eval().pooled(texts[start : start + 100]) for start in range(0, 3000, 100)]
         first, mean = map(torch.cat, zip(*parts, strict=True))
     projection = Ridge(30, fit_intercept=False).fit(mean, vectors[: len(mean)])
     heads = Ridge(30).fit(torch.cat([first, mean], dim=1), logits[: len(mean)])
-    network.projection.weight = nn.Parameter(torch.tensor(projection.coef_).contiguous())
-    network.heads.weight = nn.Parameter(torch.tensor(heads.coef_).contiguous())
-    network.heads.bias = nn.Parameter(torch.tensor(heads.intercept_))
+    network.projection.weight = nn.Parameter(torch.tensor(projection.coef_).float().contiguous())
+    network.heads.weight = nn.Parameter(torch.tensor(heads.coef_).float().contiguous())
+    network.heads.bias = nn.Parameter(torch.tensor(heads.intercept_).float())
     network.themes.weight = nn.Parameter(torch.tensor(shipped("labels").arrays["themes"]), False)
     choose = random.Random(0)
 
@@ -173,7 +195,7 @@ def average_precision(network: Network, domain: Domain) -> float:
     return float(average_precision_score(np.ravel(said), scores.ravel()))
 
 
-def _training_texts(domains: Sequence[Domain]) -> list[str]:
+def _training_texts(domains: Sequence[Domain], lone: Sequence[Example]) -> list[str]:
     texts = {example.text for domain in domains for example in domain.examples()}
     texts |= {
         text
@@ -182,14 +204,14 @@ def _training_texts(domains: Sequence[Domain]) -> list[str]:
         for text in (f.statement, f.theme)
         if text
     }
-    texts |= {example.text for example in lone_clauses()}
+    texts |= {example.text for example in lone}
     return sorted(texts.union(*graded_wordings().values()))
 
 
 def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
     """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
     listed = {example.text for example in listed_phrases(data)}
-    texts = _training_texts(domains)
+    texts = _training_texts(domains, lone_clauses())
     pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
     vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]
     return [*texts, *_some(sorted(listed), 12_000), *quick.varied(texts, vocabulary, seed=0)]

@@ -23,7 +23,7 @@ from core.reviews._methods.clauses.matcher import (
     Matcher,
     Whitened,
 )
-from core.reviews._methods.clauses.mixture import Findings, Mixture, Posterior
+from core.reviews._methods.clauses.mixture import UNEXPLAINED, Findings, Mixture, Posterior
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer, pooled, support_of
@@ -36,7 +36,7 @@ MOST_FINDINGS = 100
 _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
 _WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
-_MOST_GENERAL = 0.35
+_SURE = 0.75  # the mean chance, by their wording, that a finding's clauses are of its kind
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
 
@@ -56,8 +56,8 @@ class Finishing:
         self._encoded, self._findings, self._is_signed = encoded, findings, encoding.is_signed
         self._language = LANGUAGES[sample.languages[0]]
         sizes = np.r_[sample.sizes, np.ones(len(sample.phrase_rows), dtype=np.int32)]
-        cues = encoding.cues(encoded, sample.signs)
-        self._posterior = findings.posterior(encoded.vectors, cues, sizes)
+        self._cues = encoding.cues(encoded, sample.signs)
+        self._posterior = findings.posterior(encoded.vectors, self._cues, sizes)
 
     def finish(
         self, corpus: Corpus, most: int, pins: Pins
@@ -143,9 +143,9 @@ class Finishing:
         return np.asarray((review_of.T @ (self._posterior.findings > THRESHOLD) > 0).sum(axis=0))
 
     def _is_specific(self, finding: int) -> bool:
-        """Verdicts such as "great experience" are alike enough to gather, and say nothing."""
-        kinds = self._encoded.take(self._members(finding)).kinds.mean(axis=0)
-        return bool(kinds[GENERAL_PRAISE] + kinds[GENERAL_BLAME] <= _MOST_GENERAL)
+        """Verdicts and narrative are alike enough to gather too. Their wording leaves doubt."""
+        rows = self._members(finding)
+        return bool(self._cues[rows, UNEXPLAINED + self._findings.sides[finding]].mean() >= _SURE)
 
     def _members(self, finding: int) -> Integers:
         return np.flatnonzero(self._posterior.findings[:, finding] > THRESHOLD)
