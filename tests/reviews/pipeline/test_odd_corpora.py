@@ -85,7 +85,7 @@ def test_keyphrases_with_no_polarity(corpus_of, quick):
         ("We mine frequent subgraphs of a large graph.", "graph mining"),
     ]
     model = reviews.fit(corpus_of(*rows * 10), quick)
-    said = homes_found(model, "Frequent subgraphs of a graph are not easy to mine.")
+    said = homes_found(model, "Mining a graph is not easy.")
     assert said & {"graph mining", "web search"} == {"graph mining"}
 
 

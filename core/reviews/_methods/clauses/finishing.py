@@ -36,6 +36,7 @@ MOST_FINDINGS = 100
 _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
 _WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
+_OFTEN_LISTED = 5
 _SURE = 0.75  # the mean chance, by their wording, that a finding's clauses are of its kind
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -144,6 +145,8 @@ class Finishing:
 
     def _is_specific(self, finding: int) -> bool:
         """Verdicts and narrative are alike enough to gather too. Their wording leaves doubt."""
+        if self._encoding.encoder is None and not self._encoding.quick.is_english:
+            return True  # nothing judges the wording
         rows = self._members(finding)
         return bool(self._cues[rows, UNEXPLAINED + self._findings.sides[finding]].mean() >= _SURE)
 
@@ -157,7 +160,8 @@ class Finishing:
         likeness = self._encoded.vectors[rows] @ centre
         order = np.argsort(-likeness, kind="stable")
         texts = [self._sample.texts[row] for row in rows[order]]
-        return Group(texts, self._encoded.wording[rows[order]], likeness[order], centre)
+        is_listed = bool((rows >= self._sample.clauses).sum() >= _OFTEN_LISTED)
+        return Group(texts, self._encoded.wording[rows[order]], likeness[order], centre, is_listed)
 
     def _kind(self, finding: int) -> Kind:
         kinds = self._encoded.take(self._members(finding)).kinds.mean(axis=0)

@@ -36,6 +36,7 @@ class Group(NamedTuple):
     wording: Floats
     likeness: Floats  # to the centre
     centre: Floats
+    is_listed: bool  # several authors list it, so it is a finding however it is worded
 
 
 class Label(NamedTuple):
@@ -64,7 +65,7 @@ def choose_labels(
         is_readable = (own.wording > 0) | (
             (own.kinds[:, REQUEST] > 0.9) & (own.wording > _PLAIN_WISH)
         )
-        passes = (said[rows, column] > 0.5) & is_readable
+        passes = (said[rows, column] > 0.5) & (is_readable | group.is_listed)
         best = int(np.where(passes, ranks, -np.inf).argmax()) if passes.any() else None
         labels.append(None if best is None else Label(_as_label(texts[best]), own.vectors[best]))
     return labels
