@@ -10,7 +10,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import log_expit
 
-from core.reviews._data.arrays import Floats, Integers, unit_rows
+from core.reviews._data.arrays import Floats, Integers
 from core.reviews._methods.clauses.matcher import REQUEST, Encoded, Matcher, shipped, theme_vectors
 from core.text.lang import ENGLISH, Language
 from core.text.lang.connectives import connectives_of
