@@ -108,7 +108,7 @@ def _drill_kinds(
         drawn, rows = choose.sample(lone, 88), choose.sample(range(len(texts)), 40)
         found = network([*(texts[row] for row in rows), *(example.text for example in drawn)])
         held = quick.imitation_loss(
-            *(part[: len(rows)] for part in found), vectors[rows], logits[rows]
+            [part[: len(rows)] for part in found], vectors[rows], logits[rows]
         )
         wanted = torch.tensor([min(example.kinds) for example in drawn])
         return 5 * held + nn.functional.cross_entropy(found.kinds[len(rows) :], wanted)
@@ -146,7 +146,7 @@ def multilingual(english: Sequence[Domain], others: Sequence[Domain]) -> Network
             return 0.3 * _losses(network, batches)()
         rows = choose.sample(range(len(texts)), 96)
         found = network([texts[row] for row in rows])
-        return 4 * quick.imitation_loss(*found, vectors[rows], logits[rows])
+        return 4 * quick.imitation_loss(found, vectors[rows], logits[rows])
 
     train(network, next_loss, _MULTILINGUAL_STEPS, "multilingual")
     return network

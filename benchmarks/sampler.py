@@ -125,7 +125,7 @@ def perplexity(topic_words: Floats, held_out: Sparse) -> float:
     seen.data = np.random.default_rng(0).binomial(seen.data, 0.5)
     unseen = (held_out - seen).tocoo()
     prior = np.full(TOPICS, SETTINGS.document_topic_prior, dtype=np.float32)
-    topics = Topics(topic_words, np.zeros(held_out.shape[1], np.float32), prior, shared=False)
+    topics = Topics(topic_words, prior, shared=False)
     mixtures = topics.infer(seen) * seen.sum(axis=1)[:, None] + prior
     mixtures /= mixtures.sum(axis=1, keepdims=True)
     chances = np.einsum("nk,kn->n", mixtures[unseen.row], topic_words[:, unseen.col])

@@ -56,9 +56,8 @@ def varied(texts: Sequence[str], vocabulary: Sequence[str], seed: int) -> list[s
     return made
 
 
-def imitation_loss(
-    vectors: Tensor, kinds: Tensor, wording: Tensor, wanted: Tensor, logits: Tensor
-) -> Tensor:
+def imitation_loss(found: Sequence[Tensor], wanted: Tensor, logits: Tensor) -> Tensor:
+    vectors, kinds, wording = found
     return (
         (1 - (vectors * wanted).sum(dim=1)).mean()
         + 0.2 * fn.cross_entropy(kinds, logits[:, :-1].softmax(dim=1))
@@ -78,7 +77,9 @@ def distil(base: Path, texts: Sequence[str], wanted: Encoded, passes: int) -> Qu
     for _ in range(steps):
         rows = random.integers(len(texts), size=_BATCH)
         found, judged = network([pieces[row] for row in rows])
-        imitation_loss(found, judged[:, :-1], judged[:, -1], vectors[rows], logits[rows]).backward()
+        imitation_loss(
+            [found, judged[:, :-1], judged[:, -1]], vectors[rows], logits[rows]
+        ).backward()
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             optimizer.zero_grad()

@@ -21,7 +21,7 @@ _GENERIC = 3  # a theme of so many domains may name findings that lack its word
 
 def ship_encoder(name: str, network: Network, base: Path, coarseness: float) -> None:
     """Only what training changed. `coarseness` is the step, in a row's standard deviations."""
-    before, arrays = load_file(base / "model.safetensors"), {}
+    before, arrays = load_file(base / "model.safetensors"), dict[str, Any]()
     changed = [key for key, _ in network.bert.named_parameters() if key.startswith("encoder.")]
     changed = [key for key in changed if network.bert.get_parameter(key).requires_grad]
     for key in changed:

@@ -51,5 +51,6 @@ class Matches:
     def of_reviews(self, kept: Flags) -> "Matches":
         mentions = self.mentions[kept[self.mentions["row"]]]
         mentions = mentions.assign(row=(np.cumsum(kept) - 1)[mentions["row"]])
-        by_review = (self.predicted, self.general, self.words, self.unread)
-        return Matches(mentions, *(each[kept] for each in by_review))
+        return Matches(
+            mentions, self.predicted[kept], self.general[kept], self.words[kept], self.unread[kept]
+        )

@@ -192,8 +192,11 @@ class Chain:
 
     def record(self, sweep: int) -> "Record":
         kept = {n: draw for n, draw in self.draws.items() if n <= sweep}
-        parts = (np.stack([getattr(d, f.name) for d in kept.values()]) for f in fields(ChainState))
-        return Record(np.array(list(kept)), *parts, np.array(self.trace[: max(kept)], dtype=float))
+        parts = {
+            f.name: np.stack([getattr(d, f.name) for d in kept.values()])
+            for f in fields(ChainState)
+        }
+        return Record(np.array(list(kept)), trace=np.array(self.trace[: max(kept)], float), **parts)
 
     def _random(self, sweep: int) -> np.random.Generator:
         return np.random.default_rng([*self._seed, sweep])
@@ -201,8 +204,8 @@ class Chain:
 
 def _is_kept(sweep: int, done: int) -> bool:
     """Fifty to a hundred of the later half, to estimate from, and fewer of the rest, to replay."""
-    stride = 2 ** (done // (4 * FEWEST_DRAWS)).bit_length()
-    return sweep % (stride if 2 * sweep > done else 2 ** (sweep // 8).bit_length()) == 0
+    stride = 1 << (done // (4 * FEWEST_DRAWS)).bit_length()
+    return sweep % (stride if 2 * sweep > done else 1 << (sweep // 8).bit_length()) == 0
 
 
 @saved("FindingsChain")
@@ -227,7 +230,9 @@ def estimate(reference: ChainState, draws: Sequence[ChainState]) -> Estimate:
     """The findings of one draw, with their clauses averaged over all the draws."""
     draws = [*(draw for draw in draws if draw is not reference), reference]
     kept = np.unique(reference.findings[reference.findings != NOWHERE])
-    chances = sum(membership(aligned(draw, reference), _PLACES) for draw in draws) / len(draws)
+    chances: Sparse = sum(membership(aligned(draw, reference), _PLACES) for draw in draws) / len(
+        draws
+    )
     chances, sides = chances[:, kept], reference.sides[kept]
     moods = 1 + np.bincount(np.concatenate([draw.moods for draw in draws]), minlength=len(MOODS))
     return Estimate(chances, sides, moods / moods.sum())

@@ -82,7 +82,10 @@ class ExampleScorer(Scorer):
         rows = np.flatnonzero(self.property_of != NOWHERE)
         firsts = np.unique(self.property_of[rows], return_index=True)[1]
         rows = rows[np.union1d(firsts, np.arange(len(rows))[:: 1 + len(rows) // _MOST_EXAMPLES])]
-        texts, columns = wordings(phrases.texts[row] for row in rows), self.property_of[rows]
+        texts, columns = (
+            wordings(phrases.texts[row] for row in rows.tolist()),
+            self.property_of[rows],
+        )
         encoding = Encoding(
             self.languages,
             False,

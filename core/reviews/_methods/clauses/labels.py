@@ -173,7 +173,7 @@ def choose_themes(
     for theme in np.unique(theme_of).tolist():
         members = np.flatnonzero(theme_of == theme)
         uses: Counter[str] = Counter()
-        for texts in (groups[member].texts[:_CLAUSES_READ] for member in members):
+        for texts in (groups[member].texts[:_CLAUSES_READ] for member in members.tolist()):
             for text in texts:
                 said = dict.fromkeys(word.text.lower() for word in whole_words(text))
                 uses.update({w: 1 / len(texts) for w in said if w not in language.stop_words})
@@ -183,8 +183,8 @@ def choose_themes(
         generic = shipped("labels").data["themes"] if language == ENGLISH else []
         offered = [*(word.capitalize() for word, _ in uses.most_common(_THEME_WORDS)), *generic]
         likeness = theme_vectors(matcher.encode(offered).vectors) @ subjects[members].T
-        said = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
-        ranks = likeness.mean(axis=1) + _WEIGHT_OF_USE * np.sqrt(said)
+        used = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
+        ranks = likeness.mean(axis=1) + _WEIGHT_OF_USE * np.sqrt(used)
         ranks += _WEIGHT_OF_GENERIC * np.isin(offered, generic)
         names[theme] = offered[ranks.argmax()] if offered else None
     return [names[theme] for theme in theme_of.tolist()]

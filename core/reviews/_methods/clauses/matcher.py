@@ -212,10 +212,11 @@ def find_matcher(
     """The matcher, or None and a warning that says why."""
     base: HubModel = BASES[name]
     encoder, warnings = embeddings.find_encoder(wanted, progress, base, _Changes(name))
-    return encoder and EncoderMatcher(name, encoder, known, threads), warnings
+    return None if encoder is None else EncoderMatcher(name, encoder, known, threads), warnings
 
 
-class _Changes(NamedTuple):
+@dataclass(frozen=True)
+class _Changes:
     """Equal for one name, so that an encoder is opened once."""
 
     name: str

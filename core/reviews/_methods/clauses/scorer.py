@@ -77,7 +77,7 @@ class Encoding:
 
     def cues(self, encoded: Encoded, signs: Integers) -> Floats:
         if not self.is_signed:
-            return np.eye(FIRST_FINDING, dtype=np.float32)[np.full(len(signs), UNEXPLAINED)]
+            return np.tile(np.eye(FIRST_FINDING, dtype=np.float32)[UNEXPLAINED], (len(signs), 1))
         return cues_of(encoded.kinds, signs, self.side)
 
 
@@ -237,7 +237,7 @@ class FindingReader(Reader):
         moved = dense(membership(present, len(self.properties.ids)).T @ sources)
         mostly = moved * (moved > sources.sum(axis=0) / 2)
         statements = fitted[mostly.argmax(axis=1)]
-        for cluster in np.flatnonzero(~mostly.any(axis=1)):
+        for cluster in np.flatnonzero(~mostly.any(axis=1)).tolist():
             rows = self.properties.members(cluster)[:_TYPICAL_PHRASES]
             statements[cluster] = self._vectors(rows).sum(axis=0)
         return np.asarray(unit_rows(statements))

@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
-from core.reviews._data.arrays import NOWHERE, Floats, Integers, unit_rows
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_rows
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._methods.base import Move
@@ -27,7 +27,7 @@ from core.reviews._sampler.diagnosis import FEWEST_DRAWS, Diagnosis, judge_mixin
 _FIRST_PAGE = 15
 _LEAST_AGREEMENT = 0.8  # the adjusted Rand index between chains, over the first page's clauses
 _LONGEST_SHOWN = 60  # characters
-_LEAST_PART = 8  # clauses, for a split or a merge to be told
+_LEAST_PART = 4  # clauses, for a split or a merge to be told
 _PLACES = ("narrative", "general praise", "general blame", "other praise", "other blame")
 _CLAUSE = (
     r"p(z = k \mid \dots) \propto \underbrace{q(\text{kind of } k)\ p(\text{tone} \mid m)}"
@@ -50,7 +50,7 @@ class Watcher:
     def name(self, clauses: Integers) -> str:
         vectors = self._problem.vectors[clauses]
         likeness = vectors @ unit_rows(vectors.sum(axis=0, keepdims=True))[0]
-        best = clauses[merits(likeness, self._wording[clauses]).argmax()]
+        best = int(clauses[merits(likeness, self._wording[clauses]).argmax()])
         return self._sample.texts[best][:_LONGEST_SHOWN]
 
     def draft(self, draw: ChainState) -> pd.DataFrame:
@@ -59,7 +59,10 @@ class Watcher:
         rows = np.flatnonzero(findings != NOWHERE)
         rows = listed if len(listed := rows[rows >= sample.clauses]) else rows
         signs = (1 - 2 * draw.sides[findings[rows]]) * self._is_signed
-        said = [Keyphrase(sample.texts[r], POLARITIES[s]) for r, s in zip(rows, signs, strict=True)]
+        said = [
+            Keyphrase(sample.texts[r], POLARITIES[s])
+            for r, s in zip(rows.tolist(), signs, strict=True)
+        ]
         finding_of = {phrase.id: k for phrase, k in zip(said, findings[rows], strict=True)}
         phrases = Phrases.of(Review("", "", (phrase,)) for phrase in said)
         places = np.array([finding_of[identity] for identity in phrases.ids], dtype=int)
@@ -134,7 +137,7 @@ class Watcher:
         draw.places[clause], draw.sides[places[row]] = places[row], sides[row]
         return Draw(self._sample.texts[clause], context, _CLAUSE, table, chance, before, names[row])
 
-    def _name_at(self, draw: ChainState, place: int) -> str:
+    def _name_at(self, draw: ChainState, place: int | np.integer) -> str:
         return self.name(np.flatnonzero(draw.places == place))
 
 
@@ -168,7 +171,7 @@ def clause_factors(
     return places, sides, {"wording": wording, "size": np.log(sizes), "meaning": meaning}
 
 
-def _agreement(draws: Sequence[ChainState], clauses: Integers) -> float:
+def _agreement(draws: Sequence[ChainState], clauses: Flags) -> float:
     from sklearn.metrics import adjusted_rand_score  # slow to import
 
     pairs = combinations([draw.places[clauses] for draw in draws], 2)

@@ -139,7 +139,8 @@ def _allowed(signs: Integers, pins: PinnedRows, sampled: Integers, clusters: int
     if not pins.only:
         _share_out(cluster_signs, signs, clusters)
     own = groups[:, None] == np.arange(len(cluster_signs))
-    return np.where((groups != NOWHERE)[:, None], own, signs[:, None] == np.array(cluster_signs))
+    of_its_side = signs[:, None] == np.array(cluster_signs)
+    return np.asarray(np.where((groups != NOWHERE)[:, None], own, of_its_side))
 
 
 def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None:
