@@ -52,9 +52,9 @@ class Mixture(NamedTuple):
     """
 
     concentration: float = 24.0
-    dimension: float = 14.0
-    novelty: float = 10.0
-    separation: float = 0.5
+    dimension: float = 13.0
+    novelty: float = 15.0
+    separation: float = 0.55
     unexplained: float = 0.4
 
     def evidence(self, length: float) -> float:
