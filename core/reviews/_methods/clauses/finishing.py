@@ -131,9 +131,9 @@ class Finishing:
                 lambda texts, tried=tried: self._read_alone(texts).findings[:, tried],  # type: ignore[misc]
             )
             labelled |= {k: label for k, label in zip(tried, labels, strict=True) if label}
-        if labelled or not len(self._sample.phrases):
+        if labelled or not (len(self._sample.phrases) or self._encoding.side):
             return labelled
-        # Keywords and tags hold no statement, so each finding goes by its most typical one.
+        # Keywords, tags and one-word answers hold no statement, so each finding goes by its most typical one.
         groups = {k: self._group(k) for k in largest}
         return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
 

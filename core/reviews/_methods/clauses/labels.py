@@ -67,7 +67,10 @@ def choose_labels(
         )
         passes = (said[rows, column] > 0.5) & (is_readable | group.is_listed)
         best = int(np.where(passes, ranks, -np.inf).argmax()) if passes.any() else None
-        labels.append(None if best is None else Label(_as_label(texts[best]), own.vectors[best]))
+        if best is not None:
+            labels.append(Label(_as_label(texts[best]), own.vectors[best]))
+        else:  # authors' own heading may be one word
+            labels.append(Label(_as_label(group.texts[0]), group.centre) if group.is_listed else None)
     return labels
 
 

@@ -58,10 +58,14 @@ class Sample:
 
     @property
     def is_news(self) -> Flags:
-        """A wording's 1st, 4th, 16th... use. Else each stock phrase would be a finding."""
+        """A wording's 1st, 4th, 16th... use. Else each stock phrase would be a finding.
+
+        Listing is a choice of heading, so there the 2nd, 8th... count too.
+        """
         said = pd.Series([" ".join(words(text)) for text in self.texts])
-        uses = said.groupby(said).cumcount()
-        return np.isin(uses + 1, 4 ** np.arange(8))
+        is_listed = np.arange(len(said)) >= self.clauses
+        uses = said.groupby([said, is_listed]).cumcount() + 1
+        return np.isin(uses, 4 ** np.arange(8)) | (np.isin(uses, 2 ** np.arange(16)) & is_listed)
 
     @property
     def signs(self) -> Integers:
