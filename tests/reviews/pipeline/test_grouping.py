@@ -67,7 +67,11 @@ def test_a_phrase_like_no_other_stays_unplaced(corpus, quick, corpus_of):
 def test_a_frequent_complaint_outranks_middling_praise(corpus_of, quick):
     things = ["soup", "bread", "wine", "garden", "music", "chairs", "coffee", "salad"]
     praise = [(f"The {thing} was good.", f"+good {thing}") for thing in things] * 12
-    model = reviews.fit(corpus_of(*praise, *[("We saw rats.", "-rats")] * 8), quick, clusters=4)
+    model = reviews.fit(
+        corpus_of(*praise, *[("There are rats in the kitchen.", "-rats in the kitchen")] * 8),
+        quick,
+        clusters=4,
+    )
     assert (model.clusters()["kind"] != "general").sum() <= 4
     assert model.clusters()["label"].str.contains("rats", case=False).any()
 

@@ -36,7 +36,7 @@ MOST_FINDINGS = 100
 _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
 _WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
-_OFTEN_LISTED = 5
+_OFTEN_LISTED, _MOSTLY = 5, 0.6
 _SURE = 0.75  # the mean chance, by their wording, that a finding's clauses are of its kind
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -72,6 +72,8 @@ class Finishing:
         chosen, labels = list(labelled), list(labelled.values())
         columns = np.full(len(self._findings.sides) + 2, NOWHERE)
         columns[chosen] = range(len(chosen))
+        for finding, column in self._paraphrases(chosen).items():
+            columns[finding] = column
         general = range(2 * self._is_signed)
         columns[-2:][general] = [len(chosen) + side for side in general]
         signs = (1 - 2 * np.r_[self._findings.sides[chosen], general]) * self._is_signed
@@ -136,6 +138,19 @@ class Finishing:
         # Keywords, tags and one-word answers hold no statement, so each finding goes by its most typical one.
         groups = {k: self._group(k) for k in largest}
         return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
+
+    def _paraphrases(self, chosen: list[int]) -> dict[int, int]:
+        """Findings that are not shown, but whose authors mostly list one that is, with its place."""
+        sample, says = self._sample, self._posterior.findings > THRESHOLD
+        review_of, first = membership(sample.review_of, len(sample.sizes)), sample.clauses
+        said = (review_of[:first].T @ says[:first] > 0).astype(np.float32)
+        listed = (review_of[first:].T @ says[first:, chosen] > 0).astype(np.float32)
+        both, sides = said.T @ listed, self._findings.sides
+        shares = both / said.sum(axis=0).clip(min=1)[:, None]
+        is_telling = (shares >= _MOSTLY) & (shares > 1.5 * listed.mean(axis=0))
+        shares *= is_telling & (both >= _OFTEN_LISTED) & (sides[:, None] == sides[chosen])
+        shares[chosen] = 0
+        return {k: int(shares[k].argmax()) for k in np.flatnonzero(shares.any(axis=1)).tolist()}
 
     @cached_property
     def _reviews(self) -> Integers:

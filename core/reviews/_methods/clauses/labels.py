@@ -70,7 +70,9 @@ def choose_labels(
         if best is not None:
             labels.append(Label(_as_label(texts[best]), own.vectors[best]))
         else:  # authors' own heading may be one word
-            labels.append(Label(_as_label(group.texts[0]), group.centre) if group.is_listed else None)
+            labels.append(
+                Label(_as_label(group.texts[0]), group.centre) if group.is_listed else None
+            )
     return labels
 
 
