@@ -2,7 +2,7 @@
 
     python -m benchmarks.rebuild_matcher DATA [STAGE ...]
 
-The stages are `english`, `quick` and `multilingual`, which take about 35, 10 and 20 minutes of one
+The stages are `english`, `quick` and `multilingual`, which take about 50, 5 and 15 minutes of one
 core. The last two imitate the first. `choose` ships nothing: it trains without some whole domains,
 and scores on them. An interrupted stage goes on from its checkpoint in `build/`.
 """

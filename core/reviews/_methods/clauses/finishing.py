@@ -135,12 +135,12 @@ class Finishing:
             labelled |= {k: label for k, label in zip(tried, labels, strict=True) if label}
         if labelled or not (len(self._sample.phrases) or self._encoding.side):
             return labelled
-        # Keywords, tags and one-word answers hold no statement, so each finding goes by its most typical one.
+        # Tags and one-word answers hold no statement, so each finding goes by its most typical.
         groups = {k: self._group(k) for k in largest}
         return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
 
     def _paraphrases(self, chosen: list[int]) -> dict[int, int]:
-        """Findings that are not shown, but whose authors mostly list one that is, with its place."""
+        """Findings that are not shown, each with a shown one that its authors mostly list."""
         sample, says = self._sample, self._posterior.findings > THRESHOLD
         review_of, first = membership(sample.review_of, len(sample.sizes)), sample.clauses
         said = (review_of[:first].T @ says[:first] > 0).astype(np.float32)

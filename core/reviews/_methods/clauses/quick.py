@@ -16,7 +16,7 @@ from scipy import linalg, sparse
 
 from core._archive import require, saved
 from core._progress import Progress, silent
-from core.reviews._data.arrays import Floats, Sparse, count_rows, unit_rows
+from core.reviews._data.arrays import Floats, Sparse, unit_rows
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     DIMENSIONS,
@@ -126,7 +126,10 @@ def _runs(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
 
 
 def _counted(runs: list[str], columns_of: Callable[[str], list[int]], width: int) -> Sparse:
-    return count_rows(list(map(columns_of, runs)), width)
+    rows = list(map(columns_of, runs))
+    columns = np.fromiter(chain.from_iterable(rows), np.int32)
+    ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, ends), (len(rows), width))
 
 
 def _network(pieces: Sparse) -> Encoded:
