@@ -13,7 +13,13 @@ from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._data.properties import Kind, Properties, by_mentions
 from core.reviews._methods.clauses.chain import Estimate
 from core.reviews._methods.clauses.cutting import wordings
-from core.reviews._methods.clauses.labels import Group, Label, choose_labels, choose_themes
+from core.reviews._methods.clauses.labels import (
+    OFTEN_LISTED,
+    Group,
+    Label,
+    choose_labels,
+    choose_themes,
+)
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     GENERAL_BLAME,
@@ -36,7 +42,7 @@ MOST_FINDINGS = 100
 _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
 _WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
-_OFTEN_LISTED, _MOSTLY = 5, 0.6
+_MOSTLY = 0.6
 _SURE = 0.75  # the mean chance, by their wording, that a finding's clauses are of its kind
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -148,7 +154,7 @@ class Finishing:
         both, sides = said.T @ listed, self._findings.sides
         shares = both / said.sum(axis=0).clip(min=1)[:, None]
         is_telling = (shares >= _MOSTLY) & (shares > 1.5 * listed.mean(axis=0))
-        shares *= is_telling & (both >= _OFTEN_LISTED) & (sides[:, None] == sides[chosen])
+        shares *= is_telling & (both >= OFTEN_LISTED) & (sides[:, None] == sides[chosen])
         shares[chosen] = 0
         return {k: int(shares[k].argmax()) for k in np.flatnonzero(shares.any(axis=1)).tolist()}
 
@@ -170,13 +176,25 @@ class Finishing:
 
     def _group(self, finding: int) -> Group:
         rows, centre = self._members(finding), unit_rows(self._findings.centres[[finding]])[0]
-        is_foreign = self._sample.is_foreign[rows]
-        rows = rows if is_foreign.all() else rows[~is_foreign]
+        opposed = self._listed_endings[1 - self._findings.sides[finding]]
+        is_unfit = self._sample.is_foreign[rows] | [
+            f" {self._sample.texts[row].lower()}".endswith(opposed) for row in rows
+        ]
+        rows = rows if is_unfit.all() else rows[~is_unfit]
         likeness = self._encoded.vectors[rows] @ centre
         order = np.argsort(-likeness, kind="stable")
         texts = [self._sample.texts[row] for row in rows[order]]
-        is_listed = bool((rows >= self._sample.clauses).sum() >= _OFTEN_LISTED)
-        return Group(texts, self._encoded.wording[rows[order]], likeness[order], centre, is_listed)
+        listed = [self._sample.texts[row] for row in rows[rows >= self._sample.clauses]]
+        return Group(texts, self._encoded.wording[rows[order]], likeness[order], centre, listed)
+
+    @cached_property
+    def _listed_endings(self) -> list[tuple[str, ...]]:
+        """By side. A clause that ends in a listed con, such as "not cheap", can name no praise."""
+        listed = self._sample.phrases
+        common = list(zip(listed.texts, listed.signs, strict=True))[:_MOST_COMPONENTS]
+        return [
+            tuple(f" {t.lower()}" for t, s in common if s == sign and " " in t) for sign in (1, -1)
+        ]
 
     def _kind(self, finding: int) -> Kind:
         kinds = self._encoded.take(self._members(finding)).kinds.mean(axis=0)

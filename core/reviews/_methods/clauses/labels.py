@@ -17,14 +17,16 @@ from core.text.lang.connectives import connectives_of
 from core.text.tokens import whole_words, words
 
 FEWEST_WORDS, MOST_WORDS = 2, 10
+OFTEN_LISTED = 5
 
 _CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 200, 16, 10, 6
 _SHARPNESS = 4.0  # a cosine, weighed against the log chance of being well worded
 _CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
+_WEIGHT_OF_LISTING = 0.8  # as a listed phrase is surely of its side, and is an author's heading
 _PLAIN_WISH = -2.0
 _ONE_THEME = 0.62  # the mean cosine of theme vectors
 _THEME_WORDS = 8
-_WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.4, 0.1  # against a cosine, for a theme's name
+_WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.4, 0.18  # against a cosine, for a theme's name
 _ENDING = re.compile(r"(?<=...)(?:ing|e?d|e?s|ly|e)$")
 _UNFIT = re.compile(r"[█•*\"“”()\[\]]|\b(?:problems?|issues?)$", re.I)
 
@@ -36,7 +38,12 @@ class Group(NamedTuple):
     wording: Floats
     likeness: Floats  # to the centre
     centre: Floats
-    is_listed: bool  # several authors list it, so it is a finding however it is worded
+    listed: Sequence[str]  # those of them that authors listed
+
+    @property
+    def is_listed(self) -> bool:
+        """So many authors list it that it is a finding, however it is worded."""
+        return len(self.listed) >= OFTEN_LISTED
 
 
 class Label(NamedTuple):
@@ -61,6 +68,7 @@ def choose_labels(
         rows = slice(start, start := start + len(texts))
         own = encoded.take(rows)
         ranks = merits(own.vectors @ group.centre, own.wording) + list(map(_log_prior, texts))
+        ranks += np.isin(texts, group.listed) * _WEIGHT_OF_LISTING
         # A wish can be read alone, though it is seldom worded as a heading.
         is_readable = (own.wording > 0) | (
             (own.kinds[:, REQUEST] > 0.9) & (own.wording > _PLAIN_WISH)
@@ -93,6 +101,7 @@ def _proposals(group: Group, language: Language) -> Iterator[str]:
     order = np.argsort(-merits(group.likeness, group.wording)[: len(texts)], kind="stable")
     clauses = (opening.sub("", texts[row]).rstrip(" ,:;.!-") for row in order)
     yield from [text for text in clauses if _fits(text)][:_CLAUSES_TRIED]
+    yield from [text for text, _ in Counter(group.listed).most_common(3) if _fits(text)]
     yield from _shared_parts(texts)
     if language == ENGLISH:
         yield from _written(texts)
