@@ -21,19 +21,22 @@ class Seen:
     columns: Mapping[str, str | tuple[str, ...]]
     headers: tuple[str, ...]
     side: Side | None
+    count: int  # of the reviews, by which a record that was cut short is known
 
     def __post_init__(self) -> None:
-        require(self.digests.ndim == 1 and self.side in (None, "pros", "cons"), "no such record")
+        require(self.digests.shape == (self.count,), "sizes differ")
+        require(self.side in (None, "pros", "cons"), "no such side")
 
     @classmethod
     def of(cls, corpus: Corpus) -> "Seen":
         digests = np.sort(np.fromiter(map(_digest, corpus), np.int64))
-        return cls(digests, dict(corpus.columns), corpus.headers, corpus.side)
+        return cls(digests, dict(corpus.columns), corpus.headers, corpus.side, len(digests))
 
     def with_reviews(self, added: Corpus) -> "Seen":
         latest = Seen.of(added)
         digests = np.sort(np.r_[self.digests, latest.digests])
-        return replace(latest if added.columns else self, digests=digests, side=self.side)
+        layout = latest if added.columns else self
+        return replace(layout, digests=digests, side=self.side, count=len(digests))
 
     def layout(self) -> Corpus:
         """With no reviews. A file that is read after it is read as the last was."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -63,8 +64,13 @@ class ClauseIndex:
         has_words = np.any([self._holding(example) for example in examples], axis=0)
         score = np.maximum(self._likeness(examples, matcher), has_words * ALIKE)
         if matcher is not None and own.side in _TONES:
-            cues = cues_of(self.encoded(matcher).kinds, self._signs, 0)
-            has_tone = cues[:, _TONES[own.side] == TONES].sum(axis=1) >= 0.5
+            tone, cues = _TONES[own.side], cues_of(self.encoded(matcher).kinds, self._signs, 0)
+            chance, opposite = (cues @ (each == TONES) for each in (tone, 3 - tone))
+            has_tone = chance >= 0.5
+            # The very words of an opinion keep its tone in a narrative, unless that turns it round.
+            stated = cues_of(matcher.encode(examples).kinds, np.zeros(len(examples), int), 0)
+            for example in compress(examples, stated @ (tone == TONES) >= 0.5):
+                has_tone |= self._holding(example) & (chance > opposite)
             score = np.where(has_tone, score, score.clip(max=_NEAR))
         score = np.maximum(score, self._likeness(own.right, matcher))
         matches = (score >= ALIKE) & (score > self._likeness(own.wrong, matcher))

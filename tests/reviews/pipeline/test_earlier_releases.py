@@ -51,7 +51,10 @@ def test_a_version_2_model_reads_by_its_edits_and_takes_more():
     model = reviews.load(HERE / "version-2-clauses.model")
     [moved] = model.phrases().query("cluster == 'apart'")["text"]
     assert "Split off" in set(model.predict(moved)["label"])
-    assert "Weather" in set(model.predict("The weather was awful that day.")["label"])
+    stored = reviews.OwnProperty("Weather", ["The weather was lovely"], side="pro")
+    assert model.own_properties == (stored,)
+    assert "Weather" in set(model.predict("The weather was lovely that day.")["label"])
+    assert "Weather" not in set(model.predict("The weather was not lovely that day.")["label"])
     [renamed] = model.clusters().query("label == 'Renamed'")["id"]
     merged = model.with_clustering(dict.fromkeys(SHOWN["clauses"]["phrases"]["apart"], renamed))
     assert "Renamed" in set(merged.predict(moved)["label"])

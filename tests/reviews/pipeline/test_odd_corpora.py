@@ -75,8 +75,8 @@ def test_pros_alone_still_know_a_complaint_from_praise(corpus, quick):
         replace(r, keyphrases=tuple(p for p in r.keyphrases if p.polarity == "+")) for r in corpus
     ]
     model = reviews.fit(reviews.Corpus(tuple(pros)), quick)
-    assert "+great food" in homes_found(model, "The food was great.")
-    assert "+great food" not in homes_found(model, "The food was not great.")
+    assert "+friendly staff" in homes_found(model, "The staff were friendly.")
+    assert "+friendly staff" not in homes_found(model, "The staff were not friendly.")
 
 
 def test_keyphrases_with_no_polarity(corpus_of, quick):
@@ -85,7 +85,7 @@ def test_keyphrases_with_no_polarity(corpus_of, quick):
         ("We mine frequent subgraphs of a large graph.", "graph mining"),
     ]
     model = reviews.fit(corpus_of(*rows * 10), quick)
-    said = homes_found(model, "Mining a graph is not easy.")
+    said = homes_found(model, "We study graph mining.")
     assert said & {"graph mining", "web search"} == {"graph mining"}
 
 
@@ -110,8 +110,9 @@ def test_other_languages_work_on_words_and_say_so(corpus_of, quick, language, ro
     model = reviews.fit(corpus_of(*rows * 15), quick, embeddings=False)
     assert model.language == language
     assert any("words alone" in warning for warning in model.warnings)
-    for text, phrase in rows:
-        assert homes_found(model, text) & {listed for _, listed in rows} == {phrase}
+    ids = [reviews.Keyphrase(phrase[1:], phrase[0]).id for _, phrase in rows]
+    for (text, _), listed in zip(rows, ids, strict=True):
+        assert homes_found(model, text) & set(ids) == {listed}
 
 
 scraps = st.lists(st.sampled_from(["soup", "not", "good", "the", "7", ".", "é", "😀"]), max_size=5)

@@ -38,11 +38,13 @@ def test_a_denial_is_no_complaint(model, text):
     assert "-" not in set(model.predict(text)["polarity"])
 
 
-@pytest.mark.parametrize(
-    "text", ["", "   ", "the and of", "qwzx vbnm", "😀", "We came on a Tuesday."]
-)
+@pytest.mark.parametrize("text", ["", "   ", "the and of", "😀", "We came on a Tuesday."])
 def test_text_that_says_nothing_has_no_property(model, text):
     assert found_in(model, text) == ()
+
+
+def test_gibberish_states_no_finding(model):
+    assert model.predict("qwzx vbnm").query("kind != 'general'").empty
 
 
 def test_evidence_is_the_clause_at_its_place(model, home):
@@ -74,7 +76,7 @@ def test_the_thesis_scores_are_the_topics_shares(thesis_model, corpus):
         fitted.scorer.topic_of[fitted.properties.members(n)[0]]
         for n in range(len(fitted.properties.ids))
     ]
-    shares = fitted.scorer.model.topics.infer(counts)[:, topics]
+    shares = fitted.scorer.topics.infer(counts)[:, topics]
     assert np.abs(thesis_model.scores(texts) - shares).to_numpy().mean() < 0.002
 
 

@@ -98,12 +98,15 @@ def test_the_coupling_falls_unless_it_is_held(thesis_model):
     assert any(warning.startswith("λ fell") for warning in free.warnings)
 
 
-def test_development_reviews_are_kept_out_of_the_topics(corpus, quick, model):
-    learning, development = corpus.split(shares=(0.85, 0.15))
+def test_development_reviews_are_kept_out_of_the_topics(corpus, quick):
+    quick = replace(quick, sweeps=0, embeddings=False, development_share=0.25)
+    model = reviews.fit(corpus, quick)
+    learning, development = corpus.split(shares=(0.75, 0.25))
     assert model._development_ids == tuple(review.id for review in development)
     given = reviews.fit(learning, quick, development=development)
     assert given._development_ids == model._development_ids
-    assert given.sampling.tokens == model.sampling.tokens
+    listed = sum(len(review.keyphrases) for review in development)  # only their text is held out
+    assert 0 <= model.sampling.tokens - given.sampling.tokens <= listed
     assert reviews.fit(corpus, quick, development_share=0).sampling.tokens > model.sampling.tokens
 
 

@@ -116,7 +116,7 @@ def test_reviews_that_cannot_be_read_add_nothing(fitted, text):
 
 def test_new_words_are_learned_in_a_language_with_no_network():
     said = ["die Karte wurde gesperrt", "der Kontoauszug fehlt", "die Zinsen sind niedrig"]
-    endings = ["", " heute", " wieder", " leider", " jetzt", " schon", " immer", " oft"]
+    endings = ["", " auch", " wieder", " doch", " jetzt", " nun", " noch", " hier"]
 
     def corpus(texts):
         rows = (

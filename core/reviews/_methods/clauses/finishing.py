@@ -35,6 +35,7 @@ from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer, pooled, support_of
 from core.reviews._methods.pins import Pins
 from core.text.lang import LANGUAGES
+from core.text.tokens import words
 
 THRESHOLD = 0.5
 MOST_FINDINGS = 100
@@ -43,6 +44,7 @@ _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
 _WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
 _MOSTLY = 0.6
+_HEADING_WORDS = 3
 _SURE = 0.75  # the mean chance, by their wording, that a finding's clauses are of its kind
 _LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -154,7 +156,8 @@ class Finishing:
         both, sides = said.T @ listed, self._findings.sides
         shares = both / said.sum(axis=0).clip(min=1)[:, None]
         is_telling = (shares >= _MOSTLY) & (shares > 1.5 * listed.mean(axis=0))
-        shares *= is_telling & (both >= OFTEN_LISTED) & (sides[:, None] == sides[chosen])
+        may_agree = (sides[:, None] == sides[chosen]) | (not self._judges_wording)
+        shares *= is_telling & (both >= OFTEN_LISTED) & may_agree
         shares[chosen] = 0
         return {k: int(shares[k].argmax()) for k in np.flatnonzero(shares.any(axis=1)).tolist()}
 
@@ -164,10 +167,14 @@ class Finishing:
         review_of = membership(self._sample.review_of, len(self._sample.sizes))
         return np.asarray((review_of.T @ (self._posterior.findings > THRESHOLD) > 0).sum(axis=0))
 
+    @property
+    def _judges_wording(self) -> bool:
+        return self._encoding.encoder is not None or self._encoding.quick.is_english
+
     def _is_specific(self, finding: int) -> bool:
         """Verdicts and narrative are alike enough to gather too. Their wording leaves doubt."""
-        if self._encoding.encoder is None and not self._encoding.quick.is_english:
-            return True  # nothing judges the wording
+        if not self._judges_wording:
+            return True
         rows = self._members(finding)
         return bool(self._cues[rows, UNEXPLAINED + self._findings.sides[finding]].mean() >= _SURE)
 
@@ -185,6 +192,8 @@ class Finishing:
         order = np.argsort(-likeness, kind="stable")
         texts = [self._sample.texts[row] for row in rows[order]]
         listed = [self._sample.texts[row] for row in rows[rows >= self._sample.clauses]]
+        if self._encoding.side and not listed:  # a short answer is as good as a listed heading
+            listed = [text for text in texts if len(words(text)) <= _HEADING_WORDS]
         return Group(texts, self._encoded.wording[rows[order]], likeness[order], centre, listed)
 
     @cached_property

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from core._errors import InputError
 from core._progress import Progress, StoppedError, stoppable
-from core.reviews._data.arrays import NOWHERE, Flags, Integers, unit_rows
+from core.reviews._data.arrays import NOWHERE, Flags, Integers, membership, unit_rows
 from core.reviews._data.corpus import Corpus
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties, by_mentions
@@ -41,7 +41,8 @@ from core.text.lang import LANGUAGES
 
 _SWEEPS = 80
 _FALSE_ALARMS = 0.05  # in one update, over all the subjects of the mixture
-_FORGOTTEN = 2  # so many earlier reviews may have said a thing of which the mixture keeps no trace
+_FORGOTTEN = 2  # a thing may have been said so often, repeats aside, and be in no component
+_FORGOTTEN_REPEATS = 4**_FORGOTTEN - 1  # the most uses of one wording that count for no more
 
 
 def with_new_findings(
@@ -148,6 +149,16 @@ class _Finishing(Finishing):
         return counts
 
     @cached_property
+    def news(self) -> Integers:
+        """As `counts`, but without the repeats of a wording, which a fit leaves out too."""
+        sample = self._sample
+        says = (self._posterior.findings > THRESHOLD) & sample.is_news[:, None]
+        return np.asarray((membership(sample.review_of, len(sample.sizes)).T @ says > 0).sum(0))
+
+    def _paraphrases(self, chosen: list[int]) -> dict[int, int]:
+        return {}  # an old finding stays with the property that it has
+
+    @cached_property
     def _reviews(self) -> Integers:
         counts = np.zeros_like(self.counts)
         specific = [k for k in self.eligible if self.counts[k] and self._is_specific(k)]
@@ -176,9 +187,14 @@ class _Proposal:
         tried = np.flatnonzero(~self._twins[:, is_shown].any(axis=1))
         finishing, _ = self.finishing(tried)
         columns, read = finishing.eligible, self._state.sample.read
-        now, before = finishing.counts[columns], self.before[tried].clip(min=_FORGOTTEN)
-        # Fisher's exact test, with Bonferroni's correction.
-        chance = hypergeom.sf(now - 1, old.counted + read, now + before, read)
+
+        def by_chance(now: Integers, before: Integers | int) -> NDArray[Any]:
+            return np.asarray(hypergeom.sf(now - 1, old.counted + read, now + before, read))
+
+        # Fisher's exact test, with Bonferroni's correction: against a twin, and against no trace.
+        now, news = finishing.counts[columns], finishing.news[columns]
+        untraced = np.minimum(by_chance(news, _FORGOTTEN), by_chance(now, _FORGOTTEN_REPEATS))
+        chance = np.maximum(by_chance(now, self.before[tried]), untraced)
         finishing.eligible = columns[chance * len(finishing.counts) < _FALSE_ALARMS]
         return tried[np.isin(columns, list(finishing.labelled()))]
 
