@@ -82,7 +82,7 @@ def test_the_command_prints_and_saves_the_same_summary(command, model, tmp_path)
     shown = command("--out", tmp_path / "summary.csv")
     assert "480 reviews of 10 products" in shown.out
     assert (tmp_path / "summary.csv").read_bytes() == summary.export("csv")
-    assert command("--json", "--no-embeddings").json == json.loads(summary.export("json"))
+    assert command("--json").json == json.loads(summary.export("json"))
 
 
 def test_the_command_shows_compares_and_finds_products(command, summary, cluster_of):
@@ -121,7 +121,8 @@ def test_the_commands_give_drivers_and_trends(gistbench, model, summary, cluster
     assert "2024-06" < change["since"] < "2024-10" < change["until"]
     assert change["before"] < change["after"]
     assert change["quotes"] == summary.changes()["quotes"][0]
-    told = gistbench("reviews", "drivers", saved, SAMPLE, "--only", "date=2024-01-01..")
+    options = ("--only", "date=2024-01-01..", "--no-embeddings")
+    told = gistbench("reviews", "drivers", saved, SAMPLE, *options)
     assert "date from 2024-01-01" in " ".join(told.out.split())
     assert "Reading on words alone" in told.err
     (bare := tmp_path / "bare.csv").write_text("text\nRude staff.\n")
