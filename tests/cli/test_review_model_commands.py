@@ -59,7 +59,8 @@ def test_fit_checks_where_it_will_write_before_it_works(gistbench, tmp_path, bar
 
 
 def test_clusters_lists_every_placed_phrase(gistbench, model_file):
-    clusters = gistbench("reviews", "clusters", model_file, "--json").json["clusters"]
+    told = gistbench("reviews", "clusters", model_file, "--json").json
+    clusters = told["clusters"] + told["general"]
     listed = {
         (p["polarity"], p["text"], p["count"], c["id"]) for c in clusters for p in c["phrases"]
     }
@@ -74,7 +75,8 @@ def test_predict_needs_only_the_text(gistbench, model_file, bare):
     bland = model.phrases().set_index("id")["cluster"]["-bland food"]
     assert (first["id"], first["properties"][0], second["properties"]) == ("007", bland, [])
     assert first["evidence"][bland] == {"text": "The food was not great", "start": 0, "end": 22}
-    assert list(second["scores"]) == list(model.thresholds)
+    general = set(model.clusters().query("kind == 'general'")["id"])
+    assert list(second["scores"]) == [c for c in model.thresholds if c not in general]
     shown = gistbench("reviews", "predict", model_file, bare).out
     assert "The food was not great" in shown
     assert "none found" in shown
