@@ -4,7 +4,7 @@ import os
 import pytest
 
 from core import InputError, LanguageModel
-from core.text.language_model.client import ask
+from core.text.language_model.client import Client, Usage, ask
 from tests.endpoint import KEY, Endpoint, completion, refusal
 
 
@@ -190,3 +190,21 @@ def test_there_is_none_unless_one_is_configured(monkeypatch):
 def test_a_server_on_this_computer_is_not_said_to_keep_the_text():
     model = LanguageModel("gpt-oss:120b-cloud", "http://localhost:11434/v1")
     assert model.destination == "gpt-oss:120b-cloud at localhost:11434"
+
+
+def test_no_request_is_sent_that_would_go_over_the_budget(endpoint):
+    status, body, headers = completion("An answer")
+    endpoint.answer = lambda text: (status, body | {"usage": {"total_tokens": 400}}, headers)
+    with Client(endpoint.model(), budget=850) as client:
+        answers = [client.ask([("user", text)]) for text in "abca"]
+    assert answers == [["An answer"], ["An answer"], [], ["An answer"]]
+    assert client.usage == Usage(850, requests=2, tokens=800, recalled=1)
+    assert len(endpoint.requests) == 2
+    assert "over the budget of 850 tokens" in client.failure
+
+
+def test_tokens_are_estimated_where_the_server_counts_none(endpoint):
+    endpoint.answer = lambda text: completion("Gears", reasoning="Hmm. " * 600)
+    with Client(endpoint.model()) as client:
+        client.ask([("user", "word " * 300)])
+    assert 1200 < client.usage.tokens < 1600

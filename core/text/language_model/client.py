@@ -1,14 +1,21 @@
-"""Asking for short lists, and saying plainly why there is no answer."""
+"""Asking for short lists, within a budget, and saying plainly why there is no answer."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from core._progress import Progress, silent
 from core.text.language_model import cache
 from core.text.language_model.settings import KEY, Chat, LanguageModel
 
-_SHORT_AND_REPEATABLE = {"max_tokens": 64, "temperature": 0}
+Read = Callable[[str], list[str]]
+
+SHORT_REPLY = 64  # tokens
+
+_BYTES_A_TOKEN, _TOKENS_A_MESSAGE = 3, 5
 _HEADERS_SENT = (
     "host",
     "accept",
@@ -33,6 +40,16 @@ class Answers(NamedTuple):
     failure: str | None  # a clause that names the model and the cause, for a warning to complete
 
 
+@dataclass
+class Usage:
+    """Tokens are those sent and those received, by the server's count where it gives one."""
+
+    budget: float
+    requests: int = 0
+    tokens: int = 0
+    recalled: int = 0  # answers from the cache, which cost nothing
+
+
 class _Reply(NamedTuple):
     text: str
     is_cut_short: bool
@@ -43,52 +60,99 @@ class _NoAnswerError(Exception):
     """The model gave none for this text. The message is a clause that says why."""
 
 
+class _OverBudgetError(Exception):
+    """The next request would cost more than is left."""
+
+
+def tokens_in(chat: Chat) -> int:
+    """An estimate on the high side, as the model's own tokenizer is unknown."""
+    sizes = (len(text.encode(errors="replace")) for _, text in chat)
+    return sum(math.ceil(size / _BYTES_A_TOKEN) + _TOKENS_A_MESSAGE for size in sizes)
+
+
 def ask(
     model: LanguageModel, chats: Sequence[Chat], task: str, progress: Progress = silent
 ) -> Answers:
-    """The lines of each answer. After a failure that would recur, only the cache is asked."""
-    import openai
-
-    try:
-        connection = _Connection(model)
-    except (ImportError, ValueError, OSError) as error:  # its message may hold a proxy's password
-        what = "SSL_CERT_FILE" if isinstance(error, OSError) else "HTTPS_PROXY or ALL_PROXY"
-        return Answers(
-            [cache.recalled(model, chat) or [] for chat in chats],
-            f"{model.name} at {model.endpoint} could not be reached, as {what} cannot be used"
-            + ("" if isinstance(error, OSError) else " (a proxy must be http, https or socks5)"),
-        )
-    failure, given_up = None, False
-    answers: list[list[str]] = []
-    with connection.client:
+    """The lines of each answer."""
+    answers = []
+    with Client(model) as client:
         for done, chat in enumerate(chats):
             progress(task, done, len(chats))
-            lines = cache.recalled(model, chat)
-            if lines is None and not given_up:
-                try:
-                    lines = connection.ask(chat)
-                    cache.remember(model, chat, lines)
-                except _NoAnswerError as error:
-                    failure = f"{model.name} at {model.endpoint} {error}"
-                except (openai.APIError, ValueError) as error:
-                    failure = f"{model.name} at {model.endpoint} {_cause(model, error)}"
-                    # A text may be too long, or be filtered, where the next is not.
-                    given_up = not isinstance(error, openai.BadRequestError) or (
-                        done >= 2 and not any(answers[-2:])
-                    )
-            answers.append(lines or [])
+            answers.append(client.ask(chat))
     progress(task, len(chats), len(chats))
-    return Answers(answers, failure)
+    return Answers(answers, client.failure)
+
+
+class Client:
+    """After a failure that would recur, or at the `budget` of tokens, only the cache is asked."""
+
+    def __init__(self, model: LanguageModel, budget: float = math.inf) -> None:
+        self._model, self._failures_in_a_row = model, 0
+        self.usage = Usage(budget)
+        self.failure: str | None = None  # the latest, as in `Answers`
+        self.has_given_up = False
+        self._connection: _Connection | None = None
+        try:
+            self._connection = _Connection(model, self.usage)
+        except (ImportError, ValueError, OSError) as error:  # its message may hold a password
+            self._fail(
+                "could not be reached, as SSL_CERT_FILE cannot be used"
+                if isinstance(error, OSError)
+                else "could not be reached, as HTTPS_PROXY or ALL_PROXY cannot be used "
+                "(a proxy must be http, https or socks5)",
+                recurs=True,
+            )
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._connection:
+            self._connection.client.close()
+
+    def ask(self, chat: Chat, read: Read | None = None, tokens: int = SHORT_REPLY) -> list[str]:
+        """What `read` makes of a reply of up to so many `tokens`: by default, a short list.
+
+        None of it is cached if that is empty, as for a reply that is not in the form asked for.
+        """
+        import openai
+
+        if (lines := cache.recalled(self._model, chat)) is not None:
+            self.usage.recalled += 1
+            self._failures_in_a_row = 0
+            return lines
+        if self.has_given_up or self._connection is None:
+            return []
+        try:
+            lines = self._connection.ask(chat, read, tokens)
+        except _NoAnswerError as error:
+            self._fail(str(error), recurs=False)
+        except _OverBudgetError:
+            budget = f"{self.usage.budget:,.0f} tokens"
+            self._fail(f"was asked no more, as that would go over the budget of {budget}", True)
+        except (openai.APIError, ValueError) as error:
+            # A text may be too long, or be filtered, where the next is not.
+            recurs = not isinstance(error, openai.BadRequestError) or self._failures_in_a_row >= 2
+            self._fail(_cause(self._model, error), recurs)
+        else:
+            cache.remember(self._model, chat, lines)
+            self._failures_in_a_row = 0
+        return lines or []
+
+    def _fail(self, cause: str, recurs: bool) -> None:
+        self.failure = f"{self._model.name} at {self._model.endpoint} {cause}"
+        self._failures_in_a_row += 1
+        self.has_given_up = recurs
 
 
 class _Connection:
     """OpenAI's client retries timeouts, rate limits and server errors, and heeds Retry-After."""
 
-    def __init__(self, model: LanguageModel) -> None:
+    def __init__(self, model: LanguageModel, usage: Usage) -> None:
         import openai
 
-        self._model, self._options = model, _SHORT_AND_REPEATABLE
-        self._answers_at_once = False
+        self._model, self._usage = model, usage
+        self._takes_limits, self._answers_at_once = True, False
         # Text goes to the named host alone: by no redirect, and from this computer by no proxy.
         http = openai.DefaultHttpxClient(
             follow_redirects=False,
@@ -106,48 +170,53 @@ class _Connection:
         if self._model._key:
             request.headers["Authorization"] = f"Bearer {self._model._key}"
 
-    def ask(self, chat: Chat) -> list[str]:
-        reply = self._reply(chat)
+    def ask(self, chat: Chat, read: Read | None, tokens: int) -> list[str]:
+        reply = self._reply(chat, tokens)
         is_answer = not reply.is_cut_short or reply.has_reasoned or self._answers_at_once
-        if is_answer and (lines := _lines(reply.text, reply.is_cut_short)):
+        whole_lines = "\n".join(reply.text.splitlines()[: -1 if reply.is_cut_short else None])
+        if is_answer and (lines := (read or items_of)(whole_lines)):
             return lines
         if reply.is_cut_short:
             raise _NoAnswerError("ran out of tokens before it finished an answer")
-        raise _NoAnswerError(
-            "gave an answer with no short line in it" if reply.text else "gave an empty answer"
-        )
+        fault = "that is not as it was asked for" if read else "with no short line in it"
+        raise _NoAnswerError(f"gave an answer {fault}" if reply.text else "gave an empty answer")
 
-    def _reply(self, chat: Chat) -> _Reply:
+    def _reply(self, chat: Chat, tokens: int) -> _Reply:
         """A model that reasons first refuses the options, or runs out of tokens: then drop them.
 
         Reasoning that is cut short may have no tag, so only a whole reply shows that there is none.
         """
         import openai
 
-        if not self._options:
-            return self._complete(chat, {})
+        if not self._takes_limits:
+            return self._complete(chat, tokens, is_limited=False)
         try:
-            short = self._complete(chat, self._options)
+            short = self._complete(chat, tokens, is_limited=True)
         except openai.BadRequestError as error:
-            if not any(option in error.message for option in self._options):
+            if not any(option in error.message for option in ("max_tokens", "temperature")):
                 raise
-            self._options = {}
-            return self._complete(chat, {})
+            self._takes_limits = False
+            return self._complete(chat, tokens, is_limited=False)
         if not short.is_cut_short or (short.text and self._answers_at_once):
             return short
-        whole = self._complete(chat, {})
+        whole = self._complete(chat, tokens, is_limited=False)
         if whole.has_reasoned or not short.text:
-            self._options = {}
+            self._takes_limits = False
         elif not whole.is_cut_short:
             self._answers_at_once = True
         return whole
 
-    def _complete(self, chat: Chat, options: Mapping[str, int]) -> _Reply:
+    def _complete(self, chat: Chat, tokens: int, *, is_limited: bool) -> _Reply:
+        usage, options = self._usage, {"max_tokens": tokens, "temperature": 0} if is_limited else {}
+        if usage.tokens + tokens_in(chat) + tokens > usage.budget:
+            raise _OverBudgetError
         messages = [
             {"role": role, "content": text.encode(errors="replace").decode()} for role, text in chat
         ]
         request: dict[str, Any] = {"model": self._model.name, "messages": messages, **options}
+        usage.requests += 1
         reply = self.client.chat.completions.create(**request)
+        usage.tokens += _cost(chat, reply)
         if error := getattr(reply, "error", None):  # a gateway sends it with the status 200
             raise _NoAnswerError(f"failed ({_quoted(self._model, error)})")
         try:
@@ -170,12 +239,23 @@ class _Connection:
         return _Reply(text, choice.finish_reason == "length", bool(thoughts) or apart)
 
 
-def _lines(text: str, cut_short: bool) -> list[str]:
-    """The items of a list, without its marks, its preamble or a last one that was cut short."""
-    lines = text.splitlines()[: -1 if cut_short else None]
+def _cost(chat: Chat, reply: Any) -> int:
+    counted = getattr(getattr(reply, "usage", None), "total_tokens", None)
+    if isinstance(counted, int) and counted > 0:
+        return counted
+    said = ""
+    with suppress(AttributeError, LookupError, TypeError):
+        message, parts = reply.choices[0].message, ("content", "reasoning", "reasoning_content")
+        said = "".join(str(getattr(message, part, None) or "") for part in parts)
+    return tokens_in([*chat, ("assistant", said)])
+
+
+def items_of(text: str, most: int = _MOST_LINES) -> list[str]:
+    """The items of a list, without its marks or its preamble."""
+    lines = text.splitlines()
     items = (" ".join(_LIST_MARK.sub("", line).split()).strip('*`"“”«». ') for line in lines)
     kept = (item for item in items if 0 < len(item) <= _LONGEST_LINE and item.isprintable())
-    return [item for item in dict.fromkeys(kept) if not item.endswith(":")][:_MOST_LINES]
+    return [item for item in dict.fromkeys(kept) if not item.endswith(":")][:most]
 
 
 def _cause(model: LanguageModel, error: Exception) -> str:
