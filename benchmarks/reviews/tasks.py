@@ -182,6 +182,17 @@ class Exports:
             "share off": float(np.exp(np.median(factors))) if factors else np.nan,
         }
 
+    def reference(self, found: Findings) -> pd.DataFrame:
+        """Texts by clusters: whether it says the coded finding that the cluster matches best."""
+        columns = {}
+        for cluster, (label, side) in found.clusters.items():
+            said = frozenset(compress(self._ids, (cluster in c for c in found.claims)))
+            finding = _Finding(label, side == "+", said)
+            coded = max(self._coded, key=finding.f1)
+            is_met = bool(finding.shared(coded))
+            columns[cluster] = [is_met and review in coded.reviews for review in self._ids]
+        return pd.DataFrame(columns)
+
     def constant(self) -> Figures:
         """Every review both praises and complains."""
         clusters = {"+": Cluster("good", "+"), "-": Cluster("bad", "-")}

@@ -1,5 +1,7 @@
 from ._annotation.annotations import Annotations as Annotations
 from ._annotation.annotator import Annotator as Annotator
+from ._data.answers import Answer as Answer
+from ._data.answers import Question as Question
 from ._data.corpus import Corpus as Corpus
 from ._data.corpus import Keyphrase as Keyphrase
 from ._data.corpus import Review as Review

@@ -10,15 +10,26 @@ import pandas as pd
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
 from core._progress import Progress, resolve_progress, silent
+from core.reviews._data.answers import (
+    Answer,
+    Question,
+    after_merges,
+    answers_in_force,
+    latest_answers,
+    text_key,
+)
 from core.reviews._data.arrays import NOWHERE, Floats
 from core.reviews._data.clauses import in_batches, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._data.phrases import Phrases
 from core.reviews._methods.clauses.matcher import BASES, Matcher, find_matcher
+from core.reviews._methods.clauses.quick import QuickMatcher
+from core.reviews._methods.clauses.scorer import FindingReader
 from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
+from core.reviews._prediction.adaptation import Adaptation, Locator
 from core.reviews._prediction.own_clauses import (
     ALIKE,
     ClauseIndex,
@@ -28,6 +39,12 @@ from core.reviews._prediction.own_clauses import (
 from core.reviews._prediction.predictor import Batch, Prediction, Reviews, as_reviews, read_batches
 from core.reviews._saving import MODEL, opening
 from core.reviews._summary import Summary, summarize
+from core.reviews._summary.checks import Frame, check_table
+from core.reviews._summary.predictor import counted_properties
+from core.text.lang import ENGLISH, LANGUAGES
+
+_TYPICAL_PHRASES = 30
+_SAME_WITH_ANY_ANSWERS = ("_reader", "_own_encoder", "_locator", "_phrases", "_clusters")
 
 
 class Model:
@@ -73,6 +90,11 @@ class Model:
     def own_properties(self) -> tuple[OwnProperty, ...]:
         """Predictions and summaries have them. With no phrases, they are not in `clusters`."""
         return tuple(self._fitted.own_properties.values())
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        """What checkers have said, the oldest first."""
+        return tuple(self._fitted.answers.values())
 
     @property
     def new_findings(self) -> tuple[str, ...]:
@@ -143,23 +165,17 @@ class Model:
 
     def stream(self, reviews: Reviews, *, progress: Progress | None = None) -> Iterator[Prediction]:
         """A prediction for each review in turn, in constant memory."""
-        own = self.own_properties
-        ids = [*self._fitted.properties.ids, *(each.id for each in own)]
-        thresholds = np.append(self._thresholds, [ALIKE] * len(own))
-        for batch in self._batches(reviews, progress=progress):
-            if own:
-                batch = with_own(
-                    batch, ClauseIndex(batch.texts, self.language), own, self._own_encoder
-                )
-            yield from batch.predictions(ids, thresholds)
+        ids = [*self._fitted.properties.ids, *self._fitted.own_properties]
+        for batch in self._adapted(reviews, progress):
+            yield from batch.predictions(ids, self._all_thresholds)
 
     def scores(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A score from 0 to 1 for each review (the rows) and cluster (the columns)."""
         ids: list[str] = []
         blocks: list[Floats] = [np.zeros((0, len(self._thresholds)))]
-        for batch in self._batches(reviews, progress=progress):
+        for batch in (self._adapted if self.answers else self._batches)(reviews, progress):
             ids += [review.id for review in batch.reviews]
-            blocks.append(batch.scores)
+            blocks.append(batch.scores[:, : len(self._thresholds)])
         index, columns = pd.Index(ids, name="review"), list(self._fitted.properties.ids)
         return pd.DataFrame(np.vstack(blocks), index, columns)
 
@@ -182,6 +198,58 @@ class Model:
         """
         return summarize(self, reviews, lists, name, progress)
 
+    def questions(
+        self,
+        reviews: Reviews,
+        count: int = 200,
+        *,
+        findings: Iterable[str] | None = None,
+        for_model: bool = False,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> list[Question]:
+        """What a checker should be asked next, drawn at random with known chances.
+
+        The commonest findings come first, unless `findings` gives some ids. What a person has
+        answered is left out, and `for_model` leaves out what a language model has too.
+        """
+        done = [answer for answer in self.answers if for_model or not answer.model_labelled]
+        failed = set(self.checks().query("failed")["id"])
+        return self._frame(reviews, progress).questions(count, done, failed, findings, seed)
+
+    def with_answers(self, answers: Iterable[Answer]) -> "Model":
+        """This model with more answers, which adapt its matcher and correct its shares.
+
+        An annotator's later answer replaces their earlier one. A person's outranks a model's, and
+        where two people differ, neither counts.
+        """
+        given, known = list(answers), set(counted_properties(self)["cluster"])
+        if unknown := [answer.finding for answer in given if answer.finding not in known]:
+            raise InputError(
+                f"There is no finding {unknown[0]!r} to check. Give an id from model.checks()."
+            )
+        return self._answered(latest_answers([*self.answers, *given]))
+
+    def without_answers(self, findings: Iterable[str] | None = None) -> "Model":
+        """This model without the answers about any finding, or about some that were reworded."""
+        given = [findings] if isinstance(findings, str) else findings
+        gone = {answer.finding for answer in self.answers} if given is None else set(given)
+        return self._answered(answer for answer in self.answers if answer.finding not in gone)
+
+    def checks(self) -> pd.DataFrame:
+        """For each finding, its drawn `answers`, and how many of those are `model_labelled`.
+
+        Of the reviews that the model counted by itself, `asked` were checked and `right` were
+        right. It has `failed` if surely under 60% are. `check` says all that in words.
+        """
+        properties = counted_properties(self)
+        table = check_table(properties, self._adaptation.findings)
+        return (
+            properties[["cluster", "label", "polarity"]]
+            .rename(columns={"cluster": "id"})
+            .join(table)
+        )
+
     def with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
         """This model with other thresholds for some clusters."""
         properties = self._fitted.properties.with_thresholds(thresholds)
@@ -196,7 +264,15 @@ class Model:
         a cluster, and a cluster that is left empty goes.
         """
         properties = self._fitted.properties.with_moves(moves, self._fitted.phrases)
-        return Model(replace(self._fitted, properties=properties.with_labels(labels or {})))
+        edited = Model(replace(self._fitted, properties=properties.with_labels(labels or {})))
+        if not self.answers:
+            return edited
+        moved = self._phrases.assign(now=edited._phrases["cluster"]).dropna(
+            subset=["cluster", "now"]
+        )
+        gone = moved[~moved["cluster"].isin(properties.ids)].drop_duplicates("cluster")
+        heirs = dict(zip(gone["cluster"], gone["now"], strict=True))
+        return edited._answered(after_merges(self.answers, heirs))
 
     def find_clauses(self, own: OwnProperty, reviews: Reviews) -> pd.DataFrame:
         """The clauses that `own` matches, and then those that it just misses."""
@@ -249,6 +325,63 @@ class Model:
 
     def _batches(self, reviews: Reviews, progress: Progress | None = None) -> Iterator[Batch]:
         return read_batches(self._reader, reviews, resolve_progress(progress))
+
+    def _unadapted(
+        self, reviews: Reviews, progress: Progress | None
+    ) -> Iterator[tuple[Batch, ClauseIndex]]:
+        """With a column for each of the user's own properties too."""
+        for batch in self._batches(reviews, progress):
+            index = ClauseIndex(batch.texts, self.language)
+            own = self.own_properties
+            yield (with_own(batch, index, own, self._own_encoder) if own else batch), index
+
+    def _adapted(self, reviews: Reviews, progress: Progress | None) -> Iterator[Batch]:
+        if not (self.answers or self.own_properties):
+            return self._batches(reviews, progress)
+        return (self._adaptation.apply(*each).batch for each in self._unadapted(reviews, progress))
+
+    def _answered(self, answers: Iterable[Answer]) -> "Model":
+        model = Model(replace(self._fitted, answers={str(n): a for n, a in enumerate(answers)}))
+        made = {name: vars(self)[name] for name in _SAME_WITH_ANY_ANSWERS if name in vars(self)}
+        vars(model).update(made)
+        return model
+
+    def _frame(self, reviews: Reviews, progress: Progress | None) -> Frame:
+        given = [reviews] if isinstance(reviews, str | Review) else reviews
+        return Frame(self, counted_properties(self), list(as_reviews(given)), progress)
+
+    @cached_property
+    def _adaptation(self) -> Adaptation:
+        """Answers about a finding that is gone are kept, in case it comes back."""
+        known = set(counted_properties(self)["cluster"])
+        answers = answers_in_force(answer for answer in self.answers if answer.finding in known)
+        texts = {text_key(answer.text): answer.text for answer in answers}
+        read = list(self._unadapted(list(texts.values()), silent)) if texts else []
+        return Adaptation(self._locator, answers, read)
+
+    @cached_property
+    def _locator(self) -> Locator:
+        properties, phrases = self._fitted.properties, self._fitted.phrases
+        examples = {
+            cluster: [label, *(phrases.texts[row] for row in rows[:_TYPICAL_PHRASES])]
+            for n, (cluster, label) in enumerate(
+                zip(properties.ids, properties.labels, strict=True)
+            )
+            for rows in [properties.members(n)]
+        }
+        examples |= {own.id: [own.name, *own.examples] for own in self.own_properties}
+        return Locator(self._clause_matcher, examples, self._all_thresholds)
+
+    def _clause_matcher(self) -> Matcher:
+        if isinstance(self._reader, FindingReader):
+            return self._reader._matcher
+        said = [text for own in self.own_properties for text in (own.name, *own.examples)]
+        language = LANGUAGES.get(self.language or "", ENGLISH)
+        return QuickMatcher.untaught(language, [*self._fitted.phrases.texts, *said])
+
+    @property
+    def _all_thresholds(self) -> Floats:
+        return np.append(self._thresholds, [ALIKE] * len(self.own_properties))
 
     @cached_property
     def _reader(self) -> Reader:

@@ -9,6 +9,7 @@ import numpy as np
 
 from core._archive import require, saved
 from core._progress import Progress
+from core.reviews._data.answers import Answer
 from core.reviews._data.arrays import Flags, Floats, Integers, Sparse
 from core.reviews._data.clauses import review_spans, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
@@ -153,6 +154,7 @@ class Fitted:
     own_on_words_alone: bool = False  # although the fit had an encoder
     seen: Seen | None = None  # without which it cannot be updated
     new_findings: Sequence[str] = ()  # the ids that the last update added
+    answers: Mapping[str, Answer] = field(default_factory=dict)  # numbered, the oldest first
 
     def __post_init__(self) -> None:
         require(len(self.properties.cluster_of) == len(self.phrases), "sizes differ")

@@ -9,7 +9,16 @@ import pandas as pd
 
 from core._errors import InputError
 from core._progress import Progress, silent
-from core.reviews._data.arrays import Flags, Floats, Integers, count_rows, dense, owners, unit_rows
+from core.reviews._data.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    count_rows,
+    dense,
+    owners,
+    unit_rows,
+)
 from core.reviews._data.corpus import Review
 from core.reviews._data.own_property import OwnProperty
 from core.reviews._methods.clauses import quick
@@ -41,21 +50,17 @@ class ClauseIndex:
         self._language = LANGUAGES.get(language or "", ENGLISH)
         self._stem = cache(self._language.stem)
         cut = cutter((self._language.code,)).cut([Review("", text) for text in texts])
-        self.sizes, self._spans = cut.sizes, np.stack([cut.spans, cut.sentences], axis=1)
+        self.sizes, self.spans = cut.sizes, np.stack([cut.spans, cut.sentences], axis=1)
         self.clauses = [" ".join(clause.split()) for clause in cut.texts]
         self._signs = np.repeat([0] * len(texts) if signs is None else signs, self.sizes)
-        self._stems: dict[str, int] = {}
-        rows = [
-            {self._stems.setdefault(self._stem(word), len(self._stems)) for word in words(clause)}
-            for clause in self.clauses
-        ]
-        self._words = count_rows(rows, len(self._stems)).tocsc()
         self._encoded: dict[Matcher, Encoded] = {}
 
     def encoded(self, matcher: Matcher, progress: Progress = silent) -> Encoded:
-        if matcher not in self._encoded:
-            self._encoded[matcher] = matcher.encode(self.clauses, progress)
-        return self._encoded[matcher]
+        if (found := self._encoded.get(matcher)) is None:
+            found = matcher.encode(self.clauses, progress)
+            # A model has two matchers at most, and every edit of it makes them anew.
+            self._encoded = dict([*self._encoded.items(), (matcher, found)][-2:])
+        return found
 
     def judge(self, own: OwnProperty, encoder: Matcher | None) -> pd.DataFrame:
         """For each clause: its `score`, whether it `matches`, and `by` words, meaning or a mark."""
@@ -85,16 +90,24 @@ class ClauseIndex:
         )
 
     def best(self, own: OwnProperty, encoder: Matcher | None) -> tuple[Floats, Integers]:
-        """For each text, its best matching clause's score, span and sentence, or zeros."""
-        judged = self.judge(own, encoder).query("matches")
-        best = judged["score"].groupby(owners(self.sizes)[judged.index]).idxmax()
+        """For each text, its best clause's score, span and sentence. A match has `ALIKE`."""
+        judged = self.judge(own, encoder)
+        score = judged["score"].where(judged["matches"], judged["score"].clip(upper=0.99 * ALIKE))
+        best = score.groupby(owners(self.sizes)).idxmax()
         scores = np.zeros(len(self.sizes), np.float32)
         spans = np.zeros((len(self.sizes), 2, 2), np.int32)
-        scores[best.index], spans[best.index] = (
-            judged["score"][best],
-            self._spans[best.to_numpy(int)],
-        )
+        scores[best.index], spans[best.index] = score[best], self.spans[best.to_numpy(int)]
         return scores, spans
+
+    @cached_property
+    def _stems(self) -> dict[str, int]:
+        said = dict.fromkeys(self._stem(word) for each in self.clauses for word in words(each))
+        return {stem: column for column, stem in enumerate(said)}
+
+    @cached_property
+    def _words(self) -> Sparse:
+        rows = [{self._stems[self._stem(word)] for word in words(each)} for each in self.clauses]
+        return count_rows(rows, len(self._stems)).tocsc()
 
     @cached_property
     def _lowered(self) -> pd.Series:

@@ -10,6 +10,7 @@ from core.reviews._data.clauses import in_batches
 from core.reviews._data.corpus import Corpus, Review, ReviewStream
 from core.reviews._prediction.predictor import Reviews, as_reviews
 from core.reviews._summary.analysis import Analysis
+from core.reviews._summary.checks import Standing, check_table, correction
 from core.reviews._summary.coverage import Source
 from core.reviews._summary.matches import Matches
 from core.reviews._summary.predictor import Predictor, counted_properties
@@ -66,6 +67,7 @@ class _Counter:
         self._tally, self._has_lists = Tally(), False
         self._without_cons = UnexplainedCollector(None if self._corpus else _MOST_UNEXPLAINED)
         self._kept: list[Matches] = []
+        self._standing: list[Standing] = []
         self._read: list[Review] = []
 
     def add(self, reviews: Sequence[Review], matches: Matches) -> None:
@@ -78,6 +80,7 @@ class _Counter:
             return
         self._has_lists = self._has_lists or any(review.keyphrases for review in reviews)
         self._tally.add(reviews, matches)
+        self._standing.append(matches.standing)
         self._without_cons.add(reviews, matches.found @ self._is_con)
         if self._corpus:
             self._kept.append(matches)
@@ -117,5 +120,9 @@ class _Counter:
         )
         read = corpus and replace(corpus, reviews=tuple(self._read))
         kept = (read, Matches.joined(self._kept)) if read else None
-        shares = Shares(self._properties, self._tally)
+        answered, seen = self._predictor._adaptation.findings, self._tally.observations.result()
+        ids, standing = list(self._properties["cluster"]), Standing.joined(self._standing)
+        checked = correction(ids, answered, seen.found, standing, source.filter is not None)
+        checks = check_table(self._properties, answered)
+        shares = Shares(self._properties, self._tally, replace(seen, checked=checked), checks)
         return Summary(Analysis(source, shares, self._without_cons, kept))

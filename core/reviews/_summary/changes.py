@@ -106,10 +106,15 @@ def changes(observations: Observations) -> Changes:
         rest = ~np.isin(products, list(own))
         return _shows_in(change, products[rest], days[rest], found[rest, change.column])
 
-    news = [c._replace(version=_version(c, observations)) for c in seen if is_news(c)]
+    def corrected(change: Change) -> Change:
+        counted = [change.before, change.after, change.earlier]
+        before, after, earlier = observations.correction.share(change.column, counted).tolist()
+        return change._replace(before=before, after=after, earlier=earlier)
+
+    news = [corrected(c)._replace(version=_version(c, observations)) for c in seen if is_news(c)]
     return Changes(
         news,
-        [change for change in seen if change.product == whole and not change.is_over],
+        [corrected(c) for c in seen if c.product == whole and not c.is_over],
         {product: _least_seen(series, limits) for product, series in scanned.items()},
     )
 

@@ -36,7 +36,7 @@ def drivers(observations: Observations, properties: pd.DataFrame) -> pd.DataFram
     margin = stats.t.ppf(0.975, freedom) * errors
     table = properties.assign(
         reviews=observations.found.sum(axis=0),
-        share=observations.found.mean(axis=0),
+        share=observations.shares,
         measured=counts,
         stars=stars,
         low=stars - margin,

@@ -33,23 +33,23 @@ _PLAIN_RISE = 1 / 3  # reviews that could hide a rise to this share are too few 
 def findings(analysis: Analysis, most: int) -> pd.DataFrame:
     shares = analysis.shares
     found = shares.table(shares.quotes_of(None)).set_index("cluster", drop=False)
-    sides = sides_of(found)
+    sides, passed = sides_of(found), found.index[~found["failed"]]
     rows = [
         (section, row.cluster, percent(row.share))
         for side, section in _SECTIONS.items()
-        for row in found[sides == side].head(most).itertuples()
+        for row in found[(sides == side) & ~found["failed"]].head(most).itertuples()
     ]
     if analysis.rated:
         # In a file that has few complaints, even praise can go with a lower rating.
         drags = analysis.drivers.query("clear and stars < 0 and polarity != '+'")
-        drags = drags[drags["cluster"].isin(found.index)].head(most)
+        drags = drags[drags["cluster"].isin(passed)].head(most)
         rows += [
             ("drags", row.cluster, f"−{-row.stars:.1f} ★ in {percent(row.share)}")
             for row in drags.itertuples()
         ]
     if analysis.dated:
         rising = analysis.changes.query("direction in ('rising', 'new')")
-        rising = rising.drop_duplicates("cluster").head(most)
+        rising = rising[rising["cluster"].isin(passed)].drop_duplicates("cluster").head(most)
         rows += [("growing", row.cluster, change_in_short(row)) for row in rising.itertuples()]
     own = shares.properties[shares.properties["cluster"].str.startswith(OWN_PREFIX)]
     # That no review has a property is an answer too, to whoever asked about it.

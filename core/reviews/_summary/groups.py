@@ -44,7 +44,7 @@ def compare_groups(
     order, differs = ranked_differences(found, sizes)
     columns, rows = np.repeat(order, len(names)), np.tile(range(len(names)), len(order))
     count, size = found[rows, columns], sizes[rows]
-    low, high = wilson_interval(count, size)
+    correction = observations.correction
     table = properties.take(columns).reset_index(drop=True)
     table.insert(0, "group", pd.array(names, dtype="str")[rows])
     table.insert(1, "size", size)
@@ -53,10 +53,8 @@ def compare_groups(
     )
     return table.assign(
         reviews=count,
-        share=count / size,
-        low=low,
-        high=high,
-        rest=rest,
+        **correction.shares(columns, count, size),
+        rest=correction.share(columns, rest),
         differs=differs[rows, columns],
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.reviews._data.arrays import Flags, Integers
+from core.reviews._summary.checks import Standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Matches:
     general: Flags  # (reviews, 2): praise, and blame, that names no subject
     words: Integers  # in each review
     unread: Flags  # the reviews in a language that the model does not know
+    standing: Standing
 
     @classmethod
     def joined(cls, parts: Sequence["Matches"]) -> "Matches":
@@ -39,6 +41,7 @@ class Matches:
             np.vstack([part.general for part in parts]),
             np.concatenate([part.words for part in parts]),
             np.concatenate([part.unread for part in parts]),
+            Standing.joined(part.standing for part in parts),
         )
 
     @property
@@ -52,5 +55,10 @@ class Matches:
         mentions = self.mentions[kept[self.mentions["row"]]]
         mentions = mentions.assign(row=(np.cumsum(kept) - 1)[mentions["row"]])
         return Matches(
-            mentions, self.predicted[kept], self.general[kept], self.words[kept], self.unread[kept]
+            mentions,
+            self.predicted[kept],
+            self.general[kept],
+            self.words[kept],
+            self.unread[kept],
+            self.standing.take(kept),
         )

@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
 from core.reviews._data.corpus import Review
+from core.reviews._summary.checks import Correction
 from core.reviews._summary.matches import Matches
 
 POOLED = "(other)"
@@ -26,6 +27,16 @@ class Observations:
     found: Flags  # (reviews, properties)
     predicted: Flags  # the same from the text alone
     general: Flags  # (reviews, 2)
+    checked: Correction | None = None
+
+    @property
+    def correction(self) -> Correction:
+        return self.checked or Correction(np.full((self.found.shape[1], 3), np.nan))
+
+    @property
+    def shares(self) -> Floats:
+        """Each property's, of all the reviews."""
+        return self.correction.share(np.arange(self.found.shape[1]), self.found.mean(axis=0))
 
 
 class ObservationCollector:
@@ -50,10 +61,10 @@ class ObservationCollector:
         return np.concatenate([batch[2] for batch in self._batches])
 
     def result(self) -> Observations:
-        products, ratings, days, *flags = map(np.concatenate, zip(*self._batches, strict=True))
-        return Observations(
-            products, ratings, days, {c: self._field(c) for c in self._codes}, *flags
-        )
+        parts = map(np.concatenate, zip(*self._batches, strict=True))
+        products, ratings, days, found, predicted, general = parts
+        fields = {column: self._field(column) for column in self._codes}
+        return Observations(products, ratings, days, fields, found, predicted, general)
 
     def _code(self, column: str, value: str | None) -> int:
         if not value:

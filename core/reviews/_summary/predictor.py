@@ -8,6 +8,7 @@ import pandas as pd
 from core._progress import Progress
 from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._methods.clauses.matcher import Matcher
+from core.reviews._prediction.adaptation import Adaptation
 from core.reviews._prediction.predictor import Batch, Reviews
 
 _DESCRIPTION = ["id", "label", "polarity", "aspect", "kind"]
@@ -34,6 +35,9 @@ class Predictor(Protocol):
 
     @property
     def _lacks_encoder(self) -> bool: ...
+
+    @property
+    def _adaptation(self) -> Adaptation: ...
 
     def clusters(self) -> pd.DataFrame: ...
 

@@ -29,7 +29,8 @@ def search(shares: Shares, wanted: list[int], avoided: list[int], strict: bool) 
     low, high = wilson_interval(found, sizes)
     merit = low[:, : len(wanted)].sum(axis=1) - high[:, len(wanted) :].sum(axis=1)
     names = [signed_names(shares.properties)[column] for column in wanted + avoided]
-    table = shares.products.assign(**dict(zip(names, (found / sizes).T, strict=True)))
+    corrected = shares.correction.share(wanted + avoided, found / sizes)
+    table = shares.products.assign(**dict(zip(names, corrected.T, strict=True)))
     passes = np.asarray(found[:, : len(wanted)].all(axis=1))
     if strict:
         shared, overall = found / sizes, found.sum(axis=0) / shares.reviews

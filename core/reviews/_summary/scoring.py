@@ -11,10 +11,13 @@ import pandas as pd
 
 from core._progress import silent
 from core.reviews._data.arrays import NOWHERE, Floats, Integers, owners
+from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import SIGNS, phrase_id
+from core.reviews._prediction.adaptation import Adapted
 from core.reviews._prediction.own_clauses import ALIKE, ClauseIndex, with_own
 from core.reviews._prediction.predictor import Batch
+from core.reviews._summary.checks import Standing
 from core.reviews._summary.matches import Matches
 from core.reviews._summary.predictor import Predictor, all_properties
 from core.text.masking import masked
@@ -28,7 +31,7 @@ _MOST_PHRASES_REMEMBERED = 200_000
 
 @dataclass(frozen=True, eq=False)
 class ScoredBatch:
-    """Some reviews as scored, whatever the thresholds, the labels and the user's own properties."""
+    """Some reviews as scored, whatever the thresholds, labels, answers and own properties."""
 
     batch: Batch
     phrase_scores: Floats  # (reviews, clusters): how surely a listed phrase names the property
@@ -41,8 +44,13 @@ class ScoredBatch:
 
     def matches(self, predictor: Predictor, properties: pd.DataFrame, lists: bool) -> Matches:
         """`properties` are `all_properties` of the predictor."""
-        whole = self._with_own(predictor)
-        reviews, texts, scores, _, spans, clarity, unread = whole.batch
+        whole, adaptation = self._with_own(predictor), predictor._adaptation
+        adapted = (
+            adaptation.apply(whole.batch, self.clauses)
+            if adaptation.columns
+            else Adapted.as_read(whole.batch)
+        )
+        reviews, texts, scores, _, spans, clarity, unread = adapted.batch
         phrase_scores, phrases = whole.phrase_scores, whole.phrases
         own = [ALIKE] * len(predictor.own_properties)
         thresholds = np.maximum([*predictor.thresholds.values(), *own], _ABOVE_ZERO)
@@ -51,6 +59,10 @@ class ScoredBatch:
         predicted, listed = scores >= thresholds, (phrase_scores >= thresholds) & lists
         # Without a body, the model's own scores come from the lists, and are the rougher count.
         scored = predicted & (is_written | (not lists))
+        # A checker who read such a review has judged its lists.
+        has_body = np.array([not listed_clauses(review) for review in reviews])[:, None]
+        listed &= has_body | ~adapted.refused
+        scored[:, adaptation.columns] |= scores[:, adaptation.columns] == 1
         counts = (properties["kind"] != "general").to_numpy()
         sides = properties["polarity"].fillna("").to_numpy(str)[:, None] == ["+", "-"]
 
@@ -83,6 +95,7 @@ class ScoredBatch:
             ((scored | listed) & ~counts) @ sides,
             np.array(list(map(word_count, written))),
             unread,
+            Standing(adapted.closeness, (listed & has_body)[:, adaptation.columns], adapted.texts),
         )
 
     @cached_property

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.reviews._data.arrays import NOWHERE, Integers
+from core.reviews._data.arrays import NOWHERE, Floats, Integers
 from core.reviews._summary.names import SIDES, find_name, sides_of
+from core.reviews._summary.observations import Observations
 from core.reviews._summary.periods import date_in_words
-from core.reviews._summary.proportions import wilson_interval
 from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes
 from core.text.plurals import counted
 from core.text.tokens import word_count
@@ -43,17 +43,20 @@ class Quote(NamedTuple):
 class Shares:
     """A `product` is a row of `products`, or NOWHERE for all, and a `column` of `properties`."""
 
-    def __init__(self, properties: pd.DataFrame, tally: Tally) -> None:
+    def __init__(
+        self, properties: pd.DataFrame, tally: Tally, seen: Observations, checks: pd.DataFrame
+    ) -> None:
         self.properties, self.quotes = properties, tally.quotes()
         self.names, self._sample = list(tally.products), tally.sample
-        self.observations = seen = tally.observations.result()
+        self.observations, self.correction = seen, seen.correction
+        self.checks = checks.assign(corrected=seen.correction.applies)
         ratings = pd.Series(seen.ratings).groupby(seen.products)
         self.products = pd.DataFrame(
             {"product": tally.product_names(), "reviews": ratings.size(), "rating": ratings.mean()}
         )
         self.reviews = len(seen.products)
         self._counts = self.quotes[["product", "column", "reviews"]].query("reviews > 0")
-        self._totals = seen.found.sum(axis=0)
+        self._overall = seen.shares
         self._sides = sides_of(properties)
         self.sides = [side for side in SIDES if side in set(self._sides)]
         lengths = np.array([word_count(label) for label in properties["label"]])
@@ -71,7 +74,8 @@ class Shares:
     @cached_property
     def product_table(self) -> pd.DataFrame:
         table = self.products.copy()
-        ranked = self._counts.sort_values("reviews", ascending=False, kind="stable")
+        ranked = self._counts.take(np.argsort(-self._share(self._counts), kind="stable"))
+        ranked = ranked[~self.checks["failed"].to_numpy()[ranked["column"]]]
         labels, sides = self.properties["label"].tolist(), self._sides.to_numpy()[ranked["column"]]
         for side in self.sides:
             best = ranked[sides == side].groupby("product").head(NAMED)
@@ -121,10 +125,12 @@ class Shares:
     def described(self, counts: pd.DataFrame) -> pd.DataFrame:
         """From rows of `product`, `column` and `reviews`."""
         found, sizes = counts["reviews"].to_numpy(), self._sizes(counts)
-        low, high = wilson_interval(found, sizes)
-        overall = self._totals[counts["column"]] / self.reviews
+        columns = counts["column"].to_numpy(int)
         return self._named(counts).assign(
-            reviews=found, share=found / sizes, low=low, high=high, overall=overall
+            reviews=found,
+            **self.correction.shares(columns, found, sizes),
+            overall=self._overall[columns],
+            **{name: self.checks[name].array[columns] for name in ("check", "corrected", "failed")},
         )
 
     def table(self, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -140,7 +146,9 @@ class Shares:
             0.0, pd.Index(self.properties["aspect"][present].unique(), name="aspect"), self.sides
         )
         for place, members in self.properties[present].groupby(["aspect", self._sides]):
-            table.loc[place] = found[:, members.index].any(axis=1).mean()
+            counted = found[:, members.index].mean(axis=0)
+            factors = self.correction.share(members.index, counted) / counted
+            table.loc[place] = min((found[:, members.index] * factors).max(axis=1).mean(), 1)
         order = table.sum(axis=1).sort_values(ascending=False, kind="stable").index
         return table.loc[order].reset_index()
 
@@ -157,9 +165,13 @@ class Shares:
         # NOWHERE, for all the reviews together, picks the last entry.
         return np.asarray(np.append(self.products["reviews"], self.reviews)[rows["product"]])
 
+    def _share(self, counts: pd.DataFrame) -> Floats:
+        return self.correction.share(counts["column"], counts["reviews"] / self._sizes(counts))
+
     def _in_order(self, quotes: pd.DataFrame) -> pd.DataFrame:
         totals = quotes.groupby(["product", "column"])["reviews"].transform("sum")
-        return quotes.take(np.lexsort((-totals, quotes["product"], -self._sizes(quotes))))
+        shares = self._share(quotes[["product", "column"]].assign(reviews=totals))
+        return quotes.take(np.lexsort((-shares, quotes["product"], -self._sizes(quotes))))
 
     def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = pd.array([*self.products["product"], EVERYTHING], dtype="str")

@@ -10,7 +10,6 @@ from core.reviews._data.arrays import Integers
 from core.reviews._summary.changes import Change
 from core.reviews._summary.observations import Observations
 from core.reviews._summary.periods import Period, choose_period, cut
-from core.reviews._summary.proportions import wilson_interval
 from core.reviews._summary.scan import Series
 
 _FEW = 30  # reviews in a period: too few to draw, unless that is usual
@@ -40,16 +39,14 @@ def trends(
         for totals in (series.found, series.expected)
     )
     sizes = np.tile(each, len(present))
-    low, high = wilson_interval(found, sizes)
-    named = properties[["cluster", "label", "polarity", "kind"]].take(present.repeat(len(each)))
+    columns, correction = present.repeat(len(each)), observations.correction
+    named = properties[["cluster", "label", "polarity", "kind"]].take(columns)
     dates = calendar.take(np.tile(calendar.index, len(present)))
     points = named.reset_index(drop=True).join(dates.reset_index(drop=True))
     points = points.assign(
         reviews=sizes.astype(int),
-        share=found / sizes,
-        low=low,
-        high=high,
-        expected=expected / sizes,
+        **correction.shares(columns, found, sizes),
+        expected=correction.share(columns, expected / sizes),
         few=sizes < min(_FEW, float(np.median(each)) / 2),
     )
     return Trends(period, points, present)
@@ -75,7 +72,7 @@ def directions(
         columns,
     ).astype(dict(zip(columns, ["str", "bool", "str", "float", "float"], strict=True)))
     totals = observations.found.sum(axis=0)
-    table = properties.assign(reviews=totals, share=totals / len(observations.days))
+    table = properties.assign(reviews=totals, share=observations.shares)
     table = table.take(drawn.columns).join(moved)
     gap = (table["after"] - table["before"]).fillna(0)
     order = np.lexsort((-table["share"], -gap.abs(), gap <= 0))

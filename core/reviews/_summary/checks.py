@@ -1,0 +1,340 @@
+"""Checking findings by a stratified sample: what to ask, and the shares that the answers give.
+
+A finding's reviews are ranked by the model as it was before any answer, so that no answer both
+trains the matcher and vouches for it. Two strata hold the counted reviews, and six of doubling
+size the rest. The share is estimated by multilevel regression and poststratification: a stratum's
+rate follows its own answers where they are many, and otherwise its neighbours' and the other
+findings'.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, Protocol
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import betainc, expit, logit
+
+from core._errors import InputError
+from core._progress import Progress, silent
+from core.reviews._data.answers import STRATA, Answer, Question, text_key
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
+from core.reviews._data.clauses import text_of
+from core.reviews._data.corpus import Review
+from core.reviews._data.own_property import OWN_PREFIX
+from core.reviews._prediction.adaptation import COUNTED, Answered, Locator, posterior_mode
+from core.reviews._prediction.own_clauses import ClauseIndex
+from core.reviews._prediction.predictor import Batch, Reviews
+from core.reviews._summary.proportions import wilson_interval
+
+FIRST_PAGE, A_ROUND = 15, 20  # findings, and the questions about each before the next page's turn
+FEWEST_ANSWERS = 5  # that correct a share
+NOT_CHECKED = "not checked"
+
+_MOST_REVIEWS = 10_000  # of a larger file, questions come from a random part
+# Past the counted reviews, where strata end. The unit is the count, or `_LEAST_UNIT` reviews.
+_ENDS, _LEAST_UNIT = np.array([0, 0.5, 1.5, 3.5, 7.5, 15.5]), 5
+_QUESTIONS = np.array([5, 5, 3, 3, 2, 1, 0.6, 0.4])  # of a round, in each stratum
+_DENSITIES = _QUESTIONS / np.array([0.5, 0.5, *np.diff(_ENDS), 16])
+# The prior: so many of the counted are right, and past them the rate falls as a power of the rank.
+_PRECISION, _FIRST_RATE, _FALL = 0.7, 0.4, 1.5
+# Log odds vary about it, by finding and for all together, and alike in neighbouring strata.
+_OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.5, 0.4, 0.85
+_PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # precision says little of what was missed
+_DRAWS = 4000
+_PASS_MARK, _SURE, _FEWEST_TO_FAIL = 0.6, 0.9, 4
+
+
+class Checkable(Protocol):
+    @property
+    def _locator(self) -> Locator: ...
+
+    def _unadapted(
+        self, reviews: Reviews, progress: Progress | None
+    ) -> Iterator[tuple[Batch, ClauseIndex]]: ...
+
+
+def strata_of(closeness: Floats, population: Floats) -> Integers:
+    """Where reviews of this closeness fall among those of the `population`."""
+    ranked = np.append(np.sort(population)[::-1], -np.inf)
+    counted = int((population >= COUNTED).sum())
+    ends = counted + (max(counted, _LEAST_UNIT) * _ENDS[1:]).astype(int)
+    floors = ranked[(ends - 1).clip(max=len(population))]
+    middle = ranked[counted // 2 - 1] if counted > 1 else np.inf
+    return np.asarray((closeness[:, None] < np.r_[middle, COUNTED, floors]).sum(axis=1), np.int8)
+
+
+class Frame:
+    """The reviews that questions are drawn from. `properties` are those of a summary."""
+
+    def __init__(
+        self,
+        model: Checkable,
+        properties: pd.DataFrame,
+        reviews: Sequence[Review],
+        progress: Progress | None,
+    ) -> None:
+        self._model, self._properties = model, properties.set_index("cluster")
+        self._columns = {each: model._locator.ids.index(each) for each in properties["cluster"]}
+        written = [review for review in reviews if text_of(review).strip()]
+        chosen = np.sort(np.random.default_rng(0).permutation(len(written))[:_MOST_REVIEWS])
+        self._reviews: list[Review] = []
+        parts = []
+        for batch, index in model._unadapted([written[row] for row in chosen], progress):
+            self._reviews += [
+                r for r, unread in zip(batch.reviews, batch.unread, strict=True) if not unread
+            ]
+            if self._columns:
+                near = model._locator.locate(batch, index, list(self._columns.values()))
+                parts.append(near.closeness[~batch.unread])
+        if not self._reviews:
+            raise InputError("There is no review that the model can read. Give some to ask about.")
+        self._keys = [text_key(text_of(review)) for review in self._reviews]
+        closeness = np.vstack(parts).T if parts else ()
+        self._strata = {
+            finding: strata_of(each, each)
+            for finding, each in zip(self._columns, closeness, strict=True)
+        }
+
+    def ranked(self) -> list[str]:
+        """The findings, the commonest first."""
+        return sorted(self._strata, key=lambda finding: -(self._strata[finding] < 2).sum())
+
+    def questions(
+        self,
+        count: int,
+        answers: Iterable[Answer],
+        failed: Collection[str],
+        findings: Iterable[str] | None,
+        seed: int,
+    ) -> list[Question]:
+        """The next, after those that have `answers`. Each finding's are together."""
+        if count < 1:
+            raise InputError(f"{count} questions are too few. Ask for one or more.")
+        done, drawn = set(), Counter[str]()
+        for answer in answers:
+            if (subject := (answer.finding, text_key(answer.text))) not in done:
+                drawn[answer.finding] += answer.stratum is not None
+                done.add(subject)
+        pages = self._pages(failed) if findings is None else dict.fromkeys(self._known(findings), 0)
+        turns = sorted(
+            ((turn // A_ROUND + page, page, turn, place), finding, row)
+            for place, (finding, page) in enumerate(pages.items())
+            for turn, row in enumerate(
+                islice(self._unanswered(finding, done, seed), count), drawn[finding]
+            )
+        )
+        chosen: dict[str, list[int]] = {finding: [] for finding in pages}
+        for _, finding, row in turns[:count]:
+            chosen[finding].append(row)
+        return self._worded({f: rows for f, rows in chosen.items() if rows}, done)
+
+    def was_drawn(self, finding: str, text: str, answers: int, seed: int = 0) -> int | None:
+        """The review's stratum, if it is about as early in the draw as so many answers reach."""
+        early = islice(self._unanswered(finding, (), seed), 2 * answers)
+        row = next((row for row in early if self._keys[row] == text_key(text)), None)
+        return None if row is None else int(self._strata[finding][row])
+
+    def _known(self, findings: Iterable[str]) -> list[str]:
+        given = [findings] if isinstance(findings, str) else list(findings)
+        if unknown := [finding for finding in given if finding not in self._strata]:
+            raise InputError(
+                f"There is no finding {unknown[0]!r} to check. Give an id from model.checks()."
+            )
+        return given
+
+    def _pages(self, failed: Collection[str]) -> dict[str, int]:
+        """The user's own are on the first page. Those that failed their check come last."""
+        ranked = sorted(self.ranked(), key=failed.__contains__)
+        return {
+            finding: 0 if finding.startswith(OWN_PREFIX) and finding not in failed else page
+            for place, finding in enumerate(ranked)
+            for page in [place // FIRST_PAGE + (finding in failed)]
+        }
+
+    def _unanswered(
+        self, finding: str, done: Collection[tuple[str, str]], seed: int
+    ) -> Iterator[int]:
+        """At random within each stratum. The strata take turns by Sainte-Laguë's rule."""
+        random = np.random.default_rng([seed, crc32(finding.encode())])
+        shuffled = random.permutation(len(self._reviews))
+        strata = self._strata[finding][shuffled]
+        places = np.cumsum(strata[:, None] == np.arange(STRATA), axis=0)[range(len(strata)), strata]
+        seen = set()
+        for row in shuffled[np.argsort((places - 0.5) / _QUESTIONS[strata], kind="stable")]:
+            if (key := self._keys[row]) not in seen and (finding, key) not in done:
+                seen.add(key)
+                yield int(row)
+
+    def _worded(
+        self, chosen: Mapping[str, Sequence[int]], done: Collection[tuple[str, str]]
+    ) -> list[Question]:
+        rows = sorted({row for own in chosen.values() for row in own})
+        columns, locator = [self._columns[finding] for finding in chosen], self._model._locator
+        read = self._model._unadapted([self._reviews[row] for row in rows], silent)
+        spans = (s for each in read for s in locator.locate(*each, columns).spans[:, :, 0].tolist())
+        marks, questions = dict(zip(rows, spans, strict=True)), []
+        for n, (finding, own) in enumerate(chosen.items()):
+            strata, about = self._strata[finding], self._properties.loc[finding]
+            asked = {self._keys[row] for row in own}
+            is_asked = [key in asked or (finding, key) in done for key in self._keys]
+            chances = np.bincount(strata, is_asked) / np.bincount(strata).clip(min=1)
+            polarity = None if pd.isna(about["polarity"]) else about["polarity"]
+            # In the order of the draw, a checker could learn which stratum comes when.
+            for row in sorted(own, key=lambda row: crc32(self._keys[row].encode(errors="replace"))):
+                review, stratum, (start, end) = self._reviews[row], int(strata[row]), marks[row][n]
+                asking = (review.id, finding, about["label"], text_of(review), start, end, polarity)
+                questions.append(Question(*asking, stratum, float(chances[stratum])))
+        return questions
+
+
+def check_table(properties: pd.DataFrame, answered: Mapping[str, Answered]) -> pd.DataFrame:
+    """A row for each property. `asked` and `right` are of drawn reviews that the model counted."""
+    rows = []
+    for finding in properties["cluster"]:
+        own = answered.get(finding)
+        drawn = [
+            (answer, closeness >= COUNTED)
+            for answer, closeness in (zip(own.answers, own.closeness, strict=True) if own else ())
+            if answer.stratum is not None
+        ]
+        counted = [answer.yes for answer, is_counted in drawn if is_counted]
+        asked, right = len(counted), sum(counted)
+        by_model = sum(answer.model_labelled for answer, _ in drawn)
+        # By Jeffreys's prior, the chance that its precision is under the mark
+        doubt = betainc(right + 0.5, asked - right + 0.5, _PASS_MARK)
+        failed = bool(asked >= _FEWEST_TO_FAIL and doubt > _SURE)
+        words = f"{'failed its check' if failed else 'checked'}: {right} of {asked} right"
+        if not asked:
+            words = "checked: none counted" if len(drawn) >= FEWEST_ANSWERS else NOT_CHECKED
+        if by_model and words != NOT_CHECKED:
+            words += ", model-labelled" if by_model == len(drawn) else ", partly model-labelled"
+        rows.append((len(drawn), asked, right, by_model, failed, words))
+    kinds = dict.fromkeys(["answers", "asked", "right", "model_labelled"], "int")
+    kinds |= {"failed": "bool", "check": "str"}
+    return pd.DataFrame(rows, properties.index, list(kinds)).astype(kinds)
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """For each property, what the answers add to the log odds of its counted share.
+
+    `shifts` has a row of the 2.5th percentile, the median and the 97.5th, or of NaN. One shift
+    serves every product, period and group: the model is taken to err alike in all.
+    """
+
+    shifts: Floats
+
+    @property
+    def applies(self) -> Flags:
+        return np.asarray(~np.isnan(self.shifts[:, 1]))
+
+    def share(self, columns: ArrayLike, counted: ArrayLike) -> Floats:
+        shifts, shares = (
+            self.shifts[np.asarray(columns, dtype=int), 1],
+            np.asarray(counted, dtype=float),
+        )
+        return np.where(np.isnan(shifts), shares, expit(logit(shares) + shifts))
+
+    def shares(self, columns: ArrayLike, found: ArrayLike, reviews: ArrayLike) -> dict[str, Floats]:
+        """`share`, `low` and `high`. The errors of sampling and of checking add in squares."""
+        counted, (low, high) = np.divide(found, reviews), wilson_interval(found, reviews)
+        below, shift, above = self.shifts[np.asarray(columns, dtype=int)].T
+        centre = logit(np.where(counted == 0, high, np.where(counted == 1, low, counted)))
+        ends = {
+            name: np.where(
+                np.isnan(shift),
+                end,
+                expit(centre + shift + sign * np.hypot(logit(end) - centre, bound - shift)),
+            )
+            for name, end, bound, sign in (("low", low, below, -1), ("high", high, above, 1))
+        }
+        return {"share": self.share(columns, counted), **ends}
+
+
+class Standing(NamedTuple):
+    """Where some reviews stand to the answers. The columns are the findings that have any."""
+
+    closeness: Floats
+    listed: Flags  # the author listed it, whatever the text says
+    texts: Integers  # each review's place among the answered texts, or NOWHERE
+
+    @classmethod
+    def joined(cls, parts: Iterable["Standing"]) -> "Standing":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Flags) -> "Standing":
+        return Standing(self.closeness[rows], self.listed[rows], self.texts[rows])
+
+
+class Cells(NamedTuple):
+    """One finding's strata."""
+
+    sizes: Integers
+    unknown: Integers  # the reviews with no answer
+    yes: Floats
+    asked: Floats
+    known: int  # the reviews that are known to say it
+
+
+def correction(
+    ids: Sequence[str],
+    answered: Mapping[str, Answered],
+    found: Flags,
+    standing: Standing,
+    is_part: bool,
+) -> Correction:
+    """By the answers about these reviews or, for a part of a file, by those about any."""
+    cells: dict[int, Cells] = {}
+    for n, (finding, own) in enumerate(answered.items()):
+        column, closeness, listed = ids.index(finding), *(each[:, n] for each in standing[:2])
+        drawn = np.array([NOWHERE if a.stratum is None else a.stratum for a in own.answers])
+        usable = (drawn != NOWHERE) & (is_part | np.isin(own.texts, standing.texts))
+        if usable.sum() < FEWEST_ANSWERS:
+            continue
+        usable &= ~np.isin(own.texts, standing.texts[listed])
+        strata, now = strata_of(closeness, closeness), strata_of(own.closeness, closeness)
+        # After a refit, a review may lie in a stratum that is sampled thinner than its own was.
+        weights = usable * (_DENSITIES[now] / _DENSITIES[drawn]).clip(max=1)
+        is_known = listed | np.isin(standing.texts, own.texts)
+        cells[column] = Cells(
+            np.bincount(strata, minlength=STRATA),
+            np.bincount(strata[~is_known], minlength=STRATA),
+            np.bincount(now, weights * own.yes, STRATA),
+            np.bincount(now, weights, STRATA),
+            int(found[is_known, column].sum()),
+        )
+    shifts, size = np.full((len(ids), 3), np.nan), len(found)
+    for column, totals in zip(cells, posterior_totals(list(cells.values())), strict=True):
+        counts = np.r_[np.percentile(totals, [2.5, 50, 97.5]), found[:, column].sum()]
+        *estimates, counted = logit(counts.clip(0.5, size - 0.5) / size)
+        shifts[column] = np.array(estimates) - counted
+    return Correction(shifts)
+
+
+def posterior_totals(findings: Sequence[Cells]) -> Iterator[Integers]:
+    """For each finding, draws of how many of the reviews say it."""
+    if not findings:
+        return
+    alike = _CORRELATION ** np.abs(_PLACES[:, None] - _PLACES)
+    covariance = np.kron(_SHARED_VARIANCE + _OWN_VARIANCE * np.eye(len(findings)), alike)
+    mean = np.concatenate([_prior(each.sizes) for each in findings])
+    yes, asked = np.concatenate([(each.yes, each.asked) for each in findings], axis=1)
+    weights, curvature = posterior_mode(covariance, mean, yes, asked)
+    mode = mean + covariance @ weights
+    spread = np.linalg.solve(np.eye(len(mean)) + covariance * curvature, covariance)
+    for n, each in enumerate(findings):
+        own, random = slice(n * STRATA, (n + 1) * STRATA), np.random.default_rng(0)
+        odds = random.multivariate_normal(mode[own], spread[own, own], _DRAWS, method="cholesky")
+        yield each.known + random.binomial(each.unknown, expit(odds)).sum(axis=1)
+
+
+def _prior(sizes: Integers) -> Floats:
+    """The log odds of each stratum. However large the file, the misses have a finite sum."""
+    edges = 1 + np.cumsum([0, *sizes[2:].clip(min=1)]) / max(sizes[:2].sum(), _LEAST_UNIT)
+    misses = _FIRST_RATE * np.diff(edges ** (1 - _FALL)) / (1 - _FALL)
+    return np.asarray(logit(np.r_[_PRECISION, _PRECISION, misses / np.diff(edges)]))
