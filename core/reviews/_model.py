@@ -44,7 +44,7 @@ from core.reviews._summary.predictor import counted_properties
 from core.text.lang import ENGLISH, LANGUAGES
 
 _TYPICAL_PHRASES = 30
-_SAME_WITH_ANY_ANSWERS = ("_reader", "_own_encoder", "_locator", "_phrases", "_clusters")
+_SAME_WITH_ANY_ANSWERS = ("_reader", "_locator", "_phrases", "_clusters")
 
 
 class Model:
@@ -213,9 +213,7 @@ class Model:
         The commonest findings come first, unless `findings` gives some ids. What a person has
         answered is left out, and `for_model` leaves out what a language model has too.
         """
-        done = [answer for answer in self.answers if for_model or not answer.model_labelled]
-        failed = set(self.checks().query("failed")["id"])
-        return self._frame(reviews, progress).questions(count, done, failed, findings, seed)
+        return self._questions(self._frame(reviews, progress), count, findings, for_model, seed)
 
     def with_answers(self, answers: Iterable[Answer]) -> "Model":
         """This model with more answers, which adapt its matcher and correct its shares.
@@ -342,9 +340,17 @@ class Model:
 
     def _answered(self, answers: Iterable[Answer]) -> "Model":
         model = Model(replace(self._fitted, answers={str(n): a for n, a in enumerate(answers)}))
-        made = {name: vars(self)[name] for name in _SAME_WITH_ANY_ANSWERS if name in vars(self)}
-        vars(model).update(made)
+        # A page makes a model for every answer, and these are the slow parts.
+        same = [*_SAME_WITH_ANY_ANSWERS, *["_own_encoder"] * bool(self.own_properties)]
+        vars(model).update({name: getattr(self, name) for name in same})
         return model
+
+    def _questions(
+        self, frame: Frame, count: int, findings: Iterable[str] | None, for_model: bool, seed: int
+    ) -> list[Question]:
+        done = [answer for answer in self.answers if for_model or not answer.model_labelled]
+        failed = set(self.checks().query("failed")["id"])
+        return frame.questions(count, done, failed, findings, seed)
 
     def _frame(self, reviews: Reviews, progress: Progress | None) -> Frame:
         given = [reviews] if isinstance(reviews, str | Review) else reviews

@@ -40,9 +40,9 @@ class Current:
 
     @property
     def version(self) -> str:
-        """Changes with `model`: with its clusters, its thresholds or the users' own properties."""
+        """Changes with `model`: with its clusters, thresholds, answers or users' own properties."""
         own = [entry.id for entry in self.definitions]
-        return _version(self.state.changes, self.state.thresholds, own)
+        return _version(self.state.changes, self.state.thresholds, own, self._answering)
 
     @property
     def definitions(self) -> list[Entry]:
@@ -52,7 +52,12 @@ class Current:
     @property
     def gold_version(self) -> str:
         """Changes with the clusters and with the labels."""
-        return _version(self.state.changes, list(self.state.labels.votes.items()))
+        return _version(self.state.changes, list(self.state.labels.people.votes.items()))
+
+    @property
+    def _answering(self) -> list[str]:
+        kinds = ("label", "recheck")
+        return [e.id for e in self.state.entries if any(d.kind in kinds for d in e.decisions)]
 
     @property
     def has_edits(self) -> bool:

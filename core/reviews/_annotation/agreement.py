@@ -36,12 +36,13 @@ def on_labels(state: State, predicted: Answers) -> pd.DataFrame:
 
 
 def _label_rows(state: State, predicted: Answers) -> Iterator[tuple[object, ...]]:
-    sides = [(name, state.labels.own(name)) for name in state.labels.annotators]
+    ballots = {"": state.labels.people, " (model-labelled)": state.labels.models}
+    sides = [(n + kind, each.own(n)) for kind, each in ballots.items() for n in each.annotators]
     for (one, first), (other, second) in _pairs(sides, (MODEL, predicted)):
         shared = [subject for subject in first if subject in second]
         groups = {ALL_PROPERTIES: shared}
         for subject in shared:
-            groups.setdefault(state.clustering.titles[subject[1]], []).append(subject)
+            groups.setdefault(state.title(subject[1]), []).append(subject)
         for title, subjects in groups.items():
             if subjects:
                 said = [first[s] for s in subjects], [second[s] for s in subjects]

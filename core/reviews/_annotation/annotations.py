@@ -16,11 +16,13 @@ from core.reviews._annotation.labels import complete_part
 from core.reviews._annotation.log import Log, MemoryLog
 from core.reviews._annotation.own import own_properties
 from core.reviews._annotation.state import Changes, State
+from core.reviews._data.answers import text_key
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._labels import Labels, propose_labels
 from core.reviews._model import Model
 from core.reviews._summary.brief import BriefChoices
+from core.reviews._summary.checks import Frame
 from core.reviews._tuning import Tuning, tune_with_labels
 from core.reviews._tuning.scorer import Scorer
 from core.text.language_model.settings import LanguageModel
@@ -40,10 +42,17 @@ class Annotations:
         # Each cache is read once and replaced whole, as pages share it between threads.
         self._edited: tuple[object, Scorer] = (Changes({}, {}, {}), Scorer(model))
         self._tuned: tuple[object, Model] = (None, model)
+        self._answered: tuple[object, Model] = (None, model)
+        self._sampled: tuple[Model, Frame] | None = None
 
-    def annotator(self, name: str, *, blind: bool = False) -> Annotator:
-        """Somebody to make edits as. A `blind` annotator does not see the others' edits."""
-        return Annotator(self, name, blind=blind)
+    def annotator(
+        self, name: str, *, blind: bool = False, model_labelled: bool = False
+    ) -> Annotator:
+        """Somebody to make edits as. A `blind` annotator does not see the others' edits.
+
+        A language model's answers are `model_labelled`, and any person's outrank them.
+        """
+        return Annotator(self, name, blind=blind, model_labelled=model_labelled)
 
     @property
     def revision(self) -> int:
@@ -54,7 +63,7 @@ class Annotations:
         return self._state().reviews[review]
 
     def labels(self) -> pd.DataFrame:
-        """Reviews by clusters: True, False, or missing where nobody was asked or people differ."""
+        """Whole reviews by clusters: True, False, or missing if not asked or people differ."""
         return self._state().gold.copy()
 
     @property
@@ -69,7 +78,7 @@ class Annotations:
         return state.properties_in(state.clustering)
 
     def model(self) -> Model:
-        """The fitted model with the edits and the saved thresholds applied."""
+        """The fitted model with the edits, the saved thresholds and the answers applied."""
         return self._model_at(self._state())
 
     def brief_choices(self) -> BriefChoices:
@@ -79,8 +88,8 @@ class Annotations:
     def tune(self, *, progress: Progress | None = None) -> Tuning:
         """As `reviews.tune` on the edited model, with the undisputed labels as gold."""
         state = self._state()
-        scorer, thresholds = self._scorer_at(state), self._model_at(state).thresholds
-        return tune_with_labels(scorer, self._corpus, thresholds, state.gold, progress)
+        scorer, model = self._scorer_at(state), self._model_at(state)
+        return tune_with_labels(scorer, self._corpus, model.thresholds, state.gold, progress)
 
     def propose_labels(
         self, language_model: LanguageModel, *, progress: Progress | None = None
@@ -121,10 +130,13 @@ class Annotations:
         from core.reviews._annotation.agreement import on_labels  # scikit-learn is slow to import
 
         state = self._state()
-        labelled = dict.fromkeys(review for review, _ in state.labels.votes)
-        scored = self._scorer_at(state).score([state.reviews[r] for r in labelled], progress)
-        found = (scored.scores >= pd.Series(self._model_at(state).thresholds)).to_dict("index")
-        return on_labels(state, {(r, c): found[r][c] for r, c in state.labels.votes})
+        asked = [*state.labels.people.votes, *state.labels.models.votes]
+        labelled = [state.reviews[review] for review in dict.fromkeys(r for r, _ in asked)]
+        # With the answers, it would only agree with what it was told.
+        read = self._tuned_at(state).without_answers().stream(labelled, progress=progress)
+        found = {each.review.id: each for each in read}
+        said = {(r, c): c in found[r].properties for r, c in asked if c in found[r].scores}
+        return on_labels(state, said)
 
     def cluster_agreement(self) -> pd.DataFrame:
         """Rand and adjusted Rand between annotators and with the fitted model.
@@ -199,6 +211,30 @@ class Annotations:
         return scorer
 
     def _model_at(self, state: State) -> Model:
+        tuned, rechecked = self._tuned_at(state), state.labels.rechecked
+        if not (state.answers or rechecked):
+            return tuned
+        key, answered = self._answered
+        if key != (tuned, state.answers, rechecked):
+            logged = {(answer.finding, text_key(answer.text)) for answer in state.answers}
+            in_file = (
+                answer
+                for answer in tuned.answers
+                if answer.finding not in rechecked
+                and (answer.finding, text_key(answer.text)) not in logged
+            )
+            answered = tuned._answered([*in_file, *state.answers])
+            self._answered = (tuned, state.answers, rechecked), answered
+        return answered
+
+    def _frame(self, progress: Progress | None) -> Frame:
+        """No answer changes it, so the corpus is read once."""
+        model, sampled = self._tuned_at(self._state()), self._sampled
+        if sampled is None or sampled[0] is not model:
+            sampled = self._sampled = model, model._frame(self._corpus, progress)
+        return sampled[1]
+
+    def _tuned_at(self, state: State) -> Model:
         edited = self._scorer_at(state).model
         own = own_properties(edited.own_properties, state.entries)
         if not state.thresholds and own == edited.own_properties:

@@ -6,17 +6,28 @@ from typing import Protocol
 import pandas as pd
 
 from core._errors import InputError
+from core._progress import Progress
 from core.reviews._annotation import intruders, queues
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.disagreements import disagreements, is_contested
 from core.reviews._annotation.labels import digest
-from core.reviews._annotation.log import Decision, Entry, Log, new_id, time_after
+from core.reviews._annotation.log import (
+    CHECK,
+    MODEL_CHECK,
+    Decision,
+    Entry,
+    Log,
+    new_id,
+    time_after,
+)
 from core.reviews._annotation.own import defining, own_properties, removing
 from core.reviews._annotation.state import CLUSTER_KINDS, State
+from core.reviews._data.answers import Question
 from core.reviews._data.own_property import OwnProperty
 from core.reviews._labels import Labels
 from core.reviews._model import Model
 from core.reviews._summary.brief import BriefChoices
+from core.reviews._summary.checks import Frame
 
 
 class Annotated(Protocol):
@@ -27,6 +38,8 @@ class Annotated(Protocol):
 
     def _state(self) -> State: ...
 
+    def _frame(self, progress: Progress | None) -> Frame: ...
+
     def model(self) -> Model: ...
 
 
@@ -36,10 +49,12 @@ class Annotator:
     A blind annotator works on the fitted model and their own edits, and sees nobody else's.
     """
 
-    def __init__(self, annotations: Annotated, name: str, *, blind: bool) -> None:
+    def __init__(
+        self, annotations: Annotated, name: str, *, blind: bool, model_labelled: bool = False
+    ) -> None:
         self._annotations = annotations
         self._state = annotations._state
-        self._blind = blind
+        self._blind, self._model_labelled = blind, model_labelled
         typed = _tidy(name, "An annotator")
         known = {entry.annotator.casefold(): entry.annotator for entry in self._state().log}
         self.name = known.get(typed.casefold(), typed)
@@ -74,8 +89,24 @@ class Annotator:
         return self._state().properties_in(self._view())
 
     def labels(self) -> dict[tuple[str, ...], bool]:
-        """This annotator's answers, by review and cluster, the oldest first."""
-        return dict(self._state().labels_in(self._view()).own(self.name))
+        """This annotator's labels of whole reviews, by review and cluster, the oldest first."""
+        labels = self._state().labels_in(self._view())
+        return {s: yes for s, yes in labels.people.own(self.name).items() if s in labels.whole}
+
+    def checks(self) -> pd.DataFrame:
+        """As `Model.checks`. A blind annotator sees only what their own answers give."""
+        return self._seen_model().checks()
+
+    def questions(
+        self,
+        count: int = 200,
+        *,
+        findings: Iterable[str] | None = None,
+        progress: Progress | None = None,
+    ) -> list[Question]:
+        """As `Model.questions`. A blind annotator is asked what the others were."""
+        frame = self._annotations._frame(progress)
+        return self._seen_model()._questions(frame, count, findings, self._model_labelled, 0)
 
     def history(self) -> pd.DataFrame:
         """As `Annotations.history()`, with what this annotator `can` do: undo, redo or dispute."""
@@ -198,6 +229,31 @@ class Annotator:
         summary = f"Labelled review {review}: {', '.join(ticked) or 'nothing'}"
         self._record("label", summary, decisions)
 
+    def answer(self, question: Question, yes: bool) -> None:
+        """Say whether the question's review says its finding."""
+        self.answer_all({question: yes})
+
+    def answer_all(self, answers: Mapping[Question, bool]) -> None:
+        """Many answers in one entry, which is undone whole."""
+        strata = [
+            Decision("drawn", (q.review, q.id), q.answered(a).stratum) for q, a in answers.items()
+        ]
+        self._check({(q.review, q.id): yes for q, yes in answers.items()}, strata)
+
+    def mark(self, review: str, finding: str, yes: bool) -> None:
+        """Answer about a review of your choice. That teaches the matcher, but corrects no share."""
+        self._check({(review, finding): yes}, [])
+
+    def check_again(self, finding: str, *, name: str | None = None) -> None:
+        """Set aside everybody's answers about a finding, as when a new `name` changes its sense."""
+        summary = f"Started the check of “{self._finding_titles([finding])[finding]}” again"
+        decisions = [Decision("recheck", (finding,), None)]
+        if name is not None:
+            name = _tidy(name, "A cluster")
+            decisions.append(Decision("name", (_known_cluster(self._view(), finding),), name))
+            summary += f", as “{name}”"
+        self._record("recheck", summary, decisions)
+
     def set_thresholds(self, thresholds: Mapping[str, float | None]) -> None:
         """Save thresholds for everybody. None goes back to the model's own."""
         view = self._state().clustering
@@ -275,8 +331,7 @@ class Annotator:
 
         An empty wording or quote goes back to the model's.
         """
-        view, own = self._state().clustering, {o.id: o.name for o in self._own_properties()}
-        name = own.get(cluster) or view.title(_known_cluster(view, cluster))
+        name = self._finding_titles([cluster])[cluster]
         wording = wording and " ".join(wording.split())
         BriefChoices(wordings={cluster: wording or ""}, quotes={cluster: quote or ""})  # checks
         given = {
@@ -320,6 +375,28 @@ class Annotator:
         if not decisions:
             raise InputError("That edit changed nothing. Move or discard its phrases instead.")
         self._record("dispute", f"Disputed: {edit.summary}", decisions)
+
+    def _check(self, answers: Mapping[tuple[str, str], bool], strata: Sequence[Decision]) -> None:
+        titles = self._finding_titles(finding for _, finding in answers)
+        if unknown := [review for review, _ in answers if review not in self._state().reviews]:
+            raise InputError(f"There is no review {unknown[0]!r}. Give an id from the corpus.")
+        summary = f"Answered {len(answers):,} questions"
+        if len(answers) == 1:
+            (((review, finding), yes),) = answers.items()
+            summary = f"Review {review} {'says' if yes else 'does not say'} “{titles[finding]}”"
+        said = [Decision("label", subject, bool(yes)) for subject, yes in answers.items()]
+        action, how = (MODEL_CHECK, " (model-labelled)") if self._model_labelled else (CHECK, "")
+        self._record(action, summary + how, [*said, *strata])
+
+    def _finding_titles(self, findings: Iterable[str]) -> dict[str, str]:
+        view, own = self._state().clustering, {o.id: o.name for o in self._own_properties()}
+        return {each: own.get(each) or view.title(_known_cluster(view, each)) for each in findings}
+
+    def _seen_model(self) -> Model:
+        model, state = self._annotations.model(), self._state()
+        if not self._blind:
+            return model
+        return model._answered(state.labels.answers(state.reviews, self.name))
 
     def _undoable(self) -> list[Entry]:
         # An answer in the blind test is final.

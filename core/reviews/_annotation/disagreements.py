@@ -38,13 +38,13 @@ def disagreements(state: State) -> list[Disagreement]:
         "cluster": state.verdicts,
         "name": state.names,
         "phrase": state.moves,
-        "label": state.labels,
+        "label": state.labels.people,
     }
     own_view = cache(state.made_by)
     return [
         found
         for kind, ballot in ballots.items()
-        for found in _among(kind, ballot, state.clustering)
+        for found in _among(kind, ballot, state)
         if kind != "phrase" or _groups_differ(found, own_view)
     ]
 
@@ -60,11 +60,11 @@ def _groups_differ(found: Disagreement, own_view: Callable[[str], Clustering]) -
     return len(groups) > 1
 
 
-def _among(kind: Kind, ballot: Ballot, clustering: Clustering) -> Iterator[Disagreement]:
+def _among(kind: Kind, ballot: Ballot, state: State) -> Iterator[Disagreement]:
     for subject, votes in ballot.votes.items():
         if len(set(votes.values())) == 1:
             continue
-        question, in_words = _wording(kind, subject, clustering)
+        question, in_words = _wording(kind, subject, state)
         # Compared in words, as two clusters that were merged since are one answer.
         sides: dict[str, Side] = {}
         for annotator, value in votes.items():
@@ -74,9 +74,9 @@ def _among(kind: Kind, ballot: Ballot, clustering: Clustering) -> Iterator[Disag
             yield Disagreement(question, list(sides.values()))
 
 
-def _wording(
-    kind: Kind, subject: Subject, clustering: Clustering
-) -> tuple[str, Callable[[Any], str]]:
+def _wording(kind: Kind, subject: Subject, state: State) -> tuple[str, Callable[[Any], str]]:
+    clustering = state.clustering
+
     def place(cluster: str | None) -> str:
         return clustering.title(clustering.resolve(cluster))
 
@@ -93,7 +93,7 @@ def _wording(
         case "name":
             return f"What should “{clustering.title(subject[0])}” be called?", str
         case _:
-            question = f"Does review {subject[0]} say “{place(subject[1])}”?"
+            question = f"Does review {subject[0]} say “{state.title(subject[1])}”?"
             return question, lambda applies: "Yes" if applies else "No"
 
 

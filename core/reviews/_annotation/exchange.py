@@ -123,7 +123,7 @@ def _on_our_reviews(
 
     def translated(entry: Entry) -> Iterator[Decision]:
         for decision in entry.decisions:
-            if decision.kind != "label":
+            if decision.kind not in ("label", "drawn"):
                 yield decision
             elif review := ours.get(decision.subject[0]):
                 yield decision._replace(subject=(review, decision.subject[1]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple, Protocol
 
+from core.reviews._data.answers import STRATA
 from core.reviews._data.own_property import OWN_PREFIX, OwnProperty
 from core.reviews._summary.brief import LONGEST_WORDING
 
@@ -14,6 +15,8 @@ Kind = Literal[
     "cluster",
     "name",
     "label",
+    "drawn",
+    "recheck",
     "threshold",
     "instructions",
     "properties",
@@ -29,6 +32,9 @@ Subject = tuple[str, ...]
 
 CARRY = "carry"
 """The action of an entry that nobody made: it fits the model's clusters to carried entries."""
+
+CHECK, MODEL_CHECK = "check", "model-check"
+"""The actions of answers about single findings: a person's, and a language model's."""
 
 
 class Decision(NamedTuple):
@@ -186,6 +192,8 @@ KINDS: dict[Kind, Form] = {
     "cluster": Form(1, _is_cluster_or_none, 0, value_is_cluster=True),
     "name": Form(1, _is_text, 0),
     "label": Form(2, lambda value: isinstance(value, bool), 1),
+    "drawn": Form(2, lambda value: type(value) is int and 0 <= value < STRATA, 1),
+    "recheck": Form(1, lambda value: value is None, 0),
     "threshold": Form(1, lambda value: value is None or _is_threshold(value), 0),
     "instructions": Form(0, lambda value: isinstance(value, str)),
     "properties": Form(0, _are_texts, value_is_cluster=True),

@@ -34,8 +34,8 @@ def reviews_to_label(
 ) -> list[str]:
     """In a fixed random order, after those that the model did not learn from: they test it best."""
     labels, properties = state.labels_in(view), state.properties_in(view)
-    begun = {review for review, _ in labels.votes}
-    answered = labels.own(annotator) if blind else labels.votes
+    begun = {review for review, _ in labels.whole}
+    answered = labels.whole.intersection(labels.people.own(annotator)) if blind else labels.whole
     done = {review for review in begun if all((review, p) in answered for p in properties)}
     left = [r for r in state.reviews.values() if r.id not in done and r.full_text.strip()]
     left.sort(key=lambda r: (r.id not in begun, r.id not in held_out, digest(r.full_text)))

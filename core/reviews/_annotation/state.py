@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from core.reviews._annotation import labels
 from core.reviews._annotation.ballot import Ballot, answers_in, ballot_on, latest
 from core.reviews._annotation.clustering import Clustering
+from core.reviews._annotation.labels import USUAL_INSTRUCTIONS, USUAL_PROPERTY_COUNT, Labelling
 from core.reviews._annotation.log import CARRY, Entry, in_force
 from core.reviews._annotation.verdicts import ballot_on_clusters
+from core.reviews._data.answers import Answer
 from core.reviews._data.corpus import Review
 from core.reviews._summary.brief import BriefChoices
 
@@ -172,17 +173,28 @@ class State:
         return {phrase: c and clustering.distinct_names[c] for phrase, c in placed.items()}
 
     @cached_property
-    def labels(self) -> Ballot:
-        return labels.ballot_on_labels(self.entries, self.clustering)
+    def labels(self) -> Labelling:
+        return Labelling(self.entries, self.clustering)
 
-    def labels_in(self, view: Clustering) -> Ballot:
-        return (
-            self.labels if view is self.clustering else labels.ballot_on_labels(self.entries, view)
-        )
+    def labels_in(self, view: Clustering) -> Labelling:
+        return self.labels if view is self.clustering else Labelling(self.entries, view)
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        return self.labels.answers(self.reviews)
+
+    def title(self, finding: str) -> str:
+        """Of a cluster, or of a property of the user's own."""
+        return self._own_names.get(finding) or self.clustering.title(finding)
+
+    @cached_property
+    def _own_names(self) -> dict[str, str]:
+        defined = (pair for entry in self.entries for pair in answers_in(entry, "own").items())
+        return {own: fields["name"] for (own,), fields in defined if fields}
 
     @cached_property
     def gold(self) -> pd.DataFrame:
-        return labels.undisputed(self.labels)
+        return self.labels.gold()
 
     @cached_property
     def chosen_properties(self) -> Sequence[str]:
@@ -194,11 +206,11 @@ class State:
         resolved = dict.fromkeys(map(view.resolve, self.chosen_properties))
         chosen = [cluster for cluster in resolved if cluster and cluster in view.titles]
         usual = sorted(view.titles, key=lambda cluster: cluster in view.general)
-        return chosen or usual[: labels.USUAL_PROPERTY_COUNT]
+        return chosen or usual[:USUAL_PROPERTY_COUNT]
 
     @cached_property
     def instructions(self) -> str:
-        return str(latest("instructions", self.entries).get((), labels.USUAL_INSTRUCTIONS))
+        return str(latest("instructions", self.entries).get((), USUAL_INSTRUCTIONS))
 
     @cached_property
     def thresholds(self) -> Mapping[str, float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.reviews._annotation.ballot import Ballot, answers_in, ballot_on
 from core.reviews._annotation.clustering import follow_merges
-from core.reviews._annotation.log import Decision, Entry, Subject
+from core.reviews._annotation.log import CHECK, MODEL_CHECK, Decision, Entry, Subject
 
 
 def ballot_on_clusters(entries: Sequence[Entry]) -> Ballot:
@@ -41,7 +41,8 @@ def ballot_on_clusters(entries: Sequence[Entry]) -> Ballot:
         (entry.annotator, decision.kind, decision.subject): (entry, decision)
         for entry in entries
         for decision in entry.decisions
-        if decision.kind in ("phrase", "name", "label", "cluster") and entry.action != "settle"
+        if decision.kind in ("phrase", "name", "label", "cluster")
+        and entry.action not in ("settle", CHECK, MODEL_CHECK)  # a check may be why it goes
     }
     implied: dict[str, dict[Subject, str]] = defaultdict(dict)
     for entry, decision in last_words.values():

@@ -38,12 +38,12 @@ NOT_CHECKED = "not checked"
 _MOST_REVIEWS = 10_000  # of a larger file, questions come from a random part
 # Past the counted reviews, where strata end. The unit is the count, or `_LEAST_UNIT` reviews.
 _ENDS, _LEAST_UNIT = np.array([0, 0.5, 1.5, 3.5, 7.5, 15.5]), 5
-_QUESTIONS = np.array([5, 5, 3, 3, 2, 1, 0.6, 0.4])  # of a round, in each stratum
+_QUESTIONS = np.array([4, 4, 3, 4, 3, 1.4, 0.4, 0.2])  # of a round, in each stratum
 _DENSITIES = _QUESTIONS / np.array([0.5, 0.5, *np.diff(_ENDS), 16])
 # The prior: so many of the counted are right, and past them the rate falls as a power of the rank.
-_PRECISION, _FIRST_RATE, _FALL = 0.7, 0.4, 1.5
+_PRECISION, _FIRST_RATE, _FALL = 0.7, 0.35, 1.75
 # Log odds vary about it, by finding and for all together, and alike in neighbouring strata.
-_OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.5, 0.4, 0.85
+_OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.2, 0.4, 0.85
 _PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # precision says little of what was missed
 _DRAWS = 4000
 _PASS_MARK, _SURE, _FEWEST_TO_FAIL = 0.6, 0.9, 4
