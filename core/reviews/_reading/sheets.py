@@ -4,6 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import python_calamine as calamine
@@ -71,11 +72,13 @@ def _checked(content: bytes, name: str) -> bytes:
 def _sheet(sheet: calamine.CalamineSheet, about: calamine.SheetMetadata, name: str) -> Sheet:
     check_width(sheet.width, name)
     left = sheet.start[1] if sheet.start else 0
-    merges = [
-        (column - left, first + 1, last + 1)
-        for (first, column), (last, _) in sheet.merged_cell_ranges or ()
-        if column >= left
-    ]
+    merges = []
+    with suppress(calamine.MergedCellsNotSupported):  # in ODS
+        merges = [
+            (column - left, first + 1, last + 1)
+            for (first, column), (last, _) in sheet.merged_cell_ranges
+            if column >= left
+        ]
     visible = about.visible == calamine.SheetVisibleEnum.Visible
     return Sheet(about.name, visible, list(_lines(sheet)), merges)
 
