@@ -4,10 +4,8 @@ import math
 from typing import NamedTuple
 
 from core.reviews._data.arrays import Floats, Integers
-from core.reviews._methods.clauses.mixture import FIRST_FINDING, UNEXPLAINED, Mixture
+from core.reviews._methods.clauses.mixture import FIRST_FINDING, UNEXPLAINED, UNRELATED, Mixture
 from core.reviews._sampler.kernels.compiling import helper, kernel, summing_helper
-
-_UNRELATED = 0.2  # a cosine below which a finding's chance is too small to be worth working out
 
 
 class State(NamedTuple):
@@ -128,7 +126,7 @@ def draw_clauses(
                 if not (unit and state.sizes[place]):
                     continue
                 product, before = _dot(state.sums, place, vectors, clause), state.squares[place]
-                if product < _UNRELATED * math.sqrt(before):
+                if product < UNRELATED * math.sqrt(before):
                     continue
                 gain = _mean_over_centres(before + 2 * product + square, mixture)
                 gain -= _mean_over_centres(before, mixture) + alone

@@ -25,6 +25,7 @@ from core.reviews._methods.clauses.matcher import (
 
 # A clause's place: one of the first three kinds, unexplained praise or blame, or a finding.
 UNEXPLAINED, FIRST_FINDING = 3, 5
+UNRELATED = 0.2  # a cosine below which a finding's chance is too small to be worth working out
 RATING_LEVELS = 5
 MOODS = ("pleased", "mixed", "displeased")
 TONES = np.array([0, 1, 2, 1, 2])  # of the places: neutral, positive or negative

@@ -19,7 +19,7 @@ from core.reviews._methods.clauses.chain import (
     overlaps,
 )
 from core.reviews._methods.clauses.labels import merits
-from core.reviews._methods.clauses.mixture import FIRST_FINDING, MOODS, UNEXPLAINED
+from core.reviews._methods.clauses.mixture import FIRST_FINDING, MOODS, UNEXPLAINED, UNRELATED
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.draws import Draw, draw_from
 from core.reviews._sampler.diagnosis import FEWEST_DRAWS, Diagnosis, judge_mixing, measure_mixing
@@ -162,7 +162,9 @@ def clause_factors(
     meaning = np.zeros(len(sides))
     for row, place in enumerate(places[FIRST_FINDING:], FIRST_FINDING):
         lengths = np.linalg.norm([state.sums[place] + vector, state.sums[place], vector], axis=1)
-        meaning[row] = np.dot(list(map(mixture.evidence, lengths)), [1, -1, -1])
+        is_related = state.sums[place] @ vector >= UNRELATED * lengths[1]
+        gain = np.dot(list(map(mixture.evidence, lengths)), [1, -1, -1])
+        meaning[row] = gain if is_related else -np.inf
     if not vector.any():
         meaning[found] = -np.inf
     with np.errstate(divide="ignore"):
