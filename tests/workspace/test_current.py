@@ -52,7 +52,7 @@ def test_each_version_changes_with_what_it_stands_for(run):
     assert current(run).note == ""
     assert changed_by(lambda: ann.approve("+great food")) == [False, False]
     assert changed_by(lambda: ann.set_thresholds({"1": 0.9})) == [True, False]
-    assert changed_by(lambda: ann.label("synthetic-001", {"1": True})) == [False, True]
+    assert changed_by(lambda: ann.label("synthetic-001", {"1": True})) == [True, True]
     assert changed_by(lambda: ann.discard("+good value")) == [True, True]
     assert current(run).note == "Includes 2 edits by Ann and 1 saved threshold."
 
