@@ -25,7 +25,7 @@ notebook: $(VENV)/.has-notebook
 lessons: $(VENV)/.has-test $(VENV)/.has-lessons
 	$(BIN)/python -m notebooks.store_outputs
 
-BENCHMARKS := review_quality checked_shares review_fit review_summaries false_alarms product_clicks sampler title_quality titles title_training \
+BENCHMARKS := review_quality revision checked_shares review_fit review_summaries false_alarms product_clicks sampler title_quality titles title_training \
 	segmentation documents experiments classroom
 
 results: $(VENV)/.has-benchmark

@@ -11,6 +11,7 @@ from pages.parts.annotate.history import show_history
 from pages.parts.annotate.intruder import find_intruders
 from pages.parts.annotate.labelling import label_reviews, listen_for_keys
 from pages.parts.annotate.phrases import check_phrases
+from pages.parts.annotate.revision import revise_findings
 from pages.parts.annotate.session import Session
 from pages.parts.annotate.sharing import share, show_imports
 from pages.parts.annotate.status import show_status
@@ -19,6 +20,7 @@ TASKS = {
     "Check phrases": check_phrases,
     "Edit clusters": edit_clusters,
     "Label reviews": label_reviews,
+    "Your model": revise_findings,
     "Find the intruder": find_intruders,
     "Agreement": show_agreement,
     "History": show_history,

@@ -10,8 +10,6 @@ from ._evaluation.comparison import clustering_agreement as clustering_agreement
 from ._evaluation.comparison import match_clusters as match_clusters
 from ._evaluation.experiments import evaluate as evaluate
 from ._evaluation.result import Evaluation as Evaluation
-from ._labels import Labels as Labels
-from ._labels import propose_labels as propose_labels
 from ._methods.draws import Draw as Draw
 from ._methods.fitted import Sampling as Sampling
 from ._methods.settings import PRESETS as PRESETS
@@ -25,6 +23,11 @@ from ._reading import preview as preview
 from ._reading import read as read
 from ._reading import stream as stream
 from ._reading.gold_clusters import read_clusters as read_clusters
+from ._revision.labels import Labels as Labels
+from ._revision.labels import propose_labels as propose_labels
+from ._revision.revision import Plan as Plan
+from ._revision.revision import Revision as Revision
+from ._revision.revision import plan_revision as plan_revision
 from ._sampler import Diagnosis as Diagnosis
 from ._summary import Summary as Summary
 from ._summary.brief import Brief as Brief

@@ -23,16 +23,22 @@ def test_the_first_label_that_passes_is_proposed(model, service, endpoint):
     assert "mock wrote 1 label: “slow service”" in relabelled.warnings[-1]
 
 
+def test_a_label_may_use_words_that_no_phrase_has(model, service, endpoint):
+    labels = reviews.propose_labels(model, proposing(endpoint, "Waiters are sluggish and impolite"))
+    assert labels.names == {service: "Waiters are sluggish and impolite"}
+
+
 @pytest.mark.parametrize(
     ("label", "reason"),
     [
-        ("rude Starbucks staff", "a term that the phrases lack"),
-        ("service is not bad", "the opposite opinion"),
-        ("the service", "the same as now"),
-        ("service on weekends", "true of too few"),
+        ("rude Starbucks staff", "a name or number that no review has"),
+        ("The service takes 95 minutes", "a name or number that no review has"),
+        ("The staff are friendly and attentive", "the opposite opinion"),
+        ("Buy cheap watches today", "not what the excerpts say"),
+        ("Slow service, see www.example.com", "an address"),
         ("so very much", "no subject"),
-        ("the staff were rude and the staff were rude", "too many words"),
-        ("rude staff", "true of too few"),
+        ("the staff were rude and " * 5, "too many words"),
+        ("None.", "no one finding"),
     ],
 )
 def test_a_label_that_the_evidence_does_not_bear_out_is_refused(
@@ -41,6 +47,12 @@ def test_a_label_that_the_evidence_does_not_bear_out_is_refused(
     labels = reviews.propose_labels(model, proposing(endpoint, label))
     assert labels.names == {}
     assert labels.table.set_index("id")["reason"].str.contains(reason)[service]
+
+
+def test_the_present_label_is_not_proposed(model, service, endpoint):
+    named = model.with_clustering({}, {service: "slow service"})
+    labels = reviews.propose_labels(named, proposing(endpoint, "Slow service"))
+    assert "the same as now" in labels.table.set_index("id").at[service, "reason"]
 
 
 def test_a_kept_cluster_is_not_sent(model, service, endpoint):

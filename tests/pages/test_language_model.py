@@ -4,6 +4,7 @@ from core.toc import Node
 from core.workspace.current import current
 from core.workspace.documents import add_document
 from tests.endpoint import KEY, refusal
+from tests.language_model.reader import Reader
 from tests.pages.widgets import labelled, text_of
 
 TEXTS = (
@@ -62,7 +63,7 @@ def test_a_failure_is_shown_and_changes_nothing(configured_endpoint, generate_pa
 
 
 def test_labels_are_ticked_and_accepted(configured_endpoint, prepared, open_page, workspace):
-    configured_endpoint.answer = lambda question: "\n".join(question.split()[1:6])  # single words
+    configured_endpoint.answer = lambda question: question.splitlines()[-1]  # an excerpt
     annotations = current(prepared.run).annotations
     ours = annotations.model().clusters()["label"]
     app = open_page("annotate", annotator="Ann", task="Edit clusters")
@@ -80,3 +81,33 @@ def test_labels_are_ticked_and_accepted(configured_endpoint, prepared, open_page
     press("Use the ticked")
     assert (annotations.model().clusters()["label"] != ours).sum() == len(offered) - 1 > 0
     assert "(in use)" in text_of(app)
+
+
+def test_a_revision_is_planned_run_accepted_and_undone(
+    configured_endpoint, prepared, open_page, workspace
+):
+    configured_endpoint.answer = Reader()
+    annotations = current(prepared.run).annotations
+    app = open_page("annotate", annotator="Ann", task="Your model")
+
+    def settle():
+        for _ in range(2):
+            app.session_state["task"] = "Your model"
+            assert not app.run().exception
+            assert all(job.wait(300) for job in workspace.jobs.running())
+
+    settle()
+    assert "127.0.0.1" in text_of(app)
+    assert configured_endpoint.requests == []
+    labelled(app.number_input, "Budget, in tokens").set_value(50_000)
+    labelled(app.button, "Revise the findings").click()
+    settle()
+    assert "over the budget of 50,000 tokens" in app.warning[0].value.replace("\\", "")
+    assert annotations.revision == 0
+    labelled(app.button, "Use this revision").click()
+    settle()
+    assert "This revision is in use" in app.success[0].value
+    assert "The service is slow or rude" in set(annotations.model().clusters()["label"])
+    assert annotations.model().answers
+    annotations.annotator("Ann").undo()
+    assert not annotations.model().answers

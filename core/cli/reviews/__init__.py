@@ -7,7 +7,7 @@ from core.cli.reviews.drivers import drivers
 from core.cli.reviews.evaluate import evaluate
 from core.cli.reviews.fit import fit
 from core.cli.reviews.inspect import inspect
-from core.cli.reviews.label import label
+from core.cli.reviews.label import label, revise
 from core.cli.reviews.predict import predict
 from core.cli.reviews.summarize import summarize
 from core.cli.reviews.trends import trends
@@ -18,6 +18,7 @@ app.command()(inspect)
 app.command()(fit)
 app.command()(update)
 app.command()(clusters)
+app.command()(revise)
 app.command()(label)
 app.command()(predict)
 app.command()(summarize)

@@ -8,7 +8,7 @@ import pandas as pd
 from core._errors import InputError
 from core._files import FilePath, Source, name_of, read_source, write_file
 from core._progress import Progress
-from core.reviews._annotation import exchange, gold_files, intruders
+from core.reviews._annotation import exchange, gold_files, intruders, revisions
 from core.reviews._annotation.annotator import Annotator
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.disagreements import disagreements
@@ -19,8 +19,9 @@ from core.reviews._annotation.state import Changes, State
 from core.reviews._data.answers import text_key
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
-from core.reviews._labels import Labels, propose_labels
 from core.reviews._model import Model
+from core.reviews._revision.labels import Labels, propose_labels
+from core.reviews._revision.revision import QUESTIONS, Plan, plan_revision
 from core.reviews._summary.brief import BriefChoices
 from core.reviews._summary.checks import Frame
 from core.reviews._tuning import Tuning, tune_with_labels
@@ -98,6 +99,20 @@ class Annotations:
         state = self._state()
         named = {cluster for (cluster,) in state.names.votes}
         return propose_labels(self._model_at(state), language_model, keep=named, progress=progress)
+
+    def plan_revision(
+        self,
+        language_model: LanguageModel,
+        *,
+        questions: int = QUESTIONS,
+        progress: Progress | None = None,
+    ) -> Plan:
+        """As `reviews.plan_revision` on the edited model. What anybody has worked on is kept."""
+        state = self._state()
+        model, keep = self._model_at(state), revisions.settled(state)
+        return plan_revision(
+            model, self._corpus, language_model, questions=questions, keep=keep, progress=progress
+        )
 
     def pins(self) -> dict[str, str | None]:
         """For `fit(pinned=)`: each checked phrase's cluster by name, or None if discarded.

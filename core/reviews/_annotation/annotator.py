@@ -7,13 +7,14 @@ import pandas as pd
 
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._annotation import intruders, queues
+from core.reviews._annotation import intruders, queues, revisions
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.disagreements import disagreements, is_contested
 from core.reviews._annotation.labels import digest
 from core.reviews._annotation.log import (
     CHECK,
     MODEL_CHECK,
+    REVISE,
     Decision,
     Entry,
     Log,
@@ -24,8 +25,9 @@ from core.reviews._annotation.own import defining, own_properties, removing
 from core.reviews._annotation.state import CLUSTER_KINDS, State
 from core.reviews._data.answers import Question
 from core.reviews._data.own_property import OwnProperty
-from core.reviews._labels import Labels
 from core.reviews._model import Model
+from core.reviews._revision.labels import Labels
+from core.reviews._revision.revision import Revision
 from core.reviews._summary.brief import BriefChoices
 from core.reviews._summary.checks import Frame
 
@@ -198,6 +200,15 @@ class Annotator:
         summary = f"Renamed as the language model {labels.origin} proposed: {', '.join(changes)}"
         self._record("rename", summary, [Decision("name", (c,), names[c]) for c in chosen])
 
+    def accept_revision(self, revision: Revision) -> None:
+        """Take in a language model's edits and answers. One undo takes them all back."""
+        if not self.has_accepted(revision):
+            own = self._own_properties()
+            self._annotations._log.add(revisions.accepting(revision, self.name, self._state(), own))
+
+    def has_accepted(self, revision: Revision) -> bool:
+        return revisions.is_accepted(revision, self._state())
+
     def approve_cluster(self, cluster: str) -> None:
         """Say that a cluster should stay, and approve every phrase in it."""
         view = self._view()
@@ -351,14 +362,20 @@ class Annotator:
         own = [found for found in self._undoable() if entry in (None, found.id)]
         if not own:
             raise InputError(f"{self.name} has no such entry to undo. See the history.")
-        self._record("undo", f"Undid: {own[-1].summary}", [Decision("undo", (own[-1].id,), None)])
+        whole = revisions.with_parts(own[-1], self._state().entries)
+        undone = [Decision("undo", (part.id,), None) for part in whole]
+        self._record("undo", f"Undid: {own[-1].summary}", undone)
 
     def redo(self, entry: str) -> None:
         """Make again an entry of yours that you undid."""
         undone = next((found for found in self._redoable() if found.id == entry), None)
         if undone is None:
             raise InputError(f"{self.name} has no such entry to redo. See the history.")
-        self._record(undone.action, undone.summary, undone.decisions)
+        if undone.action == REVISE:
+            whole = revisions.with_parts(undone, self._state().undone)
+            self._annotations._log.add(revisions.renewed(whole, self._state()))
+        else:
+            self._record(undone.action, undone.summary, undone.decisions)
 
     def dispute(self, entry: str) -> None:
         """Take the other side of a colleague's edit, which makes it a disagreement to settle."""

@@ -11,7 +11,7 @@ from core._errors import InputError
 from core.reviews._annotation.carrying import Carrying
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.labels import digest
-from core.reviews._annotation.log import CARRY, Decision, Entry
+from core.reviews._annotation.log import CARRY, REVISE, Decision, Entry
 from core.reviews._annotation.state import State
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import phrase_of
@@ -134,7 +134,7 @@ def _on_our_reviews(
             f"{name} labels {missing:,} reviews that this corpus lacks. They are left out."
         )
     kept = (replace(entry, decisions=tuple(translated(entry))) for entry in entries)
-    return [entry for entry in kept if entry.decisions], warnings
+    return [entry for entry in kept if entry.decisions or entry.action == REVISE], warnings
 
 
 def _on_our_model(

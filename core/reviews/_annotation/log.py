@@ -36,6 +36,9 @@ CARRY = "carry"
 CHECK, MODEL_CHECK = "check", "model-check"
 """The actions of answers about single findings: a person's, and a language model's."""
 
+REVISE = "revise"
+"""The action of a person who accepts a language model's revision."""
+
 
 class Decision(NamedTuple):
     """One answer to one question. docs/annotators.md gives each kind's subject and value."""

@@ -48,6 +48,7 @@ class Usage:
     requests: int = 0
     tokens: int = 0
     recalled: int = 0  # answers from the cache, which cost nothing
+    unanswered: int = 0  # chats that got no reply, or none that could be used
 
 
 class _Reply(NamedTuple):
@@ -122,6 +123,7 @@ class Client:
             self._failures_in_a_row = 0
             return lines
         if self.has_given_up or self._connection is None:
+            self.usage.unanswered += 1
             return []
         try:
             lines = self._connection.ask(chat, read, tokens)
@@ -137,6 +139,7 @@ class Client:
         else:
             cache.remember(self._model, chat, lines)
             self._failures_in_a_row = 0
+        self.usage.unanswered += not lines
         return lines or []
 
     def _fail(self, cause: str, recurs: bool) -> None:
@@ -174,7 +177,7 @@ class _Connection:
         reply = self._reply(chat, tokens)
         is_answer = not reply.is_cut_short or reply.has_reasoned or self._answers_at_once
         whole_lines = "\n".join(reply.text.splitlines()[: -1 if reply.is_cut_short else None])
-        if is_answer and (lines := (read or items_of)(whole_lines)):
+        if is_answer and (lines := (read or _short_list)(whole_lines)):
             return lines
         if reply.is_cut_short:
             raise _NoAnswerError("ran out of tokens before it finished an answer")
@@ -250,12 +253,16 @@ def _cost(chat: Chat, reply: Any) -> int:
     return tokens_in([*chat, ("assistant", said)])
 
 
-def items_of(text: str, most: int = _MOST_LINES) -> list[str]:
+def _short_list(text: str) -> list[str]:
+    return items_of(text)[:_MOST_LINES]
+
+
+def items_of(text: str, longest: int = _LONGEST_LINE) -> list[str]:
     """The items of a list, without its marks or its preamble."""
     lines = text.splitlines()
     items = (" ".join(_LIST_MARK.sub("", line).split()).strip('*`"“”«». ') for line in lines)
-    kept = (item for item in items if 0 < len(item) <= _LONGEST_LINE and item.isprintable())
-    return [item for item in dict.fromkeys(kept) if not item.endswith(":")][:most]
+    kept = (item for item in items if 0 < len(item) <= longest and item.isprintable())
+    return [item for item in dict.fromkeys(kept) if not item.endswith(":")]
 
 
 def _cause(model: LanguageModel, error: Exception) -> str:

@@ -1,0 +1,1 @@
+"""The user's own language model at work on the findings."""
