@@ -5,14 +5,14 @@ import streamlit as st
 from pages.common import how_it_works, pick_document, pick_title_model, show_warnings, start_page
 from pages.parts.generate.editing import open_contents
 from pages.parts.generate.outline import pick_section
-from pages.parts.generate.quality import wants_best
+from pages.parts.generate.quality import pick_quality
 from pages.parts.generate.section import show_section
 from pages.parts.generate.toolbar import show_toolbar
 
 header = start_page(__file__)
 opened = pick_document(header)
 chosen = pick_title_model(header)
-current = open_contents(opened, chosen, wants_best(header, chosen))
+current = open_contents(opened, chosen, pick_quality(header, chosen))
 if current is not None:
     show_toolbar(current, opened)
     outline, section = st.columns([5, 6], gap="medium")
@@ -38,8 +38,8 @@ how_it_works(
 
        The fraction is the share of words that $z$ should have in common with an author's title.
        A candidate with no subject, a filler, an address or a lost negation is dropped. With
-       **Best**, a fine-tuned flan-t5-small writes more candidates from the section's own words,
-       and its likelihood helps to rank them all.
+       **Best**, a language model reads a digest of each section and writes three more. Those that
+       pass the same checks, and add no name or number, go first.
     3. **The whole tree.** A search picks one candidate for each section, so that no title repeats
        its parent or a sibling. Pinned titles stay, and the others are chosen around them.
     """,

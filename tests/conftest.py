@@ -3,6 +3,7 @@ import os
 import signal
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -26,9 +27,6 @@ USERS_EMBEDDING_SETTING = os.environ.setdefault(
 )
 os.environ[embeddings.SETTING] = "off"
 WRITER_SETTING = "GISTBENCH_TITLE_WRITER"
-USERS_WRITER_SETTING = os.environ.setdefault(
-    "GISTBENCH_TEST_TITLE_WRITER", os.environ.get(WRITER_SETTING, "")
-)
 os.environ[WRITER_SETTING] = "off"
 for _name in ("ENDPOINT", "ENDPOINT_KEY", "LANGUAGE_MODEL"):
     os.environ.pop(f"GISTBENCH_{_name}", None)
@@ -106,15 +104,20 @@ def restaurant_model(fitted_to_restaurants, matcher):
 
 
 @pytest.fixture
-def writer(monkeypatch):
-    """Turns the title writer on for one test."""
-    from core.toc._methods.default.writer.model import find_writer
+def writer(monkeypatch, tmp_path):
+    """A stand-in for the title writer's network. Set its `answer`, and read its `digests`."""
+    from core.toc._methods.writer import local
 
-    monkeypatch.setenv(WRITER_SETTING, USERS_WRITER_SETTING)
-    found, warnings = find_writer(lambda *_: None)
-    if found is None:
-        pytest.skip(warnings[0])
-    return found
+    def headings(chat):
+        stand_in.digests.append(chat[-1][1])
+        return stand_in.answer(chat[-1][1])
+
+    stand_in = SimpleNamespace(answer=lambda digest: [], digests=[], headings=headings)
+    monkeypatch.setenv(WRITER_SETTING, str(tmp_path))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(local, "_prepared", lambda progress: tmp_path)
+    monkeypatch.setattr(local, "_opened", lambda folder: stand_in)
+    return stand_in
 
 
 @pytest.fixture(scope="session")

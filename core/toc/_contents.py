@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from html import escape
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,8 @@ from core._errors import InputError
 from core.toc._document.analysis import Section, analyse
 from core.toc._document.tree import Node, NodePath, section_number
 from core.toc._methods.base import Proposal
-from core.toc._methods.proposals import Proposals
+from core.toc._methods.checks import TitleChecks
+from core.toc._methods.writer.proposals import Proposals
 from core.toc._search.lattice import Lattice, subject_of
 from core.toc._search.scoring import AVERAGE_CANDIDATE, LACKING, LOCAL_SCORE, Candidate, Reason
 
@@ -67,13 +69,18 @@ class Contents:
             self.tree, self.method, self._sections, self._proposal, pinned, self.warnings
         )
 
-    def _with_proposals(self, proposals: Proposals) -> "Contents":
-        """As `generate` with a language model, from answers that it gave before."""
-        lengths = [None] * len(self._sections)
-        proposal = proposals.added_to(self._proposal, self.tree, analyse(self.tree), lengths)
+    def _with_proposals(self, *proposals: Proposals) -> "Contents":
+        """As `generate` with language models, from their earlier answers. The last leads."""
+        proposal = self._proposal
+        for each in proposals:
+            proposal = each.added_to(proposal, self._checks, [None] * len(self._sections))
         return Contents(
             self.tree, self.method, self._sections, proposal, self.pinned, self.warnings
         )
+
+    @cached_property
+    def _checks(self) -> TitleChecks:
+        return TitleChecks(analyse(self.tree))
 
     def alternatives(self, path: NodePath) -> "pd.DataFrame":
         """A section's candidates, best first: `title`, its local `score`, and whether `chosen`.

@@ -13,8 +13,9 @@ from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
 from core.toc._document.tree import Node, NodePath
 from core.toc._methods import uses_embeddings
+from core.toc._methods.checks import TitleChecks
 from core.toc._methods.language import language_warnings
-from core.toc._methods.proposals import ask_for_titles
+from core.toc._methods.writer.proposals import write_titles
 from core.toc._model import TitleModel, find_titler
 from core.toc._references import reference_titles
 
@@ -44,11 +45,12 @@ def generate(
     `segments` or `depth` is given. With no `model` the shipped one is used, and with no `method`
     the model's first. `title_words` is a length for all titles, or "reference" for the length of
     each present heading; with none, the method chooses. `pinned` titles are kept as given, and the
-    others are chosen around them. A `language_model` is sent each section's text, and those of its
-    titles that pass the checks go ahead of the method's own.
+    others are chosen around them.
 
-    At the `quality` "best", a small pretrained model, which is downloaded once, also writes and
-    judges titles. Without it they are as "fast", with a warning.
+    At the `quality` "best", a language model on this computer writes titles, and those that pass
+    the checks go ahead of the method's own. It is downloaded once, and is 3.4 GB. Without it the
+    titles are as "fast", with a warning. Your own `language_model` takes its place at either
+    quality, and is sent a digest of each section.
     """
     progress = resolve_progress(progress)
     method = method or (model.methods[0] if model else "default")
@@ -77,18 +79,15 @@ def generate(
     progress("Reading the text", 0, None)
     analysis = analyse(document)
     remarks = language_warnings(analysis, [method])
-    if quality == "best":
-        from core.toc._methods.default.titler import with_writer
-
-        titler, about_writer = with_writer(titler, analysis.language, progress)
+    proposal = titler.propose(analysis, method, lengths, encoder, progress)
+    if quality == "best" or language_model is not None:
+        checks = TitleChecks(analysis)
+        written, about_writer = write_titles(checks, language_model, lengths, progress)
+        proposal = written.added_to(proposal, checks, lengths)
         remarks += about_writer
     for warning in remarks:
         _log.warning(warning)
         warnings.append(warning)
-    proposal = titler.propose(analysis, method, lengths, encoder, progress)
-    if language_model is not None:
-        outside = ask_for_titles(document, language_model, lengths, progress)
-        proposal = outside.added_to(proposal, document, analysis, lengths)
     return Contents(document, method, analysis.sections, proposal, pinned or {}, warnings)
 
 

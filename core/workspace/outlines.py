@@ -4,17 +4,21 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import sha256
+from operator import setitem
 from typing import Any, NamedTuple
 
 from core._errors import InputError
 from core._progress import Progress
 from core.text.language_model.settings import LanguageModel
 from core.toc._contents import Contents
+from core.toc._document.analysis import analyse
 from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Node, NodePath
-from core.toc._methods.proposals import Proposals, ask_for_titles
+from core.toc._methods.checks import TitleChecks
+from core.toc._methods.writer.proposals import Proposals as Proposals
+from core.toc._methods.writer.proposals import write_titles
 from core.toc._segmentation import Fineness, finenesses, segment
 from core.workspace.documents import load_document
 from core.workspace.items import Item
@@ -26,6 +30,8 @@ _FINENESSES = "finenesses.json"
 _ANEW, _RESTORED = "new sections", "the first sections"  # edits' names, which the log keeps
 
 Pins = Mapping[NodePath, str]
+
+_arriving: dict[Item, Proposals] = {}  # from the user's own model, while it is asked
 
 
 class PlacedTitle(NamedTuple):
@@ -136,19 +142,37 @@ class Outline:
                 "“Set aside”."
             )
 
-    def ask(self, model: LanguageModel, progress: Progress) -> Proposals:
-        """The answers are saved as an edit, so opening the contents again sends nothing."""
-        found = ask_for_titles(self.tree, model, [None for _ in self.tree.walk()], progress)
-        if not found.titles:
-            cause = found.failure or f"{model.name} proposed no title"
-            raise InputError(f"{cause}. The titles stay as they are.")
-        name = f"the titles from {model.name}"
-        self.item.append(_LOG, {"name": name, "pins": [], "proposals": list(found)})
-        return found
+    @property
+    def latest_proposals(self) -> Proposals | None:
+        """As `proposals`, with those that have come so far if the model is being asked."""
+        return _arriving.get(self.item, self.proposals)
 
-    def applied_to(self, contents: Contents) -> Contents:
-        """Generated contents, with the proposals and the pins."""
-        contents = contents._with_proposals(self.proposals) if self.proposals else contents
+    def ask(self, model: LanguageModel, progress: Progress) -> Proposals:
+        """The answers are saved as one edit, even if stopped, so reopening sends nothing."""
+        checks = TitleChecks(analyse(self.tree))
+        lengths, show = (
+            [None] * len(checks.analysis.sections),
+            partial(setitem, _arriving, self.item),
+        )
+        try:
+            found, _ = write_titles(checks, model, lengths, progress, on_titles=show)
+            if not found.titles:
+                cause = found.failure or f"{model.name} proposed no title"
+                raise InputError(f"{cause}. The titles stay as they are.")
+            show(found)
+            return found
+        finally:
+            if so_far := _arriving.get(self.item):
+                edit = {"name": f"the titles from {model.name}", "pins": [], "proposals": so_far}
+                try:
+                    self.item.append(_LOG, edit)
+                finally:
+                    del _arriving[self.item]
+
+    def applied_to(self, contents: Contents, *proposals: Proposals) -> Contents:
+        """Generated contents, with the pins, and these `proposals` or else the saved ones."""
+        found = [each for each in proposals or [self.proposals] if each and each.titles]
+        contents = contents._with_proposals(*found) if found else contents
         return contents.with_pins(self.pins) if self.pins else contents
 
     def undo(self) -> None:

@@ -1,6 +1,6 @@
 """Background jobs as a page shows them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import streamlit as st
@@ -36,10 +36,13 @@ def background(item: Item, name: Hashable, work: Work) -> Any:
     return job.result
 
 
-def show_progress(job: Job, *, stoppable: bool = True) -> None:
-    """A bar while the job runs, then its error if it has one. The page reruns when it ends."""
+def show_progress(job: Job, *, stoppable: bool = True, changed: Callable[[], bool] = bool) -> None:
+    """A bar while the job runs, then its error if it has one.
+
+    The page reruns when it ends, and whenever what the page shows of its work has `changed`.
+    """
     if job.running:
-        _poll(job, stoppable)
+        _poll(job, stoppable, changed)
     elif job.error:
         show_error(job.error)
 
@@ -47,12 +50,14 @@ def show_progress(job: Job, *, stoppable: bool = True) -> None:
 def progress_bar(job: Job) -> None:
     share = min(job.done / job.total, 1.0) if job.total else 0.0
     count = f": {job.done:,} of {job.total:,}" if job.total else "…"
+    if job.total and job.task.startswith("Download"):  # which counts bytes
+        count = f": {share:.0%}"
     st.progress(share, "Stopping…" if job.stopped and share == 0 else plain(job.task) + count)
 
 
 @st.fragment(run_every=SECONDS_BETWEEN_POLLS)
-def _poll(job: Job, stoppable: bool) -> None:
-    if not job.running:
+def _poll(job: Job, stoppable: bool, changed: Callable[[], bool] = bool) -> None:
+    if not job.running or changed():
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         progress_bar(job)

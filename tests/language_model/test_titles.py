@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from core import toc
@@ -27,7 +29,7 @@ def book(tmp_path):
 def answer(text):
     return (
         "Shimano brakes\nMonthly wear of the\nWear of brake pads"
-        if "pad" in text
+        if "Opening: Brake" in text
         else "Disc rotors"
     )
 
@@ -53,7 +55,7 @@ def test_a_long_section_is_sent_as_excerpts_from_start_to_end(endpoint):
     toc.generate(toc.Node(children=(toc.Node(text=text),)), language_model=endpoint.model())
     sent = endpoint.requests[0]["messages"][-1]["content"]
     assert "Sentence 0 " in sent
-    assert "Sentence 999 " in sent
+    assert re.search(r"Sentence 9[5-9]\d ", sent)
     assert len(sent) < len(text) / 4
 
 

@@ -4,11 +4,14 @@ import threading
 import pytest
 
 from core import samples, toc
+from core.text.hub import HubModel
 from core.toc import Node
 from core.workspace.documents import add_document
 from core.workspace.outlines import Outline
 from core.workspace.samples import sample_document
 from tests.pages.widgets import labelled, text_of
+
+FOODS = ("soup", "bread", "rice")
 
 
 @pytest.fixture
@@ -186,18 +189,55 @@ def test_only_the_formats_that_apply_are_offered(opened, sample, has_chapters):
     assert ("YouTube chapters" in app.run().radio(key="export_format").options) == has_chapters
 
 
-def test_the_quick_titles_stay_until_the_best_are_written(opened, finish_jobs, monkeypatch):
-    generate, release = toc.generate, threading.Event()
+def test_written_titles_replace_the_quick_ones_as_they_come(
+    writer, workspace, open_page, finish_jobs
+):
+    waiting, release = threading.Event(), threading.Event()
 
-    def slowly(document, *, quality="fast", **options):
-        contents = generate(document, **options)
-        return contents.pin((0,), "Written") if quality == "best" and release.wait(60) else contents
+    def answer(digest):
+        if len(writer.digests) == 2:
+            waiting.set()
+            release.wait(60)
+        return [f"Homemade {digest.partition('Opening: The ')[2].split()[0]}"]
 
-    monkeypatch.setattr(toc, "generate", slowly)
-    app, _ = opened("book")
-    quick = title(app).value
+    def written():
+        return ["Homemade" in option for option in outline(app).options]
+
+    writer.answer = answer
+    foods = [Node(text=f"The {food} is hot. We serve {food} daily.") for food in FOODS]
+    item = add_document(workspace, Node(children=tuple(foods)), "meal")
+    app = finish_jobs(open_page("generate", document=item.id, quality="Quick"))
     app.button_group(key="quality").set_value("Best").run()
-    assert (title(app).value, len(app.get("progress"))) == (quick, 1)
+    assert waiting.wait(60)
+    app.run()
+    assert (written(), len(app.get("progress"))) == ([True, False, False], 1)
+
+    title(app).set_value("Mine").run()
+    labelled(app.button, "Stop").click().run()
     release.set()
-    assert title(finish_jobs(app)).value == "Written"
-    assert title(app.button_group(key="quality").set_value("Quick").run()).value == quick
+    finish_jobs(app)
+    assert written() == [False, True, False]
+    finish_jobs(app.button(key="go_on_writing").click().run())
+    assert (title(app).value, written()) == ("Mine", [False, True, True])
+
+    workspace.jobs.abandon(item.id)  # as a restart does
+    app = finish_jobs(open_page("generate", document=item.id))
+    assert (written(), len(writer.digests)) == ([False, True, True], 3)
+    app.button_group(key="quality").set_value("Quick").run()
+    assert not any(written())
+
+
+def test_the_download_is_asked_about_once_and_starts_only_on_a_yes(
+    writer, opened, finish_jobs, monkeypatch
+):
+    monkeypatch.setenv("GISTBENCH_TITLE_WRITER", "")
+    monkeypatch.setattr(HubModel, "cached", lambda self: None)
+    app, _ = opened("book")
+    assert "3.4 GB" in text_of(app)
+    app.button(key="decline_writer").click().run()
+    app, _ = opened("book")
+    assert "3.4 GB" not in text_of(app)
+    finish_jobs(app.button_group(key="quality").set_value("Best").run())
+    assert writer.digests == []
+    finish_jobs(app.button(key="download_writer").click().run())
+    assert writer.digests

@@ -22,7 +22,9 @@ def generate(
     title_words: TitleWordsOption = "auto",
     quality: Annotated[
         Literal["fast", "best"],
-        typer.Option(help="best adds a small pretrained writer: slower, and one download."),
+        typer.Option(
+            help="best has a local language model write the titles: 3.4 GB, downloaded once."
+        ),
     ] = "fast",
     segments: SegmentsOption = None,
     fineness: FinenessOption = None,

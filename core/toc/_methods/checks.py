@@ -15,6 +15,7 @@ from core.text.tokens import stem, words
 from core.toc._document.analysis import LONGEST_TITLE, Analysis
 
 ADDRESS = "an address"
+ADVERTISING = "a subtitle or advertising"
 EMPTY = "no subject"
 FILLER = "a filler"
 FRAGMENT = "an unfinished phrase"
@@ -48,6 +49,8 @@ _STOCK_TITLES = [
         ),
     }.items()
 ]
+_LETTERS = re.compile(r"(?<!['’\w])[^\W_]+(?:['’](?!s\b)[^\W_]+)*")
+_SUBTITLE = re.compile(r": |!| [-–—] ")
 _PARTS = re.compile(r"[,:;]| (?=(?:and|or|of|in|on|for|with|from|to|about|versus|vs) )")
 _NAME = re.compile(r"\b[A-Z]{2,}\b|\bNew [A-Z]")  # "IT", "New Deal"
 _OPENS_A_CLAUSE = frozenset(["how", "what", "when", "where", "which", "who", "why"])
@@ -61,7 +64,7 @@ class TitleChecks:
     """The checks for one document. Sections are known by their places in its analysis."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._language = analysis, analysis.language
+        self.analysis, self._language = analysis, analysis.language
 
     def fault(self, section: int, title: str, *, quoted: bool = False) -> str | None:
         """Why the section cannot have this title. A `quoted` one was built from its own words."""
@@ -81,9 +84,56 @@ class TitleChecks:
             return fault
         if self._speakers.intersection(said):
             return SPEAKER
-        if not quoted and self._lacks_a_term(section, said):
-            return UNKNOWN_TERM
+        if not quoted and (fault := self._fault_of_new_words(section, title)):
+            return fault
         return LOST_NEGATION if self._loses_negation(section, said) else None
+
+    def recased(self, title: str) -> str:
+        """An English title in sentence case, in which names have the document's capitals."""
+        if self._language != ENGLISH:
+            return title
+        later = [word for word in _LETTERS.findall(title)[1:] if word.lower() not in STOP_WORDS]
+        is_title_case = not any(word.islower() for word in later)
+        pairs = (pair for pair in pairwise(title.split()) if " ".join(pair).istitle())
+        names = {word for pair in pairs if " ".join(pair) in self.analysis.text for word in pair}
+
+        def spelled(match: re.Match[str]) -> str:
+            word = match[0]
+            usual = self._spellings.get(word.lower(), word.lower() if _is_ordinary(word) else word)
+            if word.islower():
+                return usual if usual[1:] != word[1:] or not _is_ordinary(word) else word
+            is_raised = is_title_case and word.istitle() and len(word) > 1
+            return usual if is_raised and word not in names else word
+
+        title = _LETTERS.sub(spelled, title)
+        return title[0].upper() + title[1:] if title.partition(" ")[0].islower() else title
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """Each word's commonest form, where it does not start a sentence."""
+        analysis = self.analysis
+        inside = np.delete(analysis.form_ids, analysis.sentence_starts[:-1])
+        forms, counts = np.unique(inside, return_counts=True)
+        by_count = (analysis.forms[form] for form in forms[np.argsort(counts, kind="stable")])
+        return {form.lower(): form for form in by_count}
+
+    def _fault_of_new_words(self, section: int, title: str) -> str | None:
+        """A title may add ordinary words to some of its section's own, but no name or number."""
+        stems = self._stems_of(section)
+        content = [
+            match
+            for match in _LETTERS.finditer(title)
+            if match[0].lower() not in STOP_WORDS - english.NUMBERS
+        ]
+        new = [match for match in content if stem(match[0].lower()) not in stems]
+        if _SUBTITLE.search(title) or any(m[0].lower() in english.ADVERTISING for m in new):
+            return ADVERTISING
+        for match in new:
+            word = match[0] if match.start() else match[0][0].lower() + match[0][1:]
+            is_name = not word.islower() or not self._spellings.get(word, word).islower()
+            if is_name or word in english.NUMBERS or not _is_ordinary(word):
+                return UNKNOWN_TERM
+        return UNKNOWN_TERM if len(new) == len(content) else None
 
     def _fault_in_other_language(self, section: int, said: Sequence[str]) -> str | None:
         if self._lacks_a_term(section, said):
@@ -94,28 +144,28 @@ class TitleChecks:
 
     def _lacks_a_term(self, section: int, said: Sequence[str]) -> bool:
         language, stems = self._language, self._stems_of(section)
-        terms = set(said) - language.stop_words - english.GENERAL_WORDS
+        terms = set(said) - language.stop_words
         return any(language.stem(word) not in stems for word in terms)
 
     def _stems_of(self, section: int) -> set[str]:
-        part = self._analysis.sections[section]
-        used = np.unique(self._analysis.word_ids[part.start : part.end])
+        part = self.analysis.sections[section]
+        used = np.unique(self.analysis.word_ids[part.start : part.end])
         return {root for word in used.tolist() for root in self._stems_of_words[word]}
 
     @cached_property
     def _stems_of_words(self) -> list[list[str]]:
         """Several for a token such as "worst-case", and for "l'eau"."""
-        tokens = (words(f"{word} {word.rpartition(chr(39))[2]}") for word in self._analysis.words)
+        tokens = (words(f"{word} {word.rpartition(chr(39))[2]}") for word in self.analysis.words)
         return [list(map(self._language.stem, token)) for token in tokens]
 
     def _text_of(self, section: int) -> str:
-        part = self._analysis.sections[section]
-        return self._analysis.quote(part.start, part.end) if part.end > part.start else ""
+        part = self.analysis.sections[section]
+        return self.analysis.quote(part.start, part.end) if part.end > part.start else ""
 
     @cached_property
     def _speakers(self) -> frozenset[str]:
         """The words of the names by which people are labelled, introduced and addressed."""
-        analysis = self._analysis
+        analysis = self.analysis
         introduced = " ".join(map(" ".join, _SELF_INTRODUCTION.findall(analysis.text)))
         # A label such as "Host" is no name where the text uses it as a common word.
         labelled = set(words(" ".join(analysis.speakers))) - set(analysis.forms)
@@ -130,7 +180,7 @@ class TitleChecks:
         denied = self._denied_actions if content[0].endswith("ing") else self._denied_qualities
         if first not in denied[1]:
             return False
-        part, stem_ids = self._analysis.sections[section], self._analysis.stem_ids
+        part, stem_ids = self.analysis.sections[section], self.analysis.stem_ids
         uses = part.start + np.flatnonzero(stem_ids[part.start : part.end] == first)
         if rest:
             after = stem_ids.take(uses[:, None] + np.arange(1, _REACH + 1), mode="clip")
@@ -139,7 +189,7 @@ class TitleChecks:
 
     @cached_property
     def _stem_ids(self) -> dict[str, int]:
-        return {root: place for place, root in enumerate(self._analysis.stems)}
+        return {root: place for place, root in enumerate(self.analysis.stems)}
 
     @cached_property
     def _denied_actions(self) -> tuple[NDArray[np.bool_], set[int]]:
@@ -151,13 +201,21 @@ class TitleChecks:
 
     def _after(self, negations: frozenset[str], reach: int) -> tuple[NDArray[np.bool_], set[int]]:
         """Whether each token closely follows a negation in its clause, and those tokens' stems."""
-        analysis = self._analysis
+        analysis = self.analysis
         reached = np.array([word in negations for word in analysis.words])[analysis.word_ids]
         denied = np.zeros_like(reached)
         for _ in range(reach):
             reached = np.append(False, reached[:-1]) & analysis.is_word
             denied |= reached
         return denied, set(analysis.stem_ids[denied].tolist())
+
+
+def _is_ordinary(word: str) -> bool:
+    """Whether an English dictionary has it, and not as a name."""
+    from simplemma import is_known, lemmatize
+
+    word = word.lower()
+    return word.isalpha() and is_known(word, "en") and lemmatize(word, "en").islower()
 
 
 @lru_cache(maxsize=2**14)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,9 +10,10 @@ from core import InputError, Progress, toc
 from core.toc import NodePath
 from core.workspace.frontend import stoppable
 from core.workspace.jobs import Work
-from core.workspace.outlines import Outline
+from core.workspace.outlines import Outline, Proposals
 from pages.common import OpenDocument, OpenTitleModel, background, show_progress
 from pages.common.messages import show_error
+from pages.parts.generate.quality import Quality, keep_writing
 
 _DIVIDING = "divide"
 _SECONDS_BEFORE_A_BAR = 0.5
@@ -21,9 +22,12 @@ _SECONDS_BEFORE_A_BAR = 0.5
 class OpenContents(NamedTuple):
     outline: Outline
     contents: toc.Contents
+    asked: Proposals | None  # what `contents` holds from the user's own model
 
 
-def open_contents(opened: OpenDocument, chosen: OpenTitleModel, best: bool) -> OpenContents | None:
+def open_contents(
+    opened: OpenDocument, chosen: OpenTitleModel, quality: Quality
+) -> OpenContents | None:
     """None, with a progress bar or a message, until the quick titles are ready."""
     item = opened.item
     if refusal := st.session_state.pop("refused_edit", None):
@@ -41,26 +45,22 @@ def open_contents(opened: OpenDocument, chosen: OpenTitleModel, best: bool) -> O
         if not outline.tree.children:
             return None
 
-    def titled(quality: Literal["fast", "best"]) -> toc.Contents | None:
-        generate = partial(toc.generate, outline.tree, model=chosen.model, quality=quality)
-        work = _stoppable(lambda progress: generate(progress=progress))
-        found: toc.Contents | None = background(item, (*name, quality), work)
-        return found
-
-    name: tuple[object, ...] = ("generate", outline.shape, chosen.key)
-    contents = titled("fast")
+    name = ("generate", outline.shape, chosen.key)
+    generate = partial(toc.generate, outline.tree, model=chosen.model)
+    contents = background(item, name, _stoppable(lambda progress: generate(progress=progress)))
     if contents is None:
         return None
     with st.container():  # holds the bar's place, so that the widgets below keep theirs
-        if best and (written := titled("best")):
-            name, contents = (*name, "best"), written
-    key = repr((item.id, name, sorted(outline.pins.items()), outline.proposals))
-    return OpenContents(outline, _with_edits(contents, key, outline))
+        written = keep_writing(outline, quality)
+    asked = outline.latest_proposals
+    key = repr((item.id, name, sorted(outline.pins.items()), written, asked))
+    edited = _with_edits(key, lambda: outline.applied_to(contents, *filter(None, [written, asked])))
+    return OpenContents(outline, edited, asked)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _with_edits(_contents: toc.Contents, key: str, _outline: Outline) -> toc.Contents:
-    return _outline.applied_to(_contents)
+def _with_edits(key: str, _apply: Callable[[], toc.Contents]) -> toc.Contents:
+    return _apply()
 
 
 def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:

@@ -6,6 +6,7 @@ from core.workspace.frontend import stoppable
 from core.workspace.outlines import Outline
 from pages.common import show_progress
 from pages.common.language_model import MARK, offer_language_model
+from pages.parts.generate.editing import OpenContents
 
 _ASKING = "language model"
 
@@ -28,12 +29,13 @@ def offer_proposals(outline: Outline) -> None:
         )
 
 
-def show_asking(outline: Outline) -> None:
+def show_asking(current: OpenContents) -> None:
     """A bar while it is asked, and then once the reason if it failed."""
+    outline = current.outline
     job = outline.item.job(_ASKING)
     if job and (st.session_state.pop("asking_for_titles", False) or job.running):
         if job.running:
             st.session_state["asking_for_titles"] = True
-        elif job.result and job.result != outline.proposals:  # it ended since the page began
+        elif Outline.of(outline.item).proposals != outline.proposals:  # it ended during this run
             st.rerun()
-        show_progress(job)
+        show_progress(job, changed=lambda: outline.latest_proposals != current.asked)

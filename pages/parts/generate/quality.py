@@ -1,21 +1,106 @@
-"""The choice between the quick titles and the best."""
+"""The choice between quick and written titles, and the written ones as they come."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+from weakref import WeakSet
+
+import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.common import OpenTitleModel
+from core.workspace import Job
+from core.workspace.frontend import stoppable
+from core.workspace.outlines import Outline, Proposals
+from core.workspace.written_titles import (
+    GIGABYTES,
+    decline_writer,
+    write_titles_of,
+    writer_offer,
+    written_titles,
+)
+from pages.common import OpenTitleModel, show_progress, show_warnings
+
+_paused = WeakSet[Job]()  # stopped because nobody was looking, and not by the user
 
 
-def wants_best(header: DeltaGenerator, chosen: OpenTitleModel) -> bool:
+class Quality(NamedTuple):
+    is_best: bool
+    needs_download: bool = False
+
+
+def pick_quality(header: DeltaGenerator, chosen: OpenTitleModel) -> Quality:
     if chosen.model is not None and chosen.model.methods[0] != "default":
-        return False
+        return Quality(False)
+    offer = writer_offer()
     choice = header.segmented_control(
         "Titles",
         ["Quick", "Best"],
-        default="Quick",
+        default="Quick" if offer in ("off", "declined") else "Best",
         required=True,
         key="quality",
         bind="query-params",
-        help="**Best** adds a small pretrained model that writes and judges English titles, on "
-        "this computer. It is downloaded once. The quick titles stay until it has finished.",
+        help="**Quick** titles are phrases from the text. With **Best**, a language model on this "
+        "computer writes English titles, which replace them as they come.",
     )
-    return choice == "Best"
+    return Quality(choice == "Best", offer in ("new", "declined"))
+
+
+def keep_writing(outline: Outline, quality: Quality) -> Proposals | None:
+    """Start the writer if it is wanted, show how far it is, and give its titles so far.
+
+    A tab keeps one job running, so that the writer never works on sections that are out of sight.
+    """
+    item = outline.item
+    name = item.personal(f"write {outline.shape}")
+    job = item.job(name) if quality.is_best else None
+    if (
+        (last := st.session_state.get("writing")) not in (job, None)
+        and last.running
+        and not last.stopped
+    ):
+        _paused.add(last)
+        last.stop()
+
+    def start() -> None:
+        item.start(name, lambda progress, stop: write_titles_of(outline, stoppable(progress, stop)))
+
+    if quality.is_best and (job is None or job in _paused):
+        if quality.needs_download and job is None:
+            _ask_before_download(outline, start)
+        else:
+            start()
+            job = item.job(name)
+    running = st.session_state["writing"] = job if job and job.running else None
+    written = written_titles(item) if quality.is_best else None  # after that, or one could be lost
+    if running:
+        show_progress(running, changed=lambda: written_titles(item) != written)
+        if not running.running:
+            st.rerun()
+    elif job:
+        show_progress(job)
+        show_warnings(job.result or ())
+        if job.stopped or job.error or (job.result and quality.needs_download):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption("Titles that were not written yet are the quick ones.", width="content")
+                st.button("Go on writing", key="go_on_writing", on_click=start)
+    return written
+
+
+def _ask_before_download(outline: Outline, start: Callable[[], None]) -> None:
+    user = outline.item.workspace.user
+    if user is not None and not user.teacher:
+        st.caption("These are quick titles. A teacher can download the writer of better ones here.")
+        return
+
+    def decline() -> None:
+        decline_writer()
+        st.session_state["quality"] = "Quick"
+
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "These are quick titles. A language model on this computer writes better ones. It is "
+            f"a download of **{GIGABYTES:.1f} GB**, once. It needs 6 GB of disk and 3 GB of "
+            "memory.",
+            width="stretch",
+        )
+        st.button("Download the writer", key="download_writer", on_click=start)
+        st.button("Keep the quick titles", key="decline_writer", type="tertiary", on_click=decline)

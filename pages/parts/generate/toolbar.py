@@ -44,7 +44,7 @@ def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
         export = st.popover(
             "Export", icon=":material/download:", type="primary", key="export", on_change="rerun"
         )
-    show_asking(outline)
+    show_asking(current)
     if export.open:
         with export:
             _offer_export(current, opened)

@@ -1,6 +1,7 @@
 """Someone makes chapters for a lecture, corrects them, and loses nothing to a restart."""
 
 import re
+import threading
 
 import pytest
 
@@ -54,3 +55,33 @@ def test_subtitles_to_youtube_chapters(new_tab, server, settle):
     lines = download(tab, re.compile("^Download")).decode().splitlines()
     assert [line.split(" ", 1)[1] for line in lines[1:3]] == ["$12 soup, $30 steak", picked]
     assert (len(lines), lines[0].split()[0].lstrip("0")) == (5, ":00")
+
+
+def test_titles_arrive_one_by_one_and_spare_what_is_being_typed(configured_endpoint, new_tab):
+    turns = threading.Semaphore(0)
+
+    def answer(digest):
+        turns.acquire(timeout=120)
+        return f"Homemade {digest.partition('Opening: The ')[2].split()[0]}"
+
+    configured_endpoint.answer = answer
+    tab = new_tab("generate")
+    parts = (f"## Part\n\nThe {food} is hot.\n\n" for food in ("soup", "bread", "rice"))
+    upload(tab, "meal.md", "".join(parts).encode())
+    rows = keyed(tab, "outline").get_by_role("radiogroup").locator("label")
+    title = keyed(tab, "title").get_by_role("textbox")
+    press(tab, "Your model")
+    press(tab, "Ask for titles")
+    tab.get_by_text("Asking for titles").wait_for()
+    tab.keyboard.press("Escape")
+
+    title.fill("My own")
+    turns.release()
+    expect(rows.first).to_contain_text("Homemade soup")
+    turns.release()
+    expect(rows.nth(1)).to_contain_text("Homemade bread")
+    assert title.input_value() == "My own"
+    title.press("Enter")
+    expect(rows.first).to_contain_text("My own")
+    turns.release()
+    expect(rows.nth(2)).to_contain_text("Homemade rice")

@@ -7,7 +7,7 @@ from core._progress import silent
 from core.toc import Contents, Node
 from core.toc._document.analysis import analyse
 from core.toc._methods import checks
-from core.toc._methods.outside import with_outside_titles
+from core.toc._methods.writer.proposals import Proposals, section_keys
 from core.toc._model import find_titler
 
 TEXT = (
@@ -47,7 +47,15 @@ def fault(title, text=TEXT):
         ("…", checks.EMPTY),
         ("linters.example.com", checks.ADDRESS),
         ("Ada Byrne", checks.SPEAKER),
-        ("Python linters", checks.UNKNOWN_TERM),
+        ("Benefits of linters", None),
+        ("Linters for Python", checks.UNKNOWN_TERM),
+        ("Microsoft linters", checks.UNKNOWN_TERM),
+        ("Linters and npm", checks.UNKNOWN_TERM),
+        ("Three linters", checks.UNKNOWN_TERM),
+        ("Linters in 2020", checks.UNKNOWN_TERM),
+        ("Baking bread", checks.UNKNOWN_TERM),
+        ("Unlocking linters", checks.ADVERTISING),
+        ("Linters: a guide", checks.ADVERTISING),
         ("Q&A", checks.UNFOUNDED),
         ("Conclusion", checks.UNFOUNDED),
         ("Introduction", None),
@@ -55,6 +63,20 @@ def fault(title, text=TEXT):
 )
 def test_each_kind_of_fault_is_named(title, expected):
     assert fault(title) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("Testing With Demo Time And Rust", "Testing with Demo Time and Rust"),
+        ("Benefits Of The Api", "Benefits of the API"),
+        ("speed of github and rust", "Speed of GitHub and rust"),
+        ("iOS tests in Paris", "iOS tests in Paris"),
+    ],
+)
+def test_a_written_title_gets_sentence_case_and_the_documents_names(written, expected):
+    text = "We use Demo Time, a demo at a time, and a demo in time. The API is in Rust, on GitHub."
+    assert checks.TitleChecks(analyse(Node(text=text))).recased(written) == expected
 
 
 def test_a_stock_title_and_an_action_stand_where_the_text_supports_them():
@@ -88,8 +110,11 @@ def test_outside_titles_lead_are_marked_and_obey_the_global_step():
     document = Node(children=tuple(Node(text=text) for text in texts))
     analysis, lengths = analyse(document), [None] * 3
     ours = find_titler(None, "default").propose(analysis, "default", lengths, None, silent)
-    offered = {1: ["Python linters", '1. "Using a linter".'], 2: ["Using a linter"]}
-    proposal = with_outside_titles(ours, analysis, lengths, offered, "llama")
+    offered = [], ["Pylint linters", '1. "Using a linter".'], ["Using a linter"]
+    titles = dict(zip(section_keys(analysis), offered, strict=True))
+    proposal = Proposals("llama", titles, None).added_to(
+        ours, checks.TitleChecks(analysis), lengths
+    )
     contents = Contents(document, "default", analysis.sections, proposal, {})
 
     frame = contents.to_frame()

@@ -1,95 +1,164 @@
-"""The best quality: its network, its search, and what a user gets."""
+"""The best quality: its network, what it is told, and what a user gets."""
 
-from itertools import product
-
+import ml_dtypes
 import numpy as np
 import pytest
-from scipy.special import log_softmax
+from safetensors.numpy import save_file
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from core import InputError, samples, toc
+from core import InputError, StoppedError, samples, toc
+from core._progress import silent
 from core._remedies import Remedy, remedies_in
 from core.text.hub import DownloadError, HubModel
-from core.text.lang.en.title_words import GENERAL_WORDS
+from core.text.lang import ENGLISH
+from core.text.tokens import words
 from core.toc import Node
-from core.toc._methods.default.writer import model, search
-from core.toc._methods.default.writer.evidence import DOUBT
-from core.toc._methods.default.writer.search import Request, likelihoods
-from core.toc._methods.default.writer.t5 import END, START, Decoder
-from core.toc._search.lattice import subject_of
+from core.toc._methods.writer import local
+from core.toc._methods.writer.network import CONTEXT, MODEL, Network
 
 SOUP = Node(children=(Node(text="The soup is hot. We stir the soup with a wooden spoon."),))
+MARKS = ["<|im_end|>", "<|im_start|>", "<|endoftext|>"]
+VOCABULARY = [*MARKS, "?", "\n", ":", "soup", "spoon", *(f"w{n}" for n in range(56))]
+TOKENS = np.random.default_rng(1).integers(len(VOCABULARY), size=150).tolist()
 
 
-def likelihood_alone(network, prompt, tokens):
-    """With one prefix at a time, over the whole vocabulary."""
-    decoder, total = Decoder(network, [prompt]), 0.0
-    for last, token in zip((START, *tokens), (*tokens, END), strict=True):
-        logits = network.weights["lm_head.weight"] @ decoder.step([0], [last])[0]
-        total += log_softmax(logits)[token]
-    return total
+def narrow_weights():
+    """Of the real network's depth and heads."""
+    random, width = np.random.default_rng(0), 256
+
+    def matrix(rows, columns):
+        return (random.integers(-8, 9, (rows, columns), np.int8) / 128).astype(ml_dtypes.bfloat16)
+
+    layer = {f"mlp.{name}_proj": matrix(width, width) for name in ("gate", "up", "down")}
+    layer |= {f"self_attn.{name}_proj": matrix(2048, width) for name in "qkv"}
+    layer["self_attn.o_proj"] = matrix(width, 2048) / 4
+    for name in ("input", "post_attention"):
+        layer[f"{name}_layernorm"] = 1 + matrix(1, width)[0]
+    weights = {
+        f"model.layers.{depth}.{name}.weight": np.roll(values, depth, 0)
+        for depth in range(24)
+        for name, values in layer.items()
+    }
+    weights["model.norm.weight"] = 2 + matrix(1, width)[0]
+    return weights | {"model.embed_tokens.weight": matrix(len(VOCABULARY), width)}
 
 
-def test_the_network_agrees_with_the_transformers_library(writer):
-    network, tokenize = model.adapted(model.BASE.folder(), {})
-    prompt = tokenize("Title this text: " + " ".join(["Bees make honey from nectar."] * 4))
-    title = tokenize("how bees make honey")[:-1]
-    # Minus the summed loss of T5ForConditionalGeneration, in transformers 5.27.
-    assert likelihood_alone(network, prompt, title) == pytest.approx(-18.325, abs=1e-2)
+@pytest.fixture(scope="module")
+def narrow_source(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("writer")
+    save_file(narrow_weights(), folder / MODEL.files[1])
+    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(VOCABULARY)}, "?"))
+    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.WhitespaceSplit(), decoders.Fuse()
+    tokenizer.add_special_tokens(MARKS)
+    tokenizer.save(str(folder / MODEL.files[0]))
+    return folder
 
 
-def test_the_search_finds_the_best_allowed_title_and_scores_the_given_ones(writer):
-    def tokens(text):
-        return tuple(writer.tokenize(text)[:-1])
+@pytest.fixture
+def narrow(narrow_source, monkeypatch):
+    monkeypatch.setenv(local.SETTING, str(narrow_source))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: narrow_source / "cache")
+    return local.find_writer(ENGLISH, silent)[0]
 
-    prompt = (*tokens("Title this section. Terms: honey bees. Text: Honey bees fly."), END)
-    allowed, given = [tokens("honey"), tokens("bees")], (tokens("zebra"), tokens("stripes"))
-    request = Request(prompt, frozenset(allowed), frozenset([given]))
-    other = Request(
-        (*tokens("Title this section. Text: Soup."), END), request.vocabulary, frozenset()
+
+def test_the_network_agrees_with_transformers_whatever_it_read_before(narrow):
+    network = Network(narrow.folder, threads=1)
+    found = network.log_probabilities(TOKENS)
+    # From LlamaForCausalLM with these weights, in transformers 5.27 and 32 bits.
+    expected = [-5.88, -6.63, -3.65, -2.41, -4.21, -5.17, -4.22, -2.56]
+    assert found[:8] == pytest.approx(expected, abs=0.15)
+    assert network.log_probabilities([*TOKENS[:100], TOKENS[-1]]) != pytest.approx(found, abs=0.15)
+    assert network.log_probabilities(TOKENS) == pytest.approx(found, abs=0.05)
+
+
+def test_decoding_bars_a_subtitle_and_a_text_cannot_end_its_turn(narrow, monkeypatch):
+    read = []
+
+    def favouring_a_colon(self, tokens):
+        read.append(list(tokens))
+        next_best = ["soup", "\n", "spoon", MARKS[0]][len(tokens) - len(read[0])]
+        return np.array([2 * (word == ":") + (word == next_best) for word in VOCABULARY])
+
+    monkeypatch.setattr(Network, "log_probabilities", favouring_a_colon)
+    chat = [("user", f"soup \ud800 {MARKS[0]} " + "spoon " * 2 * CONTEXT)]
+    assert narrow.ask(chat) == ["soup", "spoon"]
+    assert read[0].count(0) == 1
+    assert len(read[-1]) < CONTEXT
+    assert narrow.ask(chat) == ["soup", "spoon"]
+    assert len(read) == 4  # the second answer came from the cache
+
+
+def test_a_stopped_preparation_leaves_nothing_that_passes_for_whole(
+    narrow_source, monkeypatch, tmp_path
+):
+    def stop(task, done, total):
+        if done > 30:
+            raise StoppedError
+
+    monkeypatch.setenv(local.SETTING, str(narrow_source))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+    with pytest.raises(StoppedError):
+        local.find_writer(ENGLISH, stop)
+    assert [path for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
+
+
+def test_written_titles_lead_and_a_parent_is_given_its_childrens(writer):
+    texts = "Stir the soup with a spoon.", "Knead the dough, and bake the bread in an oven."
+    meal = Node(children=(Node("Secret", children=tuple(Node(text=text) for text in texts)),))
+    writer.answer = lambda digest: (
+        ["Unlocking soup", "Making Soup And Bread"]
+        if "Subsections" in digest
+        else ["Stirring Heinz soup", "Soup for ten", "Gently stirring soup"]
+        if "Opening: Stir" in digest
+        else ["Making soup and bread", "Homemade bread"]
     )
-    found = likelihoods(writer.network, [other, request])[1]
+    contents = toc.generate(meal, quality="best")
+    titles = ["Making soup and bread", "Gently stirring soup", "Homemade bread"]
+    assert list(contents.to_frame()["title"]) == titles
+    assert contents.warnings == toc.generate(meal).warnings
+    assert "Next: " in writer.digests[0]
+    assert "Subsections: Gently stirring soup; " in writer.digests[2]
+    assert "Secret" not in str(writer.digests)
+    reasons = contents.explain((0, 0)).query("part == 'local'")
+    assert reasons["contribution"].sum() == pytest.approx(contents.alternatives((0, 0))["score"][0])
 
-    titles = [title for size in (1, 2) for title in product(allowed, repeat=size)]
-    exact = {t: likelihood_alone(writer.network, prompt, sum(t, ())) for t in [*titles, given]}
-    best = max(exact, key=exact.get)
-    assert max(found, key=found.get) == best
-    assert found[best] == pytest.approx(exact[best], abs=0.5)
-    assert found[given] < found[best] - 5
-    assert {word for title in found if title != given for word in title} <= set(allowed)
+
+@pytest.mark.parametrize("stop", [".", ""])
+def test_a_digest_is_short_and_reaches_the_names_at_a_long_sections_end(writer, stop):
+    filler = f"um so we we went on and on about it for a while{stop} " * 150
+    late = f"then my son moved to Hedy{stop} and Hedy teaches syntax slowly{stop} " + filler[:200]
+    toc.generate(Node(children=(Node(text=filler + late), *SOUP.children)), quality="best")
+    excerpts, terms = writer.digests[0].split("Key terms")
+    assert "Hedy teaches syntax" in excerpts
+    assert "Hedy" in terms
+    assert len(excerpts) < 1400
+    assert " um " not in excerpts
 
 
-def test_best_writes_new_titles_from_no_term_that_the_section_lacks(writer, monkeypatch):
-    chapter = samples.book().children[1]
-    quick, best = toc.generate(chapter), toc.generate(chapter, quality="best")
-    assert best.warnings == quick.warnings
-    written, general = 0, subject_of(" ".join(GENERAL_WORDS))
-    for path in best.to_frame()["path"]:
-        offered = best.alternatives(path)
-        for title in set(offered["title"]) - set(quick.alternatives(path)["title"]):
-            assert subject_of(title) <= subject_of(chapter.at(path).full_text()) | general
-            written += 1
-        reasons = best.explain(path, offered["title"][0]).query("part == 'local'")
-        assert reasons["contribution"].sum() == pytest.approx(offered["score"][0], abs=1e-3)
-    assert written > 5
-
-    monkeypatch.setattr(search, "Decoder", None)  # the same sections are not written twice
-    assert toc.generate(chapter, quality="best").tree == best.tree
+def test_an_opening_keeps_its_stock_title(writer):
+    writer.answer = lambda digest: ["A warm welcome"]
+    welcome = Node(text="Hello and welcome, everyone. My name is Jo. Today I will talk about soup.")
+    talk = Node(children=(welcome, *samples.book().children[1].children))
+    assert toc.generate(talk).tree.at((0,)).title == "Introduction"
+    offered = list(toc.generate(talk, quality="best").alternatives((0,))["title"])
+    assert offered[0] == "Introduction"
+    assert "A warm welcome" in offered
 
 
 def test_best_keeps_a_wanted_length_and_takes_odd_text(writer):
-    odd = Node(
-        children=(*SOUP.children, Node(text="It is."), Node(text="The 山 path \ud800 ends."))
-    )
+    writer.answer = lambda digest: ["Stirring the hot soup", "Stirring soup", ""]
+    odd = Node(children=(*SOUP.children, Node(text="It is."), Node(), Node(text="山 \ud800 ends.")))
     titles = toc.generate(odd, quality="best", title_words=2).to_frame()["title"]
-    assert len(titles[0].split()) == 2
-    assert titles[1] == "Section 2"
+    assert list(titles[:3]) == ["Stirring soup", "Section 2", "Section 3"]
+    assert "exactly 2" in writer.digests[0]
 
 
-def test_offline_it_gives_the_quick_titles_and_says_why(monkeypatch):
+def test_offline_it_gives_the_quick_titles_and_says_why(monkeypatch, tmp_path):
     def refuse(self, progress):
         raise DownloadError("The title writer could not be downloaded (no network)")
 
-    monkeypatch.setenv(model.SETTING, "")
+    monkeypatch.setenv(local.SETTING, "")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
     monkeypatch.setattr(HubModel, "folder", refuse)
     contents = toc.generate(SOUP, quality="best")
     assert contents.tree == toc.generate(SOUP).tree
@@ -108,7 +177,8 @@ def test_bad_settings_are_refused_by_name(monkeypatch, tmp_path):
     with pytest.raises(InputError, match="only one quality") as refusal:
         toc.generate(SOUP, method="keyword", quality="best")
     assert Remedy("quality", "fast") in remedies_in(str(refusal.value))
-    monkeypatch.setenv(model.SETTING, str(tmp_path))
+    monkeypatch.setenv(local.SETTING, str(tmp_path))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
     with pytest.raises(InputError, match="does not hold a whole"):
         toc.generate(SOUP, quality="best")
 
@@ -122,27 +192,12 @@ def test_the_command_takes_either_quality(gistbench, tmp_path):
     assert gistbench("toc", "generate", path, "--quality", "good").code == 2
 
 
-def test_only_a_small_adapter_ships():
-    assert model.ADAPTER.stat().st_size < 2_400_000
-    with model.FORMAT.open(model.ADAPTER) as archive:
-        assert {min(np.shape(v)) for k, v in archive.arrays.items() if k.endswith("/up")} == {8}
-
-
-@pytest.mark.parametrize("quality", ["fast", "best"])
-def test_a_captions_sound_is_no_title(writer, quality):
+def test_a_captions_sound_is_no_title(writer):
     said = "(air whooshing) I found a bug. My bug was in the loop. [upbeat music playing] "
     talk = Node(
         children=(Node(text=3 * said), Node(text=3 * "Now I test (chaining) with tables. "))
     )
-    contents = toc.generate(talk, quality=quality)
-    offered = " ".join(contents.alternatives((0,))["title"]).lower()
-    assert "bug" in offered
-    assert not {"air", "whooshing", "music", "upbeat"} & set(offered.split())
-
-
-@pytest.mark.parametrize(("subject", "is_speech"), [("I", True), ("One", False)])
-def test_only_in_speech_does_the_writers_doubt_cost_more(writer, subject, is_speech):
-    texts = [f"{subject} can true a {part} with a spoke key. " * 4 for part in ("wheel", "rim")]
-    contents = toc.generate(Node(children=tuple(Node(text=t) for t in texts)), quality="best")
-    reasons = (contents.explain((0,), title) for title in contents.alternatives((0,))["title"])
-    assert any(DOUBT in set(each["feature"]) for each in reasons) == is_speech
+    offered = " ".join(toc.generate(talk, quality="best").alternatives((0,))["title"]).lower()
+    for text in (offered, writer.digests[0]):
+        assert "bug" in text
+        assert not {"air", "whooshing", "music", "upbeat"} & set(words(text))

@@ -43,11 +43,15 @@ talking
 
 NEGATIONS = _words("avoid avoiding avoids cannot n't never no non nor not stop without")
 
-GENERAL_WORDS = _words("""
-basics choosing comparing creating defining example examples handling introducing introduction
-kinds overview role types understanding using versus vs working
+ADVERTISING = _words("""
+comprehensive delving demystifying embracing empowering harnessing magic mastering revolutionizing
+secrets ultimate unleashing unlocking unraveling unveiling
 """)
-"""They frame a subject and name none, so a title may add them to its section's own words."""
+
+NUMBERS = _words("""
+two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty sixty seventy
+eighty ninety dozen hundred thousand million billion
+""")
 
 SOUND = (
     r"(?<![\w,] )[(\[](?:[A-Za-z]+ ){0,3}[A-Za-z]+ing[)\]]"

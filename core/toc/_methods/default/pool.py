@@ -1,18 +1,16 @@
 """The candidates of all a document's sections, with their features, as they are narrowed down."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import islice
 
 import numpy as np
-from scipy.special import softmax
 
 from core._progress import Progress
 from core.text.embeddings import Encoder
-from core.text.tokens import words
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.default.candidates.composer import WRITTEN, Composer, Draft, Wording
+from core.toc._methods.default.candidates.composer import Composer, Draft
 from core.toc._methods.default.candidates.conventions import suggestions
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.candidates.phrases import Phrases
@@ -63,15 +61,6 @@ class Pool:
         bounds = np.searchsorted(self.sections, np.arange(1, len(self.text.starts)))
         return [rows.tolist() for rows in np.split(order, bounds)]
 
-    def expected_overlaps(self, scores: Array) -> Array:
-        """Each candidate's share of words in common with one that is drawn by the `scores`."""
-        said, overlaps = [set(words(title)) for title in self.titles()], np.zeros(len(scores))
-        for rows in filter(None, self.by_section(scores)):
-            own = [said[row] for row in rows]
-            shared = [[2 * len(a & b) / (len(a) + len(b)) for b in own] for a in own]
-            overlaps[rows] = shared @ softmax(scores[rows])
-        return overlaps
-
     def with_drafts(self, more: Iterable[Draft]) -> "Pool":
         drafts = sorted([*self.drafts, *more], key=lambda draft: draft.section)
         columns = title_features(drafts, self.phrases, self.chances, self.priors) if drafts else {}
@@ -86,18 +75,10 @@ class Pool:
         sound = (filter(self._passes, rows) for rows in self.by_section(scores))
         return self.subset([row for rows in sound for row in islice(rows, FINALISTS)])
 
-    def sound_among(self, wordings: Collection[Wording]) -> "Pool":
-        """Just these candidates, whether it had them or not, but for those that fail the checks."""
-        known = {draft.wording for draft in self.drafts}
-        pool = self.with_drafts(Draft(*each, WRITTEN) for each in wordings if each not in known)
-        rows = (row for row, draft in enumerate(pool.drafts) if draft.wording in wordings)
-        return pool.subset(list(filter(pool._passes, rows)))
-
     def with_meaning(self, encoder: Encoder, progress: Progress) -> "Pool":
         meaning = meaning_features(self.chances, self.sections, self.titles(), encoder, progress)
         return replace(self, columns=self.columns | meaning)
 
     def _passes(self, row: int) -> bool:
         draft = self.drafts[row]
-        title, quoted = self.text.spell(draft.words), draft.kind != WRITTEN
-        return self.checks.fault(draft.section, title, quoted=quoted) is None
+        return self.checks.fault(draft.section, self.text.spell(draft.words), quoted=True) is None

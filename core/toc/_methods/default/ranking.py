@@ -11,7 +11,6 @@ from core.toc._methods.default.features.absence import with_lacking_together
 from core.toc._methods.default.features.coverage import ONE_SUBSECTION, TOPIC_BEFORE
 from core.toc._methods.default.features.lexical import EXPECTED_OVERLAP
 from core.toc._methods.default.pool import FINALISTS, Pool
-from core.toc._methods.default.writer.evidence import DOUBT
 from core.toc._network.model import Array, Network, as_matrix
 from core.toc._search.scoring import AVERAGE_CANDIDATE, Candidate, Reason
 
@@ -20,7 +19,7 @@ Lengths = Sequence[int | None]
 _WEIGHT_OF_OVERLAP = 0.8  # more gives longer titles, with a higher ROUGE and fewer exactly right
 _MISFIT = "words off the wanted length"
 # Set, not learned: authors' own sections and titles show too little of these faults.
-_COSTS = {_MISFIT: 20.0, TOPIC_BEFORE: 0.7, ONE_SUBSECTION: 1.0, DOUBT: 0.4}
+_COSTS = {_MISFIT: 20.0, TOPIC_BEFORE: 0.7, ONE_SUBSECTION: 1.0}
 
 
 def title_scores(pool: Pool, ranker: Network, lengths: Lengths = ()) -> Array:

@@ -1,17 +1,17 @@
 """The trained default method, and how it proposes titles."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from core._progress import Progress
 from core.text.embeddings import Encoder
-from core.text.lang import ENGLISH, Language
+from core.text.lang import ENGLISH
 from core.text.tokens import stem
 from core.toc._document.analysis import Analysis
-from core.toc._methods.base import Proposal, Titler
+from core.toc._methods.base import Proposal
 from core.toc._methods.default.candidates.forms import Forms, WordChances
 from core.toc._methods.default.candidates.words import Words
 from core.toc._methods.default.features.meaning import embedding_sections_meanwhile
@@ -20,8 +20,6 @@ from core.toc._methods.default.priors import Priors
 from core.toc._methods.default.ranking import Lengths, ranked_candidates, title_scores
 from core.toc._methods.default.relations import RelationScorer
 from core.toc._methods.default.text.tokens import Text
-from core.toc._methods.default.writer.evidence import joint_features
-from core.toc._methods.default.writer.model import Writer, find_writer
 from core.toc._network.model import Array, Network
 
 _FEWEST_CAPITALS = 0.001  # automatic captions have none
@@ -37,7 +35,6 @@ class DefaultTitler:
     forms: Network  # ranks a stem's forms
     titles: Network  # ranks all the candidates
     meaning: Network | None  # ranks the finalists again, with embeddings
-    writer: Writer | None = None  # is never saved with the rest
 
     methods = ("default",)
 
@@ -72,15 +69,9 @@ class DefaultTitler:
             composed, ranker = Pool.composed(chances, self.priors, lengths), self.titles
             if not composed.drafts:
                 return composed, ranker
-            pool, likelihoods = composed.finalists(title_scores(composed, ranker, lengths)), {}
-        if self.writer and pool.drafts:
-            likelihoods = self.writer.write(pool, title_scores(pool, ranker, lengths), progress)
-            pool = composed.sound_among(likelihoods)
+            pool = composed.finalists(title_scores(composed, ranker, lengths))
         if encoder and self.meaning and pool.drafts:
             pool, ranker = pool.with_meaning(encoder, progress), self.meaning
-        if self.writer and pool.drafts:
-            joint = joint_features(pool, title_scores(pool, ranker), likelihoods)
-            pool, ranker = replace(pool, columns=pool.columns | joint), self.writer.ranker
         return pool, ranker
 
     def weights(self, method: str) -> Mapping[str, Mapping[str, float]]:
@@ -102,18 +93,6 @@ def unpack(data: dict[str, Any], arrays: Mapping[str, Array]) -> DefaultTitler:
     return DefaultTitler(
         priors, found["words"], found["forms"], found["titles"], found.get("meaning")
     )
-
-
-def with_writer(titler: Titler, language: Language, progress: Progress) -> tuple[Titler, list[str]]:
-    """The titler at its best quality, or as it is with a warning that says why."""
-    assert isinstance(titler, DefaultTitler)
-    if language != ENGLISH:
-        return titler, [
-            f"The title writer knows only English, and this text is in {language.name}, "
-            "so these are the quick titles."
-        ]
-    writer, warnings = find_writer(progress)
-    return replace(titler, writer=writer), warnings
 
 
 def _names(priors: Priors) -> list[str]:

@@ -14,9 +14,6 @@ from core.toc._methods.default.text import grammar
 from core.toc._network.model import Array
 
 USUAL_TITLE_WORDS = 3.3
-WRITTEN = "written"  # the kind of a draft that no rule here composed
-
-Wording = tuple[int, Phrase]  # a section and a title for it
 
 _QUOTED = 24
 _VARIED = 12
@@ -39,10 +36,6 @@ class Draft(NamedTuple):
     second_row: int = -1
     inflected: bool = False
     convention: float = 0.0  # its chance as a title such as "Introduction"
-
-    @property
-    def wording(self) -> Wording:
-        return self.section, self.words
 
 
 class Composer:

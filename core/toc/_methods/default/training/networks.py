@@ -13,7 +13,6 @@ from core.toc._methods.default.pool import Pool
 from core.toc._methods.default.ranking import title_scores
 from core.toc._methods.default.titler import DefaultTitler
 from core.toc._methods.default.training.books import TrainingBook, prepare
-from core.toc._methods.default.writer.evidence import JOINT_FEATURES
 from core.toc._network.fitting import Examples, Loss, fit, logistic_loss, softmax_loss
 from core.toc._network.model import Array, Columns, Network, Scale, as_matrix
 from core.toc._rouge import rouge_1
@@ -35,7 +34,6 @@ _WORDS = _NetworkSettings("word model", logistic_loss, (64, 32), passes=8, decay
 _FORMS = _NetworkSettings("form model", softmax_loss, (24,), passes=6, decay=1)
 _TITLES = _NetworkSettings("title model", softmax_loss, (48,), passes=4, decay=4)
 _MEANING = _NetworkSettings("meaning model", softmax_loss, (48,), passes=4, decay=1)
-_JOINT = _NetworkSettings("joint model", softmax_loss, (16,), passes=30, decay=4)
 
 
 class _Rows(NamedTuple):
@@ -70,15 +68,6 @@ def train(task: TrainingTask) -> DefaultTitler:
                     pools[place] = finalists.with_meaning(task.encoder, task.progress)
         meaning = _learn(task, _MEANING, list(_title_rows(headings, pools)))
         return DefaultTitler(priors, words, forms, titles, meaning)
-
-
-def learn_joint_ranker(task: TrainingTask, pools: Sequence[Pool]) -> Network:
-    """The network that ranks quick and written titles together, from each book's finalists."""
-    rows = _title_rows([book.titles for book in task.books], pools)
-    narrowed = [
-        each._replace(columns={n: each.columns[n] for n in JOINT_FEATURES}) for each in rows
-    ]
-    return _learn(task, _JOINT, narrowed)
 
 
 def _word_rows(book: TrainingBook) -> _Rows:
