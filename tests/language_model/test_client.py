@@ -40,6 +40,7 @@ def test_an_answer_becomes_its_items(reply, lines, endpoint):
         (completion("Disc brakes\nRim", "content_filter"), "content filter"),
         (completion(None, refusal="Not that."), "refused to answer (Not that.)"),
         (completion("Let me see.\nWell,", "length"), "ran out of tokens"),
+        (completion("Rim brakes\nGears\nRim brakes", "length"), "repeated itself"),
         ((200, {"error": {"message": "Flagged"}}, {}), "failed (Flagged)"),
         ((400, {"error": "Too long"}, {}), "HTTP 400: Too long"),
     ],

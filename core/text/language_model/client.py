@@ -202,6 +202,9 @@ class _Connection:
             return self._complete(chat, tokens, is_limited=False)
         if not short.is_cut_short or (short.text and self._answers_at_once):
             return short
+        lines = [line for line in short.text.splitlines() if " " in line.strip()]
+        if len(set(lines)) < len(lines):  # with no limit, it would go on until its context is full
+            raise _NoAnswerError("repeated itself until it ran out of tokens")
         whole = self._complete(chat, tokens, is_limited=False)
         if whole.has_reasoned or not short.text:
             self._takes_limits = False
