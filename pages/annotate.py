@@ -1,4 +1,4 @@
-"""Check and correct the clusters, label reviews, and see how far annotators agree."""
+"""Check the findings, correct the clusters, and see how far annotators agree."""
 
 import streamlit as st
 
@@ -6,10 +6,11 @@ from pages.common import how_it_works, open_tab, pick_run, start_page
 from pages.common.annotator import ask_name
 from pages.common.refusals import show_refusal
 from pages.parts.annotate.agreement import show_agreement
+from pages.parts.annotate.checking import check_findings, follow_link
 from pages.parts.annotate.clusters import edit_clusters
 from pages.parts.annotate.history import show_history
 from pages.parts.annotate.intruder import find_intruders
-from pages.parts.annotate.labelling import label_reviews, listen_for_keys
+from pages.parts.annotate.labelling import listen_for_keys
 from pages.parts.annotate.phrases import check_phrases
 from pages.parts.annotate.revision import revise_findings
 from pages.parts.annotate.session import Session
@@ -17,9 +18,9 @@ from pages.parts.annotate.sharing import share, show_imports
 from pages.parts.annotate.status import show_status
 
 TASKS = {
+    "Check findings": check_findings,
     "Check phrases": check_phrases,
     "Edit clusters": edit_clusters,
-    "Label reviews": label_reviews,
     "Your model": revise_findings,
     "Find the intruder": find_intruders,
     "Agreement": show_agreement,
@@ -48,6 +49,7 @@ with st.container():  # always there, so that a refusal does not shift the tabs
     show_refusal()
     show_imports(session)
 
+follow_link()
 with open_tab(TASKS, "task", bind="query-params") as task:
     TASKS[task](session)
 listen_for_keys()
@@ -57,6 +59,11 @@ how_it_works(
     The fitted model never changes. Your edits are a log over it, and every page uses the model
     with **everybody's** edits replayed. Where two people differ, the earlier edit holds until
     somebody settles the question, so nobody overwrites anybody.
+
+    **Check findings** draws reviews at random, from those that the model counts and from those
+    that it nearly counts. Each answer decides its own review and sways those like it. Together they
+    estimate how many reviews say the finding in each stratum $h$, and so its share
+    $\sum_h N_h r_h / N$, with an interval that allows for the model's mistakes.
 
     Two annotators give the same label in a share $p_o$ of cases, where chance would give $p_e$.
     Two clusterings agree on a pair of phrases if both keep it together, or both keep it apart.
@@ -73,6 +80,9 @@ how_it_works(
     corpus = samples.restaurants()
     model = reviews.fit(corpus)
     annotations = reviews.Annotations(model, corpus)
+
+    question = annotations.annotator("Ann").questions(1)[0]
+    annotations.annotator("Ann").answer(question, True)
 
     first, second = model.clusters().query("polarity == '+'")["id"][:2]
     annotations.annotator("Ann").merge(second, into=first)

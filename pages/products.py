@@ -53,9 +53,9 @@ how_it_works(
     \frac{k + z^2/2 \;\pm\; z\sqrt{k(n-k)/n + z^2/4}}{n + z^2}
     $$
 
-    The interval allows for having few reviews. It does not allow for the model's mistakes, so
-    read the evidence before you act on a figure. The thesis's *compression rate* is the words in
-    the summary over the words in the reviews.
+    The interval allows for having few reviews. It allows for the model's mistakes only once
+    the finding is *checked* on the Annotate page: the answers then correct the share too. The
+    thesis's *compression rate* is the words in the summary over the words in the reviews.
 
     **Rating** fits $r_i = \alpha_{p(i)} + \sum_k \beta_k x_{ik}$ by least squares, where
     $x_{ik}$ says whether the text of review $i$ has property $k$, and $p(i)$ is its product.

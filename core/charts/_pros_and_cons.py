@@ -49,6 +49,7 @@ def pros_and_cons(properties: pd.DataFrame, *, most: int = 12) -> alt.LayerChart
             alt.Tooltip("low:Q", title="At least", format=".1%"),
             alt.Tooltip("high:Q", title="At most", format=".1%"),
             alt.Tooltip("overall:Q", title="In all reviews", format=".1%"),
+            *[alt.Tooltip("check:N", title="Check")] * ("check" in table),
         ],
     )
 

@@ -12,9 +12,8 @@ from core import InputError
 from core.cli.output import tell
 from core.workspace.frontend import check_writable, documents_in, interrupted
 
-_REPLACED = {
-    "update": "model_file"
-}  # the input that a command's `--out` may be: see `keep_earlier`
+# The input that a command's `--out` may be: see `keep_earlier`
+_REPLACED = {"update": "model_file", "answer": "model_file"}
 
 
 def checking_out(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,5 +1,7 @@
 from ._annotation.annotations import Annotations as Annotations
 from ._annotation.annotator import Annotator as Annotator
+from ._annotation.answer_files import read_answers as read_answers
+from ._annotation.answer_files import save_questions as save_questions
 from ._data.answers import Answer as Answer
 from ._data.answers import Question as Question
 from ._data.corpus import Corpus as Corpus

@@ -8,9 +8,10 @@ from functools import lru_cache
 
 from core import reviews
 from core.reviews._annotation.annotations import Annotations
-from core.reviews._annotation.log import Entry, new_id, time_after
+from core.reviews._annotation.log import CHECK, Entry, new_id, time_after
 from core.reviews._annotation.own import defining
 from core.reviews._annotation.state import State
+from core.reviews._data.own_property import OWN_PREFIX
 from core.text.plurals import counted
 from core.workspace.access import Access, User
 from core.workspace.annotations import INHERITED, add_entries, entry_ids, open_annotations
@@ -41,13 +42,28 @@ class Current:
     @property
     def version(self) -> str:
         """Changes with `model`: with its clusters, thresholds, answers or users' own properties."""
+        return _version(self.sampling_version, self._answering)
+
+    @property
+    def sampling_version(self) -> str:
+        """Changes with all of those but the answers."""
         own = [entry.id for entry in self.definitions]
-        return _version(self.state.changes, self.state.thresholds, own, self._answering)
+        return _version(self.state.changes, self.state.thresholds, own)
 
     @property
     def definitions(self) -> list[Entry]:
         """The entries about users' own properties that are in force, oldest first."""
         return [entry for entry in self.state.entries if entry.action == "define"]
+
+    @property
+    def own_work(self) -> list[Entry]:
+        """Those, and people's answers about such properties."""
+        return [
+            entry
+            for entry in self.state.entries
+            if entry.action in ("define", CHECK)
+            and entry.decisions[0].subject[-1].startswith(OWN_PREFIX)
+        ]
 
     @property
     def gold_version(self) -> str:

@@ -11,9 +11,12 @@ import pandas as pd
 from core._progress import Progress, stoppable
 from core._tables import to_csv
 from core.reviews import Corpus, Model, OwnProperty, Summary
+from core.reviews._data.answers import text_key
+from core.reviews._data.clauses import text_of
 from core.reviews._prediction.own_clauses import ClauseIndex, clause_table
 from core.reviews._summary import summarize_matches
 from core.reviews._summary.brief import LONGEST_QUOTE, LONGEST_WORDING
+from core.reviews._summary.checks import A_ROUND
 from core.reviews._summary.export.report import brief_page
 from core.reviews._summary.export.sheets import for_people, with_coverage
 from core.reviews._summary.findings import TITLES, change_in_short
@@ -23,7 +26,7 @@ from core.reviews._summary.periods import Period
 from core.reviews._summary.predictor import all_properties
 from core.reviews._summary.scoring import ScoredBatch, Scorer
 
-__all__ = ["LONGEST_WORDING", "TITLES", "Period", "brief_page", "change_in_short"]
+__all__ = ["A_ROUND", "LONGEST_WORDING", "TITLES", "Period", "brief_page", "change_in_short"]
 
 Scores = tuple[ScoredBatch, ...]
 
@@ -75,6 +78,23 @@ def find_clauses(
     """As `model.find_clauses` on the scored corpus."""
     indexed = ((scored.batch.reviews, scored.clauses) for scored in scores)
     return clause_table(own, indexed, model._own_encoder if by_meaning else None)
+
+
+def with_answers(
+    clauses: pd.DataFrame, own: OwnProperty, model: Model, summary: Summary
+) -> pd.DataFrame:
+    """`find_clauses`, as a saved property's answers have left it. Each is a mark on its review."""
+    said = {text_key(answer.text) for answer in model.answers if answer.finding == own.id}
+    if not (said and own in model.own_properties and summary._analysis.kept):
+        return clauses
+    marked = [r.id for r in summary._analysis.kept[0] if text_key(text_of(r)) in said]
+    mentions = summary.mentions(own.id).rename(columns={"evidence": "clause"})
+    widened = mentions[["review", "clause"]].assign(score=0.0, by="meaning")
+    best = pd.concat([clauses, widened], ignore_index=True).drop_duplicates("review")
+    return best.assign(
+        matches=best["review"].isin(mentions["review"]),
+        by=best["by"].where(~best["review"].isin(marked), "mark"),
+    )
 
 
 def clauses_of(text: str) -> list[str]:

@@ -34,7 +34,7 @@ PAGES = {
         "Reviews", "Clusters", "workspaces", "Each property, and the many ways to say it."
     ),
     "annotate": Entry(
-        "Reviews", "Annotate", "edit_note", "Check and correct the clusters, and label reviews."
+        "Reviews", "Annotate", "edit_note", "Check the findings, and correct the clusters."
     ),
     "thresholds": Entry(
         "Reviews", "Thresholds", "tune", "Choose how sure the model must be of each property."
@@ -92,8 +92,11 @@ def go_to(page: str) -> None:
     st.switch_page(_script(page))
 
 
-def link_to(page: str, label: str) -> None:
-    st.page_link(_script(page), label=label, icon=":material/arrow_forward:", icon_position="right")
+def link_to(page: str, label: str, **query: str) -> None:
+    icon = ":material/arrow_forward:"
+    st.page_link(
+        _script(page), label=label, icon=icon, icon_position="right", query_params=query or None
+    )
 
 
 def _script(page: str) -> Path:

@@ -36,7 +36,9 @@ class Tab:
 @pytest.fixture
 def tab(prepared, open_page):
     def tab(task="Check phrases", name="Ann", **query):
-        return Tab(open_page("annotate", annotator=name, **query), task)
+        if task == "Whole reviews":
+            task, query = "Check findings", query | {"way": task}
+        return Tab(open_page("annotate", annotator=name, task=task, **query), task)
 
     return tab
 
@@ -147,7 +149,7 @@ def test_an_edit_from_a_stale_tab_is_refused_in_words(tab, annotations, pros):
 
 def test_labels_agreement_and_settling(tab, annotations, finish_jobs):
     for name, ticks in ("Ann", [0, 1]), ("Bob", [0]):
-        each = tab("Label reviews", name, blind="true")
+        each = tab("Whole reviews", name, blind="true")
         review = each.app.text[0].value
         for place in ticks:
             each.app.checkbox[place].check()
@@ -169,7 +171,7 @@ def test_labels_agreement_and_settling(tab, annotations, finish_jobs):
 
 
 def test_instructions_written_at_once_are_not_overwritten_unseen(tab, annotations):
-    ann, bob = tab("Label reviews"), tab("Label reviews", "Bob")
+    ann, bob = tab("Whole reviews"), tab("Whole reviews", "Bob")
     for each, text in (ann, "Ann's rule"), (bob, "Bob's rule"):
         each.app.text_area[0].set_value(text)
         each.press("Save for everybody")
@@ -210,7 +212,7 @@ def test_a_file_is_imported_and_its_edit_disputed(tab, annotations, prepared, pr
 
 
 def test_an_earlier_label_can_be_changed(tab, annotations):
-    ann, (first, second, *_) = tab("Label reviews"), annotations.properties
+    ann, (first, second, *_) = tab("Whole reviews"), annotations.properties
     ann.app.checkbox[0].check()
     ann.press("Save and go on")
     [review] = labelled(ann.app.selectbox, "Change an earlier review").options
@@ -263,3 +265,25 @@ def test_a_name_or_a_tick_that_comes_with_the_click_counts(tab, annotations):
     page.press("Approve")
     [entry] = annotations.history().itertuples()
     assert (entry.annotator, entry.summary[:18]) == ("Bob", "Approved 2 phrases")
+
+
+def test_a_finding_is_checked_fails_and_is_reworded(tab, annotations, finish_jobs):
+    ann = tab("Check findings")
+    finish_jobs(ann.app)
+    ann.press("No")
+    [answer] = annotations.model().answers
+    assert (answer.yes, answer.annotator, answer.stratum is None) == (False, "Ann", False)
+    assert "Answer 2 of 20" in text_of(ann.app)
+    ann.press("Skip")
+    assert "Answer 2 of 20" in text_of(ann.app)
+
+    bob = annotations.annotator("Bob")
+    bob.answer_all(dict.fromkeys(bob.questions(19, findings=[answer.finding]), False))
+    ann.run()
+    assert "Answer 1 of 20" in text_of(ann.app)
+    assert ann.app.dataframe[0].value["check"].iloc[0].startswith("failed its check: 0 of")
+    ann.app.text_input(key=f"reword_{answer.finding}").set_value("Something wider")
+    ann.press("Check it again")
+    finish_jobs(ann.app)
+    assert annotations.model().answers == ()
+    assert "Something wider" in ann.app.subheader[0].value

@@ -147,11 +147,15 @@ def test_an_own_property_is_started_marked_saved_and_undone(
     found = set(clauses.query("matches")["review"])
     assert found >= {review.id for review in corpus if "weather" in review.text} != set()
     assert f"**{len(found)} reviews**" in text_of(app)
-    click(next(button.key for button in app.button if button.label == "Right"))
     click("listed_example_0")
-    click("own_save")
-    [own] = current(prepared.run).model.own_properties
-    assert (own.name, len(own.examples), len(own.right)) == ("weather", 1, 1)
+    click(next(button.key for button in app.button if button.label == "Wrong"))
+    now = current(prepared.run).model
+    [own], [answer] = now.own_properties, now.answers
+    assert (own.name, len(own.examples), answer.finding) == ("weather", 1, own.id)
+    assert own.id in set(now.without_answers().predict(answer.text)["cluster"])
+    assert own.id not in set(now.predict(answer.text)["cluster"])
+    click("own_undo")
+    assert current(prepared.run).model.answers == ()
     assert "weather" in show(app, "Trends").selectbox(key="trends_property").options
     show(app, "Your properties")
     click("own_undo")

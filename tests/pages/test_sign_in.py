@@ -57,14 +57,16 @@ def test_a_private_id_in_a_link_opens_nothing_that_a_cache_holds(open_page, prep
 def test_annotations_carry_the_signed_in_address_even_through_a_file(open_page, prepared, become):
     def approve(address):
         become(address)
-        app = open_page("annotate", run=prepared.run.id, annotator="The teacher")
+        app = open_page(
+            "annotate", run=prepared.run.id, annotator="The teacher", task="Check phrases"
+        )
         approval = next(b for b in app.button if b.key and b.key.startswith("approve"))
         return approval.click().run()
 
     prepared.run.share({EVERYONE: Access.READ, "ann@uni.example": Access.ANNOTATE})
     approve("ann@uni.example")
     become("bo@uni.example")
-    app = open_page("annotate", run=prepared.run.id)
+    app = open_page("annotate", run=prepared.run.id, task="Check phrases")
     assert "shared with you to read" in text_of(app)
     assert [button.label for button in app.main.button if not button.disabled] == ["Skip"]
     approve("t@uni.example")

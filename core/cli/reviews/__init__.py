@@ -2,6 +2,7 @@
 
 import typer
 
+from core.cli.reviews.checking import answer, questions
 from core.cli.reviews.clusters import clusters
 from core.cli.reviews.drivers import drivers
 from core.cli.reviews.evaluate import evaluate
@@ -20,6 +21,8 @@ app.command()(update)
 app.command()(clusters)
 app.command()(revise)
 app.command()(label)
+app.command()(questions)
+app.command()(answer)
 app.command()(predict)
 app.command()(summarize)
 app.command()(drivers)

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -139,16 +139,24 @@ def summarize(
 def _show_overview(summary: "Summary", table: "pd.DataFrame") -> None:
     print_line(summary.headline, _NOTHING * table.empty)
     if "changes" in summary.notes:
-        print_changes(summary, summary.changes().head(_FINDINGS_A_SECTION))
+        changes, failed = summary.changes(), summary.checks().query("failed")["id"]
+        print_changes(summary, changes[~changes["cluster"].isin(failed)].head(_FINDINGS_A_SECTION))
     for section, found in table.query("section != 'growing'").groupby("section", sort=False):
-        rows = [(name_of(row), row.figure, row.evidence) for row in found.itertuples()]
+        rows = [
+            (_checked_name(summary, row), row.figure, row.evidence) for row in found.itertuples()
+        ]
         print_table(
             section.capitalize(), ["property", _FIGURES.get(section, "share"), "evidence"], rows
         )
-    print_line(*(summary.notes.get(topic, "") for topic in ("general", "unexplained")))
+    print_line(*(summary.notes.get(topic, "") for topic in ("checks", "general", "unexplained")))
     products = summary.products().drop(columns="rating")
     if len(products) > 1:
         _print_first("Products, the most reviewed first", products)
+
+
+def _checked_name(summary: "Summary", row: Any) -> str:
+    """If nothing is checked, a note says so once."""
+    return name_of(row) + f" ({row.check})" * bool(summary.checks()["answers"].any())
 
 
 def _show_properties(summary: "Summary", table: "pd.DataFrame") -> None:
@@ -156,12 +164,18 @@ def _show_properties(summary: "Summary", table: "pd.DataFrame") -> None:
         print_line(_NOTHING)
         return
     rows = [
-        (name_of(p), percent(p.share), f"{percent(p.low)} to {percent(p.high)}", p.evidence)
+        (
+            _checked_name(summary, p),
+            percent(p.share),
+            f"{percent(p.low)} to {percent(p.high)}",
+            p.evidence,
+        )
         for p in table.fillna({"kind": ""})
         .sort_values(["kind", "polarity"], kind="stable")
         .itertuples()
     ]
     print_table(table["product"].iloc[0], ["property", "share", "95% interval", "evidence"], rows)
+    print_line(summary.notes["checks"])
 
 
 def _show_comparison(summary: "Summary", table: "pd.DataFrame") -> None:

@@ -150,8 +150,9 @@ class Annotations:
         # With the answers, it would only agree with what it was told.
         read = self._tuned_at(state).without_answers().stream(labelled, progress=progress)
         found = {each.review.id: each for each in read}
-        said = {(r, c): c in found[r].properties for r, c in asked if c in found[r].scores}
-        return on_labels(state, said)
+        return on_labels(
+            state, {(r, c): c in found[r].properties for r, c in asked if c in found[r].scores}
+        )
 
     def cluster_agreement(self) -> pd.DataFrame:
         """Rand and adjusted Rand between annotators and with the fitted model.

@@ -99,6 +99,10 @@ class Annotator:
         """As `Model.checks`. A blind annotator sees only what their own answers give."""
         return self._seen_model().checks()
 
+    def findings_to_check(self, *, progress: Progress | None = None) -> list[str]:
+        """Their ids, the commonest first, by the model's own count."""
+        return self._annotations._frame(progress).ranked()
+
     def questions(
         self,
         count: int = 200,

@@ -61,6 +61,10 @@ class Question(NamedTuple):
     stratum: int
     chance: float
 
+    @property
+    def clause(self) -> str:
+        return self.text[self.start : self.end]
+
     def answered(self, yes: bool, annotator: str = "", *, model_labelled: bool = False) -> Answer:
         return Answer(self.id, self.text, yes, annotator, model_labelled, self.stratum)
 

@@ -181,9 +181,8 @@ class Adaptation:
         texts = np.array(
             [self._places.get(text_key(text), NOWHERE) for text in batch.texts], np.int32
         )
-        scores, spans, sentences, clarity = (
-            each.copy() for each in (batch.scores, batch.spans, batch.sentences, batch.clarity)
-        )
+        scores, clarity = batch.scores.copy(), batch.clarity.copy()
+        spans, sentences = batch.spans.copy(), batch.sentences.copy()
         refused, prior = np.zeros(scores.shape, dtype=bool), near.prior
         for n, answered in enumerate(self.findings.values()):
             column, was_counted = self.columns[n], near.counted[:, n]

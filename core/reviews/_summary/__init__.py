@@ -125,4 +125,5 @@ class _Counter:
         checked = correction(ids, answered, seen.found, standing, source.filter is not None)
         checks = check_table(self._properties, answered)
         shares = Shares(self._properties, self._tally, replace(seen, checked=checked), checks)
-        return Summary(Analysis(source, shares, self._without_cons, kept))
+        refused = {f: [a.text for a in own.answers if not a.yes] for f, own in answered.items()}
+        return Summary(Analysis(source, shares, self._without_cons, kept, refused))

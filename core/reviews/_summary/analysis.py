@@ -1,5 +1,6 @@
 """Everything that is known of some reviews, for `Summary` to show and the exports to write."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -29,6 +30,7 @@ class Analysis:
     shares: Shares
     without_cons: UnexplainedCollector
     kept: tuple[Corpus, Matches] | None  # a stream's are too many to keep
+    refused: Mapping[str, Sequence[str]]  # for a finding, the texts that a checker said lack it
     _trends: dict[tuple[Period | None, int | None], Trends] = field(default_factory=dict)
     _groups: dict[str, pd.DataFrame] = field(default_factory=dict)
 

@@ -80,11 +80,17 @@ class Finding(NamedTuple):
     points: pd.DataFrame | None  # its rows of `Summary.over_time`
     change: Change | None  # that the quote and the points are about
     product: str | None  # of that change, where there are several
+    check: str = ""  # empty if no finding has been checked, which the caption then says
+    corrected: bool = False  # `reviews` is then an estimate, as `share` is
+
+    @property
+    def figure(self) -> str:
+        return f"{'≈' * self.corrected}{self.reviews:,}"
 
     @property
     def tags(self) -> str:
         direction = self.change and self.change.direction.replace("passed", "flared up")
-        return ", ".join(filter(None, [self.kind, direction]))
+        return ", ".join(filter(None, [self.kind, direction, self.check]))
 
     @property
     def bars(self) -> str:
@@ -126,8 +132,8 @@ class Brief:
                 chart = f" {each.bars} {plain(each.product or '')}".rstrip()
                 quote = each.quote and f"“{each.quote.text}” {each.quote.source}"
                 parts.append(
-                    f"- **{plain(each.label)}** ({each.tags}): {counted(each.reviews, 'review')}, "
-                    f"{plain(percent(each.share))}{chart}"
+                    f"- **{plain(each.label)}** ({each.tags}): {'about ' * each.corrected}"
+                    f"{counted(each.reviews, 'review')}, {plain(percent(each.share))}{chart}"
                     + (f"\n  > {plain(quote)}" if quote else "")
                 )
         return "\n\n".join([*parts, *map(plain, [self.caption, *self.warnings])]) + "\n"
@@ -181,13 +187,13 @@ class _Writer:
         self._labels |= {c: text for c, text in choices.wordings.items() if text.strip()}
         table = findings(analysis, len(properties))
         self._has = set(table["section"])
-        table = table[~table["cluster"].isin(list(choices.left_out))]
+        table = table[~table["cluster"].isin(list(choices.left_out)) & ~table["failed"]]
         self._rows = {row.cluster: row for row in table.itertuples()}
         self._ranked = {name: list(rows["cluster"]) for name, rows in table.groupby("section")}
         self._changes: list[tuple[Any, Change]] = []
         if analysis.dated:
             pairs = zip(analysis.changes.itertuples(), analysis.scanned.found, strict=True)
-            self._changes = [pair for pair in pairs if pair[0].cluster not in choices.left_out]
+            self._changes = [pair for pair in pairs if pair[0].cluster in self._rows]
         self._read, self._notes = _what_was_read(analysis), notes(analysis)
         self._missing: list[str] = []
 
@@ -220,12 +226,14 @@ class _Writer:
             self._labels[cluster],
             theme[0].upper() + theme[1:],
             "request" if row.kind == "request" else _KINDS.get(row.polarity, "topic"),
-            int(row.reviews),
+            round(row.share * self._shares.reviews),
             float(row.share),
             quote,
             self._points(cluster, product),
             change,
             None if product is None else self._shares.products["product"][product],
+            row.check if self._shares.checks["answers"].any() else "",
+            bool(row.corrected),
         )
 
     def brief(self, chosen: Sequence[Finding]) -> Brief:
@@ -280,7 +288,8 @@ class _Writer:
 
     def _caption(self, chosen: Sequence[Finding]) -> str:
         caption = (
-            "A model found these, and can be wrong. Counts and shares are of all that was read."
+            "A model found these, and can be wrong. Counts and shares are of all that was read. "
+            + self._notes["checks"]
         )
         if any(each.points is not None for each in chosen):
             drawn = self._analysis.trends()
@@ -308,7 +317,8 @@ class _Writer:
 
     def _quote(self, cluster: str, change: Change | None, used: Collection[str]) -> Quote | None:
         column = self._columns[cluster]
-        if text := self._choices.quotes.get(cluster):
+        text = self._choices.quotes.get(cluster)
+        if text and not any(text in each for each in self._analysis.refused.get(cluster, ())):
             everywhere = chain(self._shares.quoted(column), self._in_the_text(text))
             if quote := next((each for each in everywhere if each.text == text), None):
                 return quote

@@ -32,7 +32,7 @@ from core.reviews._prediction.predictor import Batch, Reviews
 from core.reviews._summary.proportions import wilson_interval
 
 FIRST_PAGE, A_ROUND = 15, 20  # findings, and the questions about each before the next page's turn
-FEWEST_ANSWERS = 5  # that correct a share
+FEWEST_ANSWERS, _NEAR = 5, 5  # that correct a share, and the strata that they must be in
 NOT_CHECKED = "not checked"
 
 _MOST_REVIEWS = 10_000  # of a larger file, questions come from a random part
@@ -43,7 +43,7 @@ _DENSITIES = _QUESTIONS / np.array([0.5, 0.5, *np.diff(_ENDS), 16])
 # The prior: so many of the counted are right, and past them the rate falls as a power of the rank.
 _PRECISION, _FIRST_RATE, _FALL = 0.7, 0.35, 1.75
 # Log odds vary about it, by finding and for all together, and alike in neighbouring strata.
-_OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.2, 0.4, 0.85
+_OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.5, 0.4, 0.85
 _PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # precision says little of what was missed
 _DRAWS = 4000
 _PASS_MARK, _SURE, _FEWEST_TO_FAIL = 0.6, 0.9, 4
@@ -120,6 +120,7 @@ class Frame:
             if (subject := (answer.finding, text_key(answer.text))) not in done:
                 drawn[answer.finding] += answer.stratum is not None
                 done.add(subject)
+        failed = {finding for finding in failed if drawn[finding] >= A_ROUND}
         pages = self._pages(failed) if findings is None else dict.fromkeys(self._known(findings), 0)
         turns = sorted(
             ((turn // A_ROUND + page, page, turn, place), finding, row)
@@ -133,11 +134,10 @@ class Frame:
             chosen[finding].append(row)
         return self._worded({f: rows for f, rows in chosen.items() if rows}, done)
 
-    def was_drawn(self, finding: str, text: str, answers: int, seed: int = 0) -> int | None:
-        """The review's stratum, if it is about as early in the draw as so many answers reach."""
-        early = islice(self._unanswered(finding, (), seed), 2 * answers)
-        row = next((row for row in early if self._keys[row] == text_key(text)), None)
-        return None if row is None else int(self._strata[finding][row])
+    def first_drawn(self, finding: str, answers: int) -> dict[str, int]:
+        """By `text_key`, the strata of the reviews that so many answers may have reached."""
+        early = islice(self._unanswered(finding, (), 0), 2 * answers)
+        return {self._keys[row]: int(self._strata[finding][row]) for row in early}
 
     def _known(self, findings: Iterable[str]) -> list[str]:
         given = [findings] if isinstance(findings, str) else list(findings)
@@ -148,7 +148,7 @@ class Frame:
         return given
 
     def _pages(self, failed: Collection[str]) -> dict[str, int]:
-        """The user's own are on the first page. Those that failed their check come last."""
+        """The user's own are on the first page. Those that failed a whole round come last."""
         ranked = sorted(self.ranked(), key=failed.__contains__)
         return {
             finding: 0 if finding.startswith(OWN_PREFIX) and finding not in failed else page
@@ -210,7 +210,8 @@ def check_table(properties: pd.DataFrame, answered: Mapping[str, Answered]) -> p
         failed = bool(asked >= _FEWEST_TO_FAIL and doubt > _SURE)
         words = f"{'failed its check' if failed else 'checked'}: {right} of {asked} right"
         if not asked:
-            words = "checked: none counted" if len(drawn) >= FEWEST_ANSWERS else NOT_CHECKED
+            near = sum(answer.stratum in range(_NEAR) for answer, _ in drawn)
+            words = "checked: none counted" if near >= FEWEST_ANSWERS else NOT_CHECKED
         if by_model and words != NOT_CHECKED:
             words += ", model-labelled" if by_model == len(drawn) else ", partly model-labelled"
         rows.append((len(drawn), asked, right, by_model, failed, words))
@@ -291,21 +292,22 @@ def correction(
     """By the answers about these reviews or, for a part of a file, by those about any."""
     cells: dict[int, Cells] = {}
     for n, (finding, own) in enumerate(answered.items()):
-        column, closeness, listed = ids.index(finding), *(each[:, n] for each in standing[:2])
+        closeness, listed = standing.closeness[:, n], standing.listed[:, n]
+        column = ids.index(finding)
         drawn = np.array([NOWHERE if a.stratum is None else a.stratum for a in own.answers])
         usable = (drawn != NOWHERE) & (is_part | np.isin(own.texts, standing.texts))
-        if usable.sum() < FEWEST_ANSWERS:
+        strata, now = strata_of(closeness, closeness), strata_of(own.closeness, closeness)
+        if (usable & (now < _NEAR)).sum() < FEWEST_ANSWERS:
             continue
         usable &= ~np.isin(own.texts, standing.texts[listed])
-        strata, now = strata_of(closeness, closeness), strata_of(own.closeness, closeness)
         # After a refit, a review may lie in a stratum that is sampled thinner than its own was.
         weights = usable * (_DENSITIES[now] / _DENSITIES[drawn]).clip(max=1)
         is_known = listed | np.isin(standing.texts, own.texts)
         cells[column] = Cells(
             np.bincount(strata, minlength=STRATA),
             np.bincount(strata[~is_known], minlength=STRATA),
-            np.bincount(now, weights * own.yes, STRATA),
-            np.bincount(now, weights, STRATA),
+            np.bincount(now, weights * own.yes, STRATA).astype(float),
+            np.bincount(now, weights, STRATA).astype(float),
             int(found[is_known, column].sum()),
         )
     shifts, size = np.full((len(ids), 3), np.nan), len(found)

@@ -97,9 +97,28 @@ def _what_else_changed(analysis: Analysis) -> str:
     return " ".join(lines)
 
 
+def _how_checked(analysis: Analysis) -> str:
+    checks = analysis.shares.checks
+    if not checks["answers"].any():
+        return "No finding has been checked, so the shares do not allow for the model's mistakes."
+    answers, by_model = int(checks["answers"].sum()), int(checks["model_labelled"].sum())
+    whose = f", of which {by_model:,} are model-labelled" * bool(by_model)
+    corrected = int(checks["corrected"].sum())
+    lines = [
+        f"The shares of {counted(corrected, 'finding')} are estimates, corrected by "
+        f"{counted(answers, 'answer')}{whose}. The others are the model's counts."
+        if corrected
+        else "Too few of the answers are about these reviews to correct a share."
+    ]
+    if failed := [f"“{label}”" for label in analysis.shares.properties["label"][checks["failed"]]]:
+        lines.append(f"Off the first page after a failed check: {listed(failed)}.")
+    return " ".join(lines)
+
+
 def notes(analysis: Analysis) -> dict[str, str]:
     """By topic: a line on what has no table, or on how to read one."""
     shares, lines = analysis.shares, {}
+    lines["checks"] = _how_checked(analysis)
     praise, blame = shares.observations.general.mean(axis=0)
     if praise or blame:
         lines["general"] = (

@@ -22,6 +22,8 @@ class Summary:
 
     `Model.summarize` makes one. A `share` is the fraction of the product's reviews that have the
     property, `low` and `high` are its 95% interval, and `overall` is its share of all the reviews.
+    `reviews` counts those in which it was found. Where answers have `corrected` a share, that also
+    allows for the model's mistakes, and so does its interval. `check` says how the finding fared.
     Where a method's `product` is None, it describes all the reviews together.
     """
 
@@ -41,7 +43,7 @@ class Summary:
 
     @property
     def notes(self) -> dict[str, str]:
-        """Words on general, unexplained, drivers, changes, trends and groups, if they apply."""
+        """Words on checks, general, unexplained, drivers, changes, trends and groups, if apt."""
         return notes(self._analysis)
 
     @property
@@ -68,9 +70,15 @@ class Summary:
     def findings(self, *, most: int = 5) -> pd.DataFrame:
         """The top of each `section`: complaints, requests, praise, topics, drags and growing.
 
-        The last section, own, holds every property of the user's own, however rare.
+        The last section, own, holds every property of the user's own, however rare. A finding that
+        has failed its check is in no other.
         """
         return findings(self._analysis, most)
+
+    def checks(self) -> pd.DataFrame:
+        """As `Model.checks`, and whether the answers have `corrected` each share here."""
+        about = self._shares.properties[["cluster", "label", "polarity"]]
+        return about.rename(columns={"cluster": "id"}).join(self._shares.checks)
 
     def products(self) -> pd.DataFrame:
         """Most reviewed first, with the mean rating and the commonest pros and cons."""

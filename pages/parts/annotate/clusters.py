@@ -34,6 +34,10 @@ def edit_clusters(session: Session) -> None:
         _edit_phrases(session, cluster)
 
 
+def open_cluster(cluster: str) -> None:
+    st.session_state[_OPEN] = cluster
+
+
 def _choose_cluster(session: Session) -> str:
     titles, mentions = session.titles, session.clusters["mentions"]
     cluster = st.session_state.get(_OPEN)

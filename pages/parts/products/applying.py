@@ -5,8 +5,8 @@ import streamlit as st
 from core.workspace import Item
 from pages.common import plain, workspace
 from pages.common.corpora import ask_for_corpus
+from pages.common.marking import Mark, marked
 from pages.common.polarity import polarity_badge
-from pages.parts.products.marking import Mark, marked
 from pages.parts.products.selection import Selection, apply_to, open_view
 
 _LONGEST_TRIED = 20_000  # characters

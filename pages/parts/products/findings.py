@@ -8,7 +8,7 @@ import streamlit as st
 from core import charts
 from core.workspace.frontend import counted, percent
 from core.workspace.summaries import TITLES
-from pages.common import plain
+from pages.common import link_to, plain
 from pages.parts.products.quotes import listed_button, show_quotes, title_of
 from pages.parts.products.selection import Selection, open_view
 from pages.parts.products.trends import ARROWS, show_quotes_of_change
@@ -52,6 +52,10 @@ def show_findings(selection: Selection) -> None:
             else ("Your properties", "Add a property")
         )
         st.button(label, key="read_unexplained", on_click=open_view, args=(view,))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(notes["checks"]), width="content")
+        if selection.run.may_annotate:
+            link_to("annotate", "Check findings", finding="any")
     st.caption(
         "Click a finding for its quotes. Percentages are shares of the reviews."
         + " To see what changed, choose a column of dates on the Corpus page."
@@ -60,7 +64,8 @@ def show_findings(selection: Selection) -> None:
 
 
 def _show_changes(selection: Selection) -> None:
-    changes = selection.summary.changes()
+    changes, failed = selection.summary.changes(), selection.summary.checks().query("failed")["id"]
+    changes = changes[~changes["cluster"].isin(failed)]
     with st.container(gap=None):
         st.markdown("#### What changed")
         for row in changes.head(_CHANGES_SHOWN).itertuples():
@@ -88,17 +93,25 @@ def _open_change(selection: Selection, row: Any) -> None:
 
 
 def _show_section(selection: Selection, rows: pd.DataFrame) -> None:
+    is_checked = selection.summary.checks()["answers"].any()
     for row in rows.itertuples():
         label = title_of(row) + " :violet-badge[new]" * (
             row.cluster in selection.model.new_findings
         )
+        if is_checked:
+            label += f" :{'red' if row.failed else 'gray'}-badge[{row.check}]"
         if listed_button(label, row.figure, f"{row.section}_{row.cluster}"):
             _open_quotes(selection, row)
 
 
 @st.dialog("What the reviews say", width="medium")
 def _open_quotes(selection: Selection, row: Any) -> None:
-    st.markdown(
-        f"{title_of(row)} :gray[· {counted(row.reviews, 'review')}, or {plain(percent(row.share))}]"
+    found, share = counted(row.reviews, "review"), plain(percent(row.share))
+    likely = plain(f"{percent(row.low)} to {percent(row.high)}")
+    figures = (
+        f"about {share}, likely {likely} · found in {found}"
+        if row.corrected
+        else f"{found}, or {share}"
     )
+    st.markdown(f"{title_of(row)} :gray[· {figures} · {row.check}]")
     show_quotes(selection, row.cluster, key="finding_page")

@@ -10,8 +10,8 @@ from core import InputError
 from core.reviews import Annotator, OwnProperty
 from core.workspace.current import bring_own_properties, own_properties_left_behind
 from core.workspace.frontend import counted, percent
-from core.workspace.summaries import clauses_of, find_clauses
-from pages.common import ask_for_page, plain, showing_errors
+from core.workspace.summaries import clauses_of, find_clauses, with_answers
+from pages.common import ask_for_page, link_to, plain, showing_errors
 from pages.common.annotator import ask_name, current_name
 from pages.common.refusals import attempt, show_refusal
 from pages.parts.products.quotes import listed_button
@@ -20,6 +20,7 @@ from pages.parts.products.selection import Selection, open_view, wait_for_meanin
 _SIDES = {"con": "Complaint", "request": "Request", "pro": "Praise", "topic": "Topic"}
 _NAMELESS = "Analyst"  # in the history, for someone who gives no name
 _CLAUSES_A_PAGE = 7
+_IN_A_TIP = 1000  # characters of a review
 
 
 def start_from(text: str) -> None:
@@ -124,6 +125,21 @@ def _offer_examples(text: str, examples: list[str]) -> None:
             )
 
 
+def _annotator(selection: Selection) -> Annotator:
+    return selection.run.current.annotations.annotator(current_name() or _NAMELESS)
+
+
+def _save(selection: Selection, before: OwnProperty | None) -> OwnProperty:
+    if (own := _typed()) is None:
+        raise InputError("There is nothing to save. Type a name or some words.")
+    if own not in selection.run.model.own_properties:
+        _annotator(selection).define_property(own, replacing=before.name if before else None)
+    source = st.session_state.get("own_source")
+    _edit(own)
+    st.session_state["own_source"] = source
+    return own
+
+
 def _offer_actions(
     selection: Selection, draft: OwnProperty | None, opened: OwnProperty | None
 ) -> None:
@@ -134,15 +150,7 @@ def _offer_actions(
     annotations = selection.run.current.annotations
     ask_name(st.container())
 
-    def annotator() -> Annotator:
-        return annotations.annotator(current_name() or _NAMELESS)
-
-    def save(before: OwnProperty | None) -> None:
-        if (own := _typed()) is None:
-            raise InputError("There is nothing to save. Type a name or some words.")
-        if own not in annotations.model().own_properties:
-            annotator().define_property(own, replacing=before.name if before else None)
-        _edit(own)
+    annotator = partial(_annotator, selection)
 
     def remove(name: str) -> None:
         annotator().remove_property(name)
@@ -163,12 +171,12 @@ def _offer_actions(
         )
 
     # Never disabled, as the page does not know of words that are still being typed.
-    button("Save", save, opened, type="primary")
+    button("Save", partial(_save, selection), opened, type="primary")
     if opened:
         button("Delete", remove, opened.name)
         button("New", _edit, None)
     mine = [
-        entry for entry in selection.run.current.definitions if entry.annotator == annotator().name
+        entry for entry in selection.run.current.own_work if entry.annotator == annotator().name
     ]
     for last in mine[-1:]:
         button("Undo", undo, last.id, help=plain(last.summary))
@@ -176,6 +184,9 @@ def _offer_actions(
         st.caption(
             "Saved: it counts in every view and export." if draft == opened else "Not saved yet."
         )
+    if draft is not None and draft == opened:
+        label = "Check it, for a share that allows for mistakes"
+        link_to("annotate", label, finding=draft.id)
 
 
 def _show_clauses(selection: Selection, draft: OwnProperty) -> None:
@@ -183,12 +194,13 @@ def _show_clauses(selection: Selection, draft: OwnProperty) -> None:
     by_meaning = bool(wait_for_meanings(selection.run, selection.model, selection.scores))
     found = find_clauses(selection.model, draft, selection.scores, by_meaning=by_meaning)
     found = found[found["review"].isin({review.id for review in selection.corpus})]
+    found = with_answers(found, draft, selection.model, selection.summary)
     matching, near = found[found["matches"]], found[~found["matches"]]
     count = matching["review"].nunique()
     st.markdown(
         f"**{counted(count, 'review')}** ({plain(percent(count / len(selection.corpus)))}) "
         f":gray[by {'words and meaning' if by_meaning else 'words alone'}. "
-        "A mark sways the clauses that are like it.]"
+        "A mark decides its review, and sways those like it.]"
     )
     lists = {
         "Surest": matching,
@@ -210,17 +222,23 @@ def _show_clauses(selection: Selection, draft: OwnProperty) -> None:
     listing = st.container(gap="xsmall")
     page = ask_for_page(len(table), _CLAUSES_A_PAGE, f"own_page_{chosen}_{draft.id}")
     with listing:
-        _offer_marks(table.iloc[page])
+        _offer_marks(selection, table.iloc[page])
 
 
-def _offer_marks(clauses: pd.DataFrame) -> None:
-    marks = st.session_state.setdefault("own_marks", {})
+def _offer_marks(selection: Selection, clauses: pd.DataFrame) -> None:
+    """A mark is an answer about the review, and so saves the property too."""
 
-    def mark(clause: str, right: bool) -> None:
-        before = [marks.pop(other) for other in list(marks) if other.lower() == clause.lower()]
-        if before != [right]:
-            marks[clause] = right
+    def mark(row: Any, right: bool) -> None:
+        marks = st.session_state.get("own_marks", {})
+        for clause in [clause for clause in marks if clause.lower() == row.clause.lower()]:
+            del marks[clause]  # the definition's own, which the answer replaces
+        saved = {own.name: own for own in selection.run.model.own_properties}
+        own = _save(selection, saved.get(st.session_state.get("own_open") or ""))
+        _annotator(selection).mark(row.review, own.id, right)
 
+    # The log holds answers about the run's own reviews.
+    may_mark = selection.run.may_annotate and selection.item == selection.run.corpus_item
+    texts = {review.id: review.full_text for review in selection.corpus}
     if clauses.empty:
         st.caption("There are none.")
     for row in clauses.itertuples():
@@ -229,10 +247,11 @@ def _offer_marks(clauses: pd.DataFrame) -> None:
                 is_set = row.by == "mark" and row.matches == right
                 st.button(
                     label,
-                    key=f"mark_{hash(row.clause)}_{right}",
+                    key=f"mark_{hash((row.review, row.clause))}_{right}",
                     type="primary" if is_set else "secondary",
                     size="small",
-                    on_click=mark,
-                    args=(row.clause, right),
+                    on_click=attempt,
+                    args=(partial(mark, row, right),),
+                    disabled=not may_mark,
                 )
-            st.markdown(f":small[{plain(row.clause)}]")
+            st.markdown(f":small[{plain(row.clause)}]", help=plain(texts[row.review][:_IN_A_TIP]))

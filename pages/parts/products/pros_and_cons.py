@@ -79,5 +79,9 @@ def _show_evidence(selection: Selection, product: str | None, properties: pd.Dat
         plain(percent(s)) for s in (row.share, row.low, row.high, row.overall)
     )
     elsewhere = f" In all the reviews: {overall}." if product else ""
-    st.caption(f"**{share}** of the reviews ({row.reviews:,}), likely {low} to {high}.{elsewhere}")
+    found = f"{'found in ' * row.corrected}{row.reviews:,}"
+    st.caption(
+        f"**{share}** of the reviews ({found}), likely {low} to {high}.{elsewhere} "
+        f"{row.check.capitalize()}."
+    )
     show_quotes(selection, row.cluster, product)

@@ -9,8 +9,8 @@ import streamlit as st
 
 from core.reviews import Review
 from pages.common import ask_for_page, plain
+from pages.common.marking import Mark, marked
 from pages.common.polarity import polarity_sign
-from pages.parts.products.marking import Mark, marked
 from pages.parts.products.selection import Selection
 
 _REVIEWS_A_PAGE = 4

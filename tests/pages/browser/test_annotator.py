@@ -41,12 +41,25 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
     state = current(prepared.run).state.clustering
     tab = new_tab("annotate")
     sign_in(tab, "Ann", settle)
+    for done, key in enumerate("yn", 2):
+        expect(tab.get_by_role("button", name="Yes")).to_be_enabled()
+        tab.keyboard.press(key)
+        expect(tab.get_by_text(f"Answer {done} of 20.")).to_be_visible()
+        settle(tab)
+    assert [answer.yes for answer in annotations.model().answers] == [True, False]
+    for left in 2, 1:
+        tab.keyboard.press("z")
+        expect(tab.get_by_text(f"Answer {left} of 20.")).to_be_visible()
+        settle(tab)
+
+    open_view(tab, "Check phrases")
+    settle(tab)
     for done, key in enumerate("ad1a", 1):
         expect(tab.get_by_role("button", name="Approve")).to_be_enabled()
         tab.keyboard.press(key)
         expect(tab.get_by_text(f"You have checked {done}.")).to_be_visible()
         settle(tab)
-    verbs = annotations.history()["summary"].str.split().str[0]
+    verbs = annotations.history().query("not undone")["summary"].str.split().str[0]
     assert verbs.tolist() == ["Approved", "Moved", "Discarded", "Approved"]
 
     before = summary_of(tab)
@@ -92,7 +105,7 @@ def test_two_annotators_label_disagree_settle_and_tune(prepared, new_tab, settle
     keyed(bob, "blind").get_by_text("Work blind").click()
     for tab, name in (ann, "Ann"), (bob, "Bob"):
         sign_in(tab, name, settle)
-        open_view(tab, "Label reviews")
+        tab.get_by_text("Whole reviews").click()
         expect(tab.get_by_role("button", name="Save and go on")).to_be_enabled()
         settle(tab)
     for tab, keys in (ann, "12"), (bob, "1"):

@@ -48,6 +48,7 @@ def web_page(analysis: Analysis, choices: BriefChoices) -> str:
     return _template().render(
         brief=write_brief(analysis, choices),
         has_appendix=True,
+        is_checked=shares.checks["answers"].any(),
         wording=lambda row: choices.wordings.get(id_of(row)) or row["label"],
         coverage=analysis.coverage,
         headline=shares.headline,
@@ -113,7 +114,9 @@ def _differences(analysis: Analysis) -> dict[str, list[_Row]]:
 
 
 def _on_side(properties: list[_Row], side: str) -> list[_Row]:
-    return [row for row in properties if side_of(row["polarity"], row["kind"]) == side]
+    """Those that failed their check come last."""
+    rows = (row for row in properties if side_of(row["polarity"], row["kind"]) == side)
+    return sorted(rows, key=lambda row: row["failed"])
 
 
 def _by_side(properties: list[_Row]) -> dict[str, dict[str, list[_Row]]]:

@@ -18,7 +18,7 @@ _FINDINGS_A_SECTION = 5
 _BRIEF_COLUMNS = {  # and their widths
     "Theme": 16,
     "Finding": 64,
-    "Kind": 19,
+    "Kind": 24,
     "Reviews": 9,
     "Share": 8,
     "Over time": 26,
@@ -52,12 +52,16 @@ def workbook(analysis: Analysis, choices: BriefChoices) -> bytes:
     found = findings(analysis, _FINDINGS_A_SECTION)
     sheets = {
         "Notes": pd.DataFrame({"note": [*lines, *map(reword, analysis.source.warnings)]}),
-        "Findings": found[["section", "label", "figure", "reviews", "share", "evidence"]].round(4),
+        "Findings": found[
+            ["section", "label", "figure", "reviews", "share", "check", "evidence"]
+        ].round(4),
         "Products": shares.product_table.round(2),
         "Properties": for_people(shares.table(shares.quotes)),
         "All reviews": for_people(together),
         "Evidence": for_people(shares.evidence(shares.quotes)),
     }
+    if shares.checks["answers"].any():
+        sheets["Checks"] = for_people(shares.properties.join(shares.checks).query("answers > 0"))
     if analysis.rated:
         in_stars = {"low": "stars low", "high": "stars high"}
         sheets["Drivers"] = for_people(analysis.drivers).rename(columns=in_stars)
