@@ -23,9 +23,9 @@ from core.reviews._data.clauses import in_batches, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._data.phrases import Phrases
-from core.reviews._methods.clauses.matcher import BASES, Matcher, find_matcher
+from core.reviews._methods.clauses.matcher import BASES, NO_ENCODINGS, Matcher, find_matcher
 from core.reviews._methods.clauses.quick import QuickMatcher
-from core.reviews._methods.clauses.scorer import FindingReader
+from core.reviews._methods.clauses.scorer import FindingReader, FindingScorer
 from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
 from core.reviews._prediction import views
@@ -408,7 +408,9 @@ class Model:
         if not self._own_wants_encoder:
             return None
         is_multilingual = self.encoder == BASES["multilingual"].repository
-        return find_matcher("multilingual" if is_multilingual else "english")[0]
+        scorer = self._fitted.scorer  # the default's has the vectors of the clauses that it fitted
+        known = scorer.encoding.known if isinstance(scorer, FindingScorer) else NO_ENCODINGS
+        return find_matcher("multilingual" if is_multilingual else "english", known)[0]
 
     @property
     def _thresholds(self) -> Floats:

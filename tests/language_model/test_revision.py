@@ -76,6 +76,14 @@ def test_twins_are_joined_but_not_across_sides_or_into_what_is_kept(
     assert revision.model.clusters().set_index("id").at[kept, "label"] == clusters["label"][kept]
 
 
+def test_a_proposal_that_no_review_says_is_withdrawn(plan, reader):
+    answer = reader.answer
+    reader.answer = lambda pair: "No" if pair.finding == PARKING else answer(pair)
+    revision = plan.run()
+    assert revision.model.own_properties == ()
+    assert 0 < len(revision.model.answers) < 60
+
+
 def test_the_cost_does_not_grow_with_the_file(model, corpus, endpoint, monkeypatch):
     monkeypatch.setattr("core.reviews._revision.revision._SAMPLE", 200)
 

@@ -45,6 +45,7 @@ QUESTIONS = 900
 _SAMPLE, _MOST_CLAUSES = 2000, 6000  # reviews, and their clauses
 _UNEXPLAINED, _EXCERPTS_A_REQUEST, _KNOWN_SHOWN = 600, 75, 30
 _FEWEST_EXCERPTS, _FEWEST_WORDS = 3, 3
+_MOST_NEW = 20  # each takes its share of the questions
 _PASS_MARK = 21  # of the trial's 24
 _SPARE = 1.5  # the usual budget, as a multiple of the plan's tokens
 
@@ -214,12 +215,18 @@ class Plan:
                 )
             worded = {*edits.names, *(own.id for own in edits.added)}
             answers = asking.answers(client, questions, worded, report)
-        model = model.with_answers(
+        # A proposal that no review turned out to say is withdrawn.
+        unsaid = {q.id for q in answers} - {q.id for q, yes in answers.items() if yes}
+        unsaid &= {own.id for own in edits.added}
+        edits.added = [own for own in edits.added if own.id not in unsaid]
+        unanswered = len(questions) - len(answers)
+        answers = {question: yes for question, yes in answers.items() if question.id not in unsaid}
+        model = edits.applied_to(self._model).with_answers(
             question.answered(yes, name, model_labelled=True) for question, yes in answers.items()
         )
         mark = f"The language model {name} revised these findings. Its answers are model-labelled."
         model = with_warnings(model, mark, *[trial] * is_weak)
-        warnings = [trial] * is_weak + self._shortfall(client, len(questions) - len(answers))
+        warnings = [trial] * is_weak + self._shortfall(client, unanswered)
         table, usage = self._table(model, edits, reasons), client.usage
         return Revision(
             model, table, name, trial, usage.requests, usage.tokens, tuple(warnings), edits, answers
@@ -291,6 +298,7 @@ class Plan:
                     *(e.id for e in edits.added),
                 }:
                     edits.added.append(own)
+        del edits.added[_MOST_NEW:]
         return edits
 
     def _proposals(
