@@ -1,8 +1,11 @@
 """The findings before and after a revision by a stand-in, which replies from the reference.
 
-This tests the pipeline and no language model. The stand-in knows only the coded sample, so that is
-the file which it is given. `same` scores the reviews that it could be asked about, and `other`
-gives it half and scores the rest, both ways round: there only the matcher carries its answers.
+This tests the pipeline and no language model. The stand-in drops any group that is none of the
+reference's findings, which flatters `true`. It knows only the coded sample, so that is the file
+which it is given.
+
+same: the reviews that it could be asked about are scored.
+other: it gets half and the rest is scored, both ways round. Only the matcher carries its answers.
 """
 
 import argparse

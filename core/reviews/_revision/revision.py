@@ -122,7 +122,7 @@ def plan_revision(
     """
     if questions < 0:
         raise InputError(f"{questions} is no number of questions. Give 0 or more.")
-    if not len(corpus):
+    if not any(text_of(review).strip() for review in corpus):
         raise InputError("There are no reviews to read. Give some, or widen the filter.")
     return Plan(model, corpus, language_model, questions, keep, resolve_progress(progress))
 
