@@ -1,7 +1,8 @@
-"""Rebuild the shipped segmentation model from the training books, talks and lectures."""
+"""Rebuild the shipped segmentation model from the training books and transcripts."""
 
 import json
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,36 +11,53 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.ndimage import maximum_filter1d
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from benchmarks.measure import data_folder
 from core import InputError, toc
 from core._files import write_file
 from core.text.embeddings import Encoder, find_encoder
-from core.text.lang import ENGLISH
 from core.toc._network.fitting import Examples, fit, logistic_loss
 from core.toc._network.model import Network, Scale
 from core.toc._segmentation import gap_model
+from core.toc._segmentation.adverts import LONGEST_ADVERT
 from core.toc._segmentation.count import CountModel, count_features
 from core.toc._segmentation.evidence import Content, Floats, contrasts, cues
 from core.toc._segmentation.gap_model import GapModel, Variant
+from core.toc._segmentation.joins import SHORTEST_TEXT, WORD_FEATURES, join_features
 from core.toc._segmentation.units import Units, split_units
 
-_FEWEST_TEXTS_WITH_CUE = 20  # so that no passage can be read back
+_FEWEST_TEXTS_WITH_CUE = 40  # so that no passage can be read back
 _FOLDS = 3
-_SHARE_OF_PLAIN_GAPS = 0.3
+_SHARE_OF_PLAIN_GAPS = 0.2
 _GAPS_A_GROUP = 8  # the network takes a few dozen groups at each step
 _CHAPTER_WORDS = (1500, 14_000)
 _WORDS_FROM_EACH_BOOK = 60_000  # more would outweigh the speech
-_KIND_WEIGHTS = {"talk": 1, "lecture": 1, "chapter": 0.5, "part": 0.5}  # in the model of counts
+_PROSE = ("chapter", "part")  # which weigh half as much as a kind of speech in the model of counts
+_TRANSCRIPTS = {
+    "talk": "talks-train",
+    "podcast": "podcasts-train",
+    "meeting": "meetings-train",
+    "lecture": "physics-dev",
+}
+_ADVERT_TITLE = re.compile(r"ad(?: \d)?", re.IGNORECASE)
+_UNITS_BESIDE_ADVERT, _UNITS_OF_OTHER_TEXT = 30, 6
+_EXCERPTS_JOINED, _EXCERPT_WORDS, _BOUNDARIES_TRIED = 600, (250, 8000), 6
+_PRIOR_ODDS_OF_JOIN = 0.2  # against the examples': most texts are one text
 
 
 class Text(NamedTuple):
-    """Every text teaches the model of counts, and some the gaps too."""
+    """Every text teaches the model of counts, and some the gaps too.
+
+    Texts of one `source` may be related. `adverts` are places among the `sections`.
+    """
 
     kind: str
     sections: Sequence[str]
     teaches_gaps: bool = True
+    source: str = ""
+    adverts: Sequence[int] = ()
 
 
 class _Example(NamedTuple):
@@ -77,9 +95,12 @@ def train(texts: Sequence[Text], encoder: Encoder) -> GapModel:
                 for example, own, *rest in zip(examples, differences, *scores, strict=True)
             ]
             network, log_odds = _fit_network(examples, tables, random)
-            counts = _fit_counts(examples, log_odds, wording if is_english else None)
+            counts = _fit_counts(examples, log_odds, is_english)
             variants[gap_model.variant_tag(is_english, embeds)] = Variant(network, counts)
-    return GapModel(columns, cue_weights, meaning_weights, variants)
+    adverts = _fit_adverts(examples, cue_matrices, random)
+    words_alone, with_embeddings = _fit_joins(examples, random)
+    weights = (cue_weights, meaning_weights, adverts, words_alone, with_embeddings)
+    return GapModel(columns, *weights, variants)
 
 
 def _example(text: Text, fold: int, encoder: Encoder, random: np.random.Generator) -> _Example:
@@ -139,33 +160,83 @@ def _fit_network(
     return mean, [folds[example.fold].layers(rows)[-1][:, 0] for example, rows in pairs]
 
 
-def _fit_counts(
-    examples: list[_Example], log_odds: list[Floats], wording: list[Floats] | None
-) -> CountModel:
-    """Scaled so that speech, which is what most needs dividing, gets the real count on average."""
+def _fit_counts(examples: list[_Example], log_odds: list[Floats], is_english: bool) -> CountModel:
+    pairs = zip(examples, log_odds, strict=True)
     rows = np.array(
-        [
-            count_features(
-                odds, wording[i] if wording else None, each.units.words, ENGLISH.stop_words
-            )
-            for i, (each, odds) in enumerate(zip(examples, log_odds, strict=True))
-        ]
+        [count_features(odds, e.units.words, is_english=is_english) for e, odds in pairs]
     )
     counts = np.log([len(example.text.sections) for example in examples])
     kinds = np.array([example.text.kind for example in examples])
-    shares = np.array([_KIND_WEIGHTS[kind] / (kinds == kind).sum() for kind in kinds])
-    lowest, highest = rows.min(axis=0), rows.max(axis=0)
-    lowest[0], highest[0] = 0, np.inf
-    # Density counts from that of the sparsest kind of text up to that of an ordinary talk.
-    lowest[2:] = np.min([np.median(rows[kinds == kind, 2:], axis=0) for kind in set(kinds)], axis=0)
-    highest[2:] = np.median(rows[kinds == "talk", 2:], axis=0)
-    if wording is None:  # nothing in it could tell the lectures from the rest
+    shares = np.array([(0.5 if kind in _PROSE else 1) / (kinds == kind).sum() for kind in kinds])
+    lowest, highest = np.zeros(rows.shape[1]), np.full(rows.shape[1], np.inf)
+    if is_english:  # density counts from that of the sparsest kind of text up to a conversation's
+        lowest[1] = min(np.median(rows[kinds == kind, 1]) for kind in set(kinds))
+        highest[1] = np.median(rows[kinds == "podcast", 1])
+    else:  # nothing in it could tell the lectures from the rest
         shares[kinds == "lecture"] = 0
-    rows = rows.clip(lowest, highest)
-    ridge = Ridge(alpha=1e-3).fit(rows, counts, shares)
-    is_speech = np.isin(kinds, ["talk", "lecture"])
-    excess = np.average(np.exp(ridge.predict(rows) - counts), weights=shares * is_speech)
-    return CountModel(np.append(ridge.coef_, ridge.intercept_ - np.log(excess)), lowest, highest)
+    ridge = Ridge(alpha=1e-3).fit(rows.clip(lowest, highest), counts, shares)
+    return CountModel(np.append(ridge.coef_, ridge.intercept_), lowest, highest)
+
+
+def _fit_adverts(examples: list[_Example], cues: list[Any], random: np.random.Generator) -> Floats:
+    """Adverts' units against those around them, and a few of every text that has none."""
+    rows, labels = [], []
+    for example, matrix in zip(examples, cues, strict=True):
+        is_advert = np.isin(np.cumsum(example.is_boundary), example.text.adverts)
+        kept = maximum_filter1d(is_advert, 2 * _UNITS_BESIDE_ADVERT + 1)
+        if not is_advert.any():
+            kept[random.integers(len(kept), size=_UNITS_OF_OTHER_TEXT)] = True
+        rows.append(matrix[kept])
+        labels.append(is_advert[kept])
+    fitted = LogisticRegression(C=0.03, class_weight="balanced")
+    fitted.fit(sparse.vstack(rows), np.concatenate(labels))
+    # With no intercept, wording that was never seen, such as a new sponsor's, counts neither way.
+    return np.asarray(fitted.coef_[0])
+
+
+def _fit_joins(examples: list[_Example], random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Joins of excerpts from different sources, against the boundaries within texts."""
+    sources = defaultdict(list)
+    for example in examples:
+        sources[example.text.source].append(example)
+    groups, rows, labels = list(sources.values()), [], []
+    for _ in range(_EXCERPTS_JOINED):
+        chosen = random.permutation(len(groups))[: random.choice([1, 1, 1, 2, 3, 4])]
+        texts = [groups[group][random.integers(len(groups[group]))] for group in chosen]
+        content, boundaries, joins = _joined(texts, random)
+        words = content.words_before
+        ends = words[[0, *joins, -1]]
+        others = [cut for cut in boundaries if np.abs(ends - words[cut]).min() >= SHORTEST_TEXT]
+        cuts = [*joins, *random.permutation(others)[:_BOUNDARIES_TRIED].tolist()]
+        rows += list(join_features(content, cuts))
+        labels += [cut in joins for cut in cuts]
+    table = np.array(rows)
+    return _fit_join_odds(table[:, :WORD_FEATURES], labels), _fit_join_odds(table, labels)
+
+
+def _fit_join_odds(table: Floats, labels: list[bool]) -> Floats:
+    fitted = LogisticRegression(C=100, max_iter=2000).fit(table, labels)
+    return np.append(fitted.coef_, fitted.intercept_ + np.log(_PRIOR_ODDS_OF_JOIN))
+
+
+def _joined(
+    examples: list[_Example], random: np.random.Generator
+) -> tuple[Content, list[int], list[int]]:
+    """Some whole sections of each text, as one text, with its boundaries and its joins."""
+    words: list[list[str]] = []
+    embeddings, boundaries, starts = [], list[int](), []
+    for example in examples:
+        edges = np.array([0, *np.flatnonzero(example.is_boundary), len(example.units)])
+        before = example.content.words_before[edges]
+        wanted = np.exp(random.uniform(*np.log(_EXCERPT_WORDS)))
+        first = random.integers(max(int((before <= before[-1] - wanted).sum()), 1))
+        last = min(int(np.searchsorted(before, before[first] + wanted)), len(edges) - 1)
+        starts.append(len(words))
+        boundaries += (edges[first + 1 : last] - edges[first] + len(words)).tolist()
+        words += example.units.words[edges[first] : edges[last]]
+        embeddings.append(np.asarray(example.content.embeddings)[edges[first] : edges[last]])
+    units = replace(examples[0].units, words=words)
+    return Content.of(units, np.vstack(embeddings)), boundaries, starts[1:]
 
 
 def read_transcripts(path: Path) -> list[list[list[str]]]:
@@ -176,20 +247,28 @@ def read_transcripts(path: Path) -> list[list[list[str]]]:
 
 
 def training_texts(data: Path) -> Iterator[Text]:
-    for kind, name in (("talk", "talks-train"), ("lecture", "physics-dev")):
-        for parts in read_transcripts(data / "transcripts" / f"{name}.jsonl"):
-            yield Text(kind, ["\n\n".join(part) for part in parts], teaches_gaps=kind == "talk")
+    for kind, name in _TRANSCRIPTS.items():
+        for line in (data / "transcripts" / f"{name}.jsonl").read_bytes().splitlines():
+            parts = [part for part in json.loads(line)["segments"] if part["sentences"]]
+            sections = ["\n\n".join(part["sentences"]) for part in parts]
+            # A longer one runs on into the talk, as its end was not marked.
+            adverts = [
+                place
+                for place, part in enumerate(parts)
+                if _ADVERT_TITLE.fullmatch(part.get("title") or "")
+                and len(sections[place].split()) <= LONGEST_ADVERT
+            ]
+            if len(sections) > 1:
+                yield Text(kind, sections, kind != "lecture", kind, adverts)
     for path in sorted((data / "books" / "train").glob("*.json")):
         chapters, words = list(_chapters(toc.read(path))), 0
         for index in np.random.default_rng(0).permutation(len(chapters)):
             if len(sections := _sections(chapters[index])) > 2 and words <= _WORDS_FROM_EACH_BOOK:
                 words += len(chapters[index].full_text().split())
-                yield Text("chapter", sections)
+                yield Text("chapter", sections, source=path.stem)
                 # Short texts, of which the model of counts would otherwise see none.
                 inner = map(_sections, chapters[index].children)
-                yield from (
-                    Text("part", part, teaches_gaps=False) for part in inner if len(part) > 2
-                )
+                yield from (Text("part", part, False, path.stem) for part in inner if len(part) > 2)
 
 
 def _sections(node: toc.Node) -> list[str]:

@@ -43,4 +43,4 @@ def test_version_1_opens_and_a_newer_one_is_refused():
     assert lecture.title == "Science in the Kitchen"
     assert excerpt(lecture, lecture.text.index("So, um"), len(lecture.text)).time == 4.29
     with pytest.raises(InputError, match="newer Gistbench"):
-        load_node(stored.replace('"format_version": 1', '"format_version": 3'), "a")
+        load_node(stored.replace('"format_version": 1', '"format_version": 4'), "a")

@@ -9,7 +9,7 @@ from core._errors import InputError
 from core._limits import DEEPEST_TREE
 from core.toc._document.tree import Anchor, Node
 
-FORMAT_VERSION = 2  # an anchor of version 1 has no speaker
+FORMAT_VERSION = 3  # an anchor of version 1 has no speaker, and before 3 none is set off
 
 _SHAPE = 'A node is {"title": "...", "text": "...", "children": [nodes]}.'
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {

@@ -19,13 +19,17 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
 class Anchor(NamedTuple):
-    """From `offset` on, a node's own text is on this page, or spoken at this time, by them."""
+    """From `offset` on, a node's own text is on this page, or spoken at this time, by them.
+
+    It is `set_off` in a list, a quotation or a table.
+    """
 
     offset: int
     page: int | None = None
     time: float | None = None
     end_time: float | None = None
     speaker: str | None = None
+    set_off: bool = False
 
 
 class Turn(NamedTuple):

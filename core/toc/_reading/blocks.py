@@ -26,6 +26,8 @@ class Block:
     A block that `continues` is the rest of the paragraph before it, on a new page or in a new cue.
     `prominence` is the size of its type, a little more if bold, where the format says.
     `lines` are those of the source, if it has several: a transcript's stamps open lines.
+    It is `set_off` in a list, a quotation or a table. In a block that is a whole file, that
+    changes at each of the offsets `set_off_edges`.
     """
 
     text: str
@@ -38,6 +40,8 @@ class Block:
     prominence: float = 0.0
     speaker: str | None = None
     lines: tuple[str, ...] = ()
+    set_off: bool = False
+    set_off_edges: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -116,8 +116,11 @@ def _node(section: _Section) -> Node:
         separator = _separator(block) if pieces else ""
         offset += len(separator)
         last = anchors[-1] if anchors else Anchor(0)
-        if block.time is not None or (block.page, block.speaker) != (last.page, last.speaker):
-            anchors.append(Anchor(offset, block.page, block.time, block.end_time, block.speaker))
+        own = Anchor(offset, block.page, block.time, block.end_time, block.speaker, block.set_off)
+        if own.time is not None or own != last._replace(offset=offset, time=None, end_time=None):
+            anchors.append(own)
+        for count, edge in enumerate(block.set_off_edges):
+            anchors.append(own._replace(offset=offset + edge, set_off=count % 2 == 0))
         pieces += separator, block.text
         offset += len(block.text)
     is_root = section.heading.level is None

@@ -14,8 +14,8 @@ from core._progress import Progress, resolve_progress
 from core._remedies import Remedy
 from core.toc._document.tree import Node, excerpt
 from core.toc._segmentation.count import count_support, likeliest_count
-from core.toc._segmentation.search import MOST_AT_ONCE, find_cuts
-from core.toc._segmentation.spans import Spans
+from core.toc._segmentation.search import MOST_AT_ONCE, cuts_within, find_cuts
+from core.toc._segmentation.spans import Spans, most_sections
 from core.toc._segmentation.text import WeighedText, weigh
 
 _SHORTEST_MEAN_SECTION, _SHORTEST_MEAN_SUBSECTION = 80, 400  # words
@@ -25,6 +25,7 @@ _LONGEST_LIST = 30  # sections at one level, unless there is to be no level belo
 _LONGEST_UNDIVIDED = 1500  # words
 _SHORTEST_DIVIDED = 60  # even where a depth is asked for
 _USUAL_DEPTH = 3
+_LARGEST_SHARE_OF_PART = 0.8  # a larger one is the text, and the others are its appendices
 _NEAREST_FINENESS, _NEXT_FINENESS = 1.5, 2.2  # times as many sections
 
 
@@ -79,20 +80,25 @@ def finenesses(
 
 def _supported_counts(text: WeighedText, depth: int | None) -> dict[str, int]:
     units = len(text.units)
-    fewest, most = 2, max(min(text.words(0, units) // _SHORTEST_MEAN_SECTION, units), 1)
+    fewest, most = 2, max(text.words(0, units) // _SHORTEST_MEAN_SECTION, 1)
+    most = min(most, most_sections(text.log_odds))
     if text.times is not None:
         minutes = int(text.times[-1] - text.times[0]) // _SHORTEST_MEAN_CHAPTER
         fewest, most = _FEWEST_CHAPTERS, min(most, max(minutes, _FEWEST_CHAPTERS))
-    fewest = min(fewest, most)
-    expected = min(text.expected_count(0, units), math.inf if depth == 1 else _LONGEST_LIST)
-    expected = min(max(expected, fewest), most)
+    parts = np.diff(text.content.words_before[text.fixed_cuts(0, units)])
+    fewest = max(min(fewest, most), len(parts))
+    most = max(most, fewest)
+    # An advert interrupts the topics, and stands for none of them.
+    expected = text.expected_count(0, units) + len(text.adverts)
+    expected = min(max(min(expected, math.inf if depth == 1 else _LONGEST_LIST), fewest), most)
     most = min(most, math.ceil(3 * expected))
     support = np.ones(most)
     if expected <= MOST_AT_ONCE:
         spans = Spans.of(text.content, text.log_odds, round(expected))
         # Some way past `most`, as the last count has no next one to stand out from.
         support = count_support(spans, round(expected), min(most + 5, len(spans.cuts) - 1))
-    medium = likeliest_count(support, expected, fewest, most)
+    is_collection = text.joins and parts.max() <= _LARGEST_SHARE_OF_PART * parts.sum()
+    medium = len(parts) if is_collection else likeliest_count(support, expected, fewest, most)
     others = {
         "coarse": (medium / _NEXT_FINENESS, fewest, math.floor(medium / _NEAREST_FINENESS)),
         "fine": (medium * _NEXT_FINENESS, math.ceil(medium * _NEAREST_FINENESS), most),
@@ -105,7 +111,12 @@ def _divide(
     text: WeighedText, first: int, end: int, count: int, depth: int | None, level: int
 ) -> tuple[Node, ...]:
     times = None if text.times is None else text.times[first : end + 1]
-    cuts = find_cuts(text.content.part(first, end), text.log_odds[first:end], count, times)
+    content, log_odds = text.content.part(first, end), text.log_odds[first:end]
+    fixed = text.fixed_cuts(first, end)
+    if count >= len(fixed) - 1:
+        cuts = cuts_within(fixed, content, log_odds, count, times)
+    else:
+        cuts = find_cuts(content, log_odds, count, times)
     return tuple(_section(text, first + a, first + b, depth, level) for a, b in pairwise(cuts))
 
 
@@ -114,9 +125,10 @@ def _section(text: WeighedText, first: int, end: int, depth: int | None, level: 
     stop = int(text.units.starts[end]) if end < len(text.units) else len(text.whole.text)
     section = excerpt(text.whole, start, start + len(text.whole.text[start:stop].rstrip()))
     words, longest = text.words(first, end), _SHORTEST_DIVIDED if depth else _LONGEST_UNDIVIDED
-    if level == (depth or _USUAL_DEPTH) or words <= longest or end - first < 2:
+    possible = most_sections(text.log_odds[first:end])
+    if level == (depth or _USUAL_DEPTH) or words <= longest or possible < 2:
         return section
-    most = min(words // _SHORTEST_MEAN_SUBSECTION, _LONGEST_LIST, end - first)
+    most = min(words // _SHORTEST_MEAN_SUBSECTION, _LONGEST_LIST, possible)
     count = max(min(round(text.expected_count(first, end)), most), 2)
     children = _divide(text, first, end, count, depth, level + 1)
     return replace(section, text="", children=children, _anchors=())

@@ -28,22 +28,17 @@ class CountModel:
         )
 
 
-def count_features(
-    log_odds: Floats, wording: Floats | None, words: list[list[str]], stop_words: frozenset[str]
-) -> Floats:
-    """The log of the sections that the gaps suggest and, given English `wording`, of three more.
+def count_features(log_odds: Floats, words: list[list[str]], *, is_english: bool) -> Floats:
+    """The log of the sections that the gaps suggest and, in English, of the text's density.
 
-    The gaps' odds are relative to the text around them. The others say how much the whole text is
-    worded like openings, and how dense it is: one that says little in many words has long sections.
+    That is the letters of new words in each stretch: a text that says little has long sections.
     """
     suggested = 1 + expit(log_odds[1:]).sum()
-    if wording is None:
+    if not is_english:
         return np.log([suggested])
     flat = [word for unit in words for word in unit]
     stretches = [flat[i : i + _STRETCH] for i in range(0, max(len(flat) - _STRETCH, 1), _STRETCH)]
-    new_letters = np.mean([sum(map(len, set(each))) / len(each) for each in stretches])
-    term_length = np.mean([len(word) for word in flat if word not in stop_words] or [1])
-    return np.log([suggested, np.exp(wording).mean(), new_letters, term_length])
+    return np.log([suggested, np.mean([sum(map(len, set(s))) / len(s) for s in stretches])])
 
 
 def count_support(spans: Spans, expected: int, most: int) -> Floats:

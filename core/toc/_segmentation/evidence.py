@@ -76,7 +76,7 @@ class Content:
 def contrasts(content: Content) -> Floats:
     """A row for the gap before each unit: how its two sides differ, at several reaches."""
     columns = _repetitions(content)
-    for vectors in (_weighted_stems(content), content.meanings()):
+    for vectors in (weighted_stems(content), content.meanings()):
         if vectors is not None:
             columns += _similarities(vectors, content.words_before)
     table = np.column_stack(columns)
@@ -133,7 +133,7 @@ def _repetitions(content: Content) -> list[Floats]:
     return columns
 
 
-def _weighted_stems(content: Content) -> sparse.csr_array:
+def weighted_stems(content: Content) -> sparse.csr_array:
     shape = (len(content), content.stems.max(initial=0) + 1)
     rarity = np.log1p(len(content.stems) / (20 * np.bincount(content.stems).clip(1)))
     return sparse.csr_array((rarity[content.stems], (content.unit_of_stem, content.stems)), shape)

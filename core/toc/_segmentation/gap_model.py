@@ -20,6 +20,13 @@ from core.toc._segmentation.units import Units
 SHIPPED = Path(__file__).with_name("gaps.model")
 
 _FORMAT = Format("segmentation model")
+_WEIGHT_TAGS = (
+    "cue_weights",
+    "meaning_weights",
+    "advert_weights",
+    "join_weights_words",
+    "join_weights_embeddings",
+)
 _COUNT_TAGS = ("count-weights", "count-lowest", "count-highest")
 
 
@@ -31,10 +38,9 @@ class Variant(NamedTuple):
 
 
 class Gaps(NamedTuple):
-    """For the gap before each unit. Only English has a score of its `wording`."""
+    """For the gap before each unit."""
 
     log_odds: Floats
-    wording: Floats | None
     count_model: CountModel  # the one that was learned from such odds
 
 
@@ -44,11 +50,18 @@ def variant_tag(is_english: bool, embeds: bool) -> str:
 
 @dataclass(frozen=True)
 class GapModel:
-    """A network weighs the contrasts and, in English, two linear scores of wording and meaning."""
+    """A network weighs the contrasts and, in English, two linear scores of wording and meaning.
+
+    The other weights are of logistic regressions: whether a unit is in an advert, by its cues, and
+    whether a cut joins two texts, without embeddings and with.
+    """
 
     cue_columns: Mapping[str, int]
     cue_weights: Floats
     meaning_weights: Floats
+    advert_weights: Floats
+    join_weights_words: Floats
+    join_weights_embeddings: Floats
     variants: Mapping[str, Variant]
 
     def gaps(self, units: Units, content: Content, *, is_english: bool) -> Gaps:
@@ -58,10 +71,10 @@ class GapModel:
         network, counts = self.variants[variant_tag(is_english, content.embeddings is not None)]
         table = features(units, contrasts(content), scores)
         log_odds = network.score(dict(zip(feature_names(table), table.T, strict=True)))
-        return Gaps(log_odds.astype(float), scores[0] if scores else None, counts)
+        return Gaps(log_odds.astype(float), counts)
 
     def to_bytes(self) -> bytes:
-        arrays = {"cue_weights": self.cue_weights, "meaning_weights": self.meaning_weights}
+        arrays = {name: getattr(self, name) for name in _WEIGHT_TAGS}
         networks = {}
         for tag, (network, counts) in self.variants.items():
             networks[tag], own = network.pack(tag)
@@ -83,7 +96,7 @@ def shipped_model() -> GapModel:
             for tag, network in archive.data["networks"].items()
         }
         columns = {cue: column for column, cue in enumerate(archive.data["cues"])}
-        return GapModel(columns, arrays["cue_weights"], arrays["meaning_weights"], variants)
+        return GapModel(columns, variants=variants, **{tag: arrays[tag] for tag in _WEIGHT_TAGS})
 
 
 def cue_matrix(units: Units, columns: Mapping[str, int]) -> sparse.csr_array:

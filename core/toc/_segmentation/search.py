@@ -7,12 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from core.toc._segmentation.evidence import Content, Floats
-from core.toc._segmentation.spans import IMPOSSIBLE, Cuts, Spans
+from core.toc._segmentation.spans import IMPOSSIBLE, Cuts, Spans, most_sections
 
 MOST_AT_ONCE = 60  # the search is cubic in the number of sections
 
-_OTHER_READERS = (0.7, 1, 1.5)  # times as many sections
-_FEWEST_FOR_OTHERS = 9  # with fewer sections, held-out texts gained nothing by them
 _SCORE_BESIDE_RISK = 0.03  # risk alone would spend a doubtful cut on a one-line section
 
 
@@ -23,20 +21,34 @@ def find_cuts(
 
     With the `times` of the units and of the end, the sections are of lengths that suit a player.
     """
+    if count == 1:
+        return [0, len(content)]
     if count > MOST_AT_ONCE:
-        return _cut_in_two_rounds(content, log_odds, count, times)
+        coarse = find_cuts(content, log_odds, math.ceil(2 * count / MOST_AT_ONCE), times)
+        return cuts_within(coarse, content, log_odds, count, times)
     spans = Spans.of(content, log_odds, count)
-    cuts, worth = spans.cuts, _SCORE_BESIDE_RISK * spans.as_one_of(count)
-    # Another reader would divide more finely or less, so the cuts that they share are the safest.
-    ratios = _OTHER_READERS if count >= _FEWEST_FOR_OTHERS else (1,)
-    others = [min(max(round(count * ratio), 1), len(cuts) - 1) for ratio in ratios]
-    for other in others:
-        chances = span_probabilities(spans.as_one_of(other), other)
-        window = max(round(len(content) / other / 2), 1)
-        worth += _expected_agreement(chances, cuts, window) / len(others)
+    cuts, scores = spans.cuts, spans.as_one_of(count)
+    window = max(round(len(content) / count / 2), 1)
+    worth = _expected_agreement(span_probabilities(scores, count), cuts, window)
+    worth += _SCORE_BESIDE_RISK * scores
     if times is not None:
         worth -= spans.unevenness(times, count)
     return [int(cuts[i]) for i in best_path(worth, count)]
+
+
+def cuts_within(
+    fixed: list[int], content: Content, log_odds: Floats, count: int, times: Floats | None
+) -> list[int]:
+    """As `find_cuts`, with the `fixed` cuts among them. Those include the start and the end."""
+    parts = list(pairwise(fixed))
+    room = [(most_sections(log_odds[first:end]), end - first) for first, end in parts]
+    shares = _share_out(count, np.diff(content.words_before[fixed]).tolist(), room)
+    cuts = [0]
+    for (first, end), share in zip(parts, shares, strict=True):
+        own_times = None if times is None else times[first : end + 1]
+        own = find_cuts(content.part(first, end), log_odds[first:end], share, own_times)
+        cuts += [first + cut for cut in own[1:]]
+    return cuts
 
 
 def path_sums(scores: Floats, count: int) -> Floats:
@@ -83,29 +95,22 @@ def _expected_agreement(chances: Floats, cuts: Cuts, window: int) -> Floats:
     return np.where(holds_window, gains[(cuts - window).clip(0)] - gains[cuts][:, None], 0)
 
 
-def _cut_in_two_rounds(
-    content: Content, log_odds: Floats, count: int, times: Floats | None
-) -> list[int]:
-    parts = list(pairwise(find_cuts(content, log_odds, math.ceil(2 * count / MOST_AT_ONCE), times)))
-    contents = [content.part(first, end) for first, end in parts]
-    cuts = [0]
-    for (first, end), part, share in zip(parts, contents, _share_out(count, contents), strict=True):
-        own_times = None if times is None else times[first : end + 1]
-        cuts += [first + cut for cut in find_cuts(part, log_odds[first:end], share, own_times)[1:]]
-    return cuts
+def _share_out(count: int, words: list[int], room: list[tuple[int, int]]) -> list[int]:
+    """Give each further section to the part whose sections are longest.
 
+    A part's `room` is the most sections that it should have, and the most that it can.
+    """
+    shares = [1] * len(words)
 
-def _share_out(count: int, parts: list[Content]) -> list[int]:
-    """Give each further section to the part whose sections are longest, while it has units."""
-    shares = [1] * len(parts)
-    longest = [(-float(part.words_before[-1]), index) for index, part in enumerate(parts)]
-    heapq.heapify(longest)
-    for _ in range(count - len(parts)):
-        _, index = heapq.heappop(longest)
-        while shares[index] == len(parts[index]):
-            _, index = heapq.heappop(longest)
-        shares[index] += 1
-        heapq.heappush(longest, (-parts[index].words_before[-1] / shares[index], index))
+    def claim(part: int) -> tuple[bool, bool, float, int]:
+        should, can = room[part]
+        return shares[part] >= can, shares[part] >= should, -words[part] / shares[part], part
+
+    claims = sorted(map(claim, range(len(words))))
+    for _ in range(count - len(words)):
+        part = claims[0][-1]
+        shares[part] += 1
+        heapq.heapreplace(claims, claim(part))
     return shares
 
 

@@ -12,6 +12,7 @@ Cuts = NDArray[np.int64]
 """Units before which the text may be cut, in order, with its start and its end."""
 
 IMPOSSIBLE = -1e30
+BARRED = -1000.0  # the log odds of a gap that is cut only if a given count cannot be met without it
 
 _FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION = 160, 6
 _WIDEST_RATIO = 2.5  # between a chapter of a recording and the mean
@@ -34,7 +35,8 @@ class Spans:
     @classmethod
     def of(cls, content: Content, log_odds: Floats, count: int) -> "Spans":
         """Between the likeliest gaps, of which there are enough for `count` sections."""
-        cuts = _candidates(log_odds, max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION * count))
+        wanted = max(_FEWEST_CANDIDATES, _CANDIDATES_FOR_EACH_SECTION * count)
+        cuts = _candidates(log_odds, max(min(wanted, most_sections(log_odds) - 1), count - 1))
         openings = np.concatenate([[0], log_odds[cuts[1:-1]], [0]])
         meanings = content.meanings()
         weight, prior = _WORDS_ALONE if meanings is None else _WORDS_BESIDE_MEANING
@@ -59,6 +61,11 @@ class Spans:
         shortest = max(mean / _WIDEST_RATIO, min(_SHORTEST_CHAPTER, mean / 2))
         beyond = np.maximum(np.log(shortest / seconds), np.log(seconds / mean / _WIDEST_RATIO))
         return np.asarray(100 * beyond.clip(0))
+
+
+def most_sections(log_odds: Floats) -> int:
+    """How many can be made without a cut at a barred gap."""
+    return 1 + int((log_odds[1:] > BARRED / 2).sum())
 
 
 def _candidates(log_odds: Floats, most: int) -> Cuts:

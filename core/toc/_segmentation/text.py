@@ -1,6 +1,7 @@
 """A text with all the evidence for its boundaries, from which any division can be made."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from core._remedies import Remedy
 from core.text.embeddings import ENGLISH_MEANING, MULTILINGUAL, find_encoder
 from core.text.lang import ENGLISH, Language, language_of
 from core.toc._document.tree import Node, flattened
+from core.toc._segmentation.adverts import find_adverts
 from core.toc._segmentation.count import count_features
 from core.toc._segmentation.evidence import Content, Floats
 from core.toc._segmentation.gap_model import Gaps, shipped_model
+from core.toc._segmentation.joins import find_joins
 from core.toc._segmentation.layout import layout_log_odds, unit_times
+from core.toc._segmentation.spans import BARRED
 from core.toc._segmentation.units import Units, split_units
 
 _TEXTS_REMEMBERED = 2  # a document, and a section of it that is being split
@@ -30,14 +34,20 @@ class WeighedText:
     log_odds: Floats  # those of the gaps, with what the layout adds
     times: Floats | None  # of each unit of a recording, and of its end
     warnings: tuple[str, ...]
+    adverts: Sequence[tuple[int, int]] = ()  # the first unit and the end of each
+    joins: Sequence[int] = ()  # the units at which an unrelated text starts
 
     def words(self, first: int, end: int) -> int:
         return int(self.content.words_before[end] - self.content.words_before[first])
 
+    def fixed_cuts(self, first: int, end: int) -> list[int]:
+        """The joins and the adverts' edges, with the two ends, counted from `first`."""
+        edges = {*self.joins, *(edge for advert in self.adverts for edge in advert)}
+        return [0, *sorted(edge - first for edge in edges if first < edge < end), end - first]
+
     def expected_count(self, first: int, end: int) -> float:
-        wording = None if self.gaps.wording is None else self.gaps.wording[first:end]
         log_odds, words = self.gaps.log_odds[first:end], self.units.words[first:end]
-        features = count_features(log_odds, wording, words, self.language.stop_words)
+        features = count_features(log_odds, words, is_english=self.language == ENGLISH)
         return self.gaps.count_model.expected(features)
 
 
@@ -57,9 +67,23 @@ def weigh(document: Node | str, count: int, embeddings: bool, progress: Progress
         _remembered.pop(old, None)
     log_odds = np.asarray(gaps.log_odds + layout_log_odds(units, whole))
     times = unit_times(units, whole)
-    return WeighedText(
+    text = WeighedText(
         whole, language, units, content, gaps, log_odds, times, (*whole.warnings, *warnings)
     )
+    return _with_adverts_and_joins(text) if language == ENGLISH else text
+
+
+def _with_adverts_and_joins(text: WeighedText) -> WeighedText:
+    model, log_odds = shipped_model(), text.log_odds.copy()
+    adverts, joins = find_adverts(text.units, log_odds, model), []
+    for first, end in adverts:
+        log_odds[first + 1 : end] = BARRED
+    # A recording is one text, however far it wanders, and an advert is unrelated to any.
+    if text.times is None and not adverts:
+        embeds = text.content.embeddings is not None
+        weights = model.join_weights_embeddings if embeds else model.join_weights_words
+        joins = find_joins(text.content, log_odds, weights)
+    return replace(text, log_odds=log_odds, adverts=adverts, joins=joins)
 
 
 def _enough_units(whole: Node, count: int) -> Units:

@@ -9,6 +9,7 @@ from core import InputError, samples, toc
 from core._locations import WORKBENCH
 from core.text.tokens import words
 from core.toc import Node
+from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Anchor
 from core.toc._segmentation import gap_model
 from core.toc._segmentation.count import count_support, likeliest_count
@@ -115,6 +116,42 @@ def test_a_heading_line_opens_its_section():
     first, second, third = planted()
     tree = toc.segment(f"{first}\n\nThe sky\n\n{second}\n\nMusic\n\n{third}", segments=3)
     assert [text.split("\n")[0] for text in texts(tree)[1:]] == ["The sky", "Music"]
+
+
+LISTED = [f"Point the {word} at the comet. Wait for the eclipse" for word in TOPICS[1].split()[:4]]
+SET_OFF = {
+    "list.md": "\n".join(f"- {item}" for item in LISTED),
+    "loose.md": "\n\n".join(f"1. {item}\n\n   Then rest." for item in LISTED),
+    "quote.md": "\n>\n".join(f"> {item}." for item in LISTED),
+    "code.md": "```\n{}\n```".format(".\n\n".join(LISTED)),
+    "list.html": "<ul>{}</ul>".format("".join(f"<li><p>{item}</p></li>" for item in LISTED)),
+    "quote.html": "<blockquote>{}</blockquote>".format("<p>".join(LISTED)),
+    "list.rst": "\n\n".join(f"* {item}" for item in LISTED),
+    "list.tex": "\\begin{{itemize}}\n\\item {}\n\\end{{itemize}}".format("\n\\item ".join(LISTED)),
+    "list.txt": "\n\n".join(f"• {item}" for item in LISTED),
+    "steps.txt": "\n\n".join(f"{n}) {item}." for n, item in enumerate(LISTED, 1)),
+    "code.txt": "\n\n".join(f"    {item}" for item in LISTED),
+    "fenced.txt": "```\n{}\n```".format(".\n\n".join(LISTED)),
+    "quote.txt": "She wrote:\n\n" + "\n\n".join(f"“{item}." for item in LISTED) + "”",
+}
+
+
+@pytest.mark.parametrize("name", SET_OFF)
+def test_no_section_starts_in_a_list_a_quotation_or_code(name):
+    before, _, after = planted((10, 0, 10))
+    parts = [before, SET_OFF[name], after]
+    source = "".join(f"<div>{part}</div>" for part in parts) if ".html" in name else None
+    document = toc.read((source or "\n\n".join(parts)).encode(), name=name)
+    document = load_node(dump_node(document), name)
+    for count in (None, 3, 12):
+        sections = texts(toc.segment(document, segments=count, depth=1, embeddings=False))
+        [holder] = [text for text in sections if "eclipse" in text or "comet" in text]
+        assert holder.startswith(("The ", "She wrote"))
+
+
+def test_a_text_that_is_all_one_list_is_still_divided():
+    items = (f"- {line}" for part in planted() for line in part.split(". "))
+    assert len(toc.segment(read("\n".join(items), ".md"), embeddings=False).children) > 1
 
 
 def layout_odds(text, anchors):

@@ -23,6 +23,7 @@ _BLOCKS = word_set(
     figcaption figure footer form header hgroup hr legend li main menu ol p pre section summary
     table tr ul h1 h2 h3 h4 h5 h6"""
 )
+_SET_OFF = word_set("li dd blockquote tr")
 _SPACES = frozenset({"br", "td", "th"})
 _LINE_BREAK = "\u2028"
 _NEVER_TEXT = word_set(
@@ -115,9 +116,9 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
     def paragraph() -> Block:
         text = "".join(pieces).replace("\n", " ").replace(_LINE_BREAK, "\n")
         pieces.clear()
-        return Block(one_line(text), lines=broken_lines(text))
+        return Block(one_line(text), lines=broken_lines(text), set_off=depth > 0)
 
-    whole = _length(root)
+    whole, depth = _length(root), 0
     asides = _in_asides(root, whole)
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
@@ -127,6 +128,8 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
             yield paragraph()
         elif element.tag in _SPACES:
             pieces.append(_LINE_BREAK if element.tag == "br" else " ")
+        if element.tag in _SET_OFF:
+            depth += 1 if event == "start" else -1
         if event == "end":
             pieces.append("" if element is root else element.tail or "")
         elif _is_furniture(element) and not _is_misnamed(element, whole):

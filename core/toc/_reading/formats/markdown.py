@@ -16,7 +16,7 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_TASKLISTS
 )
 _INLINE = ("Emphasis", "Strong", "Strikethrough", "Link", "Image", "TableCell")
-_CONTAINERS = ("BlockQuote", "Item", "FootnoteDefinition")
+_CONTAINERS = ("BlockQuote", "Item", "FootnoteDefinition", "Table")
 
 _FRONT_MATTER = re.compile(
     r"\s*+(?:---[ \t]*\n(?=(?:#.*\n|\n)*+[\w\"'-][^\n:]{0,40}:\s)|\+\+\+[ \t]*\n)"
@@ -166,7 +166,7 @@ def _blocks(text: str, name: str) -> Iterator[Block]:
             in_image += step * (tag == "Image")
             pieces.append(" " if tag == "TableCell" else "")
         else:
-            own = "".join(pieces)
+            own, set_off = "".join(pieces), depth > 0
             pieces.clear()
             depth += step * (tag in _CONTAINERS)
             if kind == "End" and tag == "CodeBlock":
@@ -177,9 +177,9 @@ def _blocks(text: str, name: str) -> Iterator[Block]:
                 own = _MDX_COMMENT.sub("", own) if is_mdx else own
                 if kind == "End" and tag == "Heading":
                     title = _HEADING_ID.sub("", one_line(own)).rstrip()
-                    yield Block(title, level=None if depth else int(value[1]))
+                    yield Block(title, level=None if depth else int(value[1]), set_off=set_off)
                 else:
-                    yield Block(one_line(own), lines=broken_lines(own))
+                    yield Block(one_line(own), lines=broken_lines(own), set_off=set_off)
 
 
 def _inline_text(kind: str, value: Any, is_mdx: bool) -> str:

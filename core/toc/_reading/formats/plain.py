@@ -1,6 +1,7 @@
 """Plain text, hard-wrapped or not."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
@@ -19,6 +20,8 @@ _BULLET = re.compile(r"\s*[-*•+]\s")
 _GUTENBERG_START = re.compile(r"^\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}", re.M)
 _GUTENBERG_END = re.compile(r"^(\*{3} ?END OF TH\w+|End of( the)?) (?i:Project Gutenberg)", re.M)
 _PAGE_END = re.compile(r"(?<=\f)")
+_RUN = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*", re.M)  # of lines that are not blank
+_SET_OFF_INDENTS = range(2, 13)  # a line that stands further in is centred
 _WRAP_WIDTHS = range(30, 133)
 _FULL_LINE = 0.8  # of the width, counting the word that did not fit
 
@@ -36,7 +39,19 @@ def _verbatim(text: str) -> Draft:
     unwrapped = "\n".join(map(" ".join, _grouped(text.split("\n"), ())))
     # Indentation would mark prose as code, so it moves to the end of the line before.
     flush = re.sub(r"\s{2,}", _line_breaks_last, unwrapped)
-    return Draft([Block(flush.strip(), position=len(text) - len(text.lstrip()))])
+    start = len(text) - len(text.lstrip())
+    edges = tuple(max(edge - start, 0) for span in _indented(text) for edge in span)
+    return Draft([Block(flush.strip(), position=start, set_off_edges=edges)])
+
+
+def _indented(text: str) -> Iterator[tuple[int, int]]:
+    """The paragraphs that stand further in than the prose: code, quotations and lists."""
+    margins = Counter[int]()
+    paragraphs = [(found, min(map(_indent, found[0].split("\n")))) for found in _RUN.finditer(text)]
+    for found, indent in paragraphs:
+        margins[indent] += len(found[0]) * ends_sentence(found[0].rstrip())
+    usual = max(margins, key=lambda indent: (margins[indent], -indent), default=0)
+    return (found.span() for found, indent in paragraphs if indent - usual in _SET_OFF_INDENTS)
 
 
 def _with_headings(text: str, name: str) -> Draft:
@@ -98,11 +113,14 @@ def _line_breaks_last(space: re.Match[str]) -> str:
 def _blocks(lines: list[str]) -> Iterator[Block]:
     underlined = underlined_levels(lines)
     position = number = 0
+    edges = [edge for span in _indented("\n".join(lines)) for edge in span]
     for paragraph in _grouped(lines, underlined):
         text = " ".join(paragraph)
         if text.strip() and not is_rule(text):
             indent = len(text) - len(text.lstrip())
-            yield Block(one_line(text), underlined.get(number), position=position + indent)
+            start, level = position + indent, underlined.get(number)
+            set_off = bisect_right(edges, start) % 2 == 1
+            yield Block(one_line(text), level, position=start, set_off=set_off)
         position += len(text) + 1
         number += len(paragraph)
 

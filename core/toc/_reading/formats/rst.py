@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 from functools import cache
 from textwrap import dedent
 from typing import Any
@@ -21,6 +22,7 @@ _NOT_TEXT = word_set(
     sectionauthor tabularcolumns testsetup testcleanup autosummary graphviz image contents meta"""
 )
 _SKIPPED = (nodes.Invisible, nodes.image, nodes.raw, nodes.label, nodes.decoration)
+_SET_OFF = (nodes.list_item, nodes.definition, nodes.block_quote, nodes.line_block, nodes.table)
 _DIRECTIVE = re.compile(r"\.\. +(?:\w+:)?([\w-]+) ?::(.*)((?:\n +:[\w-]+:.*)*)")
 _ROLE = re.compile(r":[\w:.+-]+:`[~!]?(.+?)(?:\s+<[^<>]*>)?`", re.DOTALL)
 _LONGEST_SUBSTITUTION = 2000  # characters, as substitutions within others multiply
@@ -86,6 +88,8 @@ def _blocks(parent: nodes.Element, depth: int) -> Iterator[Block]:
             yield code_block(node.astext())
         elif isinstance(node, nodes.title) and isinstance(parent, nodes.section):
             yield Block(one_line(_text(node)), level=depth)
+        elif isinstance(node, _SET_OFF):
+            yield from (replace(block, set_off=True) for block in _blocks(node, depth))
         elif isinstance(node, nodes.row):
             yield Block(one_line(" ".join(b.text for b in _blocks(node, depth))))
         elif isinstance(node, nodes.TextElement):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from zipfile import ZipFile
 
 from core.toc._reading.blocks import (
@@ -19,6 +20,7 @@ from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, 
 
 _CONTENTS_STYLE = re.compile(r"(?:toc|contents) ?(?:\d|heading)|table of figures")
 _CODE_STYLE = re.compile(r"(?:source )?code(?: block)?|html preformatted|preformatted text")
+_SET_OFF_STYLE = re.compile(r"\b(?:list|quote|quotations?|block text)\b")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOTES = ("footnote", "endnote")
 _LONGEST_HEADING = 250  # characters
@@ -82,7 +84,7 @@ def _paragraphs(
         if _runs_into_next(paragraph) and paragraph is not paragraphs[-1]:
             continue
         if (block := _block(runs, look, in_cell=_tag(paragraph.getparent()) == "tc")).text:
-            yield block, look
+            yield replace(block, set_off=_is_set_off(paragraph, look)), look
         for child in (child for run, _ in runs for child in run):
             if _tag(child) not in ("t", "rPr", "ruby"):
                 note = notes.pop((_tag(child), attribute(child, "id")), None)
@@ -92,6 +94,12 @@ def _paragraphs(
                     own = _paragraphs(note, styles, notes)
                     yield from ((Block(block.text), Look()) for block, _ in own)
         runs = []
+
+
+def _is_set_off(paragraph: Element, look: Look) -> bool:
+    numbering = attribute(paragraph.find("{*}pPr/{*}numPr/{*}numId"), "val")
+    in_cell = _tag(paragraph.getparent()) == "tc"
+    return in_cell or numbering not in ("", "0") or bool(_SET_OFF_STYLE.search(look.style))
 
 
 def _runs_into_next(paragraph: Element) -> bool:

@@ -45,6 +45,7 @@ _NOT_SHOWN = re.compile(
 )
 _INCLUDE = re.compile(r"\\(?:input|include|subfile)\s*\{([^{}]*)\}")
 _FRAME = re.compile(rf"\\begin\{{frame\}}{_OPTIONS}(?=\{{)")
+_SET_OFF = re.compile(r"\\(begin|end)\{(?:itemize|enumerate|description|quot(?:e|ation)|verse)\}")
 _LISTING = re.compile("\0(\\d+)\0")
 _GRAMMAR = get_default_latex_context_db()  # else it is built anew for each paragraph
 _SIGNS = {"LaTeX": "LaTeX", "TeX": "TeX", "textless": "<", "textgreater": ">", "textbar": "|"}
@@ -79,14 +80,17 @@ def _literal(match: re.Match[str], listings: list[str]) -> str:
 def _blocks(body: str, listings: list[str], converter: LatexNodes2Text) -> Iterator[Block]:
     start = 0
     while True:
+        depth = 0
         heading = _HEADING.search(body, start)
         pieces = _LISTING.split(body[start : heading.start() if heading else None])
         for index, piece in enumerate(pieces):
             if index % 2:
                 yield code_block(listings[int(piece)])
             else:
-                paragraphs = re.split(r"\n\s*\n|(?=\\item\b)", piece)
-                yield from (Block(one_line(_text(part, converter))) for part in paragraphs)
+                for part in re.split(r"\n\s*\n|(?=\\item\b)", piece):
+                    set_off = depth > 0 or _SET_OFF.match(part.lstrip()) is not None
+                    yield Block(one_line(_text(part, converter)), set_off=set_off)
+                    depth += sum(1 if edge == "begin" else -1 for edge in _SET_OFF.findall(part))
         if heading is None:
             return
         start = group_end(body, heading.end())
