@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -66,21 +66,30 @@ class Encoder:
     def __init__(
         self, folder: Path, model: HubModel = ENGLISH_MEANING, changes: Changes = dict
     ) -> None:
+        self._folder, self._model, self._changes = folder, model, changes
+        self._opening = threading.Lock()
+
+    @cached_property
+    def _network(self) -> tuple[Callable[[str], list[int]], Any]:
+        """Its tokenizer and its session. Opening takes a second, and the texts may all be known."""
         import onnxruntime
 
-        self._tokenize = read_tokenizer(folder / _TOKENIZER)
-        options = onnxruntime.SessionOptions()
+        folder, model, options = self._folder, self._model, onnxruntime.SessionOptions()
         # Our own threads run whole texts, which is faster and the same for any number of them.
         options.intra_op_num_threads = 1
-        network: str | bytes = str(folder / _NETWORK)
-        if _WEIGHTS in model.files:
-            from core.text.bert_graph import quantized_graph
+        try:
+            network: str | bytes = str(folder / _NETWORK)
+            if _WEIGHTS in model.files:
+                from core.text.bert_graph import quantized_graph
 
-            network = quantized_graph(folder / _WEIGHTS, changes())
-        self._session = onnxruntime.InferenceSession(
-            network, options, providers=["CPUExecutionProvider"]
-        )
-        self._inputs = [expected.name for expected in self._session.get_inputs()]
+                network = quantized_graph(folder / _WEIGHTS, self._changes())
+            session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+            return read_tokenizer(folder / _TOKENIZER), session
+        except Exception as error:  # the libraries raise bare exceptions for a bad file
+            raise InputError(
+                f"{folder} does not hold a whole {' and '.join(model.files)} of "
+                f"{model.repository}. Put them there, or set {SETTING}=off."
+            ) from error
 
     def encode(
         self,
@@ -118,13 +127,17 @@ class Encoder:
         return vectors[[rows[text] for text in texts]]
 
     def _token_ids(self, text: str, max_tokens: int) -> list[int]:
-        *body, closing = self._tokenize(text[: max_tokens * _LONGEST_TOKEN])
+        with self._opening:
+            tokenize = self._network[0]
+        *body, closing = tokenize(text[: max_tokens * _LONGEST_TOKEN])
         return [*body[: max_tokens - 1], closing]
 
     def _tokens(self, token_ids: NDArray[Any]) -> NDArray[np.float32]:
         ids = token_ids.astype(np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
-        return np.asarray(self._session.run(None, {name: inputs[name] for name in self._inputs})[0])
+        session = self._network[1]
+        wanted = {each.name: inputs[each.name] for each in session.get_inputs()}
+        return np.asarray(session.run(None, wanted)[0])
 
 
 def _batches_of_equal_length(token_ids: list[list[int]], size: int) -> list[list[int]]:
@@ -168,12 +181,4 @@ def _within(folder: Path, model: HubModel) -> Path:
     return below
 
 
-@cache
-def _open(folder: Path, model: HubModel, changes: Changes) -> Encoder:
-    try:
-        return Encoder(folder, model, changes)
-    except Exception as error:  # the libraries raise bare exceptions for a bad file
-        raise InputError(
-            f"{folder} does not hold a whole {' and '.join(model.files)} of {model.repository}. "
-            f"Put them there, or set {SETTING}=off."
-        ) from error
+_open = cache(Encoder)

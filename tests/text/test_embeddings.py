@@ -30,7 +30,7 @@ def test_offline_the_warning_is_logged_at_once(monkeypatch, caplog, tmp_path):
 def test_a_folder_without_the_model_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv(embeddings.SETTING, str(tmp_path))
     with pytest.raises(InputError, match=tmp_path.name):
-        embeddings.find_encoder(True)
+        embeddings.find_encoder(True)[0].encode(["a text"])
 
 
 @pytest.mark.usefixtures("encoder")

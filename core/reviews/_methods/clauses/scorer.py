@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -148,7 +149,8 @@ class FindingReader(Reader):
         listed, signs = list(map(listed_clauses, reviews)), np.zeros(len(texts), dtype=np.int8)
         is_listed = np.array(list(map(bool, listed)), dtype=bool).repeat(sizes)
         signs[is_listed] = [SIGNS[phrase.polarity] for own in listed for phrase in own]
-        encoded, unread = self._encode(texts, sizes), self._unread(reviews)
+        unread = self._unread(reviews)
+        encoded = self._encode(texts, sizes, unread)
         posterior = scorer.findings.posterior(encoded.vectors, encoding.cues(encoded, signs), sizes)
         support = self._routing.route(
             self._support(texts, posterior),
@@ -191,14 +193,20 @@ class FindingReader(Reader):
     def _pooled(self, support: Floats, sizes: Integers) -> Floats:
         return pooled(support, sizes)
 
-    def _encode(self, texts: list[str], sizes: Integers) -> Encoded:
-        if not self.has_encoder or sizes.max(initial=0) <= _ENCODED_A_REVIEW:
-            return self._matcher.encode(texts)
+    def _encode(self, texts: list[str], sizes: Integers, unread: Flags) -> Encoded:
+        """The encoder's time is spared on foreign reviews, and on the rest of a huge one."""
         places = np.arange(len(texts)) - (np.cumsum(sizes) - sizes).repeat(sizes)
-        rows = np.flatnonzero(places < _ENCODED_A_REVIEW)
-        encoded = self.scorer.without_embeddings().encoding.matcher().encode(texts)
-        encoded.vectors[rows], encoded.logits[rows] = self._matcher.encode([texts[r] for r in rows])
-        return encoded
+        is_spared = unread.repeat(sizes) | (places >= _ENCODED_A_REVIEW)
+        if not (self.has_encoder and is_spared.any()):
+            return self._matcher.encode(texts)
+        parts = (
+            self._matcher.encode(list(compress(texts, ~is_spared))),
+            self.scorer.without_embeddings()
+            .encoding.matcher()
+            .encode([*compress(texts, is_spared)]),
+        )
+        joined = Encoded(*map(np.vstack, zip(*parts, strict=True)))
+        return joined.take(np.argsort(np.argsort(is_spared, kind="stable")))
 
     def _unread(self, reviews: Sequence[Review]) -> Flags:
         encoding = self.scorer.encoding
