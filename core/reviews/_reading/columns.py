@@ -90,8 +90,10 @@ class ColumnChoice:
         }
         named = [header for header in dated if is_about_collecting(header)]
         single = [header for header, column in dated.items() if column.is_one_sitting]
-        others = [h for h, c in self._columns.items() if h not in single and _may_date(h, c)]
-        return next(iter(named or (single if any(map(self._varies, others)) else ())), None)
+        others = (h for h, c in self._columns.items() if h not in single and _may_date(h, c))
+        if named or not single:  # which spares the search for dates in other columns
+            return next(iter(named), None)
+        return single[0] if any(map(self._varies, others)) else None
 
     def _varies(self, header: str) -> bool:
         column = self._columns[header]
