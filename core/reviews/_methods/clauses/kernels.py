@@ -20,8 +20,8 @@ class State(NamedTuple):
 
 @summing_helper
 def _dot(first: Floats, row: int, second: Floats, other: int) -> float:
-    total = first[row, 0] * second[other, 0]
-    for column in range(1, first.shape[1]):
+    total = first[row, 0] - first[row, 0]  # a zero of the same precision
+    for column in range(first.shape[1]):
         total += first[row, column] * second[other, column]
     return float(total)
 
