@@ -55,9 +55,9 @@ class HubModel:
 
     def _download(self, task: str, progress: Progress) -> Path:
         from huggingface_hub import hf_hub_download
-        from tqdm import tqdm
+        from huggingface_hub.utils.tqdm import tqdm
 
-        class Bar(tqdm):  # type: ignore[misc]
+        class Bar(tqdm):
             def __init__(self, **options: Any) -> None:
                 super().__init__(total=options.get("total"), disable=True)
 

@@ -4,8 +4,6 @@ import re
 from functools import cache
 from typing import Any
 
-from core.text.nltk_parts import nltk_part
-
 _STOPS = "。｡！？।؟۔።"  # of Chinese, Japanese, Hindi, Arabic, Urdu and Amharic
 _HAN_OR_KANA = r"[\u3040-\u30ff\u3400-\u9fff]"
 # Up to a blank line, or to an end of a sentence that Punkt does not know.
@@ -28,7 +26,8 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 @cache
 def _splitter() -> Any:
-    punkt = nltk_part("nltk.tokenize.punkt")
+    from nltk import punkt  # slow to import
+
     parameters = punkt.PunktParameters()
     parameters.abbrev_types = set(_ABBREVIATIONS.split())
     return punkt.PunktSentenceTokenizer(parameters)

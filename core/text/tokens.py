@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import regex
 
-from core.text.nltk_parts import nltk_part
-
 # Chinese and Japanese put no spaces between words. For counting, each character stands for one:
 # saved vocabularies and phrase ids rest on that, and no change to a dictionary can move it.
 _UNSPACED = r"[\p{Han}\p{Hiragana}]"
@@ -80,11 +78,15 @@ def _with_whole_words(pattern: "regex.Pattern[str]", text: str) -> list[Token]:
 
 
 @lru_cache(maxsize=2**18)
-def stem(word: str) -> str:
-    """The Snowball stem of an English word, in lower case."""
-    return str(_stemmer().stem(word))
+def stem(word: str, language: str = "english") -> str:
+    """The Snowball stem, in lower case, or the word itself in a language that Snowball lacks."""
+    stemmer = _stemmer(language)
+    return str(stemmer.stem(word)) if stemmer else word
 
 
 @cache
-def _stemmer() -> Any:
-    return nltk_part("nltk.stem.snowball").EnglishStemmer()
+def _stemmer(language: str) -> Any:
+    """Saved models hold NLTK's stems, from which those of newer Snowball releases differ."""
+    from nltk import SnowballStemmer  # slow to import
+
+    return SnowballStemmer(language) if language in SnowballStemmer.languages else None

@@ -22,7 +22,7 @@ def test_unicode_comes_back_whole_and_with_no_warning(text, codec):
         (WESTERN, "cp1252"),
         ("é", "cp1252"),
         ("Größe und Qualität überzeugen, señor. Ótimo, não há opção.", "cp1252"),
-        (WESTERN, "mac_roman"),
+        (WESTERN, "mac-roman"),
         ("Bardzo dobra jakość, miła obsługa i łatwość użycia.", "cp1250"),
         ("Очень хороший телефон, батарея держит долго, экран яркий.\n" * 3, "cp1251"),
         ("この電話はとても使いやすく、電池も長持ちします。\n" * 3, "cp932"),
@@ -35,21 +35,40 @@ def test_an_older_encoding_is_guessed_aloud(text, codec):
     assert "(encoding=...)" in warning
 
 
-def test_files_that_were_joined_or_garbled_are_mended():
-    assert decode("café\r\n".encode() + "naïve\r".encode("cp1252"), "f")[0] == "café\nnaïve\n"
+def test_text_that_was_garbled_before_is_mended_aloud():
     garbled = "crème brûlée".encode().decode("cp1252").encode()
-    assert decode(garbled, "f")[0] == "crème brûlée"
+    text, [warning] = decode(garbled + "\r\n\ufeffnaïve\r".encode(), "f")
+    assert text == "crème brûlée\nnaïve\n"
+    assert "repaired" in warning
+
+
+def test_a_file_in_two_encodings_is_never_read_in_silence():
+    joined = WESTERN.encode() * 30 + WESTERN.encode("cp1252")
+    assert "is not UTF-8" in decode(joined, "f")[1][0]
+
+
+def test_an_accent_far_into_a_file_still_counts():
+    text = "Plain words only.\n" * 20_000 + WESTERN
+    assert decode(text.encode("cp1252"), "f")[0].endswith(WESTERN)
+
+
+def test_a_terminals_colours_do_not_make_a_file_binary():
+    assert decode("\x1b[31mcafé\x1b[0m".encode(), "f") == ("\x1b[31mcafé\x1b[0m", [])
 
 
 def test_a_named_encoding_is_obeyed_and_checked():
     assert decode("řeč".encode("cp1250"), "f", "cp1250") == ("řeč", [])
-    with pytest.raises(InputError, match="f is not utf-8 text"):
-        decode(b"caf\xe9", "f", "utf-8")
+    with pytest.raises(InputError, match="f is not utf-8 text at 'caf.s'"):
+        decode(b"caf\xe9s", "f", "utf-8")
     with pytest.raises(InputError, match="no known encoding"):
         decode(b"text", "f", "hex")
 
 
-@pytest.mark.parametrize("content", [b"\x89PNG\r\n", bytes(range(32)) * 4])
-def test_a_file_that_is_not_text_is_refused(content):
-    with pytest.raises(InputError, match=r"f is (an image|a binary file)"):
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"\x89PNG\r\n\x1a\n", "not text, but image/png"), (bytes(range(256)), "not utf-8 text")],
+    ids=["picture", "unknown"],
+)
+def test_a_file_that_is_not_text_is_refused(content, message):
+    with pytest.raises(InputError, match=message):
         decode(content, "f")

@@ -3,12 +3,9 @@
 import datetime
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
-
-from dateutil import parser as english_dates
 
 from core.reviews._reading.table import DateOrder
 
@@ -16,14 +13,30 @@ _LONGEST = 120  # characters
 _LANGUAGES = "en de fr es it pt nl ru pl sv tr id ja zh ko"
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _DAY_AND_MONTH = re.compile(r"(?:^|[^\W\d]:? )(\d\d?)[-/. ](\d\d?)[-/., ]+(?:\d{4}|\d\d)(?!\d)")
-_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?")
-_SHORT_MONTH = re.compile(r"([^\W\d_]{3,})(?:-| ?['’])(\d\d)")  # Mar-24, as spreadsheets show it
-_DAY = r"(?<!\d)\d\d?(?:st|nd|rd|th|er|o|\.)?"
-_IN_A_SENTENCE = re.compile(
-    r"(?<!\d)\d{1,4}(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d{1,4}(?!\d)"
-    rf"|(?:{_DAY}[- ]*(?:de )?)?\b[^\W\d_]{{3,}}\.?[-, ]+(?:del? )?"
-    rf"(?:{_DAY},? )?(?:19|20)\d\d(?!\d)"
+_TIME_OF_DAY = re.compile(
+    r"T?(?<!\d)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm]\b)?(?: ?[A-Z]{1,4}\b)?"
+    r"(?: ?[-+]\d\d:?\d\d)? ?"
 )
+_YEAR = r"(?:19|20)\d\d(?!\d)"
+_IN_NUMBERS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"(?<![\d-])(?P<y>{_YEAR}) ?[-/. 年년] ?(?P<m>\d\d?) ?[-/. 月월] ?(?P<d>\d\d?)(?!\d)",
+        rf"(?<!\d)(?P<y>{_YEAR}) ?[年년] ?(?P<m>\d\d?) ?[月월]",
+        rf"^(?P<y>{_YEAR})[-/](?P<m>\d\d?)$",
+        r"^(?P<y>(?:19|20)\d\d)(?P<m>[01]\d)(?:(?P<d>\d\d)(?:T?\d{6}Z?)?)?$",
+        rf"(?<!\d)(?P<d>\d\d?)(?:[-/]|\. ?)(?P<m>\d\d?)(?:[-/]|\. ?)(?P<y>{_YEAR}|\d\d(?!\d))",
+        rf"^(?P<d>\d\d?) (?P<m>\d\d?),? (?P<y>{_YEAR})",
+        rf"^(?P<m>\d\d?)[-/.](?P<y>{_YEAR})",
+    )
+)
+_DAY, _MONTH = r"(?<!\d)\d\d?(?:st|nd|rd|th|er|o|\.)?", r"(?<![^\W\d])[^\W\d_]{3,}\.?"
+_IN_WORDS = re.compile(
+    rf"^{_YEAR}[-/ ]{_MONTH}(?:[-/ ]\d\d?)?"  # 2024-Feb-13
+    rf"|(?:{_DAY}[-/ ]*(?:de |of )?)?{_MONTH}[-/, ]*(?:del? )?(?:{_DAY}[-/, ]+)?{_YEAR}"
+    rf"|(?:{_DAY}[-/ ]?{_MONTH}[-/ ]?|{_MONTH} {_DAY},? )'?\d\d(?!\d)"  # 13-Feb-24
+)
+_SHORT_MONTH = re.compile(r"^([^\W\d_]{3,})(?:-| ?['’])(?=\d\d$)")  # Mar-24, as spreadsheets show
 _SECONDS = re.compile(r":\d\d:(?!00)\d\d")
 _AGO = re.compile(
     r"\b(?:ago|today|yesterday|vor|il y a|hace|há|atrás|fa|geleden|назад|temu|önce|lalu)\b|前$|전$"
@@ -53,21 +66,6 @@ def parse_date(text: str, order: DateOrder) -> WrittenDate | None:
     return _parsed(text, order) if len(text) <= _LONGEST else None
 
 
-@lru_cache(maxsize=8192)
-def _parsed(text: str, order: DateOrder) -> WrittenDate | None:
-    try:
-        if re.match(r"\d{4}-\d\d-\d\d(?!\d)", text):
-            return WrittenDate(datetime.date.fromisoformat(text[:10]))
-        if re.fullmatch(r"\d{5}(\.\d+)?", text):
-            return WrittenDate(_SPREADSHEET_EPOCH + datetime.timedelta(days=int(text[:5])))
-        if re.fullmatch(r"\d{9,10}(\d{3})?(\.\d+)?", text):
-            seconds = float(text) / (1000 if float(text) > 1e11 else 1)
-            return WrittenDate(datetime.datetime.fromtimestamp(seconds, datetime.UTC).date())
-        return _in_words(unicodedata.normalize("NFKC", text), order)
-    except (ValueError, OverflowError):
-        return None
-
-
 def has_time(text: str) -> bool:
     """Whether it has seconds, and not just those of a day that was written as a timestamp."""
     if text.isdecimal():
@@ -82,55 +80,49 @@ def is_relative(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def date_before(text: str, today: datetime.date) -> datetime.date | None:
     """What "3 weeks ago" meant on some day. "A year ago" names no month, so gives None."""
-    found = _in_any_language(_AROUND_AGO.sub("", text.lower()), today)
-    return None if found is None or found.period == "year" else found.date_obj.date()
-
-
-def _in_words(text: str, order: DateOrder) -> WrittenDate | None:
-    if parts := _EAST_ASIAN.search(text) or re.fullmatch(r"(20\d\d)(0[1-9]|1[0-2])()", text):
-        year, month, day = parts.groups()
-        return WrittenDate(datetime.date(int(year), int(month), int(day or 1)), bool(day))
-    if short := _SHORT_MONTH.fullmatch(text):
-        text = f"{short[1]} 20{short[2]}"
-    if found := _in_english(text, order):
-        return found
-    for part in _IN_A_SENTENCE.findall(text):
-        if found := _in_english(part, order) or _with_foreign_month(part):
-            return found
-    return None
+    found = _parser(today).get_date_data(_AROUND_AGO.sub("", text.lower()))
+    return found.date_obj.date() if found.date_obj and found.period != "year" else None
 
 
 @lru_cache(maxsize=8192)
-def _in_english(text: str, order: DateOrder) -> WrittenDate | None:
-    """Parsing against two different defaults shows which parts the text itself gives."""
-    day_first = order == "dmy" and not re.match(r"\d{4}", text)
+def _parsed(text: str, order: DateOrder) -> WrittenDate | None:
+    if re.match(r"\d{4}-\d\d-\d\d[T ]", text):  # most dates, whose day is then in the cache
+        return _parsed(text[:10], order)
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+        return WrittenDate(_SPREADSHEET_EPOCH + datetime.timedelta(days=int(text[:5])))
+    if re.fullmatch(r"\d{9,10}(\d{3})?(\.\d+)?", text):
+        seconds = float(text) / (1000 if float(text) > 1e11 else 1)
+        return WrittenDate(datetime.datetime.fromtimestamp(seconds, datetime.UTC).date())
+    text = _TIME_OF_DAY.sub("", unicodedata.normalize("NFKC", text)).strip()
+    for pattern in _IN_NUMBERS:
+        if numbers := pattern.search(text):
+            return _in_numbers(numbers, order)
+    # dateparser finds a date in any number, so it gets only what is shaped like one.
+    parts = _IN_WORDS.findall(_SHORT_MONTH.sub(r"\1 20", text))
+    return next(filter(None, map(_in_words, parts)), None)
+
+
+def _in_numbers(numbers: re.Match[str], order: DateOrder) -> WrittenDate | None:
+    """Not by dateparser, which takes 31/02/24 for a day of 2031."""
+    year, month, day = map(numbers.groupdict().get, "ymd")
+    is_year_last = day and numbers.lastgroup == "y"
+    if is_year_last and (int(numbers["m"]) > 12 or (order == "mdy" and int(numbers["d"]) <= 12)):
+        day, month = month, day
+    layout = "%Y %m %d" if len(numbers["y"]) == 4 else "%y %m %d"
     try:
-        with warnings.catch_warnings(action="ignore"):
-            first, second = (
-                english_dates.parse(text, default=default, dayfirst=day_first, ignoretz=True).date()
-                for default in (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 2))
-            )
-    except (ValueError, ArithmeticError):
+        moment = datetime.datetime.strptime(f"{year} {month} {day or 1}", layout)
+    except ValueError:
         return None
-    has_month = (first.year, first.month) == (second.year, second.month) and first.year >= 1900
-    return WrittenDate(first, first == second) if has_month else None
+    return WrittenDate(moment.date(), bool(day))
 
 
-@lru_cache(maxsize=8192)
-def _with_foreign_month(text: str) -> WrittenDate | None:
-    found = _in_any_language(text, datetime.date(1, 1, 1)) if re.search(r"[^\W\d]", text) else None
-    if found is None or not {"year", "month"} <= set(found.parts):
+@lru_cache(maxsize=2**14)
+def _in_words(text: str) -> WrittenDate | None:
+    found = _parser(datetime.date(2000, 1, 1)).get_date_data(text)
+    if not found.date_obj or not {"year", "month"} <= set(found.parts):
         return None
     day, is_exact = found.date_obj.date(), "day" in found.parts
     return WrittenDate(day if is_exact else day.replace(day=1), is_exact)
-
-
-def _in_any_language(text: str, today: datetime.date) -> Any:
-    try:
-        found = _parser(today).get_date_data(text)
-    except (ValueError, ArithmeticError):
-        return None
-    return found if found.date_obj else None
 
 
 @lru_cache(maxsize=16)
@@ -138,6 +130,5 @@ def _parser(today: datetime.date) -> Any:
     from dateparser.date import DateDataParser  # slow to load, and most files never need it
 
     midday = datetime.datetime.combine(today, datetime.time(12))
-    return DateDataParser(
-        _LANGUAGES.split(), try_previous_locales=False, settings={"RELATIVE_BASE": midday}
-    )
+    settings = {"RELATIVE_BASE": midday, "DATE_ORDER": "DMY"}
+    return DateDataParser(_LANGUAGES.split(), try_previous_locales=False, settings=settings)

@@ -33,7 +33,6 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "p
 _ONE_COLUMN = "\x1f"
 _DECLARATION = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 _LINES_SNIFFED = 2000
-_LINES_IN_A_BROKEN_ROW = 50
 
 csv.field_size_limit(max(csv.field_size_limit(), LARGEST_FILE))
 
@@ -42,6 +41,12 @@ class Dialect(NamedTuple):
     separator: str
     header: Header
     regularity: float  # the share of the first rows that are as wide as the header
+
+
+class _Record(NamedTuple):
+    line: Line
+    raw: str
+    is_valid: bool = True  # as CSV
 
 
 def sniff(lines: Iterable[str], options: Options) -> Dialect:
@@ -55,7 +60,7 @@ def sniff(lines: Iterable[str], options: Options) -> Dialect:
         plausible = [d for d in split if d.header.roles > 1 or d.regularity > 0.7]
         whole = _try(head, _ONE_COLUMN, options)
         # Prose has commas too, so a named single column wins over rows that merely line up.
-        return max([*plausible, whole], key=lambda d: _merit(d, whole))
+        return max([*plausible, whole], key=lambda d: _preference(d, whole))
     separator = _SEPARATOR_NAMES.get(given.lower(), given)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"{given!r} cannot separate cells. Give one character, or the word tab.")
@@ -66,7 +71,7 @@ def delimited_table(
     lines: Callable[[], Iterator[str]], dialect: Dialect, options: Options
 ) -> Table:
     def rows(report: Report) -> Iterator[Row]:
-        records = _records(lines(), dialect.separator, dialect.header, report)
+        records = _records(lines(), dialect.separator, dialect.header)
         return named_rows(_fitting(records, dialect, report, options.name), dialect.header, report)
 
     return Table(
@@ -74,7 +79,7 @@ def delimited_table(
     )
 
 
-def _merit(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
+def _preference(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
     if dialect is whole:
         return (whole.header.roles - 0.5 if whole.header.roles else 0, 0, 0)
     # A tab or a semicolon in every row is no accident, as a comma can be.
@@ -82,8 +87,10 @@ def _merit(dialect: Dialect, whole: Dialect) -> tuple[float, ...]:
 
 
 def _try(head: list[str], separator: str, options: Options) -> Dialect:
-    records = _records(head, separator, NO_HEADER, Report("", ""))
-    opening = opening_lines(_within_limits((line for line, _ in records), options.name), options)
+    records = _records(head, separator, NO_HEADER)
+    opening = opening_lines(
+        _within_limits((record.line for record in records), options.name), options
+    )
     header = find_header(opening, options)
     body = [line for line in opening if line.number >= header.rows.start]
     regular = sum(len(line.cells) == len(header.names) for line in body)
@@ -101,10 +108,8 @@ def _within_limits(lines: Iterable[Line], name: str) -> Iterator[Line]:
         yield Line(number, cells[: MOST_COLUMNS + 1])
 
 
-def _records(
-    lines: Iterable[str], separator: str, header: Header, report: Report
-) -> Iterator[tuple[Line, str]]:
-    """Each row with its raw text. A stray quotation mark never swallows the rows after it."""
+def _records(lines: Iterable[str], separator: str, header: Header) -> Iterator[_Record]:
+    """A row that is not valid CSV ends with its line, so a stray quotation mark swallows none."""
     source, taken = iter(lines), list[str]()
     returned: deque[str] = deque()
 
@@ -121,33 +126,20 @@ def _records(
             ):
                 if len(taken) > 1 and _are_whole_rows(taken, separator, header):
                     raise csv.Error
-                number += 1
-                raw = "".join(taken)
+                number, raw = number + 1, "".join(taken)
                 taken.clear()
                 if len(cells) > MOST_COLUMNS and not any(cells[MOST_COLUMNS:]):
                     del cells[MOST_COLUMNS:]  # a spreadsheet's empty columns
                 if len(cells) == 1 and raw.startswith('"'):
                     cells = _unwrapped(cells[0], separator, header, number) or cells
                 if number > 1 or not _DECLARATION.match(raw):
-                    yield Line(number, cells), raw
+                    yield _Record(Line(number, cells), raw)
             return
         except csv.Error:
-            number += 1
-            for _ in islice(feed(), max(0, _LINES_IN_A_BROKEN_ROW - len(taken))):
-                pass
-            if _are_whole_rows(taken[:2], separator, header):
-                cells, used, stray = (
-                    list(map(_unquoted, taken[0].rstrip("\n").split("\t"))),
-                    1,
-                    False,
-                )
-            else:
-                cells, used, stray = _mend(taken, separator, len(header.names))
-            returned.extendleft(reversed(taken[used:]))
+            number, raw = number + 1, taken[0]
+            returned.extendleft(reversed(taken[1:]))
             taken.clear()
-            if stray:
-                report.note("stray quotation marks were read as text; check the cells", number)
-            yield Line(number, cells), ""
+            yield _Record(Line(number, _split_as_typed(raw, separator)), raw, is_valid=False)
 
 
 def _are_whole_rows(lines: list[str], separator: str, header: Header) -> bool:
@@ -166,52 +158,44 @@ def _unwrapped(cell: str, separator: str, header: Header, number: int) -> list[s
     return cells if fits and len(cells) > 1 and not any(c[:1] == " " for c in cells) else None
 
 
-def _unquoted(cell: str) -> str:
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
-    return quoted[1].replace('""', '"') if quoted else cell
-
-
-def _mend(lines: list[str], separator: str, width: int) -> tuple[list[str], int, bool]:
-    """The cells of a row with bad quoting, the lines that it takes, and whether it was a guess."""
-    mark = re.escape(separator)
-    # A quoted cell cannot run past the opening quote of a later one.
-    inside = rf'(?!(?:{mark}|\n)"\w).'
-    # Doubled marks are pairs throughout or not at all, as trying every mixture would never end.
-    quoted = rf'"((?>""|{inside})*?|(?:{inside})*?)" *(?={mark}|\Z)'
-    cell = re.compile(rf"(?:\A|{mark}) *(?:{quoted}|([^{mark}]*))", re.DOTALL)
-    attempts = []
-    for used in range(1, min(len(lines), _LINES_IN_A_BROKEN_ROW) + 1):
-        row = "".join(lines[:used]).rstrip("\n")
-        if row.count('\\"') % 2 == 0:  # databases write \" for a quotation mark
-            row = row.replace('\\"', '""')
-        found = cell.findall(" " + row)
-        cells = [bare or re.sub(r'[\\"]"', '"', inner) for inner, bare in found]
-        attempts.append((cells, used, any('"' in text for text in cells)))
-        unclosed = any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found)
-        if not unclosed and not any("\n" in bare for _, bare in found) and len(cells) >= width:
-            return attempts[-1]
-    return attempts[0]
+def _split_as_typed(line: str, separator: str) -> list[str]:
+    """The cells of a line in which quotation marks are text, as is a comma before a space."""
+    between = "\t" if separator == "\t" else rf"{re.escape(separator)}(?! )"
+    return [
+        re.sub(r'[\\"]"', '"', cell[1:-1]) if re.fullmatch('".*"', cell) else cell
+        for cell in re.split(between, line.rstrip("\n"))
+    ]
 
 
 def _fitting(
-    records: Iterable[tuple[Line, str]], dialect: Dialect, report: Report, name: str
+    records: Iterable[_Record], dialect: Dialect, report: Report, name: str
 ) -> Iterator[Line]:
     """The rows whose cells can be matched to the header's columns."""
     width, separator = len(dialect.header.names), dialect.separator
     check_width(width, name)
-    unspaced = re.compile(rf"{re.escape(separator)}(?! )")
     fitted = overflowing = first_overflow = 0
-    for (number, cells), raw in records:
-        if number >= dialect.header.rows.stop and any(cell.strip() for cell in cells[width:]):
-            cells = unspaced.split(raw.rstrip("\n"))
+    for (number, cells), raw, is_valid in records:
+        if number < dialect.header.rows.stop:
+            yield Line(number, cells)
+            continue
+        if not is_valid:
+            if len(cells) != width:  # the lines below may be more of this row
+                raise InputError(
+                    f"{name} has a stray quotation mark in row {number}, which starts "
+                    f'{raw[:40]!r}. Remove it, or write it twice ("") inside a quoted cell.'
+                )
+            if separator != "\t":
+                report.note("stray quotation marks were read as text; check the cells", number)
+        elif any(cell.strip() for cell in cells[width:]):
+            cells = _split_as_typed(raw, separator)
             if '"' in raw or len(cells) != width:
                 overflowing, first_overflow = overflowing + 1, first_overflow or number
                 report.note("skipped, with more cells than the header; quote the text", number)
                 continue
             report.note(f"each {separator!r} before a space was read as text", number)
-        elif number >= dialect.header.rows.stop and any(cells) and len(cells) < width:
+        elif any(cells) and len(cells) < width:
             report.note("fewer cells than the header; the last were taken as empty", number)
-        fitted += number >= dialect.header.rows.stop
+        fitted += 1
         yield Line(number, cells)
     if overflowing > fitted / 4:
         raise InputError(

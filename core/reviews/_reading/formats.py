@@ -16,11 +16,12 @@ from core.reviews._reading.names import list_name
 from core.reviews._reading.sheets import SIGNATURES
 from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_text, check_lengths
 from core.reviews._reading.workbook import workbook_table
-from core.text.decoding import find_encoding
+from core.text.decoding import decoded_lines, find_encoding
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_BYTES_SNIFFED = 16 * MEGABYTE  # of a file that is streamed
 _LINES_SNIFFED = 40
 _LINES_ABOVE_A_FENCE = 4
 _JSON_OPENING = re.compile(r'\{\s*(["\'}]|$)|\[\s*([{\["\]]|$)')
@@ -66,15 +67,15 @@ def _table_as_stored(source: "Source | pd.DataFrame", options: Options, whole: b
         if file.read(4) in SIGNATURES:
             return workbook_table(read_source(source, options.name), options)
         file.seek(0)
-        encoding = find_encoding(file, options.name, options.encoding)
+        opening = source if isinstance(source, bytes) else file.read(_BYTES_SNIFFED)
+    name = options.name
+    encoding, guessed = (options.encoding, []) if options.encoding else find_encoding(opening, name)
 
     def lines() -> Iterator[str]:
-        with encoding.open(open_source(source)) as text:
-            # Files that were joined have a byte-order mark inside.
-            yield from _without_fence(line.lstrip("\ufeff") or "\n" for line in text)
+        return _without_fence(decoded_lines(open_source(source), name, encoding))
 
     table = _text_table(lines, options)
-    return replace(table, warnings=encoding.warnings + table.warnings)
+    return replace(table, warnings=(*guessed, *table.warnings))
 
 
 def _without_fence(lines: Iterator[str]) -> Iterator[str]:

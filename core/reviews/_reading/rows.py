@@ -108,7 +108,7 @@ class ReviewReader:
             return [str(self._clean(item, number)) for item in cell]
         if values.are_plain([cell]):
             return cell.strip()
-        repaired = repair_mojibake(cell)
+        repaired = "\n".join(map(repair_mojibake, cell.split("\n")))
         if repaired != cell:
             self.report.note("garbled characters, such as Ã© for é, were repaired", number)
         if cell == values.NO_RESULT:

@@ -24,8 +24,8 @@ _FILE_NAME = re.compile(r".*\.(?:[ct]sv|jsonl?|ndjson|txt|xls[xbm]?|ods)", re.IG
 _NAMES_LISTED = 3
 _SAMPLED = 1000  # reviews
 _SET_ASIDE = (
-    f"{HOW_MANY} came before, and counted only the first time. "
-    f"You can count every row {Remedy('skip_repeats', False)}"
+    f"{HOW_MANY} came before, and counted only once. "
+    f"To count every row, stop skipping repeats {Remedy('skip_repeats', False)}"
 )
 
 

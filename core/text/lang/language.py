@@ -1,11 +1,9 @@
 """The languages that Gistbench can tell apart."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
 
 from core.text.lang.en.stopwords import STOP_WORDS
-from core.text.nltk_parts import nltk_part
 from core.text.tokens import stem
 
 _NAMES = """
@@ -43,16 +41,7 @@ class Language:
 
     def stem(self, word: str) -> str:
         """The Snowball stem of a word in lower case, or the word where Snowball has no rules."""
-        if self.code == "en":
-            return stem(word)
-        stemmer = _stemmer(self.name.lower())
-        return str(stemmer.stem(word)) if stemmer else word
-
-
-@cache
-def _stemmer(name: str) -> Any:
-    snowball = nltk_part("nltk.stem.snowball").SnowballStemmer
-    return snowball(name) if name in snowball.languages else None
+        return stem(word, self.name.lower())
 
 
 LANGUAGES = {code: Language(code, name) for code, name in map(str.split, _NAMES.split(","))}

@@ -10,7 +10,6 @@ from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Node
 from core.toc._reading.blocks import Draft, File
 from core.toc._reading.formats import FORMATS, MARKDOWN, PDF, PLAIN, ZIP, Format
-from core.toc._reading.formats.charset import declared_encoding
 from core.toc._reading.headings.inference import with_inferred_headings
 from core.toc._reading.outline import build_tree
 from core.toc._reading.speech.speakers import with_untimed_speakers
@@ -41,7 +40,7 @@ def read_document(content: bytes, name: str, encoding: str | None, headings: boo
     format = _binary_format(file)
     if format is None:
         _refuse_too_long(file)
-        text, warnings = decode(content, name, encoding or declared_encoding(content))
+        text, warnings = decode(content, name, encoding)
         file = File(name, headings, text=_TERMINAL_CODES.sub("", text))
         format = _text_format(file)
     try:

@@ -9,7 +9,7 @@ import pytest
 
 from core import InputError, reviews
 from core.reviews import Keyphrase
-from tests.reviews.reading.files import listed, workbook
+from tests.reviews.reading.files import TEXTS, listed, workbook
 
 SOUP = "The soup was very good today"
 
@@ -101,6 +101,21 @@ def test_bad_quoting_loses_no_row(row, text):
     assert [(review.text, review.rating) for review in corpus] == [(text, 5), (SOUP, 4)]
 
 
+def test_a_tsv_without_quoting_keeps_its_rows_and_marks():
+    texts = ['"Never again', '"Fine" soup', 'A screen of 5"', '"Hot', 'Only 4"']
+    corpus = read("rating\ttext\n" + "".join(f"3\t{text}\n" for text in texts), name="f.tsv")
+    assert ([review.text for review in corpus], corpus.warnings) == (texts, ())
+
+
+def test_a_stream_is_refused_where_its_encoding_shows_too_late(tmp_path, monkeypatch):
+    monkeypatch.setattr("core.reviews._reading.formats._BYTES_SNIFFED", 20)
+    path = tmp_path / "big.csv"
+    path.write_bytes(f"text\n{SOUP}\nA fine café\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"not utf-8 text at .*fine caf.*encoding="):
+        reviews.stream(path)
+    assert list(reviews.stream(path, encoding="cp1252"))[1].text == "A fine café"
+
+
 def test_a_very_long_cell_is_read_whole():
     text = "word, " * 50_000 + "end"
     assert read(f'text,pros\n"{text}",fast\n').reviews[0].text == text
@@ -151,14 +166,15 @@ def other_archive():
         (b"text,pros\n", {}, "holds no reviews"),
         (b"a,b\n1,2\n3,4\n", {}, r"columns=\{'text': \.\.\.\}\). Its columns are: a, b"),
         (b"text,pros\nsoup,a,b,c\nbread,d,e,f\n", {}, "more cells than its header.*row 2"),
+        (b'text,rating\nHot,4\n"A "so-so"\nsoup",2\n', {}, "stray quotation mark in row 3"),
         (b'[{"text": "soup",}]', {}, "not valid JSON at line 1"),
         (b'{"a":' * 40 + b'[{"text": "soup"}]' + b"}" * 40, {}, "more than 32 levels"),
         (b"[" * 100_000, {}, "more than 32 levels"),
-        (b"%PDF-1.7", {}, "is a PDF"),
+        (b"%PDF-1.7", {}, "not text, but application/pdf"),
         (b"<!DOCTYPE html><p>Soup", {}, "is HTML"),
         (b"1\n00:00:01,000 --> 00:00:02,000\nHello\n", {}, "holds subtitles"),
         (b"\xd0\xcf\x11\xe0" + bytes(50), {}, "Save it as XLSX"),
-        (gzip.compress(b"text\nsoup", mtime=0), {}, "Unpack it"),
+        (gzip.compress("\n".join(TEXTS).encode(), mtime=0), {}, "Unpack it"),
         (other_archive(), {}, "not a workbook"),
         (workbook({"S": [["text"], [SOUP]]})[:-99], {}, "damaged workbook"),
         (workbook({"S": [["text"], [SOUP]]}), {"sheet": "T"}, "Choose one of: S"),

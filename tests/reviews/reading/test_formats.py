@@ -76,7 +76,8 @@ def test_delimited_text(rows, separator, encoding, line_end, case, above, rating
     writer = csv.writer(written, delimiter=separator, lineterminator="\n", quoting=quoting)
     writer.writerows([*above, map(case, HEADER), *cells(rows, rating_style), [""] * 6])
     content = written.getvalue().replace("\n", line_end).encode(encoding)
-    assert list(reviews.read(content)) == expected(rows)
+    named = encoding if encoding == "cp1252" else None  # one accent is too few to guess from
+    assert list(reviews.read(content, encoding=named)) == expected(rows)
 
 
 JSON_LAYOUTS = {

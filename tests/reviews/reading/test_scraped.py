@@ -41,6 +41,7 @@ def test_a_rating_in_words(typed):
     [
         *("2024-02-13T23:00:00-08:00", "13/02/2024", "02/13/24", "13.2.2024", "02 13, 2024"),
         *("1707825600", "45335", "20240213", "Tue Feb 13 10:00:00 +0000 2024", "13-Feb-24"),
+        *("2024/02/13 09:00", "2/13/2024 9:05:00 PM", "Feb 13 '24", "13FEB2024", "2024-Feb-13"),
         "Reviewed in Canada on February 13, 2024",
         "Reviewed: 13 February 2024",
         "Written 13/02/2024",
@@ -71,7 +72,9 @@ def test_a_month_alone_is_its_first_day_and_is_reported(typed):
     assert "only a month" in corpus.warnings[0]
 
 
-@pytest.mark.parametrize("typed", ["2024", "March 3", "2 months ago"])
+@pytest.mark.parametrize(
+    "typed", ["2024", "March 3", "2 months ago", "31/02/24", "1.2.3", "2020.5"]
+)
 def test_no_date_is_made_up(typed):
     corpus = read_columns({"date": [typed]})
     assert (corpus.reviews[0].date, corpus.reviews[0].fields) == (None, {"date": typed})

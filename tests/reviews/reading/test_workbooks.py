@@ -53,6 +53,13 @@ def test_a_workbook_is_read_as_excel_shows_it():
     ]
 
 
+def test_text_stored_as_a_formula_is_kept_outside_the_other_cells():
+    rows = [[None, "rating"], ["=) fine", 4], ["=D great"]]
+    content = workbook({"S": rows})
+    corpus = reviews.read(content, header_row=1, columns={"text": "column 1"})
+    assert [(r.text, r.rating) for r in corpus] == [("=) fine", 4), ("=D great", None)]
+
+
 def test_a_csv_that_was_opened_into_one_column_is_split():
     corpus = reviews.read(workbook({"S": [["text,pros"], ['"Good, hot soup",fast']]}))
     assert (corpus.reviews[0].text, listed(corpus)) == ("Good, hot soup", [["+fast"]])

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from core.text.nltk_parts import nltk_part
-
 _LOADING = threading.Lock()
 
 
@@ -19,6 +17,7 @@ def tag(tokens: Sequence[str]) -> list[str]:
 
 @cache
 def _parser() -> Any:
-    parser = nltk_part("textblob.en").parser
+    from textblob.en import parser  # slow to import
+
     parser.find_tags(["load"])
     return parser

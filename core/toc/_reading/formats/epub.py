@@ -12,7 +12,6 @@ from zipfile import ZipFile
 from core._errors import InputError
 from core.text.decoding import decode
 from core.toc._reading.blocks import Block, Draft, File, one_line
-from core.toc._reading.formats.charset import declared_encoding
 from core.toc._reading.formats.html import element_blocks, hide_lists_of_links, label_of, parse_html
 from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, unzipped
 from core.toc._reading.headings.numbering import find_label, spelled_out_in, title_key
@@ -68,8 +67,7 @@ def _refuse_protected(archive: ZipFile, members: list[str], name: str) -> None:
 
 
 def _page(archive: ZipFile, member: str, name: str) -> Element:
-    content = archive.read(member)
-    text, _ = decode(content, f"{member} in {name}", declared_encoding(content))
+    text, _ = decode(archive.read(member), f"{member} in {name}")
     return parse_html(text, name)
 
 
