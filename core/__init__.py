@@ -5,10 +5,9 @@ The public API is what `core`, `core.reviews`, `core.toc`, `core.charts` and `co
 same names. Everything else is private, the packages `text`, `workspace` and `cli` included.
 """
 
-from core._errors import InputError
+from core._errors import InputError, Remedy
 from core._progress import Progress, StoppedError
-from core._remedies import Remedy
-from core.text.language_model.settings import LanguageModel
+from core.text.language_model import LanguageModel
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "LanguageModel", "Progress", "Remedy", "StoppedError"]

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._errors import InputError
-from core._files import Source, name_of, open_zip, read_source
-from core._limits import LARGEST_UNPACKED
+from core._files import LARGEST_UNPACKED, Source, name_of, open_zip, read_source
 
 _Record = TypeVar("_Record")
 

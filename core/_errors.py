@@ -1,12 +1,5 @@
-"""The one error that users are meant to see."""
+"""Moved to `core._remedies`."""
 
-from core._remedies import Remedy, remedies_in
+from core._remedies import FLAGS, InputError, Remedy, remedies_in, reword
 
-
-class InputError(ValueError):
-    """A file, setting or text that cannot be used. The message names the cause and the remedy."""
-
-    @property
-    def remedies(self) -> tuple[Remedy, ...]:
-        """The arguments that the message asks for."""
-        return remedies_in(str(self))
+__all__ = ["FLAGS", "InputError", "Remedy", "remedies_in", "reword"]

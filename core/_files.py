@@ -1,4 +1,4 @@
-"""Reading a user's file within the limits, and writing one so that a failure loses nothing."""
+"""Files: where our own are, how large a user's may be, and writing so that no failure loses any."""
 
 import io
 import os
@@ -14,10 +14,26 @@ from pathlib import Path
 from typing import BinaryIO
 
 from core._errors import InputError
-from core._limits import LARGEST_FILE, LARGEST_UNPACKED, MEGABYTE
 
 if sys.platform != "win32":
     import fcntl
+
+_PACKAGE = Path(__file__).resolve().parent
+_BUNDLE = _PACKAGE / "_workbench"
+
+WORKBENCH = _PACKAGE.parent if (_PACKAGE.parent / "sample_data").is_dir() else _BUNDLE
+SAMPLE_DATA = WORKBENCH / "sample_data"
+
+
+# Input past these sizes is refused.
+MEGABYTE = 2**20
+
+LARGEST_FILE = 200 * MEGABYTE  # for a file that is read whole; streamed reviews have no limit
+LARGEST_UNPACKED = 1024 * MEGABYTE
+DEEPEST_TREE = 32
+MOST_COLUMNS = 2000
+LONGEST_CELL = 5_000_000  # characters
+
 
 FilePath = str | os.PathLike[str]
 Source = FilePath | bytes

@@ -1,9 +1,19 @@
-"""Sizes past which input is refused."""
+"""Moved to `core._files`."""
 
-MEGABYTE = 2**20
+from core._files import (
+    DEEPEST_TREE,
+    LARGEST_FILE,
+    LARGEST_UNPACKED,
+    LONGEST_CELL,
+    MEGABYTE,
+    MOST_COLUMNS,
+)
 
-LARGEST_FILE = 200 * MEGABYTE  # for a file that is read whole; streamed reviews have no limit
-LARGEST_UNPACKED = 1024 * MEGABYTE
-DEEPEST_TREE = 32
-MOST_COLUMNS = 2000
-LONGEST_CELL = 5_000_000  # characters
+__all__ = [
+    "DEEPEST_TREE",
+    "LARGEST_FILE",
+    "LARGEST_UNPACKED",
+    "LONGEST_CELL",
+    "MEGABYTE",
+    "MOST_COLUMNS",
+]

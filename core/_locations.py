@@ -1,9 +1,5 @@
-"""Where the workbench's own files are, in a checkout and in an installed package."""
+"""Moved to `core._files`."""
 
-from pathlib import Path
+from core._files import SAMPLE_DATA, WORKBENCH
 
-_PACKAGE = Path(__file__).resolve().parent
-_BUNDLE = _PACKAGE / "_workbench"
-
-WORKBENCH = _PACKAGE.parent if (_PACKAGE.parent / "sample_data").is_dir() else _BUNDLE
-SAMPLE_DATA = WORKBENCH / "sample_data"
+__all__ = ["SAMPLE_DATA", "WORKBENCH"]

@@ -1,9 +1,10 @@
-"""How long calls report their progress, and how they stop.
+"""How long calls report their progress, how they stop, and how many cores they may use.
 
 One `threading.Event` asks a call to stop, whether a button or Ctrl-C sets it. A call that can keep
 what it has done looks at the event. Any other ends in `StoppedError`, at its next report.
 """
 
+import os
 import signal
 import sys
 import threading
@@ -90,3 +91,10 @@ class _NotebookBar:
             self._handle = sys.modules["IPython.display"].display(bar, raw=True, display_id=True)
         else:
             self._handle.update(bar, raw=True)
+
+
+def available_cores() -> int:
+    # A container often allows fewer cores than the machine has.
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,7 +1,8 @@
-"""What the user can change to mend an error or a warning, which each front end words its own way.
+"""The one error that users are meant to see, and the settings that its message may name.
 
 Errors and warnings are plain strings, which are joined, logged and saved. So a remedy travels
-inside its message, in one fixed form that is also its Python wording, and `reword` reads it back:
+inside its message, in one fixed form that is also its Python wording. `reword` reads it back, so
+that each front end can name its own flag or control:
 
     f"Name its encoding {Remedy('encoding')}."    Name its encoding (encoding=...).
 """
@@ -62,6 +63,15 @@ class Remedy:
             return FLAGS[self.argument].replace("--", "--no-")
         value = f"{self.key}=NAME" if self.key else self.value
         return FLAGS[self.argument] if value is None else f"{FLAGS[self.argument]} {value}"
+
+
+class InputError(ValueError):
+    """A file, setting or text that cannot be used. The message names the cause and the remedy."""
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """The arguments that the message asks for."""
+        return remedies_in(str(self))
 
 
 def remedies_in(message: str) -> tuple[Remedy, ...]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from core._errors import InputError
-from core.text.escaping import escape_formula
+from core.text.formatting import escape_formula
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,10 +1,5 @@
-"""How many threads to use when the caller does not say."""
+"""Moved to `core._progress`."""
 
-import os
+from core._progress import available_cores
 
-
-def available_cores() -> int:
-    # A container often allows fewer cores than the machine has.
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+__all__ = ["available_cores"]

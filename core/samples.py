@@ -1,7 +1,7 @@
 """Small inputs that need no download."""
 
 from core import reviews, toc
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 
 __all__ = [
     "book",

@@ -1,1 +1,1 @@
-"""Private: decoding, tokens, sentences, parts of speech and embeddings, for both models."""
+"""Private: what both models need of text, from decoding to embeddings and language models."""

@@ -4,8 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from core._errors import InputError
-from core._remedies import Remedy
+from core._errors import InputError, Remedy
 
 # Among all that chardet knows, a rare one sometimes wins on a text with few accents.
 _ENCODINGS = (
@@ -47,7 +46,7 @@ def find_encoding(content: bytes, name: str) -> tuple[str, list[str]]:
 def decoded_lines(file: BinaryIO, name: str, encoding: str) -> Iterator[str]:
     """Each line, ending in a line feed. A byte that the encoding lacks is refused."""
     try:
-        with io.TextIOWrapper(file, encoding) as text:
+        with file, io.TextIOWrapper(file, encoding) as text:
             # Files that were joined have a byte-order mark inside.
             yield from (line.lstrip("\ufeff") or "\n" for line in text)
     except LookupError as error:

@@ -14,10 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._errors import InputError
-from core._progress import Progress, silent
-from core._threads import available_cores
+from core._progress import Progress, available_cores, silent
 from core.text.hub import DownloadError, HubModel
-from core.text.subwords import read_tokenizer
 
 DIMENSIONS = 384
 SETTING = "GISTBENCH_EMBEDDINGS"  # "off", or a folder that holds the models' files
@@ -182,3 +180,25 @@ def _within(folder: Path, model: HubModel) -> Path:
 
 
 _open = cache(Encoder)
+
+
+Tokenize = Callable[[str], list[int]]
+
+
+def read_tokenizer(source: Path | str) -> Tokenize:
+    """Gives the ids of all of a text's tokens, whatever padding or cutting the file asks for.
+
+    `source` is the path of a `tokenizer.json`, or its content.
+    """
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_str(
+        source if isinstance(source, str) else source.read_text(encoding="utf-8")
+    )
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = tokenizer.truncation = None
+        tokenizer = tokenizer.compile()
+    else:  # before 1.0, as it must be wherever transformers is installed
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+    return lambda text: tokenizer.encode(text.encode(errors="replace").decode()).ids

@@ -59,7 +59,7 @@ class HubModel:
 
         class Bar(tqdm):
             def __init__(self, **options: Any) -> None:
-                super().__init__(total=options.get("total"), disable=True)
+                super().__init__(total=options.get("total"), disable=True)  # type: ignore[no-untyped-call]
 
             def update(self, n: float | None = 1) -> None:
                 self.n += int(n or 0)

@@ -1,6 +1,5 @@
-"""A number with its noun."""
+"""Moved to `core.text.formatting`."""
 
+from core.text.formatting import counted
 
-def counted(count: int, noun: str) -> str:
-    """For nouns whose plural only adds an s."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+__all__ = ["counted"]

@@ -58,7 +58,7 @@ def test_a_terminals_colours_do_not_make_a_file_binary():
 
 def test_a_named_encoding_is_obeyed_and_checked():
     assert decode("řeč".encode("cp1250"), "f", "cp1250") == ("řeč", [])
-    with pytest.raises(InputError, match="f is not utf-8 text at 'caf.s'"):
+    with pytest.raises(InputError, match=r"f is not utf-8 text at 'caf.s'"):
         decode(b"caf\xe9s", "f", "utf-8")
     with pytest.raises(InputError, match="no known encoding"):
         decode(b"text", "f", "hex")

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from core import reviews
 from core._tables import to_csv
-from core.text.escaping import escape_formula, escape_markdown
+from core.text.formatting import escape_formula, escape_markdown
 
 
 @given(st.text("ab1 .*_`#>-+=[]()!<&;$~|\\:", min_size=1).map(str.strip).filter(bool))

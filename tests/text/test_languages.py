@@ -1,6 +1,6 @@
 import pytest
 
-from core.text.lang import ENGLISH, LANGUAGES, language_of, languages_of
+from core.text.languages import ENGLISH, LANGUAGES, language_of, languages_of
 
 
 @pytest.mark.parametrize(

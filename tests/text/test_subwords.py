@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from core.text.subwords import read_tokenizer
+from core.text.embeddings import read_tokenizer
 
 
 @pytest.mark.parametrize(

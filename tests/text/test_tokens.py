@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.text.lang.en.tagging import tag
-from core.text.sentences import sentence_spans
-from core.text.tokens import stem, tokenize, whole_words, word_tokens, words
+from core.text.english import tag
+from core.text.tokens import sentence_spans, stem, tokenize, whole_words, word_tokens, words
 
 
 @pytest.mark.parametrize(

@@ -6,16 +6,18 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from core._files import Source
-from core.reviews._data.corpus import Corpus, Review, ReviewStream, Side
+from core._errors import InputError
+from core._files import Source, name_of
+from core.reviews._data.corpus import Corpus, Keyphrase, Polarity, Review, ReviewStream, Side
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.sources import SourceReader, Sources, listed, source_name
 from core.reviews._reading.table import ChosenColumns, DateOrder, Options, Report, as_text
+from core.reviews._reading.values import clean
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["preview", "read", "stream"]
+__all__ = ["preview", "read", "read_clusters", "stream"]
 
 _log = logging.getLogger(__name__)
 
@@ -119,3 +121,35 @@ def preview(
     frame = pd.DataFrame(cells, index=[row.number for row in first]).fillna("")
     frame.attrs["sheets"] = table.sheets
     return frame
+
+
+_POLARITIES: dict[str, Polarity] = {
+    **dict.fromkeys(["+", "pro", "pros", "positive"], "+"),
+    **dict.fromkeys(["-", "−", "con", "cons", "negative"], "-"),
+    **dict.fromkeys(["", "none"], None),
+}
+
+
+def read_clusters(source: Source, *, name: str | None = None) -> dict[Keyphrase, str]:
+    """The property of each phrase. The column `polarity` may be left out."""
+    name = name_of(source, name)
+    options = Options(name, columns={"text": "phrase", "gold": "property"})
+    table = open_table(source, options, whole=True)
+    properties: dict[Keyphrase, str] = {}
+    for number, row in table.rows(Report(name, table.unit)):
+        cells = {header.lower(): clean(as_text(cell)) for header, cell in row.items()}
+        where = f"{name}, {table.unit} {number}"
+        if not (cells.get("phrase") and cells.get("property")):
+            raise InputError(
+                f"{where} lacks a phrase or a property. "
+                "A clustering has the columns polarity, phrase and property."
+            )
+        sign = cells.get("polarity", "").lower().removeprefix("'")
+        if sign not in _POLARITIES:
+            raise InputError(f"{where}: {sign!r} is no polarity. Write +, - or nothing.")
+        phrase = Keyphrase(cells["phrase"], _POLARITIES[sign])
+        if properties.setdefault(phrase, cells["property"]) != cells["property"]:
+            raise InputError(f"{where} gives {phrase.text!r} a second property. Keep one.")
+    if not properties:
+        raise InputError(f"{name} lists no phrases. Add rows of polarity, phrase and property.")
+    return properties

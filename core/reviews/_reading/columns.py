@@ -1,28 +1,125 @@
-"""Which column plays which role, from the names and from what the columns hold."""
+"""What each column of a table holds, from a sample of its cells."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from core._errors import InputError
-from core._remedies import Remedy
+from core._errors import InputError, Remedy
 from core.reviews._data.corpus import Corpus
 from core.reviews._reading.dates import is_relative, parse_date
-from core.reviews._reading.labels import opening_label
 from core.reviews._reading.names import (
     CONTENT_ROLES,
     LIST_ROLES,
     LOOSE_RANK,
     ROLES,
     is_about_collecting,
+    is_closed_question,
+    is_question,
     is_reply,
     name_words,
     roles_named,
 )
-from core.reviews._reading.profile import Column
+from core.reviews._reading.prose import opening_label
 from core.reviews._reading.ratings import Scale, likert_step, rating_from_date, read_rating
-from core.reviews._reading.surveys import is_closed_question, is_question
-from core.reviews._reading.table import Options, Table
-from core.text.lang.en.opinion_words import BLAME, PRAISE
+from core.reviews._reading.table import Cell, Options, Row, Table, as_text, check_width
+from core.reviews._reading.values import clean, is_missing, is_placeholder
+from core.text.english import BLAME, PRAISE
 from core.text.tokens import words
+
+# What each column holds, from a sample of its cells
+
+_FIRST_CELLS = 400
+_CELLS_A_DOUBLING = 64  # roughly, after the first: a sorted file's start is not like its end
+_CHARACTERS_SAMPLED = 1000
+_PROSE_WORDS = 4
+_FEWEST_TO_JUDGE = 5
+
+
+@dataclass
+class Column:
+    values: Counter[str] = field(default_factory=Counter)
+    _filled: int = 0
+    _next_sampled: int = 0
+
+    def add(self, cell: Cell) -> None:
+        self._filled += 1
+        if self._filled < self._next_sampled:
+            return
+        value = clean(as_text(cell)[:_CHARACTERS_SAMPLED])
+        if is_missing(value) or is_placeholder(value):
+            self._filled -= 1
+            return
+        self.values[value] += 1
+        if self._filled >= _FIRST_CELLS:
+            self._next_sampled = self._filled + self._filled // _CELLS_A_DOUBLING
+
+    def share(self, holds: Callable[[str], object]) -> float:
+        return sum(n for value, n in self.values.items() if holds(value)) / self._size
+
+    @property
+    def variety(self) -> float:
+        return len(self.values) / self._size
+
+    @cached_property
+    def length(self) -> float:
+        """In words, on average."""
+        return sum(len(words(value)) * n for value, n in self.values.items()) / self._size
+
+    @cached_property
+    def worded_share(self) -> float:
+        """The share of cells that are not numbers, flags, links or dates."""
+        return self.share(_is_worded)
+
+    @property
+    def is_prose(self) -> bool:
+        return self.length >= _PROSE_WORDS and self.worded_share > 0.5
+
+    @cached_property
+    def is_boilerplate(self) -> bool:
+        """Whether the cells are a form's sentence with the blanks filled, or a few set texts."""
+        if self._size < _FEWEST_TO_JUDGE:
+            return False
+        cells_with: Counter[str] = Counter()
+        for value, count in self.values.items():
+            cells_with.update(dict.fromkeys(words(value), count))
+        usual = sum(count for count in cells_with.values() if 2 * count >= self._size)
+        few = len(self.values) < _FEWEST_TO_JUDGE and self.variety <= 1 / 3
+        return few or usual > 0.6 * cells_with.total()
+
+    @cached_property
+    def is_one_day(self) -> bool:
+        """Whether its dates all lie within a day or two, as those of a scrape do."""
+        days = [found.day for value in self.values if (found := parse_date(value, "dmy"))]
+        return self._size > 1 and bool(days) and (max(days) - min(days)).days <= 1
+
+    @property
+    def _size(self) -> int:
+        return self.values.total() or 1
+
+
+def profile(rows: Iterable[Row], name: str) -> dict[str, Column]:
+    """Every column of a table, even one that first appears in its last row."""
+    columns: dict[str, Column] = {}
+    for row in rows:
+        for header, cell in row.cells.items():
+            if header not in columns:
+                columns[header] = Column()
+                check_width(len(columns), name)
+            if cell:
+                columns[header].add(cell)
+    return columns
+
+
+def _is_worded(value: str) -> bool:
+    if not any(map(str.isalpha, value)) or value.lower() in ("true", "false", "yes", "no"):
+        return False
+    if value.startswith(("http://", "https://")) and " " not in value:
+        return False
+    return not (value[0].isdigit() and sum(map(str.isdigit, value)) > len(value) / 2)
+
+
+# The choice of a column for each role
 
 _BODY_WORDS = 8
 _VAGUE_TEXT_NAMES = ("description", "summary", "overall", "message", "response", "remarks")
@@ -89,7 +186,7 @@ class ColumnChoice:
             and header not in self._chosen.get("date", ())
         }
         named = [header for header in dated if is_about_collecting(header)]
-        single = [header for header, column in dated.items() if column.is_one_sitting]
+        single = [header for header, column in dated.items() if column.is_one_day]
         others = (h for h, c in self._columns.items() if h not in single and _may_date(h, c))
         if named or not single:  # which spares the search for dates in other columns
             return next(iter(named), None)
@@ -97,12 +194,12 @@ class ColumnChoice:
 
     def _varies(self, header: str) -> bool:
         column = self._columns[header]
-        return len(column.values) > 1 and not column.is_one_sitting
+        return len(column.values) > 1 and not column.is_one_day
 
     def _choose_by_name(self, role: str) -> None:
         free = self._free
         named = [header for header in _by_name(role, free) if self._suits(role, header)]
-        if not named or (role == "text" and _is_outdone(named[0], free)):
+        if not named or (role == "text" and _has_better_rival(named[0], free)):
             return
         best, *others = named
         # Beside pros and cons, tags and terse remarks are the site's: "Leisure trip", "Verified".
@@ -134,8 +231,8 @@ class ColumnChoice:
             said = [self._columns[h] for r in CONTENT_ROLES for h in self._chosen.get(r, ())]
             return column.variety >= 0.6 * max((c.variety for c in said if c.values), default=1)
         if role == "title":
-            return column.wording >= 0.3 and self._holds_titles(header)
-        return role == "product" or column.wording >= 0.3
+            return column.worded_share >= 0.3 and self._holds_titles(header)
+        return role == "product" or column.worded_share >= 0.3
 
     def _holds_titles(self, header: str) -> bool:
         """A product or a job has a "title" too, which comes again and again and judges nothing."""
@@ -273,10 +370,10 @@ def _is_remark(header: str, column: Column) -> bool:
 def _is_open_question(header: str, column: Column) -> bool:
     if not is_question(header) or is_closed_question(header):
         return False
-    return column.length >= 2 and column.wording > 0.5 and not column.is_boilerplate
+    return column.length >= 2 and column.worded_share > 0.5 and not column.is_boilerplate
 
 
-def _is_outdone(header: str, columns: Mapping[str, Column]) -> bool:
+def _has_better_rival(header: str, columns: Mapping[str, Column]) -> bool:
     """Whether a column named like text is plainly not the reviews, as another column is."""
     column = columns[header]
     others = [o for h, o in columns.items() if o is not column and o.is_prose and not is_reply(h)]
@@ -305,7 +402,7 @@ def _guess_text(columns: Mapping[str, Column], has_phrases: bool) -> str | None:
         )
         for header, column in columns.items()
         if (column.length >= fewest or _is_open_question(header, column))
-        and column.wording > 0.5
+        and column.worded_share > 0.5
         and not is_reply(header)
         and not (has_phrases and column.is_boilerplate)
     }

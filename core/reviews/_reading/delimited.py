@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from core._errors import InputError
-from core._limits import LARGEST_FILE, MOST_COLUMNS
-from core._remedies import Remedy
-from core.reviews._reading.grid import (
+from core._errors import InputError, Remedy
+from core._files import LARGEST_FILE, MOST_COLUMNS
+from core.reviews._reading.headers import (
     NO_HEADER,
     Header,
     find_header,

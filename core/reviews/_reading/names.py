@@ -1,10 +1,8 @@
-"""What people call the columns of a table of reviews."""
+"""What people call the columns of a table of reviews, and the role that each name suggests."""
 
 import re
 import unicodedata
 from functools import lru_cache
-
-from core.reviews._reading.surveys import is_closed_question, is_question
 
 # For each role, the surest name comes first.
 _NAMES = {
@@ -193,3 +191,31 @@ def name_words(header: str) -> list[str]:
     """The words of a name, whatever its case and punctuation: reviewText is review and text."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
     return re.findall(r"[^\W_]+", spaced.lower())
+
+
+# A survey's questions, as the names of its columns
+
+_NUMBERING = r"(?:\W*q?\d[\d._a-z]{0,5}\W+)?"
+_PROMPT = re.compile(
+    rf"{_NUMBERING}(?:[^.!?]{{0,300}}[,.] (?=please|tell us|describe))?(?:please (?:\w+ )?)?"
+    r"(?:describe|tell us|explain|list (?:any|the|up)|share (?:any|your)|let us know|"
+    r"(?:rate|indicate|select) (?:the|your|how|all)|in your own words)\b",
+    re.IGNORECASE,
+)
+_CLOSED = re.compile(
+    rf"{_NUMBERING}(?:overall\W+|please )?(?:did|do|does|would|will|is|was|are|were|have|has|rate|"
+    r"select|indicate|on a scale|to what extent|who|where|when|which|"
+    r"how (?!(?:can|could|might|should) ))\b"
+    r"|.*\b(?:names?|e-?mail|address|phone number|job title|your (?:role|age|gender|job))\b",
+    re.IGNORECASE,
+)
+_OPEN = re.compile(r"\b(?:any|anything|why|what (?:did|do|could|would)|explain)\b", re.IGNORECASE)
+
+
+def is_question(text: str) -> bool:
+    return "?" in text[1:] or "？" in text or _PROMPT.match(text) is not None
+
+
+def is_closed_question(text: str) -> bool:
+    """Whether it asks for a choice, a number or a name, and not for an opinion in words."""
+    return is_question(text) and _CLOSED.match(text) is not None and not _OPEN.search(text)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from core._errors import InputError
-from core._limits import DEEPEST_TREE, MEGABYTE
-from core.reviews._reading.grid import distinct_names
+from core._files import DEEPEST_TREE, MEGABYTE
+from core.reviews._reading.headers import distinct_names
 from core.reviews._reading.names import CONTENT_ROLES, is_reply, roles_named
 from core.reviews._reading.table import Cell, Report, Row, Table, check_width
 

@@ -12,8 +12,9 @@ from math import inf, log
 from core.reviews._data.corpus import Review
 from core.text.tokens import word_count, words
 
-# Distinct words that no two authors both write, and the same with one rating on one day.
-_OWN_WORDS, _OWN_WORDS_IN_A_DAY = 10, 6
+# With this many different words, a text is not written twice by chance: ever, or on one day with
+# one rating.
+_UNIQUE_WORDS, _UNIQUE_WORDS_IN_A_DAY = 10, 6
 _LONGEST_COINCIDENCE = 200  # characters
 _MOST_EXPORTS = 4  # a review that comes more often was pasted, and says nothing of its neighbours
 _FEWEST_CHOICES = 3
@@ -34,7 +35,7 @@ class Entry:
     is_repeat: bool = False
     begins_export: bool = False
     record: int = 0  # a hash of its wording, product, rating and date
-    surprise: float = 0  # -log of the chance that another author wrote the same
+    surprisal: float = 0  # -log of the chance that another author wrote the same
 
 
 class Repeats:
@@ -57,7 +58,7 @@ class Repeats:
         self._export_start = 0
         self._unmatched: Counter[int] = Counter()  # the short reviews before it, by record
         self._shared_weeks: set[int] = set()  # where it has a copy of an earlier export's review
-        self._days_with_news: set[datetime.date] = set()  # where it has a new, long one
+        self._days_with_new_reviews: set[datetime.date] = set()  # where it has a new, long one
         self._copies: deque[tuple[int, int]] = deque(maxlen=_COPIES_AT_A_JOIN)  # row, first row
 
     def marked(self, entries: Iterable[Entry], *, has_choices: bool) -> Iterator[Entry]:
@@ -76,7 +77,7 @@ class Repeats:
     def _begin_export(self, entry: Entry, row: int) -> None:
         entry.begins_export, self._export_start = True, row
         self._shared_weeks.clear()
-        self._days_with_news.clear()
+        self._days_with_new_reviews.clear()
         self._copies.clear()
 
     def _judge(self, held: deque[Entry]) -> None:
@@ -95,19 +96,19 @@ class Repeats:
         identities = _identities(entry) if is_short else []
         if (first := self._first_rows.get(wording)) is None:
             self._run_distance = 0
-            if self._export_start and review.date and word_count(text) >= _OWN_WORDS:
-                self._days_with_news.add(review.date)
+            if self._export_start and review.date and word_count(text) >= _UNIQUE_WORDS:
+                self._days_with_new_reviews.add(review.date)
         else:
             self._times_again[wording] += 1
             times = self._times_again[wording]
             length = inf if not is_short else 0 if self._has_choices else len(set(words(text)))
             entry.is_repeat = (
-                length >= _OWN_WORDS
-                or (length >= _OWN_WORDS_IN_A_DAY and entry.record in self._short)
+                length >= _UNIQUE_WORDS
+                or (length >= _UNIQUE_WORDS_IN_A_DAY and entry.record in self._short)
                 or not self._identities.isdisjoint(identities)
             )
             is_sure = entry.is_repeat and times < _MOST_EXPORTS
-            entry.surprise = inf if is_sure else log(row / times)
+            entry.surprisal = inf if is_sure else log(row / times)
             is_copy = is_sure and self._records[first] == entry.record
             is_in_order = len(held) > 1 and self._records[first - 1] == held[-2].record
             if is_copy and review.date and not is_in_order:  # a run finds those that are
@@ -147,17 +148,19 @@ class Repeats:
                 break
             run.append(entry)
         # A sorted file has like rows side by side, so each counts once.
-        if sum({e.record: e.surprise for e in run}.values()) > log(row**2 / _CHANCE):
+        if sum({e.record: e.surprisal for e in run}.values()) > log(row**2 / _CHANCE):
             self._run_distance = row - first
             for entry in run:
                 entry.is_repeat = True
 
     def _settled(self, entry: Entry) -> Entry:
-        """Where exports overlap in another order, each earlier review answers for one like it."""
+        """Where exports overlap in another order, each earlier review cancels one copy."""
         if entry.begins_export:
             self._unmatched = self._short.copy()
         if self._unmatched.get(entry.record) and (day := entry.review.date):
-            entry.is_repeat |= _week(day) in self._shared_weeks and day not in self._days_with_news
+            entry.is_repeat |= (
+                _week(day) in self._shared_weeks and day not in self._days_with_new_reviews
+            )
             self._unmatched[entry.record] -= entry.is_repeat
         if not entry.is_repeat and entry.record in self._short:
             self._short[entry.record] += 1
@@ -166,7 +169,7 @@ class Repeats:
 
 def are_choices(texts: Counter[str]) -> bool:
     """Whether several sentences come often and make up most, as where people chose from a list."""
-    long = [n for text, n in texts.items() if len(set(words(text))) >= _OWN_WORDS_IN_A_DAY]
+    long = [n for text, n in texts.items() if len(set(words(text))) >= _UNIQUE_WORDS_IN_A_DAY]
     frequent = [n for n in long if n > _MOST_EXPORTS]
     return len(frequent) >= _FEWEST_CHOICES and 2 * sum(frequent) > sum(long)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from core._errors import Remedy
 from core._files import Source, name_of
-from core._remedies import Remedy
 from core.reviews._data.corpus import Corpus, Review
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.repeats import Entry, Repeats, Spellings, are_choices

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from core._errors import InputError
-from core._limits import LONGEST_CELL, MOST_COLUMNS
+from core._files import LONGEST_CELL, MOST_COLUMNS
 from core.reviews._data.corpus import Corpus, Side
-from core.text.plurals import counted
+from core.text.formatting import counted
 
 Cell = str | list[str]
 DateOrder = Literal["dmy", "mdy"]

@@ -1,12 +1,21 @@
-"""The table of reviews in a workbook: on one sheet, or on all with the same columns."""
+"""XLSX, XLSB, XLS and ODS workbooks: their sheets as text, and the table of reviews on them."""
 
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any, NamedTuple
 
-from core._errors import InputError
-from core._remedies import Remedy
+import python_calamine as calamine
+
+from core._errors import InputError, Remedy
+from core._files import open_zip
 from core.reviews._reading import delimited
-from core.reviews._reading.grid import (
+from core.reviews._reading.headers import (
     NO_HEADER,
     Header,
     find_header,
@@ -15,14 +24,147 @@ from core.reviews._reading.grid import (
     opening_lines,
 )
 from core.reviews._reading.names import CONTENT_ROLES, roles_named
-from core.reviews._reading.sheets import Sheet, load_sheets
-from core.reviews._reading.table import Line, Options, Report, Row, Table
+from core.reviews._reading.table import Line, Options, Report, Row, Table, check_width
+from core.reviews._reading.values import NO_RESULT
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+_DAMAGE = (
+    *(calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError),
+    *(LookupError, RuntimeError, SyntaxError, TypeError, ValueError),
+)
+_FORMULA_WITHOUT_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_COMPUTES = re.compile(r"[A-Z][A-Z.\d]+\(|\$?[A-Z]{1,3}\$?\d+(?![\w ])|^[\d\W]+$")
+
+_Texts = dict[tuple[int, int], str]  # by a row from 1 and a column from 0
+
+
+class Sheet(NamedTuple):
+    title: str
+    visible: bool
+    lines: list[Line]
+    merges: list[tuple[int, int, int]]  # a column from 0, and the first and last rows that it joins
+
+
+def _load_sheets(content: bytes, name: str) -> list[Sheet]:
+    """Those with anything in them."""
+    is_zip = content.startswith(SIGNATURES[0])
+    try:
+        shown = _cells_as_shown(content, name) if is_zip else {}
+        with calamine.load_workbook(io.BytesIO(content)) as book:
+            sheets = [
+                _sheet(book, about, shown.get(about.name, {}), name)
+                for about in book.sheets_metadata
+                if about.typ == calamine.SheetTypeEnum.WorkSheet
+            ]
+    except InputError:
+        raise
+    except BaseException as error:
+        # A panic in Rust is no Exception, and its class cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
+        if "limit exceeded" in str(error):
+            raise InputError(f"{name} has a cell far outside its table. Delete it.") from error
+        if is_zip:
+            raise InputError(f"{name} is a damaged workbook. Save it again.") from error
+        raise InputError(
+            f"{name} has a password, is damaged, or is no workbook. "
+            "Save it as XLSX, without a password."
+        ) from error
+    return [sheet for sheet in sheets if sheet.lines]
+
+
+def _cells_as_shown(content: bytes, name: str) -> dict[str, _Texts]:
+    """By sheet, what calamine does not give: formulas with no result, and 7 that is shown as 007.
+
+    openpyxl gives both, but is far slower, so it reads only the workbooks that may have either.
+    """
+    with open_zip(content, name) as archive:
+        members = archive.namelist()
+        is_ods = "mimetype" in members and b"spreadsheet" in archive.read("mimetype")
+        if not is_ods and {"xl/workbook.xml", "xl/workbook.bin"}.isdisjoint(members):
+            raise InputError(
+                f"{name} is an archive or a document, not a workbook. "
+                "Save the reviews as XLSX or CSV."
+            )
+        sheets = (archive.read(m) for m in members if re.fullmatch(r"xl/worksheets/.*\.xml", m))
+        lacks_results = any(map(_FORMULA_WITHOUT_RESULT.search, sheets))
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in members else b""
+    if not lacks_results and not re.search(rb'formatCode="00+"', styles):
+        return {}
+    shown, empty = defaultdict[str, _Texts](dict), set()
+    with warnings.catch_warnings(action="ignore"):  # of the parts that openpyxl does not know
+        for title, place, cell in _stored_cells(content, results=True):
+            if cell.value is None and cell.data_type == "n":  # an empty result is of the type str
+                empty.add((title, place))
+            elif type(cell.value) is int and re.fullmatch("00+", cell.number_format):
+                shown[title][place] = str(cell.value).zfill(len(cell.number_format))
+        formulas = _stored_cells(content, results=False) if lacks_results and empty else iter(())
+        for title, place, cell in formulas:
+            if cell.data_type == "f" and (title, place) in empty:
+                # Programs store any text that starts with "=", such as "=) fine", as a formula.
+                is_text = isinstance(cell.value, str) and not _COMPUTES.search(cell.value)
+                shown[title][place] = cell.value if is_text else NO_RESULT
+    return shown
+
+
+def _stored_cells(content: bytes, *, results: bool) -> Iterator[tuple[str, tuple[int, int], Any]]:
+    """Each with its sheet's title and its place. A formula's value is its result, or its text."""
+    from openpyxl import load_workbook
+
+    book: Any = load_workbook(io.BytesIO(content), read_only=True, data_only=results)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # which some programs state wrongly
+        for cell in (c for row in sheet.iter_rows() for c in row if hasattr(c, "row")):
+            yield sheet.title, (cell.row, cell.column - 1), cell
+
+
+def _sheet(
+    book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, shown: _Texts, name: str
+) -> Sheet:
+    try:
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # in ODS
+        sheet, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), []
+    start = sheet.start[1] if sheet.start else 0
+    left = min([start, *(column for _, column in shown)])
+    check_width(max([start + sheet.width, *(column + 1 for _, column in shown)]) - left, name)
+    stored = sheet.iter_rows(preserve_errors=True) if sheet.start else iter(())
+    rows = {
+        number: [""] * (start - left) + [_cell_text(cell) for cell in row]
+        for number, row in enumerate(stored, 1)
+        if row.count("") < len(row)
+    }
+    for (number, column), text in shown.items():
+        _put(rows.setdefault(number, []), column - left, text)
+    merges = [
+        (column - left, first + 1, last + 1)
+        for (first, column), (last, _) in merged
+        if column >= left
+    ]
+    visible = about.visible == calamine.SheetVisibleEnum.Visible
+    return Sheet(about.name, visible, [Line(*row) for row in sorted(rows.items())], merges)
+
+
+def _put(cells: list[str], column: int, text: str) -> None:
+    cells += [""] * (column + 1 - len(cells))
+    cells[column] = text
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, calamine.CellError):
+        return "#ERROR!"
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+# The table is on one sheet, or on all that have the same columns.
 
 _ALL = "all"
 
 
 def workbook_table(content: bytes, options: Options) -> Table:
-    sheets = load_sheets(content, options.name)
+    sheets = _load_sheets(content, options.name)
     titles = [sheet.title.strip().lower() for sheet in sheets]
     every = (options.sheet or "").lower() == _ALL and _ALL not in titles
     sheet, header = _choose(sheets, replace(options, sheet=None) if every else options)
@@ -72,8 +214,7 @@ def _with_merges_filled(sheet: Sheet, header: Header) -> Iterator[Line]:
         if first >= header.rows.stop and roles_named(name).keys().isdisjoint(CONTENT_ROLES):
             for number in range(first + 1, min(last, sheet.lines[-1].number) + 1):
                 if cells := lines.get(number):
-                    cells += [""] * (column + 1 - len(cells))
-                    cells[column] = top
+                    _put(cells, column, top)
     return (Line(number, cells) for number, cells in lines.items())
 
 

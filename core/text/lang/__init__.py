@@ -1,6 +1,5 @@
-"""Languages: which one a text is in, and what is known of each. A folder holds one's word lists."""
+"""Moved to `core.text.languages`."""
 
-from core.text.lang.detection import language_of, languages_of
-from core.text.lang.language import ENGLISH, LANGUAGES, Language
+from core.text.languages import ENGLISH, LANGUAGES, Language, language_of, languages_of
 
 __all__ = ["ENGLISH", "LANGUAGES", "Language", "language_of", "languages_of"]

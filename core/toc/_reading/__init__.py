@@ -9,8 +9,8 @@ from core._errors import InputError
 from core._files import Source, name_of, read_source
 from core.toc._document.tree import Node
 from core.toc._reading.document import read_document
+from core.toc._reading.folders import Named, as_book, read_folder
 from core.toc._reading.formats import SUFFIXES
-from core.toc._reading.several import Named, as_book, read_folder
 
 __all__ = ["SUFFIXES", "read"]
 

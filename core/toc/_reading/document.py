@@ -4,16 +4,16 @@ import re
 from dataclasses import replace
 
 from core._errors import InputError
-from core._limits import MEGABYTE
+from core._files import MEGABYTE
 from core.text.decoding import decode
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Node
 from core.toc._reading.blocks import Draft, File
-from core.toc._reading.formats import FORMATS, MARKDOWN, PDF, PLAIN, ZIP, Format
-from core.toc._reading.headings.inference import with_inferred_headings
+from core.toc._reading.formats import FORMATS, MARKDOWN, PDF, PLAIN, ZIP, DocumentFormat
 from core.toc._reading.outline import build_tree
-from core.toc._reading.speech.speakers import with_untimed_speakers
-from core.toc._reading.speech.stamps import timed_text
+from core.toc._reading.time_stamps import timed_text
+from core.toc._reading.transcript import with_untimed_speakers
+from core.toc._reading.unmarked_headings import with_inferred_headings
 
 _REMEDY = "Save it as DOCX, PDF, HTML, Markdown or plain text."
 _TABLES = (".xlsx", ".xls", ".ods")
@@ -71,13 +71,13 @@ def _refuse_too_long(file: File) -> None:
         raise InputError(f"{file.name} holds more than {limit} MB of text. Split it into parts.")
 
 
-def _claimed(name: str) -> Format | None:
+def _claimed(name: str) -> DocumentFormat | None:
     """The format with the longest suffix that the name has."""
     claims = {s: format for format in FORMATS for s in format.suffixes if name.lower().endswith(s)}
     return claims[max(claims, key=len)] if claims else None
 
 
-def _binary_format(file: File) -> Format | None:
+def _binary_format(file: File) -> DocumentFormat | None:
     name, content, claimed = file.name, file.content, _claimed(file.name)
     if content.startswith(PDF.signature) or (claimed is PDF and PDF.signature in content[:1024]):
         return PDF
@@ -97,7 +97,7 @@ def _binary_format(file: File) -> Format | None:
     return None
 
 
-def _zip_format(file: File) -> Format:
+def _zip_format(file: File) -> DocumentFormat:
     from core.toc._reading.formats.zipped_xml import unzipped
 
     with unzipped(file) as archive:
@@ -111,7 +111,7 @@ def _zip_format(file: File) -> Format:
     )
 
 
-def _text_format(file: File) -> Format:
+def _text_format(file: File) -> DocumentFormat:
     name, opening = file.name, file.text[:_SNIFFED]
     if len(_CONTROL.findall(opening)) > len(opening) // 50 + 1:
         raise InputError(f"{name} is not text. {_REMEDY}")

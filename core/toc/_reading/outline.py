@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from core._limits import DEEPEST_TREE
+from core._files import DEEPEST_TREE
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Anchor, Node
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.headings.numbering import find_label, title_key
+from core.toc._reading.heading_text import find_label, title_key
 
 _LONGEST_PREAMBLE = 60  # words above a document's title: a byline or a row of badges
 _LONGEST_TITLE_PAGE = 400  # words

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, reviews
-from core._limits import LONGEST_CELL, MOST_COLUMNS
+from core._files import LONGEST_CELL, MOST_COLUMNS
 from tests.reviews.reading.files import as_csv, workbook
 
 NAMES = ["text", *(f"c{n}" for n in range(MOST_COLUMNS))]

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from core import InputError, Remedy, reviews
-from core._remedies import remedies_in
+from core._errors import remedies_in
 from tests.reviews.reading.files import TEXTS, as_csv, read_columns
 
 PASTED = "This tent is a scam, and nobody should ever buy from these people."

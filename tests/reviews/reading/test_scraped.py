@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from core import reviews
-from core._remedies import Remedy, remedies_in
+from core._errors import Remedy, remedies_in
 from tests.reviews.reading.files import TEXTS, as_csv, listed, read_columns
 
 DAYS = [f"2024-0{month}-15" for month in range(1, 7)]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import InputError, _files, toc
-from core._limits import DEEPEST_TREE, LARGEST_FILE
+from core._files import DEEPEST_TREE, LARGEST_FILE
 from tests.toc.documents import outline, pdf, prose, read, zipped
 
 WORD = '<w:document xmlns:w="w"><w:p><w:r><w:t>{}</w:t></w:r></w:p></w:document>'

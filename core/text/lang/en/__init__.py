@@ -1,1 +1,5 @@
-"""What Gistbench knows of English: word lists and parts of speech."""
+"""Moved to `core.text`."""
+
+from core.text import title_words, word_classes
+
+__all__ = ["title_words", "word_classes"]

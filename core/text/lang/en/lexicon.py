@@ -1,7 +1,5 @@
-"""What English words are."""
+"""Moved to `core.text.english`."""
 
-from core.text.lang.en.tagging import tag
+from core.text.english import is_noun
 
-
-def is_noun(word: str) -> bool:
-    return tag([word.lower()])[0].startswith("NN")
+__all__ = ["is_noun"]

@@ -1,60 +1,27 @@
-"""English words that bear on whether a phrase can stand as a title."""
+"""Moved to `core.text.title_words`."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-INTERJECTIONS = _words("""
-ah alright anyway basically blah dunno eh er erm etc gonna gotta guys hey hm hmm huh
-inaudible kinda laughter applause mhm mm oh ok okay sorry sorta stuff uh uhh uhm um umm wanna
-whatnot wow yeah yep
-""")
-
-EMPTY_NOUNS = _words("""
-aspect bit bunch case couple course day deal detail end episode fact idea kind lecture lot minute
-moment month part people person place point question reason rest second section sense side
-situation slide sort talk thing topic way week while year
-""")
-"""They name a subject only with another word: "floating point", "kinds of rock"."""
-
-PLAIN_NOUNS = _words("""
-area example hand instance issue item level matter number piece problem step time type video word
-""")
-"""They can name a subject, as "Numbers" does, and "Different types" does not."""
-
-EMPTY_MODIFIERS = _words("""
-actual amazing awesome bad basic best better big bigger certain common cool couple different easy
-entire exact few final first following general given good great hard huge important interesting
-last little long main major new next nice obvious particular previous right second several
-similar simple small specific third useful various whole wrong
-coming doing getting giving going having looking making putting saying seeing taking talking
-thinking trying using
-""")
-
-QUANTITIES = _words("bit bunch couple lot lots rest ton tons")
-"""Before "of" they only count what follows."""
-
-DISCOURSE_OPENERS = _words("""
-according assuming being concerning depending following including regarding saying speaking
-talking
-""")
-"""They look like the gerund that opens many a title, and are not one."""
-
-NEGATIONS = _words("avoid avoiding avoids cannot n't never no non nor not stop without")
-
-ADVERTISING = _words("""
-comprehensive delving demystifying embracing empowering harnessing magic mastering revolutionizing
-secrets ultimate unleashing unlocking unraveling unveiling
-""")
-
-NUMBERS = _words("""
-two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty sixty seventy
-eighty ninety dozen hundred thousand million billion
-""")
-
-SOUND = (
-    r"(?<![\w,] )[(\[](?:[A-Za-z]+ ){0,3}[A-Za-z]+ing[)\]]"
-    r"|[(\[](?:[A-Za-z]+ ){0,3}(?i:music|applause|applauds|laughter|laughs|chuckles|sighs)[)\]]"
+from core.text.title_words import (
+    ADVERTISING,
+    DISCOURSE_OPENERS,
+    EMPTY_MODIFIERS,
+    EMPTY_NOUNS,
+    INTERJECTIONS,
+    NEGATIONS,
+    NUMBERS,
+    PLAIN_NOUNS,
+    QUANTITIES,
+    SOUND,
 )
-"""A pattern for what captions say of a sound. Within a sentence, "(hashing)" is no such thing."""
+
+__all__ = [
+    "ADVERTISING",
+    "DISCOURSE_OPENERS",
+    "EMPTY_MODIFIERS",
+    "EMPTY_NOUNS",
+    "INTERJECTIONS",
+    "NEGATIONS",
+    "NUMBERS",
+    "PLAIN_NOUNS",
+    "QUANTITIES",
+    "SOUND",
+]

@@ -8,14 +8,14 @@ from core.toc._document.tree import Node
 from core.toc._reading.blocks import Draft, File
 
 
-class Format(NamedTuple):
+class DocumentFormat(NamedTuple):
     """A binary format is known by its `signature`, and a zip also by a `member` that starts so.
 
     Text whose suffix says nothing is known by its `opening`.
     """
 
     name: str
-    module: str
+    reader: str  # a module here, with its function unless that is `read`
     suffixes: tuple[str, ...]
     signature: bytes = b""
     member: str = ""
@@ -26,16 +26,17 @@ class Format(NamedTuple):
 
     def read(self, file: File) -> Draft | Node:
         # Imported only now, as the readers' libraries are slow to load.
-        found: Draft | Node = import_module(f"{__name__}.{self.module}").read(file)
+        name, _, function = self.reader.partition(".")
+        found: Draft | Node = getattr(import_module(f"{__name__}.{name}"), function or "read")(file)
         return found
 
 
 ZIP = b"PK\x03\x04"
 
-MARKDOWN = Format("Markdown", "markdown", (".md", ".markdown", ".mdx", ".qmd", ".rmd"))
-PLAIN = Format("text", "plain", (".txt", ".text", ".sbv"))
-PDF = Format("PDF", "pdf", (".pdf",), signature=b"%PDF-")
-HTML = Format(
+MARKDOWN = DocumentFormat("Markdown", "markdown", (".md", ".markdown", ".mdx", ".qmd", ".rmd"))
+PLAIN = DocumentFormat("text", "plain", (".txt", ".text", ".sbv"))
+PDF = DocumentFormat("PDF", "pdf", (".pdf",), signature=b"%PDF-")
+HTML = DocumentFormat(
     "HTML",
     "html",
     (".html", ".htm", ".xhtml"),
@@ -44,34 +45,38 @@ HTML = Format(
 FORMATS = (
     MARKDOWN,
     PLAIN,
-    Format(
+    DocumentFormat(
         "subtitles",
         "captions",
         (".srt", ".vtt", ".ass", ".ssa", ".ttml", ".dfxp", ".itt", ".smi", ".sami"),
         opening=r"\s*(?:WEBVTT\b|\[Script Info\]|(?i:<sami>)|(?:<[?!][^>]*>\s*)*<(?:\w+:)?tt\s+xml"
         r"|(?:.*\n){0,2}[ \t]*\d+:[\d:.,]+[ \t]*--?>[ \t]*\d+:\d)",
     ),
-    Format("notebook", "notebook", (".ipynb",), opening=r'\s*\{\s*"cells"\s*:'),
+    DocumentFormat(
+        "notebook", "markdown.read_notebook", (".ipynb",), opening=r'\s*\{\s*"cells"\s*:'
+    ),
     HTML,
-    Format("EPUB", "epub", (".epub",), signature=ZIP, member="META-INF/container.xml"),
-    Format("DOCX", "docx", (".docx",), signature=ZIP, member="word/"),
+    DocumentFormat("EPUB", "epub", (".epub",), signature=ZIP, member="META-INF/container.xml"),
+    DocumentFormat("DOCX", "docx", (".docx",), signature=ZIP, member="word/"),
     PDF,
-    Format("reStructuredText", "rst", (".rst", ".rest", ".rst.txt")),  # the last is Sphinx's
-    Format(
+    DocumentFormat(
+        "reStructuredText", "rst", (".rst", ".rest", ".rst.txt")
+    ),  # the last is Sphinx's
+    DocumentFormat(
         "LaTeX",
         "latex",
         (".tex", ".latex", ".ltx"),
         opening=r"(?:[ \t]*(?:%.*)?\n)*\\documentclass\b",
     ),
-    Format(
+    DocumentFormat(
         "JSON",
-        "json",
+        "records.read_json",
         (".json", ".jsonl", ".ndjson"),
         opening=r"""\s*(?:\[\s*)?\{\s*["'](?:title|text|children|start|segments)["']\s*:""",
     ),
-    Format(
+    DocumentFormat(
         "table",
-        "table",
+        "records.read_table",
         (".tsv", ".csv"),
         opening=r"(?i)(?=[\w\t,]*\bstart\b)(?=[\w\t,]*\btext\b)\w+(?:[\t,]\w+)+\n",
     ),

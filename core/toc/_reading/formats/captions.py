@@ -12,8 +12,7 @@ from pysubs2.formats.subrip import SubripFormat
 
 from core._errors import InputError
 from core.toc._reading.blocks import Draft, File, one_line
-from core.toc._reading.speech.cues import Cue, seconds
-from core.toc._reading.speech.transcript import transcript
+from core.toc._reading.transcript import Cue, seconds, transcript
 
 _TIME = r"(?:\d{1,3}:)?\d{1,3}:\d{1,2}(?:[.,:]\d{1,6})?"
 _TIMING = rf"[ \t]*{_TIME}[ \t]*--?>[ \t]*{_TIME}(?:[ \t].*)?$"

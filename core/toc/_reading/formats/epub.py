@@ -14,7 +14,7 @@ from core.text.decoding import decode
 from core.toc._reading.blocks import Block, Draft, File, one_line
 from core.toc._reading.formats.html import element_blocks, hide_lists_of_links, label_of, parse_html
 from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, unzipped
-from core.toc._reading.headings.numbering import find_label, spelled_out_in, title_key
+from core.toc._reading.heading_text import find_label, spelled_out_in, title_key
 
 _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"

@@ -32,8 +32,8 @@ _NEVER_TEXT = word_set(
 )
 ELEMENTS = _BLOCKS | _NEVER_TEXT | defs.tags | {"mark", "picture"}
 
-_FURNITURE_ROLES = word_set("navigation banner contentinfo search menu menubar dialog doc-toc")
-_FURNITURE_NAMES = word_set(
+_BOILERPLATE_ROLES = word_set("navigation banner contentinfo search menu menubar dialog doc-toc")
+_BOILERPLATE_NAMES = word_set(
     """toc table-of-contents toctree-wrapper list-of-tables list-of-figures list-of-examples nav
     navbar navigation navheader navfooter navbox nav-panel menu breadcrumb breadcrumbs
     sphinxsidebar headerlink header-anchor hash-link mw-editsection skip-link sr-only
@@ -79,7 +79,7 @@ def main_content(page: Element) -> Element:
     """The page's one main element or article; failing those, the page less what surrounds it."""
     whole = _length(page)
     for query, least in (("//main | //*[@role='main']", 0), ("//article", whole / 2)):
-        found = [e for e in page.xpath(query) if not _is_furniture(e)]
+        found = [e for e in page.xpath(query) if not _is_boilerplate(e)]
         largest = max(found, key=_length, default=None)
         others = [e for e in found if largest not in (e, *e.iterancestors())]
         if largest is not None and _length(largest) > max(least, 4 * sum(map(_length, others))):
@@ -132,7 +132,7 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
             depth += 1 if event == "start" else -1
         if event == "end":
             pieces.append("" if element is root else element.tail or "")
-        elif _is_furniture(element) and not _is_misnamed(element, whole):
+        elif _is_boilerplate(element) and not _is_misnamed(element, whole):
             walk.skip_subtree()
         elif (block := _whole_block(element, asides)) is not None:
             yield from (paragraph(), block)
@@ -143,7 +143,7 @@ def element_blocks(root: Element, marks: dict[str, list[Block]] | None = None) -
 
 
 def _take_marks(element: Element, marks: dict[str, list[Block]]) -> list[Block]:
-    is_whole = element.tag == "p" or _heading_level(element) or _is_furniture(element)
+    is_whole = element.tag == "p" or _heading_level(element) or _is_boilerplate(element)
     inside = element.iter() if is_whole else [element]
     names = (e.get(key) for e in inside for key in ("id", "name"))
     return [block for name in names for block in marks.pop(name, ())]
@@ -192,14 +192,14 @@ def _text(root: Element, line_break: str) -> str:
     for event, element in walk:
         if event == "end":
             pieces.append("" if element is root else element.tail or "")
-        elif _is_furniture(element):
+        elif _is_boilerplate(element):
             walk.skip_subtree()
         else:
             pieces.append(line_break if element.tag == "br" else element.text or "")
     return "".join(pieces)
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_boilerplate(element: Element) -> bool:
     if element.tag in _NEVER_TEXT:
         return True
     if element.tag == "a" and element.text and not element.text.strip(_PERMALINK_SIGNS):
@@ -209,9 +209,9 @@ def _is_furniture(element: Element) -> bool:
     return len(element.attrib) > 0 and bool(
         element.get("hidden") is not None
         or element.get("aria-hidden") == "true"
-        or element.get("role") in _FURNITURE_ROLES
+        or element.get("role") in _BOILERPLATE_ROLES
         or _HIDDEN.search(element.get("style", ""))
-        or (_names(element) & _FURNITURE_NAMES and not _is_section(element))
+        or (_names(element) & _BOILERPLATE_NAMES and not _is_section(element))
     )
 
 
@@ -224,7 +224,7 @@ def _is_section(element: Element) -> bool:
     """Generators name a section after its heading, and a heading may well be "Navigation"."""
     classes = set(element.get("class", "").lower().split())
     is_section = "section" in (element.tag, *classes) or _heading_level(element) is not None
-    return is_section and not classes & _FURNITURE_NAMES
+    return is_section and not classes & _BOILERPLATE_NAMES
 
 
 def _is_misnamed(element: Element, whole: int) -> bool:

@@ -1,11 +1,14 @@
-"""Markdown and its dialects, with tables, footnotes, display maths, callouts and front matter."""
+"""Markdown and its dialects, with maths, callouts and front matter, and Jupyter notebooks."""
 
+import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pyromark
 
+from core._errors import InputError
 from core.toc._reading.blocks import Block, Draft, File, broken_lines, code_block, one_line
 from core.toc._reading.formats.html import ELEMENTS, fragment_blocks
 
@@ -31,7 +34,7 @@ _MDX_CODE = re.compile(r"import (?:[^'\"]* from )?['\"]|export (?:const|default|
 _FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+(?!.*`)|~{3,}+)")
 _MATHS = re.compile(r"\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\}")
 _LONGEST_MATHS = 60  # lines
-FENCE = "`" * 9  # longer than any within the code
+_CODE_FENCE = "`" * 9  # longer than any within the code
 # Jekyll, Hexo and Hugo put code between tags.
 _CODE_TAG = re.compile(
     r"(\s*)\{(?:%-?|\{[<%]) *(end|/)? ?(?:highlight|code(?:block)?)\b[^{}]*\}\}?\s*$"
@@ -81,9 +84,9 @@ def _without_divs(lines: list[str]) -> list[str]:
     opened, headings = list[tuple[int, re.Match[str]]](), list[int]()
     for index, line in enumerate(lines):
         bare = line.strip()
-        if (tag := _CODE_TAG.match(line)) and fence == (FENCE if tag[2] else ""):
-            lines[index], fence = tag[1] + FENCE, "" if tag[2] else FENCE
-        elif _NO_TEXT.match(line) and fence in ("", FENCE):
+        if (tag := _CODE_TAG.match(line)) and fence == (_CODE_FENCE if tag[2] else ""):
+            lines[index], fence = tag[1] + _CODE_FENCE, "" if tag[2] else _CODE_FENCE
+        elif _NO_TEXT.match(line) and fence in ("", _CODE_FENCE):
             lines[index] = ""
         elif fence:
             fence = _fence_after(line, fence)
@@ -130,7 +133,7 @@ def _with_maths_fenced(lines: list[str]) -> Iterator[str]:
             before, formula[0] = formula[0][:-2], "$$"
         if formula[-1].startswith("$$"):
             after, formula[-1] = formula[-1][2:].strip(), "$$"
-        yield from (indent + part for part in (before, FENCE, *formula, FENCE, after))
+        yield from (indent + part for part in (before, _CODE_FENCE, *formula, _CODE_FENCE, after))
         index = end + 1
 
 
@@ -190,3 +193,21 @@ def _inline_text(kind: str, value: Any, is_mdx: bool) -> str:
             return str(value)  # the author meant Vec<T>, not an element
         return "\n" if tag[1].lower() == "br" else ""
     return str(value) if kind in ("Text", "Code", "Html") else ""
+
+
+def read_notebook(file: File) -> Draft:
+    """As the Markdown of its cells, with the code between."""
+    try:
+        cells = [(c["cell_type"], "".join(c["source"])) for c in json.loads(file.text)["cells"]]
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(
+            f"{file.name} is damaged, or a notebook from before 2015. Save it again in Jupyter."
+        ) from error
+    # Quarto has its front matter in a raw cell, which is the first.
+    parts = (
+        source
+        if kind == "markdown" or (kind == "raw" and not place)
+        else f"{_CODE_FENCE}\n{source}\n{_CODE_FENCE}"
+        for place, (kind, source) in enumerate(cells)
+    )
+    return read(replace(file, text="\n\n".join(parts).replace("\r\n", "\n")))

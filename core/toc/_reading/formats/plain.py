@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from core.toc._reading.blocks import Block, Draft, File, one_line
-from core.toc._reading.headings.inference import with_inferred_headings
-from core.toc._reading.headings.numbering import find_label
-from core.toc._reading.headings.printed_contents import has_leader
-from core.toc._reading.headings.underlines import is_rule, underlined_levels
-from core.toc._reading.headings.wording import ends_sentence, is_usual_title
-from core.toc._reading.speech.speakers import with_untimed_speakers
-from core.toc._reading.speech.stamps import timed_text
+from core.toc._reading.heading_text import ends_sentence, find_label, is_titular, is_usual_title
+from core.toc._reading.printed_contents import has_leader, is_contents_title
+from core.toc._reading.time_stamps import timed_text
+from core.toc._reading.transcript import with_untimed_speakers
+from core.toc._reading.unmarked_headings import with_inferred_headings
 
 _BULLET = re.compile(r"\s*[-*•+]\s")
 _GUTENBERG_START = re.compile(r"^\*{3} ?START OF TH\w+ PROJECT GUTENBERG[^*]{0,300}\*{3}", re.M)
@@ -111,12 +110,12 @@ def _line_breaks_last(space: re.Match[str]) -> str:
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:
-    underlined = underlined_levels(lines)
+    underlined = _underlined_levels(lines)
     position = number = 0
     edges = [edge for span in _indented("\n".join(lines)) for edge in span]
     for paragraph in _grouped(lines, underlined):
         text = " ".join(paragraph)
-        if text.strip() and not is_rule(text):
+        if text.strip() and not _is_rule(text):
             indent = len(text) - len(text.lstrip())
             start, level = position + indent, underlined.get(number)
             set_off = bisect_right(edges, start) % 2 == 1
@@ -151,7 +150,7 @@ def _wraps(group: list[str], after: str, width: int) -> bool:
     line = group[-1]
     if not line.strip() or not after.strip() or has_leader(line):
         return False
-    if is_rule(line) or is_rule(after) or _BULLET.match(after):
+    if _is_rule(line) or _is_rule(after) or _BULLET.match(after):
         return False
     is_numbered = len(group) < 5 and find_label(group[0].lstrip()) is not None
     if find_label(after.lstrip()) and (ends_sentence(line) or is_numbered):
@@ -171,3 +170,53 @@ def _indent(line: str) -> int:
 def _title_column(line: str) -> int:
     spaced = line.expandtabs()
     return len(spaced) - len(spaced.split(maxsplit=1)[-1])
+
+
+# Headings that are marked by a line under them
+
+_RULE = re.compile(r"([=\-*~^+#_.─═])\1{2,}")
+_LONGEST_TITLE = 120  # characters
+
+
+class _Underlined(NamedTuple):
+    number: int
+    mark: str
+    is_boxed: bool
+    fits: bool
+
+
+def _is_rule(line: str) -> bool:
+    return _RULE.fullmatch(line.strip()) is not None
+
+
+def _underlined_levels(lines: list[str]) -> dict[int, int]:
+    """By line number. As in reStructuredText, each new way of underlining is one level lower."""
+    lines = [line.strip() for line in lines]
+    found = list(_underlined(lines))
+    rules = Counter(line[0] for line in lines if _is_rule(line))
+    used: Counter[str] = Counter()
+    for title in found:
+        used[title.mark] += 1 + title.is_boxed
+    # Rules also fence listings. One that does not fit its line counts if most of its kind do.
+    found = [title for title in found if title.fits or 2 * used[title.mark] > rules[title.mark]]
+    # "Contents" is often underlined in a way that says nothing of its rank.
+    ranked = sorted(found, key=lambda title: is_contents_title(lines[title.number]))
+    styles = list(dict.fromkeys((title.mark, title.is_boxed) for title in ranked))
+    return {title.number: styles.index((title.mark, title.is_boxed)) for title in found}
+
+
+def _underlined(lines: list[str]) -> Iterator[_Underlined]:
+    taken = -1  # the last rule that underlined a title, which cannot also be over the next
+    for number, (above, line, below) in enumerate(
+        zip(["", *lines], lines, lines[1:], strict=False)
+    ):
+        if not _is_rule(below) or len(line) > _LONGEST_TITLE or not any(map(str.isalpha, line)):
+            continue
+        is_boxed = above == below and number - 1 != taken
+        fits = abs(len(line) - len(below)) <= 2
+        stands_alone = not above or _is_rule(above)
+        # An underline of the right length vouches for any words, such as a function's name.
+        is_sure = fits and stands_alone and not is_boxed
+        if is_sure or ((stands_alone or len(line) == len(below)) and is_titular(line)):
+            taken = number + 1
+            yield _Underlined(number, below[0], is_boxed, fits)

@@ -13,7 +13,7 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 from docutils.parsers.rst.states import Inliner
 
-from core._limits import LARGEST_FILE
+from core._files import LARGEST_FILE
 from core.toc._reading.blocks import Block, Draft, File, code_block, one_line, unopened, word_set
 
 _CODE = word_set("code code-block sourcecode doctest testcode productionlist ipython math")

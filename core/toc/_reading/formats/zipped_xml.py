@@ -9,8 +9,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from core._errors import InputError
-from core._files import open_zip
-from core._limits import LARGEST_FILE, MEGABYTE
+from core._files import LARGEST_FILE, MEGABYTE, open_zip
 from core.toc._reading.blocks import File
 
 Element = Any  # lxml's stubs leave out too much to be of use

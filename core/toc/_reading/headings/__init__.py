@@ -1,1 +1,1 @@
-"""Finding the headings that a format does not mark."""
+"""Moved to `core.toc._reading`."""

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block
-from core.toc._reading.headings.numbering import find_label, title_key
-from core.toc._reading.headings.wording import ends_sentence, is_titular
+from core.toc._reading.heading_text import ends_sentence, find_label, is_titular, title_key
 
 _CONTENTS = re.compile(
     r"(?:(?:brief|detailed|short) )?(?:table of )?contents?(?: at a glance)?|toc"
@@ -30,11 +29,11 @@ _COMPARED = 30  # characters of a title, as an entry may be cut short
 
 
 class _Line(NamedTuple):
-    """`foretells` if its title comes again further on, `fits` if it merely looks like an entry."""
+    """`recurs` if its title comes again further on, `fits` if it merely looks like an entry."""
 
     key: str
     name: Hashable
-    foretells: bool
+    recurs: bool
     fits: bool
     is_short: bool
 
@@ -62,14 +61,14 @@ def without_printed_contents(blocks: list[Block]) -> tuple[list[Block], set[str]
         is_announced = is_contents_title(blocks[index].text)
         entries = _entries(blocks, lines, index + is_announced, is_announced)
         end = entries[-1] + 1 if entries else index + 1
-        is_list = _come_true if is_announced else _is_list
+        is_list = _are_confirmed if is_announced else _is_list
         if is_list(blocks, lines, entries):
             dropped.update(range(index, end))
         elif is_announced and _heads_nothing(blocks, index):
             dropped.add(index)
         index = end
     kept = [block for index, block in enumerate(blocks) if index not in dropped]
-    return kept, {lines[index].key for index in dropped if lines[index].foretells}
+    return kept, {lines[index].key for index in dropped if lines[index].recurs}
 
 
 def _lines(blocks: Sequence[Block]) -> list[_Line]:
@@ -87,10 +86,10 @@ def _lines(blocks: Sequence[Block]) -> list[_Line]:
         texts, keys, names, _comes_again(names), _comes_again(numbers), strict=True
     ):
         is_sentence = ends_sentence(text, ".") and not is_titular(text) and not find_label(text)
-        foretells = comes_again and not is_sentence
+        recurs = comes_again and not is_sentence
         is_reworded = number_returns and bool(key) and uses[key] == 1
-        fits = foretells or is_reworded or _without_page(text) != text or has_leader(text)
-        lines.append(_Line(key, name, foretells, fits, 0 < len(text) <= _LONGEST_STRAY))
+        fits = recurs or is_reworded or _without_page(text) != text or has_leader(text)
+        lines.append(_Line(key, name, recurs, fits, 0 < len(text) <= _LONGEST_STRAY))
     return lines
 
 
@@ -123,7 +122,7 @@ def _comes_again(keys: Sequence[Hashable]) -> Iterator[bool]:
 def _entries(
     blocks: Sequence[Block], lines: Sequence[_Line], start: int, is_announced: bool
 ) -> list[int]:
-    """The run of entries from `start`. It ends at prose, or where its first titles come true."""
+    """The run of entries from `start`. It ends at prose, or at a heading that it has listed."""
     entries: list[int] = []
     for index in range(start, len(blocks)):
         block, line = blocks[index], lines[index]
@@ -143,7 +142,7 @@ def _entries(
 def _is_among_entries(lines: Sequence[_Line], index: int) -> bool:
     """As "Summary" is, which every chapter has."""
     around = lines[index : index + 3]
-    return len(around) == 3 and all(line.foretells for line in around)
+    return len(around) == 3 and all(line.recurs for line in around)
 
 
 def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
@@ -155,12 +154,12 @@ def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
     return after is not None and (level is None or after <= level)
 
 
-def _come_true(blocks: Sequence[Block], lines: Sequence[_Line], entries: list[int]) -> bool:
+def _are_confirmed(blocks: Sequence[Block], lines: Sequence[_Line], entries: list[int]) -> bool:
     """The contents of a box, such as "Screws 12", head nothing further on."""
 
     def is_sure(index: int) -> bool:
         text = blocks[index].text
-        return lines[index].foretells or has_leader(text) or find_label(text) is not None
+        return lines[index].recurs or has_leader(text) or find_label(text) is not None
 
     return len(entries) > 1 and 3 * sum(map(is_sure, entries)) >= len(entries)
 
@@ -170,7 +169,7 @@ def _is_list(blocks: Sequence[Block], lines: Sequence[_Line], entries: list[int]
 
     def is_sure(index: int) -> bool:
         label = find_label(blocks[index].text.lstrip(_BULLETS))
-        if lines[index].foretells:
+        if lines[index].recurs:
             return label is not None or has_leader(blocks[index].text)
         return label is not None and label.is_named
 

@@ -2,27 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Protocol
+from itertools import groupby, pairwise
+from statistics import median_low
+from typing import NamedTuple, Protocol
 
 from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.headings.numbered import numbered_levels, with_restarts
-from core.toc._reading.headings.numbering import (
+from core.toc._reading.heading_text import (
     CHAPTER,
     Label,
+    ends_sentence,
     find_label,
     is_split_label,
+    is_titular,
+    is_usual_title,
     title_key,
 )
-from core.toc._reading.headings.plausibility import is_outline
-from core.toc._reading.headings.printed_contents import (
+from core.toc._reading.printed_contents import (
     entry_key,
     has_leader,
     without_printed_contents,
 )
-from core.toc._reading.headings.wording import ends_sentence, is_titular, is_usual_title
 
 _LONGEST_HEADING = 200  # characters
 _SHORTEST_PROSE = 80
@@ -56,9 +58,9 @@ def with_inferred_headings(draft: Draft, name: str, *, marks_are_sure: bool = Tr
     levels = levels if typeset else _with_listed(levels, blocks, listed)
     guesses = (levels, typeset, _by_lone_numbers(blocks))
     sure = {i for i, block in enumerate(blocks) if block.level is not None}
-    levels = next((g for g in guesses if g and is_outline(g.keys() | sure, blocks, body)), {})
+    levels = next((g for g in guesses if g and _is_outline(g.keys() | sure, blocks, body)), {})
     warnings = draft.warnings
-    if not levels and not marked and is_outline(shaped := _by_shape(blocks), blocks, body):
+    if not levels and not marked and _is_outline(shaped := _by_shape(blocks), blocks, body):
         levels = shaped
         warnings = [*warnings, f"{name} marks no headings, so its short lines were taken for them."]
     if not levels:
@@ -131,9 +133,9 @@ def _label(block: Block, body: float) -> Label | None:
 def _by_numbering(blocks: Sequence[Block], body: float, is_typeset: bool) -> dict[int, int]:
     labels = {i: label for i, block in enumerate(blocks) if (label := _label(block, body))}
     prominent = {i: label for i, label in labels.items() if blocks[i].prominence > body}
-    levels = with_restarts(numbered_levels(prominent, blocks), prominent, blocks)
+    levels = _with_restarts(_numbered_levels(prominent, blocks), prominent, blocks)
     if not levels and not is_typeset:  # else the numbers in plain type are a list's
-        levels = numbered_levels(labels, blocks)
+        levels = _numbered_levels(labels, blocks)
     if not levels:
         return {}
     # "Preface" has no number, but it has a chapter's type, or a name that only a heading has.
@@ -250,3 +252,193 @@ def title_above(front: Sequence[Block], body: float) -> str:
     if first is None or not _could_head(first):
         return ""
     return first.text if first.prominence > body or _is_bare_title(first) else ""
+
+
+# Which numbered lines are headings, and which belong to a list
+
+Numbers = tuple[int, ...]
+Labels = Mapping[int, Label]
+"""The label of each block that could be a heading, by the block's index, in order."""
+
+
+class _LabelSequence(NamedTuple):
+    """Of two that are equally long, the one with text under more of its headings is the better."""
+
+    length: int
+    over_prose: int
+    last: int
+    before: "_LabelSequence | None"
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.length, self.over_prose
+
+
+def _numbered_levels(labels: Labels, blocks: Sequence[Block]) -> dict[int, int]:
+    """The level of each heading, by its index. Fewer than two headings are none."""
+    labels = _without_lists(labels)
+    named = {i: label for i, label in labels.items() if label.is_named}
+    levels = {i: label.level for i, label in named.items()}
+    opens_with_chapter = any(label[:2] == ("chapter", (1,)) for label in list(named.values())[:1])
+    outer: Label | None = None
+    for is_named, group in groupby(labels.items(), key=lambda item: item[1].is_named):
+        run = dict(group)
+        if is_named:
+            outer = run[max(run)]
+        elif outer or not opens_with_chapter:  # else they number the figures in a list of them
+            levels |= _bare_levels(run, outer)
+    # Numbers that start only in the second half belong to one passage, not to the document.
+    before = sum(len(block.text) for block in blocks[: min(levels, default=0)])
+    is_late = 2 * before > sum(len(block.text) for block in blocks)
+    return {} if len(levels) < 2 or is_late else dict(sorted(levels.items()))
+
+
+def _with_restarts(
+    levels: dict[int, int], labels: Labels, blocks: Sequence[Block]
+) -> dict[int, int]:
+    """Where "3) Requirements" is followed by "1.0" and "2.0" in smaller type, they lie below it."""
+    bare = {i: label for i, label in labels.items() if not label.is_named}
+    largest = max((blocks[i].prominence for i in bare), default=0.0)
+    upper = _numbered_levels({i: bare[i] for i in bare if blocks[i].prominence == largest}, blocks)
+    starts = sorted({*upper, *(i for i in levels if i not in bare)})
+    nested = dict(upper)
+    has_restart = False
+    for start, end in pairwise([*starts, len(blocks)] if upper else []):
+        inner = {
+            i: bare[i]
+            for i in range(start, end)
+            if i in bare and blocks[i].prominence < largest - 1
+        }
+        lower = _numbered_levels(inner, ()) if start in upper else {}
+        if sum(len(bare[i].numbers) == 1 for i in lower) > 1 and bare[min(lower)].numbers == (1,):
+            has_restart = True
+            nested |= {i: upper[start] + len(bare[i].numbers) for i in lower}
+    return dict(sorted((levels | nested).items())) if has_restart else levels
+
+
+def _without_lists(labels: Labels) -> Labels:
+    """Drop "1.", "2." and so on where nothing stands between them."""
+    items: set[int] = set()
+    for (i, label), (j, after) in pairwise(labels.items()):
+        is_plain = not label.is_named and len(label.numbers) == 1 and label.style == after.style
+        if is_plain and j == i + 1 and after.numbers == (label.numbers[0] + 1,):
+            items.update((i, j))
+    return {index: label for index, label in labels.items() if index not in items}
+
+
+def _bare_levels(labels: Labels, outer: Label | None) -> dict[int, int]:
+    """Headings among the bare numbers under one named heading. "I." ranks above "A." and "1."."""
+    depth = outer.level if outer else 1
+    for style in ("I", "1", "A"):
+        own = {i: label for i, label in labels.items() if label.style == style}
+        # Stories with numbers and titles may have parts with numbers alone.
+        titled = {i: label for i, label in own.items() if label.title}
+        if [label.numbers for label in titled.values()] == [(n + 1,) for n in range(len(titled))]:
+            own = titled if len(titled) > 2 else own
+        sequence = _longest_sequence(own, outer.numbers if outer else ())
+        if len(sequence) < 2 and not (sequence and outer and len(labels[sequence[0]].numbers) > 1):
+            continue
+        levels = {i: depth + len(labels[i].numbers) for i in sequence}
+        for start, end in pairwise([*sequence, max(labels) + 1]):
+            inner = {i: labels[i] for i in range(start, end) if i in labels and i not in own}
+            is_annex = style == "1" and end not in own
+            if inner and (style == "I" or is_annex):
+                above = labels[start]._replace(level=depth if is_annex else levels[start])
+                levels |= _bare_levels(inner, above)
+        return levels
+    return {}
+
+
+def _longest_sequence(labels: Labels, outer: Numbers) -> list[int]:
+    """The most labels that count up as an outline does: 1, 1.1, 1.2, 2."""
+    ending_at: dict[Numbers, _LabelSequence] = {}
+    ending_under: dict[Numbers, _LabelSequence] = {}
+    for index, label in labels.items():
+        numbers = label.numbers
+        options = [ending_at.get(numbers[:n]) for n in range(1, len(numbers))]
+        options += [ending_under.get(earlier) for earlier in _predecessors(numbers)]
+        before = max(filter(None, options), key=lambda sequence: sequence.score, default=None)
+        if before is None and numbers[-1] > 2 and not outer and len(numbers) == 1:
+            continue
+        length, over_prose = before.score if before else (0, 0)
+        sequence = _LabelSequence(length + 1, over_prose + (index + 1 not in labels), index, before)
+        _keep_longer(ending_at, numbers, sequence)
+        for n in range(1, len(numbers) + 1):
+            _keep_longer(ending_under, numbers[:n], sequence)
+    link = max(ending_at.values(), key=lambda sequence: sequence.score, default=None)
+    indexes = []
+    while link:
+        indexes.append(link.last)
+        link = link.before
+    return indexes[::-1]
+
+
+def _predecessors(numbers: Numbers) -> Iterator[Numbers]:
+    """What may come just before, given that a heading or two may have been missed."""
+    for n in range(len(numbers), 0, -1):
+        yield from ((*numbers[: n - 1], numbers[n - 1] - step) for step in (1, 2, 3))
+        if numbers[n - 1] > 2:
+            return
+
+
+def _keep_longer(
+    sequences: dict[Numbers, _LabelSequence], numbers: Numbers, sequence: _LabelSequence
+) -> None:
+    if numbers not in sequences or sequence.score > sequences[numbers].score:
+        sequences[numbers] = sequence
+
+
+# Whether guessed headings form an outline. If not, the text is better divided by topic.
+
+_SHORT = 1000  # characters: a text that needs no dividing
+_LONG = 15_000  # and one that does
+_FEW = 3  # numbered lines, which may count up by chance
+
+
+def _is_outline(headings: Collection[int], blocks: Sequence[Block], body: float) -> bool:
+    """`headings` are indexes of `blocks`, and `body` is the prominence of their ordinary type."""
+    if not headings:
+        return False
+    own = [blocks[index] for index in sorted(headings)]
+    if sum(is_usual_title(_title(block.text)) for block in own) > 1:
+        return True
+    front, *sections = (
+        sum(len(block.text) for block in blocks[start + 1 : end])
+        for start, end in pairwise([-1, *sorted(headings), len(blocks)])
+    )
+    longest, whole = max(front, *sections), front + sum(sections)
+    usual = median_low([length for length in sections if length] or [0])
+    if longest > max(_SHORT, whole * 2 / 3, 10 * usual):  # they are a list in one passage
+        return False
+    labels = [label for block in own if (label := find_label(block.text))]
+    has_other_sign = any(label.is_named for label in labels) or any(
+        b.prominence > body for b in own
+    )
+    if has_other_sign or 2 * len(labels) <= len(own):
+        return True
+    skips = _skips(labels)
+    if len(labels) > _FEW:
+        return 2 * skips < len(labels)
+    return skips <= (len(labels) == _FEW) and longest <= _LONG and front <= max(_SHORT, whole / 4)
+
+
+def _title(text: str) -> str:
+    label = find_label(text)
+    return label.title if label else text
+
+
+def _skips(labels: list[Label]) -> int:
+    """How many numbers neither start a count nor come next in one."""
+    last: dict[str, tuple[int, ...]] = {}
+    skips = 0
+    for style, numbers, *_ in labels:
+        before = last.get(style, ())
+        follows = any(
+            numbers[: depth + 1] == (*before[:depth], number + 1)
+            and set(numbers[depth + 1 :]) <= {1}
+            for depth, number in enumerate(before)
+        )
+        starts = numbers[-1] <= 1 and (not before or numbers[:-1] in (before, ()))
+        skips += not (follows or starts)
+        last[style] = numbers
+    return skips

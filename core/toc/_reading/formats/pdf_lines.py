@@ -14,7 +14,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from core._errors import InputError
-from core._limits import DEEPEST_TREE
+from core._files import DEEPEST_TREE
 from core.toc._reading.blocks import one_line, prominence
 
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

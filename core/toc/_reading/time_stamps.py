@@ -9,11 +9,16 @@ from typing import NamedTuple
 
 from core.toc._document.tree import clock, is_code
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.headings.numbering import find_label
-from core.toc._reading.headings.wording import is_titular
-from core.toc._reading.speech.cues import HOUR, TIMECODE, Cue, seconds
-from core.toc._reading.speech.speakers import is_name, is_proper_name
-from core.toc._reading.speech.transcript import transcript
+from core.toc._reading.heading_text import find_label, is_titular
+from core.toc._reading.transcript import (
+    HOUR,
+    TIMECODE,
+    Cue,
+    is_name,
+    is_proper_name,
+    seconds,
+    transcript,
+)
 
 _TIME = rf"(?:{TIMECODE}|(?:\d{{1,2}}:)?\d{{1,3}}:[0-5]\d(?:[.,]\d{{1,6}})?(?: ?[AP]M\b)?)"
 _LOOSE_TIME = r"(?:(?:\d{1,3}:){1,3}\d{1,3}(?:[.,]\d{1,6})?|\d{1,6}\.\d{1,6}(?:s|(?=[ \d.>-]*\])))"

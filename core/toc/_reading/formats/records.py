@@ -1,5 +1,9 @@
-"""Transcripts as records of text, start and end, which recognizers and scrapers save."""
+"""JSON and tables: the timed records that recognizers and scrapers save, or a tree of sections."""
 
+import ast
+import csv
+import io
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,8 +11,93 @@ from statistics import median
 from typing import Any
 
 from core._errors import InputError
-from core.toc._reading.blocks import one_line
-from core.toc._reading.speech.cues import TIMECODE, Cue, seconds
+from core._files import MEGABYTE
+from core.toc._document.node_json import parse_nodes
+from core.toc._document.tree import Node, flattened
+from core.toc._reading.blocks import Draft, File, one_line
+from core.toc._reading.transcript import TIMECODE, Cue, seconds, transcript
+
+_NODE_KEYS = {"title", "text", "children", "page", "time", "position", "turns"}
+_LONGEST_LITERAL = 4 * MEGABYTE  # Python's parser needs much memory
+
+
+def read_json(file: File) -> Draft | Node:
+    value = _value(file.text)
+    if not _is_tree(value) and (records := _find_records(value)):
+        return transcript(_record_cues(records, file.name), file.name)
+    if file.name.lower().endswith((".jsonl", ".ndjson")):
+        raise _not_a_transcript(file.name)
+    tree = parse_nodes(file.text, file.name)
+    return tree if file.headings else flattened(tree, titles=True)
+
+
+def _value(text: str) -> Any:
+    """Scripts also save a record on each line, or print their list as Python writes it."""
+    for parse in (
+        lambda: json.loads(text, strict=False),
+        lambda: [json.loads(line) for line in text.split("\n") if line.strip()],
+        lambda: ast.literal_eval(text.strip()) if len(text) <= _LONGEST_LITERAL else None,
+    ):
+        try:
+            return parse()
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            continue
+    return None
+
+
+def _is_tree(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else value
+    keys = {str(key).lower() for key in first} if isinstance(first, dict) else set()
+    is_chapter = first is not value and "title" in keys
+    is_timed_node = "time" in keys and keys.isdisjoint({"speaker", "start", "end", "duration"})
+    return bool(keys) and ("children" in keys or is_chapter or is_timed_node or keys <= _NODE_KEYS)
+
+
+# A table with a cue in each row, as Whisper's TSV is
+
+_ROWS_ABOVE_HEADER = 10
+_SAMPLE = 20  # lines
+
+
+def read_table(file: File) -> Draft:
+    lines = file.text.split("\n")
+    for number, line in enumerate(lines[:_ROWS_ABOVE_HEADER]):
+        for separator in "\t,;":
+            header = [
+                name.strip('" ')
+                for name in next(
+                    csv.reader([line[: csv.field_size_limit()]], delimiter=separator), []
+                )
+            ]
+            is_row = any(map(_is_clock, header))  # as the first line is, if there is no header
+            if is_row and number:
+                continue
+            first = 0 if is_row else number + 1
+            sample = _rows("\n".join(lines[first : first + _SAMPLE]), separator, header)
+            if _is_record(dict.fromkeys(header := _named_by_content(header, sample))):
+                rows = _rows("\n".join(lines[first:]), separator, header)
+                records = [dict(zip(header, row, strict=False)) for row in rows]
+                return transcript(_record_cues(records, file.name), file.name)
+    raise _not_a_transcript(file.name)
+
+
+def _rows(text: str, separator: str, header: list[str]) -> list[list[str]]:
+    """Whisper quotes nothing, so a quotation mark that opens a cue must not swallow the next."""
+    bare = [line.split(separator, len(header) - 1) for line in text.split("\n") if line.strip()]
+    try:
+        rows = list(filter(None, csv.reader(io.StringIO(text), delimiter=separator, strict=True)))
+    except csv.Error:
+        return bare
+    is_regular = all(len(row) == len(header) for row in bare)
+    has_surplus = any(any(row[len(header) :]) for row in rows)
+    return (
+        bare
+        if has_surplus or (separator == "\t" and is_regular and len(rows) < len(bare))
+        else rows
+    )
+
+
+# Records of text, start and end, under whatever names
 
 # Field names in order of preference, in lower case and without separators.
 _TEXT = (
@@ -34,7 +123,7 @@ _FEWEST_CUES = 20
 _DEEPEST = 8  # levels of a recognizer's answer above its records
 
 
-def find_records(value: Any) -> Sequence[Any]:
+def _find_records(value: Any) -> Sequence[Any]:
     """The list of cues in parsed JSON. Where words are listed too, the one of whole phrases."""
 
     def words_each(records: Sequence[Any]) -> tuple[bool, int]:
@@ -50,21 +139,21 @@ def find_records(value: Any) -> Sequence[Any]:
     return max(found.values(), key=words_each, default=())
 
 
-def is_record(value: Any) -> bool:
+def _is_record(value: Any) -> bool:
     fields = _fields(value)
     return not fields.keys().isdisjoint(_TEXT) and not fields.keys().isdisjoint(_START)
 
 
-def named_by_content(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+def _named_by_content(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     """A table's header. Where that does not name the times and the text, their cells tell."""
     names = list(header)
-    if is_record(dict.fromkeys(names)) or not rows or any(len(row) != len(names) for row in rows):
+    if _is_record(dict.fromkeys(names)) or not rows or any(len(row) != len(names) for row in rows):
         return names
     columns = list(zip(*rows, strict=True))
     times = [
         place
         for place, cells in enumerate(columns)
-        if all(map(is_clock, cells))
+        if all(map(_is_clock, cells))
         or (_key(names[place]) in (*_START, *_END) and None not in map(_time, cells))
     ]
     text = max(range(len(names)), key=lambda place: " ".join(columns[place]).count(" "))
@@ -77,11 +166,11 @@ def named_by_content(header: Sequence[str], rows: Sequence[Sequence[str]]) -> li
     return names
 
 
-def is_clock(cell: str) -> bool:
+def _is_clock(cell: str) -> bool:
     return re.search("[:;]", cell) is not None and _time(cell) is not None
 
 
-def record_cues(records: Sequence[Any], name: str) -> list[Cue]:
+def _record_cues(records: Sequence[Any], name: str) -> list[Cue]:
     cues: list[Cue] = []
     for number, fields in enumerate(map(_fields, records), 1):
         if not (text := _text(fields)):
@@ -92,7 +181,7 @@ def record_cues(records: Sequence[Any], name: str) -> list[Cue]:
         given = _first(fields, _START)
         start, end = map(_time, _pair(given) or (given, _first(fields, _END)))
         if not cues and _is_date(given):
-            raise not_a_transcript(name)
+            raise _not_a_transcript(name)
         if start is None and given not in (None, "") and not _pair(given):
             raise InputError(
                 f"Cue {number:,} of {name} starts at {str(given)[:40]!r}, which is no time. "
@@ -104,12 +193,12 @@ def record_cues(records: Sequence[Any], name: str) -> list[Cue]:
             end = start + duration
         cues.append(Cue(start, end, [text], _speaker(_first(fields, (*_SPEAKER, "name")))))
     if cues and not any(letter.isalpha() for cue in cues for letter in cue.lines[0]):
-        raise not_a_transcript(name)
+        raise _not_a_transcript(name)
     unit = _units_a_second(cues, records)
     return [cue._replace(start=cue.start / unit, end=cue.end and cue.end / unit) for cue in cues]
 
 
-def not_a_transcript(name: str) -> InputError:
+def _not_a_transcript(name: str) -> InputError:
     return InputError(
         f"{name} is a table, not a document. If it holds reviews, read it as such. "
         "A transcript needs the columns start and text."
@@ -120,7 +209,7 @@ def _lists(
     value: Any, path: tuple[str, ...], speaker: Any
 ) -> Iterator[tuple[tuple[str, ...], Sequence[Any]]]:
     """Each list of records, with the keys that lead to it. Words have the speaker of their turn."""
-    if isinstance(value, list | tuple) and any(map(is_record, value[:3])):
+    if isinstance(value, list | tuple) and any(map(_is_record, value[:3])):
         yield (
             path,
             value if speaker is None else [{"speaker": speaker, **_fields(r)} for r in value],
@@ -205,11 +294,11 @@ def _speaker(value: Any) -> str | None:
 
 def _units_a_second(cues: list[Cue], records: Sequence[Any]) -> int:
     """The smallest unit in which the usual cue could still be spoken in its time."""
-    fields = _fields(next(filter(is_record, records), None))
+    fields = _fields(next(filter(_is_record, records), None))
     if any(name.endswith("ms") and name in fields for name in _START):
         return 1000
     start = (_pair(given := _first(fields, _START)) or [given])[0]
-    if isinstance(start, dict) or is_clock(str(start)) or str(start).endswith("s"):
+    if isinstance(start, dict) or _is_clock(str(start)) or str(start).endswith("s"):
         return 1
     ends = [*(cue.start for cue in cues[1:]), 0]
     spans = [(cue, (cue.end or end) - cue.start) for cue, end in zip(cues, ends, strict=False)]

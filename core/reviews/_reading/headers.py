@@ -6,14 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from core._errors import InputError
-from core._remedies import Remedy
-from core.reviews._reading import surveys
-from core.reviews._reading.names import CONTENT_ROLES, LOOSE_RANK, name_words, roles_named
+from core._errors import InputError, Remedy
+from core.reviews._reading.names import (
+    CONTENT_ROLES,
+    LOOSE_RANK,
+    is_question,
+    name_words,
+    roles_named,
+)
 from core.reviews._reading.ratings import parse_rating
 from core.reviews._reading.table import Line, Options, Report, Row
 from core.reviews._reading.values import clean, is_missing
-from core.text.lang.en.opinion_words import BLAME, PRAISE
+from core.text.english import BLAME, PRAISE
+from core.text.tokens import words
 
 _ROWS_SEARCHED = 50
 _ROWS_ABOVE_A_SURVEY = 5
@@ -118,8 +123,8 @@ def distinct_names(cells: Iterable[str]) -> tuple[str, ...]:
 def _survey_header(opening: Sequence[Line], options: Options) -> Header | None:
     """A header of two or three rows. Its names are the questions, unless the user chose a row."""
     for at, (upper, lower) in enumerate(pairwise(opening[:_ROWS_ABOVE_A_SURVEY])):
-        imports = [line for line in opening[at + 1 : at + 3] if surveys.is_import_row(line.cells)]
-        names = surveys.names_of_two_rows(upper.cells, lower.cells)
+        imports = [line for line in opening[at + 1 : at + 3] if _is_import_row(line.cells)]
+        names = _names_of_two_rows(upper.cells, lower.cells)
         if imports and _width(upper) > _width(imports[0]) / 2:
             names = list((upper if imports[0] is lower else lower).cells)
         widest_above = max(map(_width, opening[:at]), default=1)
@@ -150,15 +155,15 @@ def _likeliest(opening: Sequence[Line], options: Options) -> Line | None:
     widest = next(line for line in opening if 2 * _width(line) > max(widths))
     if _asks_questions(widest) or _heads_numbers(widest, opening):
         return widest
-    merits: dict[int, tuple[int, bool]] = {}
+    scores: dict[int, tuple[int, bool]] = {}
     full_above = 0
     for at, line in enumerate(opening):
         roles = _count_roles(line, options, strictly=full_above > 0)
         if roles > 1 or at == 0 or (2 * widths[at] > filled and full_above < _FULL_TITLE_ROWS):
-            merits[at] = (roles, widths[at] >= filled)
+            scores[at] = (roles, widths[at] >= filled)
         full_above += widths[at] >= max(filled, 2)
-    best = max(merits, key=merits.__getitem__)
-    if merits[best][0] and (widths[best] > 1 or _heads_one_column(opening[best], opening)):
+    best = max(scores, key=scores.__getitem__)
+    if scores[best][0] and (widths[best] > 1 or _heads_one_column(opening[best], opening)):
         return opening[best]
     first = next(line for line in opening if _width(line) >= filled)
     below = [line for line in opening if line.number > first.number]
@@ -178,7 +183,7 @@ def _heads_numbers(line: Line, opening: Sequence[Line]) -> bool:
 def _asks_questions(line: Line) -> bool:
     """A review may ask something too, but beside a number or a date, and seldom of "you"."""
     cells = [cell.strip() for cell in line.cells if cell.strip()]
-    questions = [cell for cell in cells if surveys.is_question(cell)]
+    questions = [cell for cell in cells if is_question(cell)]
     others = [cell for cell in cells if cell not in questions]
     if any(_DATA.fullmatch(cell) for cell in others):
         return False
@@ -205,7 +210,7 @@ def _count_roles(line: Line, options: Options, *, strictly: bool = False) -> int
         for cell in cells
         if not _is_sentence(cell) and not (strictly and cell.lower() in _VERDICTS)
         for role, rank in islice(roles_named(cell).items(), 1)
-        if not strictly or rank < LOOSE_RANK or surveys.is_question(cell)
+        if not strictly or rank < LOOSE_RANK or is_question(cell)
     }
     if _is_verdict(line):
         return chosen
@@ -249,3 +254,53 @@ def _looks_like_names(first: Line, below: Sequence[Line]) -> bool:
         if name and (numbers or name.endswith("?") or (longer and name.count(" ") < 3)):
             return _width(first) > 1 or " " not in name or name.endswith("?")
     return False
+
+
+# The headers of several rows that survey tools write
+
+_CODE = re.compile(r"(?:Q|QID|V)\d+[\w.#]*")
+_QUALTRICS_OWN = ("StartDate", "RecordedDate", "ResponseId", "ResponseID")
+_ANSWER_KINDS = ("Response", "Open-Ended Response")
+
+
+def _is_import_row(cells: Sequence[str]) -> bool:
+    """The last row of a Qualtrics header."""
+    return any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in cells)
+
+
+def _names_of_two_rows(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
+    """The columns' names, if these rows are one header."""
+    pairs = [(above.strip(), below.strip()) for above, below in zip(upper, lower, strict=False)]
+    if _has_answer_kinds(pairs):
+        names, question = [], ""
+        for above, below in pairs:  # a question stands only above the first of its columns
+            question = above or question
+            names.append(question if below in ("", *_ANSWER_KINDS) else f"{question} - {below}")
+        return [*names, *upper[len(names) :]]
+    if _spells_out_codes(pairs):
+        return [*(below or above for above, below in pairs), *upper[len(pairs) :]]
+    return None
+
+
+def _has_answer_kinds(pairs: Sequence[tuple[str, str]]) -> bool:
+    """SurveyMonkey's second row."""
+    if any(below == _ANSWER_KINDS[1] for _, below in pairs):
+        return True
+    return any(_squashed(above) == "respondentid" and not below for above, below in pairs[:1])
+
+
+def _spells_out_codes(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Qualtrics has StartDate and Q1 in one row, and Start Date and the question in the next."""
+    is_coded = any(_CODE.fullmatch(above) or above in _QUALTRICS_OWN for above, _ in pairs)
+    has_number = any(cell and not any(map(str.isalpha, cell)) for pair in pairs for cell in pair)
+    if has_number or not is_coded or any(_CODE.fullmatch(a) and a == b for a, b in pairs):
+        return False
+    alike = sum(bool(above) and _squashed(above) == _squashed(below) for above, below in pairs)
+    asked = [is_question(below) for above, below in pairs if _CODE.fullmatch(above)]
+    if alike == sum(bool(above) for above, _ in pairs):
+        return False  # the header, repeated
+    return alike + sum(asked) > 1 and (alike > 0 or all(asked))
+
+
+def _squashed(name: str) -> str:
+    return "".join(words(name[:100]))

@@ -1,1 +1,0 @@
-"""Transcripts: their cues, times and speakers, whatever format carried them."""
