@@ -1,6 +1,7 @@
 """From a file's bytes to its text."""
 
 import io
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ _ENCODINGS = (
     *("cp1251", "koi8-r", "cp866", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
+_SEVERAL_BYTES = re.compile(r"[^\0-\x7f]{2}|[ÂÃ] ")  # what one character of UTF-8 is garbled into
 _NAME_IT = f"name its encoding {Remedy('encoding')}"
 
 
@@ -59,7 +61,7 @@ def decoded_lines(file: BinaryIO, name: str, encoding: str) -> Iterator[str]:
 
 def repair_mojibake(text: str) -> str:
     """Undo an earlier program's reading of UTF-8 as another encoding."""
-    if text.isascii():  # which spares most files the import
+    if text.isascii() or not _SEVERAL_BYTES.search(text):  # ftfy takes half a second a megabyte
         return text
     from ftfy import fix_encoding
 

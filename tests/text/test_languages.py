@@ -41,3 +41,11 @@ def test_stop_words_come_by_language():
     assert "und" in LANGUAGES["de"].stop_words - ENGLISH.stop_words
     assert "ikke" in LANGUAGES["no"].stop_words
     assert LANGUAGES["sw"].stop_words == frozenset()
+
+
+@pytest.mark.parametrize(
+    ("code", "word", "stem"),
+    [("en", "batteries", "batteri"), ("de", "häusern", "haus"), ("pl", "hotels", "hotels")],
+)
+def test_each_language_has_its_own_stems_or_none(code, word, stem):
+    assert LANGUAGES[code].stem(word) == stem

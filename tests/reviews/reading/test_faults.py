@@ -146,6 +146,12 @@ def test_an_ambiguous_date_is_not_guessed():
     assert read(content, date_order="mdy").reviews[0].date == datetime.date(2024, 1, 2)
 
 
+@pytest.mark.parametrize("order", ["dmy", "mdy"])
+def test_a_number_over_twelve_is_the_day_in_either_order(order):
+    corpus = read(f"date,text\n23/11/11,{SOUP}\n11/23/11,Too cold\n", date_order=order)
+    assert [review.date for review in corpus] == [datetime.date(2011, 11, 23)] * 2
+
+
 def test_gold_tells_unlabelled_from_no_property():
     corpus = read(f'text,gold\n{SOUP},"food+, price-"\nFine,none\nCold,\n')
     assert [review.gold for review in corpus] == [("food+", "price-"), (), None]

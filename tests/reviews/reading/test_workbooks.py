@@ -60,6 +60,12 @@ def test_text_stored_as_a_formula_is_kept_outside_the_other_cells():
     assert [(r.text, r.rating) for r in corpus] == [("=) fine", 4), ("=D great", None)]
 
 
+def test_a_text_that_is_merged_over_two_rows_is_one_review():
+    rows = [["rating", "text"], [4, "Hot soup"], [2, None]]
+    content = workbook({"S": rows}, lambda book: book["S"].merge_cells("B2:B3"))
+    assert [(r.rating, r.text) for r in reviews.read(content)] == [(4, "Hot soup")]
+
+
 def test_a_csv_that_was_opened_into_one_column_is_split():
     corpus = reviews.read(workbook({"S": [["text,pros"], ['"Good, hot soup",fast']]}))
     assert (corpus.reviews[0].text, listed(corpus)) == ("Good, hot soup", [["+fast"]])
