@@ -3,19 +3,14 @@
 import streamlit as st
 
 from pages.common import how_it_works, open_tab, pick_run, start_page
-from pages.common.annotator import ask_name
-from pages.common.refusals import show_refusal
-from pages.parts.annotate.agreement import show_agreement
-from pages.parts.annotate.checking import check_findings, follow_link
-from pages.parts.annotate.clusters import edit_clusters
-from pages.parts.annotate.history import show_history
-from pages.parts.annotate.intruder import find_intruders
-from pages.parts.annotate.labelling import listen_for_keys
-from pages.parts.annotate.phrases import check_phrases
-from pages.parts.annotate.revision import revise_findings
-from pages.parts.annotate.session import Session
+from pages.common.choices import ask_name
+from pages.common.messages import show_refusal
+from pages.parts.annotate.agreement import find_intruders, show_agreement
+from pages.parts.annotate.clusters import check_phrases, edit_clusters
+from pages.parts.annotate.findings import check_findings, follow_link, listen_for_keys
+from pages.parts.annotate.language_model import revise_findings
+from pages.parts.annotate.session import Session, show_history, show_status
 from pages.parts.annotate.sharing import share, show_imports
-from pages.parts.annotate.status import show_status
 
 TASKS = {
     "Check findings": check_findings,
@@ -39,8 +34,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         key="blind",
         persist_state="session",
         bind="query-params",
-        help="Hide your colleagues' edits, and begin with what they have done. That gives the "
-        "independent second opinion that agreement is measured on. Your edits still apply.",
+        help="Hide your colleagues' answers, and ask you first about the items that they have "
+        "judged. Agreement is measured on such independent opinions. Your edits still apply.",
     )
 session = Session(run, name, blind)
 with status:
@@ -50,7 +45,7 @@ with st.container():  # always there, so that a refusal does not shift the tabs
     show_imports(session)
 
 follow_link()
-with open_tab(TASKS, "task", bind="query-params") as task:
+with open_tab(TASKS, "task") as task:
     TASKS[task](session)
 listen_for_keys()
 
@@ -61,8 +56,9 @@ how_it_works(
     somebody settles the question, so nobody overwrites anybody.
 
     **Check findings** draws reviews at random, from those that the model counts and from those
-    that it nearly counts. Each answer decides its own review and sways those like it. Together they
-    estimate how many reviews say the finding in each stratum $h$, and so its share
+    that it nearly counts. Each answer settles its own review, and shifts the scores of similar
+    ones. Together they estimate the rate $r_h$ among the $N_h$ reviews of each stratum, and so the
+    finding's share
     $\sum_h N_h r_h / N$, with an interval that allows for the model's mistakes.
 
     Two annotators give the same label in a share $p_o$ of cases, where chance would give $p_e$.

@@ -3,9 +3,13 @@
 import streamlit as st
 
 from pages.common import how_it_works, open_tab, pick_run, plain, show_warnings, start_page
-from pages.parts.clusters.boxes import show_boxes
-from pages.parts.clusters.figures import show_correlations, show_heat_map, show_map
-from pages.parts.clusters.search import search_clusters
+from pages.parts.clusters import (
+    search_clusters,
+    show_boxes,
+    show_correlations,
+    show_heat_map,
+    show_map,
+)
 
 header = start_page(__file__)
 run = pick_run(header)
@@ -26,10 +30,10 @@ if note := run.current.note:
 how_it_works(
     r"""
     Each cluster of phrases is a *property*, and those of one *theme* stand together. A *request*
-    is a wish. *General* praise and blame is no property, and has its own line in a summary.
+    asks for something new. *General* praise or criticism names no subject, so it is not a property.
 
-    In the default model a cluster is a *finding*: clauses that say the same thing, by a matcher
-    that was trained to tell. Its label is the statement of up to ten words that best says it, and
+    In the default model a cluster is a *finding*: clauses that say the same thing, as judged by a
+    trained *matcher*. Its label is the statement of up to ten words that best says it, and
     a group with no such statement is left out. A box shows the pros and cons that authors listed
     for it, or else its clauses, and the heat map shows how alike the matcher finds them.
 

@@ -13,9 +13,7 @@ from pages.common import (
     show_warnings,
     start_page,
 )
-from pages.parts.compare.ranking import rank_blind
-from pages.parts.compare.scores import offer_experiment, show_scores
-from pages.parts.compare.side_by_side import show_side_by_side
+from pages.parts.compare import offer_experiment, rank_blind, show_scores, show_side_by_side
 
 header = start_page(__file__)
 opened = pick_document(header)

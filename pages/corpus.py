@@ -3,14 +3,18 @@
 import streamlit as st
 
 from core.workspace.samples import sample_corpus
-from pages.common import choose, how_it_works, pick_corpus, show_warnings, start_page, workspace
-from pages.common.corpora import ask_for_corpus
-from pages.common.reading import offer_corrections, show_columns
-from pages.parts.corpus.reviews import show_reviews
+from pages.common import choose, how_it_works, pick_corpus, start_page, workspace
+from pages.common.corpora import (
+    ask_for_corpus,
+    offer_corrections,
+    show_columns,
+    show_reading_warnings,
+)
+from pages.parts.corpus import show_reviews
 
 header = start_page(__file__)
 opened = pick_corpus(header)
-show_warnings(opened.corpus.warnings)
+show_reading_warnings(opened.item, opened.corpus.warnings)
 with st.container(horizontal=True):
     offer_corrections(opened.item)
 

@@ -12,8 +12,7 @@ from pages.common import (
     showing_errors,
     start_page,
 )
-from pages.parts.evaluate.request import offer_evaluation
-from pages.parts.evaluate.tables import show_tables
+from pages.parts.evaluate import offer_evaluation, show_tables
 
 header = start_page(__file__)
 corpus = pick_corpus(header).item
@@ -51,7 +50,7 @@ elif not running:
     with st.card("Which method finds the properties best?"):
         st.markdown(
             "Each model learns from half of the reviews and is tuned on 15%. On the rest, it is "
-            "asked which phrases a text supports, and so are six simple baselines."
+            "asked which phrases each review supports. So are six simple baselines."
         )
         offer_evaluation(corpus, None)
 
@@ -71,8 +70,8 @@ how_it_works(
       models keep their own thresholds.
     - **Table 3.3** asks about every paraphrase in a gold cluster. **Table 3.4** gives the first
       model and the cluster baselines the gold clusters in place of the learned ones.
-    - The baselines say yes always; on the toss of a coin; where the text has the phrase, or one
-      of its cluster, word for word; or where a classifier for the phrase, or its cluster, does.
+    - **The six baselines** say yes: always; at random; if the text holds the phrase; if it holds
+      any phrase of its cluster; or if a classifier for the phrase, or for its cluster, does.
     """,
     """
     from gistbench import charts, reviews, samples

@@ -3,17 +3,19 @@
 import streamlit as st
 
 from pages.common import how_it_works, open_tab, plain, show_warnings, start_page
+from pages.parts.products.analyses import (
+    show_comparison,
+    show_drivers,
+    show_pros_and_cons,
+    show_search,
+    show_trends,
+    show_unexplained,
+)
 from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
 from pages.parts.products.brief import show_brief
-from pages.parts.products.comparing import show_comparison
-from pages.parts.products.findings import show_findings
+from pages.parts.products.findings import offer_update, show_findings
 from pages.parts.products.own import show_own_properties
-from pages.parts.products.pros_and_cons import show_pros_and_cons
-from pages.parts.products.rating import show_drivers, show_unexplained
-from pages.parts.products.searching import show_search
 from pages.parts.products.selection import VIEW, select_reviews
-from pages.parts.products.trends import show_trends
-from pages.parts.products.updating import offer_update
 
 header = start_page(__file__)
 selection = select_reviews(header)
@@ -43,7 +45,7 @@ how_it_works(
     r"""
     The model gives each review a score for each property, and the review has the property where
     the score reaches its threshold, or where its author listed one of the property's phrases.
-    A *quote* is the whole sentence in which it is said, and the plainest come first.
+    A *quote* is the whole sentence in which it is said, and the clearest come first.
     A *theme* gathers the properties that are about one thing.
 
     A product's *share* is $k/n$, for $k$ such reviews out of $n$. Its 95% Wilson interval, with

@@ -1,11 +1,14 @@
 """Choose each property's threshold, by hand or automatically, with the test figures kept apart."""
 
 from pages.common import background, how_it_works, open_tab, pick_run, start_page
-from pages.common.annotator import ask_name
-from pages.parts.thresholds.draft import Draft
-from pages.parts.thresholds.one_property import show_property
-from pages.parts.thresholds.tables import show_development_figures, show_test_figures
-from pages.parts.thresholds.toolbar import show_toolbar
+from pages.common.choices import ask_name
+from pages.parts.thresholds import (
+    Draft,
+    show_development_figures,
+    show_property,
+    show_test_figures,
+    show_toolbar,
+)
 
 VIEWS = {
     "One property": show_property,
@@ -27,7 +30,7 @@ scored = background(
 if scored:
     draft = Draft(run.item, current)
     tuning = show_toolbar(scored, draft)
-    with open_tab(VIEWS, "view", bind="query-params") as view:
+    with open_tab(VIEWS, "view") as view:
         VIEWS[view](tuning, draft)
 
 how_it_works(

@@ -4,10 +4,8 @@ import streamlit as st
 
 from pages.common import choose, how_it_works, pick_corpus, start_page
 from pages.common.runs import pick_any_run
-from pages.parts.train.comparison import compare_runs
-from pages.parts.train.new_run import offer_new_run
-from pages.parts.train.stepping import step_through
-from pages.parts.train.watching import show_run
+from pages.parts.train.run import show_run, step_through
+from pages.parts.train.runs import compare_runs, offer_new_run
 
 header = start_page(__file__)
 corpus = pick_corpus(header).item
@@ -54,8 +52,8 @@ how_it_works(
     $$
 
     A clause may also start a new finding, so their number is learned. Each sweep then proposes to
-    *split* a finding or to *merge* two, and the larger such moves are listed under the clusters.
-    A finding goes by its plainest clause until the end, when it gets its label.
+    *split* a finding or to *merge* two, and the larger of these are listed under the clusters.
+    Until the end, when it gets its label, a finding is shown by its most typical clause.
 
     The thesis's model explains each review's words and its keyphrases together. Phrase $\ell$ has a
     cluster $x_\ell$. Each word has a topic $z$, which with probability $\lambda$ is one of the
@@ -72,7 +70,7 @@ how_it_works(
 
     - The **log joint** is how well the present draw explains the data. It should level off. In
       phase I of the thesis's model it leaves out the text, so that part is shown on its own.
-    - If **λ** falls towards 0, the topics part from the clusters, and predictions suffer.
+    - If **λ** falls towards 0, the topics drift away from the clusters, and predictions suffer.
     - **R-hat** compares the spread between chains with that within each,
       $\hat R \approx \sqrt{\mathrm{var}_{\text{all}} / \mathrm{var}_{\text{within}}}$,
       and is near 1 when they agree. **ESS** is how many independent draws the sweeps are worth.

@@ -2,9 +2,12 @@
 
 from core import toc
 from pages.common import how_it_works, open_tab, pick_document, pick_title_model, start_page
-from pages.parts.train_titles.beam import step_through_beam
-from pages.parts.train_titles.training import adopt_finished_model, offer_training
-from pages.parts.train_titles.weights import show_weights
+from pages.parts.train_titles import (
+    adopt_finished_model,
+    offer_training,
+    show_weights,
+    step_through_beam,
+)
 
 header = start_page(__file__)
 adopt_finished_model()

@@ -3,9 +3,7 @@
 import streamlit as st
 
 from pages.common import plain, start_page, workspace
-from pages.parts.workspace.removal import offer_reset, show_bin
-from pages.parts.workspace.rows import show_item
-from pages.parts.workspace.uploads import offer_model_upload
+from pages.parts.workspace import offer_model_upload, offer_reset, show_bin, show_item
 
 header = start_page(__file__)
 with header:

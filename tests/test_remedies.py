@@ -9,7 +9,7 @@ import typer
 from core import reviews, toc
 from core._remedies import FLAGS, Remedy, remedies_in, reword
 from core.cli import app
-from pages.common.controls import CONTROLS, with_controls
+from pages.common.messages import CONTROLS, with_controls
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -69,12 +69,13 @@ def test_every_argument_exists():
 
 def test_every_control_exists():
     assert CONTROLS.keys() == FLAGS.keys()
-    pages = [path for path in (ROOT / "pages").rglob("*.py") if path.name != "controls.py"]
+    pages = [path for path in (ROOT / "pages").rglob("*.py") if path.name != "messages.py"]
     named = {label for control in CONTROLS.values() if control for label in control if label}
     assert named - set(strings_in(pages)) == set()
 
 
 def test_the_library_names_no_flag():
     paths = set((ROOT / "core").rglob("*.py")) - set((ROOT / "core/cli").rglob("*.py"))
+    paths = {path for path in paths if re.search("--[a-z]", path.read_text(encoding="utf-8"))}
     texts = strings_in(paths - {ROOT / "core/_remedies.py"})
     assert [text for text in texts if re.search(r"(?<![^ (])--[a-z]{3}", text)] == []

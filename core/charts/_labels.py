@@ -1,4 +1,9 @@
-"""Properties and groups as charts name and colour them."""
+"""How the charts colour and name properties and groups.
+
+Each colour has a contrast of at least 3 to 1 on both the light and the dark background, so one
+chart serves both themes. Pros and cons are blue and orange, which the common kinds of colour
+blindness keep apart. Backgrounds and axes are left to whatever shows the chart.
+"""
 
 from collections.abc import Iterable
 from os.path import commonprefix
@@ -6,7 +11,15 @@ from os.path import commonprefix
 import altair as alt
 import pandas as pd
 
-from core.charts._theme import ACCENT, CON, NEUTRAL, POLARITY_NAMES, PRO
+PRO = "#2f7fd1"
+CON = "#d9660b"
+NEUTRAL = "#8b6fc4"
+ACCENT = "#12917f"
+MUTED = "#7c8591"
+
+CATEGORY_COLOURS = (PRO, CON, ACCENT, "#c2609b", "#a38a00", NEUTRAL, MUTED, "#a8574b")
+POLARITY_COLOURS = {"+": PRO, "-": CON, None: NEUTRAL}
+POLARITY_NAMES = {"+": "Pro", "-": "Con", None: "Keyphrase"}
 
 _COLOURS = {"Con": CON, "Request": ACCENT, "Pro": PRO, "Keyphrase": NEUTRAL}
 _SIGNS = {"Con": "− ", "Request": "? ", "Pro": "+ ", "Keyphrase": ""}

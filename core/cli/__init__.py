@@ -3,26 +3,52 @@
 import errno
 import io
 import os
+import subprocess
 import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from core import InputError, StoppedError
-from core.cli import reviews, toc
-from core.cli.destinations import checking_out
-from core.cli.output import show_logged_warnings, tell
-from core.cli.workbench import open_workbench
-from core.workspace.frontend import interrupted
+from core import InputError, LanguageModel, StoppedError, __version__
+from core.cli import review_models, review_summaries, toc
+from core.cli.options import EndpointOption, LanguageModelOption
+from core.cli.output import checking_out, show_logged_warnings, tell, warn
+from core.workspace.access import exposure_warning
+from core.workspace.frontend import WORKBENCH, interrupted
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
+_REVIEW_COMMANDS = (
+    review_models.inspect,
+    review_models.fit,
+    review_models.update,
+    review_models.clusters,
+    review_models.revise,
+    review_models.label,
+    review_models.questions,
+    review_models.answer,
+    review_summaries.predict,
+    review_summaries.summarize,
+    review_summaries.drivers,
+    review_summaries.trends,
+    review_models.evaluate,
+)
+_TOC_COMMANDS = (toc.outline, toc.segment, toc.generate, toc.train, toc.evaluate)
+
+
+def _group(name: str, help: str, commands: Iterable[Callable[..., None]]) -> typer.Typer:
+    group = typer.Typer(name=name, help=help, no_args_is_help=True)
+    for command in commands:
+        group.command()(checking_out(command))
+    return group
+
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-app.callback(invoke_without_command=True)(open_workbench)
-app.add_typer(reviews.app, name="reviews")
-app.add_typer(toc.app, name="toc")
-for _command in (*reviews.app.registered_commands, *toc.app.registered_commands):
-    _command.callback = _command.callback and checking_out(_command.callback)
+app.add_typer(_group("reviews", "Summarize reviews into properties.", _REVIEW_COMMANDS))
+app.add_typer(_group("toc", "Turn a long text into a table of contents.", _TOC_COMMANDS))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -62,3 +88,45 @@ def _run(arguments: list[str] | None) -> None:
         if interrupted.is_set() and not ending.code:
             raise StoppedError from None
         raise
+
+
+@app.callback(invoke_without_command=True)
+def open_workbench(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Port to serve on.")] = None,
+    workspace: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Folder that keeps your work.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Folder whose files the pages may open."),
+    ] = None,
+    language_model: LanguageModelOption = None,
+    endpoint: EndpointOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Summarize reviews into properties, and long texts into tables of contents.
+
+    With no command, open the workbench in a browser.
+    """
+    if version:
+        print(__version__)
+        raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    for variable, folder in (("GISTBENCH_WORKSPACE", workspace), ("GISTBENCH_DATA", data)):
+        if folder is not None:
+            os.environ[variable] = str(folder.resolve())
+
+    # Only this setting overrides the address in the workbench's own configuration.
+    if warning := exposure_warning(os.environ.get("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")):
+        warn([warning])
+    if asked := LanguageModel.configured(language_model, endpoint):
+        os.environ.update(GISTBENCH_LANGUAGE_MODEL=asked.name, GISTBENCH_ENDPOINT=asked.endpoint)
+
+    options = [] if port is None else [f"--server.port={port}"]
+    # -P keeps the user's current folder, which may hold its own `core`, off the import path.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(WORKBENCH / "app.py"), *options]
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # so that a signal reaches the server itself
+    sys.exit(subprocess.call(command))

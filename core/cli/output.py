@@ -1,36 +1,39 @@
-"""What every command prints: results on standard output, all else on standard error."""
+"""What the commands print and write.
+
+Results go to standard output, and all else to standard error. No input is overwritten, and no
+whole result by a partial one.
+"""
 
 import json
 import logging
+import os
 import re
+import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import wraps
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import typer
 from rich import box
 from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from core import Progress, Remedy
-from core.workspace.frontend import reword
+from core import InputError, Progress, Remedy
+from core.workspace.frontend import check_writable, documents_in, interrupted, reword
 
 if TYPE_CHECKING:
     import pandas as pd
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
-NoEmbeddingsFlag = Annotated[
-    bool, typer.Option("--no-embeddings", help="Work on words alone, with no download.")
-]
-EncodingOption = Annotated[
-    str | None, typer.Option(help="The file's encoding, such as cp1251, if it is misread.")
-]
-
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _warned: set[str] = set()
+
+# The commands whose `--out` may replace an input, after `keep_earlier` has copied it
+_REPLACED = {"update": "model_file", "answer": "model_file"}
 
 
 def plain(value: object) -> Text:
@@ -38,12 +41,12 @@ def plain(value: object) -> Text:
     return Text(_CONTROL_CHARACTERS.sub("\ufffd", str(value)))
 
 
-def with_flags(message: str) -> str:
+def _with_flags(message: str) -> str:
     return reword(message, Remedy.as_flag)
 
 
 def tell(message: str) -> None:
-    print(plain(with_flags(message)).plain, file=sys.stderr)
+    print(plain(_with_flags(message)).plain, file=sys.stderr)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -72,7 +75,7 @@ def show_logged_warnings() -> Iterator[None]:
 
 def print_json(value: Any) -> None:
     if isinstance(value, dict) and "warnings" in value:
-        value = value | {"warnings": [with_flags(warning) for warning in value["warnings"]]}
+        value = value | {"warnings": [_with_flags(warning) for warning in value["warnings"]]}
     print(json.dumps(value, ensure_ascii=False, allow_nan=False))
 
 
@@ -126,3 +129,57 @@ def progress_bar() -> Iterator[Progress]:
             display.update(tasks[task], completed=done, total=total)
 
         yield report
+
+
+def checking_out(command: Callable[..., None]) -> Callable[..., None]:
+    """Check `--out` against every other path that `command` is given, before any work is done."""
+
+    @wraps(command)
+    def checked(**arguments: Any) -> None:
+        if out := arguments.get("out"):
+            spared = ("out", _REPLACED.get(command.__name__))
+            given = (value for name, value in arguments.items() if name not in spared)
+            _check_out(out, (path for value in given for path in _paths(value)))
+        command(**arguments)
+
+    return checked
+
+
+def place_for(out: Path) -> Path:
+    """`out` or, once Ctrl-C has cut the work short, a free name beside it."""
+    if not interrupted.is_set():
+        return out
+    place = _beside(out, "partial")
+    if out.is_file():  # so that the new file is as private as the old
+        place.touch(out.stat().st_mode & 0o777)
+    fate = "stays as it was" if out.exists() else "is not written"
+    tell(f"Interrupted: {out} {fate}. What was done so far goes to {place}.")
+    return place
+
+
+def keep_earlier(source: Path, out: Path) -> None:
+    """Where `out` is about to replace `source`, copy that to a free name beside it."""
+    if out.exists() and out.samefile(source):
+        shutil.copy2(source, place := _beside(out, "before"))
+        tell(f"To undo this, go back to {place}.")
+
+
+def _beside(out: Path, mark: str) -> Path:
+    marks = (mark if number == 1 else f"{mark}-{number}" for number in count(1))
+    names = (out.with_name(f"{out.stem}.{each}{out.suffix}") for each in marks)
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _paths(value: object) -> list[Path]:
+    values = value if isinstance(value, list | tuple) else [value]
+    return [path for path in values if isinstance(path, Path)]
+
+
+def _check_out(out: Path, sources: Iterable[Path]) -> None:
+    # These functions of os.path answer False where those of Path raise, as on a very long name.
+    exists, is_folder = os.path.exists, os.path.isdir
+    for source in filter(exists, sources) if exists(out) else ():
+        if any(map(out.samefile, documents_in(source) if is_folder(source) else [source])):
+            what = f"read as part of {source}" if is_folder(source) else "an input"
+            raise InputError(f"{out} is {what}, and would be lost. Name another file (--out).")
+    check_writable(out)

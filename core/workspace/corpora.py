@@ -32,7 +32,7 @@ def replace_corpus(item: Item, corpus: Corpus, **details: Any) -> Item:
     """
     workspace, old = item.workspace, load_corpus(item)
     corpus, may_change = replace(corpus, name=item.name), item.is_own
-    if replace(corpus, warnings=old.warnings) == old and may_change:  # only confirmed
+    if replace(corpus, warnings=old.warnings) == old and may_change:  # the same reading
         item.write(_CORPUS, corpus_to_bytes(corpus))
         item.update(**details)
         return workspace.get(item.id)
@@ -54,7 +54,7 @@ def replace_corpus(item: Item, corpus: Corpus, **details: Any) -> Item:
 
 
 def must_stay(item: Item) -> bool:
-    """Whether it may not be deleted, or holds more than the run that an upload starts itself."""
+    """Whether it may not be deleted, or holds work beyond the run that its upload started."""
     if item.access < Access.MANAGE or not may_delete():
         return True
     runs = item.workspace.seen_by(None).items("run", item)  # other people's too

@@ -14,9 +14,16 @@ from core.reviews._annotation.state import State
 from core.reviews._data.own_property import OWN_PREFIX
 from core.text.plurals import counted
 from core.workspace.access import Access, User
-from core.workspace.annotations import INHERITED, add_entries, entry_ids, open_annotations
 from core.workspace.items import Item
-from core.workspace.runs import load_model, run_settings, start_run
+from core.workspace.runs import (
+    INHERITED,
+    add_entries,
+    entry_ids,
+    load_model,
+    open_annotations,
+    run_settings,
+    start_run,
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Current:
 
     @property
     def own_thresholds(self) -> dict[str, float]:
-        """Those of the edited model, where nobody had saved any."""
+        """The edited model's thresholds, as they would be if nobody had saved any."""
         return self.annotations._scorer_at(self.state).model.thresholds
 
     @property
@@ -46,7 +53,7 @@ class Current:
 
     @property
     def sampling_version(self) -> str:
-        """Changes with all of those but the answers."""
+        """Changes as `version` does, except with answers."""
         own = [entry.id for entry in self.definitions]
         return _version(self.state.changes, self.state.thresholds, own)
 
@@ -57,7 +64,7 @@ class Current:
 
     @property
     def own_work(self) -> list[Entry]:
-        """Those, and people's answers about such properties."""
+        """The `definitions`, and people's answers about users' own properties."""
         return [
             entry
             for entry in self.state.entries
@@ -125,7 +132,7 @@ def left_behind(run: Item) -> tuple[Item, int] | None:
 
 
 def with_own_properties(runs: Iterable[Item]) -> Iterator[tuple[Item, list["reviews.OwnProperty"]]]:
-    """The finished ones that have some. Only a log or an uploaded model can hold any."""
+    """The finished runs that have own properties, which come from a log or an uploaded model."""
     for run in runs:
         may_have_some = run.revision() or "options" not in run.details
         if (

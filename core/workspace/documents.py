@@ -1,13 +1,26 @@
-"""Saved documents. They are kept as read, so that a newer reader cannot move anyone's pins."""
+"""Saved documents and title models, with the jobs of training and of the thesis's experiment.
 
+A document is kept as it was read, so that a newer reader cannot move anyone's pins.
+"""
+
+import threading
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from core import toc
+from core._progress import Progress
 from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Node
-from core.workspace.items import SOURCE, Item, Workspace
+from core.workspace.items import MODEL, SOURCE, Item, Workspace
+from core.workspace.jobs import task
 
 _DOCUMENT = "document.json"
+
+_curves: dict[str, list[Any]] = {}  # of the trainings that are running
+
+EXPERIMENT = "title_experiment"
+TABLES = ("scores", "sign_tests", "statistics")
 
 
 def add_document(
@@ -27,3 +40,71 @@ def add_document(
 @lru_cache(maxsize=16)
 def load_document(item: Item) -> Node:
     return load_node(item.require(_DOCUMENT).decode(errors="replace"), item.name)
+
+
+def add_title_model(workspace: Workspace, model: "toc.TitleModel", name: str) -> Item:
+    details = {"methods": list(model.methods)}
+    return workspace.add("title_model", name, details=details, files={MODEL: model.to_bytes()})
+
+
+@lru_cache(maxsize=4)
+def load_title_model(item: Item) -> "toc.TitleModel":
+    return toc.load(item.require(MODEL), name=item.name)
+
+
+@task("title training")
+def train_title_model(
+    item: Item,
+    progress: Progress,
+    stop: threading.Event,
+    *,
+    books: list[str],
+    method: str,
+    name: str,
+    training: str,
+) -> Item:
+    """Train on the documents with these ids, and save the model. `training` names the curve."""
+    documents = [
+        replace(load_document(book), title=book.name) for book in map(item.workspace.get, books)
+    ]
+    curve = _curves[training] = []
+    try:
+        model = toc.train(
+            documents, method=method, progress=progress, watch=curve.append, stop=stop
+        )
+    finally:
+        del _curves[training]
+    return add_title_model(item.workspace, model, name)
+
+
+def curve_so_far(training: str) -> list[Any]:
+    return list(_curves.get(training, ()))
+
+
+@task("title experiment")
+def run_experiment(
+    item: Item,
+    progress: Progress,
+    stop: threading.Event,
+    *,
+    title_words: "toc.TitleWords",
+    splits: int,
+) -> None:
+    evaluation = toc.evaluate(
+        load_document(item),
+        title_words=title_words,
+        randomizations=splits,
+        progress=progress,
+        stop=stop,
+    )
+    lengths = "the author's" if title_words else "the methods' own"
+    item.values(EXPERIMENT)["latest"] = {
+        "caption": f"The last run: {evaluation.protocol}, with {lengths} title lengths.",
+        "warnings": evaluation.warnings,
+        **{name: getattr(evaluation, name).to_dict("list") for name in TABLES},
+    }
+
+
+def last_experiment(item: Item) -> dict[str, Any] | None:
+    """Its `caption`, its `warnings` and each of `TABLES`."""
+    return item.values(EXPERIMENT).get("latest")

@@ -17,8 +17,7 @@ from core.workspace.access import Access
 from core.workspace.corpora import GOLD_CLUSTERS, load_corpus
 from core.workspace.current import current
 from core.workspace.items import Item
-from core.workspace.job_list import task
-from core.workspace.jobs import Job
+from core.workspace.jobs import Job, task
 
 UPLOADED = "uploaded"
 
@@ -127,8 +126,8 @@ def _evaluate(item: Item, progress: Progress, stop: threading.Event, **asked: An
     gold, warnings = gold_standards(item).get(request.gold), []
     if request.gold not in (_PLANTED, UPLOADED, _NONE):
         warnings.append(
-            "Phrases that no annotator checked keep the clusters of their run, which favours "
-            "that run's method."
+            "In this gold standard, phrases that no annotator checked stay in the clusters of "
+            "their run, which favours that run's method."
         )
     evaluation = reviews.evaluate(
         corpus,

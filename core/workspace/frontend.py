@@ -9,9 +9,9 @@ from core._progress import interrupted, stop_on_interrupt, stoppable
 from core._remedies import remedies_in, reword
 from core._tables import records, to_csv
 from core.text.escaping import escape_markdown
+from core.text.masking import masked
 from core.text.percentages import percent
 from core.text.plurals import counted
-from core.text.tokens import word_tokens
 
 __all__ = [
     "WORKBENCH",
@@ -20,6 +20,7 @@ __all__ = [
     "documents_in",
     "escape_markdown",
     "interrupted",
+    "masked",
     "percent",
     "records",
     "remedies_in",
@@ -27,7 +28,6 @@ __all__ = [
     "stop_on_interrupt",
     "stoppable",
     "to_csv",
-    "word_tokens",
 ]
 
 

@@ -3,26 +3,49 @@
 import copy
 import hashlib
 import json
+import os
 import secrets
 import shutil
-from collections.abc import Hashable, Mapping, MutableMapping
-from contextlib import AbstractContextManager
+from collections.abc import Hashable, Iterator, Mapping, MutableMapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
+
+import platformdirs
 
 from core._errors import InputError
 from core._files import FilePath, write_file
-from core.workspace.access import EVERYONE, Access, User
-from core.workspace.job_list import Task
-from core.workspace.jobs import Job, Work
-from core.workspace.records import KeyedValues, Record, Records, now
-from core.workspace.store import Kind, Store, dump_levels, make_folder
+from core.workspace.access import EVERYONE, Access, Accounts, User, access_of
+from core.workspace.database import Database
+from core.workspace.jobs import Job, JobList, Jobs, Task, Work
 
 LONGEST_NAME = 120
 SOURCE = "source"  # the file that a corpus or a document was read from, byte for byte
 MODEL = "model"  # the model of a run or a title model, as `save` writes it
+
+Kind = Literal["corpus", "run", "document", "title_model"]
+
+_SELECT = """
+    SELECT item.id, item.kind, item.name, item.parent, item.created, item.details, item.owner,
+        item.shared, item.deleted, corpus.owner, corpus.shared, corpus.deleted
+    FROM items AS item LEFT JOIN items AS corpus ON corpus.id = item.parent
+"""
+_READERS_OF_RUNS = """
+    SELECT DISTINCT reader.key FROM items AS run, json_each(run.shared) AS reader
+    WHERE run.parent = ? AND run.shares_corpus AND run.deleted IS NULL
+"""
+
+
+class Record(NamedTuple):
+    """One entry of a log. Numbers grow across the whole workspace, and are never used again."""
+
+    number: int
+    author: str
+    time: str
+    data: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +71,7 @@ class Item:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Item):
             return NotImplemented
-        return other.id == self.id and other.workspace.store is self.workspace.store
+        return other.id == self.id and other.workspace.database is self.workspace.database
 
     def __hash__(self) -> int:
         return hash(self.id)
@@ -85,35 +108,46 @@ class Item:
         with self.workspace.transaction():
             corpus = self.workspace.find(self.parent)
             shares_corpus = corpus is not None and corpus.access == Access.MANAGE
-            self._set(shared=dump_levels(levels), shares_corpus=shares_corpus)
+            self._set(shared=_dump_levels(levels), shares_corpus=shares_corpus)
 
     def delete(self) -> None:
         """Move it to the bin, and a corpus with its runs."""
-        store = self.workspace.store
         with self.workspace.transaction():
-            self._set(deleted=now())
-            for each in store.owners_with_runs(self.id):
-                store.jobs.abandon(each)
+            self._set(deleted=_now())
+            for each in self.workspace.owners_with_runs(self.id):
+                self.workspace.jobs.abandon(each)
 
     def append(self, log: str, data: Any, author: str = "") -> Record:
         """With sign-in the author is the user, whatever is given."""
-        return self._records.append(log, data, self.workspace.address or author)
+        author, time, stored = self.workspace.address or author, _now(), json.dumps(data)
+        with self._revising():
+            [(number,)] = self._execute(
+                "INSERT INTO records (item, log, author, time, data) VALUES (?, ?, ?, ?, ?) "
+                "RETURNING number",
+                *(log, author, time, stored),
+            )
+        return Record(number, author, time, json.loads(stored))
 
     def records(self, log: str, *, after: int = 0) -> list[Record]:
         """Oldest first. `after` is the number of the last record that the caller has read."""
-        return self._records.read(log, after)
+        rows = self._execute(
+            "SELECT number, author, time, data FROM records WHERE item = ? AND log = ? "
+            "AND number > ? ORDER BY number",
+            *(log, after),
+        )
+        return [Record(number, who, time, json.loads(data)) for number, who, time, data in rows]
 
     def values(self, name: str) -> MutableMapping[str, Any]:
         """A dictionary that saves each key on its own, so that two writers keep both their keys."""
-        return KeyedValues(self._records, name)
+        return _KeyedValues(self, name)
 
     def revision(self) -> int:
         """How often its records and values have changed."""
-        return int(self._records.execute("SELECT revision FROM items WHERE id = ?")[0][0])
+        return int(self._execute("SELECT revision FROM items WHERE id = ?")[0][0])
 
     @property
     def folder(self) -> Path:
-        return self.workspace.store.folder_of(self.id)
+        return self.workspace.folder / "files" / self.id
 
     def personal(self, name: str) -> str:
         """A name for a file or job, which keeps a reader's results apart from the owner's."""
@@ -151,22 +185,18 @@ class Item:
 
     def submit(self, name: str, task: Task, /, **arguments: Any) -> Job:
         """Queue long work, unless it is running already. It starts again with the server."""
-        store = self.workspace.store
         with self.workspace.transaction():
             self.check(Access.READ)
             if (job := self.job(name)) and job.running:
                 return job
-            listed = store.job_list.add(self.id, name, task, arguments, self.workspace.address)
-            user = self.workspace.user  # whose signing out must not end the work
+            job_list, user = self.workspace.job_list, self.workspace.user
+            listed = job_list.add(self.id, name, task, arguments, self.workspace.address)
+            # Without the token, so that signing out does not end the work.
             lasting = self.workspace.seen_by(user._replace(token=None) if user else None)
-            return store.job_list.start(listed, lasting.get(self.id))
+            return job_list.start(listed, lasting.get(self.id))
 
     def job(self, name: Hashable) -> Job | None:
         return self.workspace.jobs.find(self.id, name)
-
-    @property
-    def _records(self) -> Records:
-        return Records(self.workspace.database, self.id, self.check)
 
     @property
     def _personal_suffix(self) -> str:
@@ -175,15 +205,71 @@ class Item:
     def _set(self, **columns: object) -> None:
         self.check(Access.MANAGE)
         for column, value in columns.items():
-            self._records.execute(f"UPDATE items SET {column} = ?2 WHERE id = ?1", value)
+            self._execute(f"UPDATE items SET {column} = ?2 WHERE id = ?1", value)
+
+    def _execute(self, statement: str, *parameters: object) -> list[Any]:
+        """Run a statement whose first parameter is the item's id."""
+        self.check(Access.READ)
+        return self.workspace.database.execute(statement, self.id, *parameters)
+
+    @contextmanager
+    def _revising(self) -> Iterator[None]:
+        with self.workspace.transaction():
+            self.check(Access.ANNOTATE)
+            self._execute("UPDATE items SET revision = revision + 1 WHERE id = ?")
+            yield
+
+
+class _KeyedValues(MutableMapping[str, Any]):
+    def __init__(self, item: Item, name: str) -> None:
+        self._item = item
+        self._name = name
+
+    def __getitem__(self, key: str) -> Any:
+        rows = self._item._execute(
+            "SELECT value FROM keyed_values WHERE item = ? AND name = ? AND key = ?",
+            *(self._name, key),
+        )
+        if not rows:
+            raise KeyError(key)
+        return json.loads(rows[0][0])
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        with self._item._revising():
+            self._item._execute(
+                "INSERT INTO keyed_values VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (item, name, key) DO UPDATE SET value = excluded.value",
+                *(self._name, key, json.dumps(value)),
+            )
+
+    def __delitem__(self, key: str) -> None:
+        with self._item._revising():
+            if not self._item._execute(
+                "DELETE FROM keyed_values WHERE item = ? AND name = ? AND key = ? RETURNING key",
+                *(self._name, key),
+            ):
+                raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        rows = self._item._execute(
+            "SELECT key FROM keyed_values WHERE item = ? AND name = ? ORDER BY rowid", self._name
+        )
+        return (key for (key,) in rows)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Workspace:
     """Saves everything as it is made. Threads may share one, and processes may share a folder."""
 
     def __init__(self, folder: FilePath) -> None:
-        self.store = store = Store(folder)
-        self.folder, self.database, self.jobs = store.folder, store.database, store.jobs
+        self.folder = Path(folder).resolve()
+        _make_folder(self.folder / "files")
+        self.database = Database(self.folder / "workspace.sqlite")
+        self.accounts = Accounts(self.database)
+        self.jobs = Jobs()
+        self.job_list = JobList(self.database, self.jobs, self.folder / "servers")
         self.user: User | None = None
 
     def seen_by(self, user: User | None) -> "Workspace":
@@ -213,12 +299,12 @@ class Workspace:
         item = Item(
             self,
             kind[0] + secrets.token_hex(6),  # the letter keeps it from reading as a number
-            *(kind, name, parent.id if parent else None, now(), details or {}, self.address),
+            *(kind, name, parent.id if parent else None, _now(), details or {}, self.address),
             shared={} if self.user else {EVERYONE: Access.ANNOTATE},
             deleted=None,
             access=Access.MANAGE,
         )
-        make_folder(item.folder)
+        _make_folder(item.folder)
         try:
             for filename, content in (files or {}).items():
                 write_file(_path(item.folder, filename), content)
@@ -228,7 +314,7 @@ class Workspace:
                 self.database.execute(
                     "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, NULL, 0)",
                     *(item.id, kind, self.free_name(item, name), item.parent, item.created),
-                    *(json.dumps(dict(item.details)), item.owner, dump_levels(item.shared)),
+                    *(json.dumps(dict(item.details)), item.owner, _dump_levels(item.shared)),
                 )
         except BaseException:
             shutil.rmtree(item.folder, ignore_errors=True)
@@ -237,14 +323,14 @@ class Workspace:
 
     def items(self, kind: Kind, parent: Item | str | None = None) -> list[Item]:
         """The user's own first, and newest first. With a corpus as `parent`, only its runs."""
-        found = self._select(
+        found = self.select(
             "item.kind = ?1 AND (?2 IS NULL OR item.parent = ?2) AND item.deleted IS NULL",
             *(kind, parent.id if isinstance(parent, Item) else parent),
         )
         return sorted(found, key=lambda item: not item.is_own)
 
     def find(self, item_id: str | None) -> Item | None:
-        return next(iter(self._select("item.id = ? AND item.deleted IS NULL", item_id)), None)
+        return next(iter(self.select("item.id = ? AND item.deleted IS NULL", item_id)), None)
 
     def get(self, item_id: str | None) -> Item:
         if (item := self.find(item_id)) is None:
@@ -263,11 +349,68 @@ class Workspace:
             return name
         return next(free for number in count(2) if (free := f"{name} ({number})") not in taken)
 
-    def _select(self, condition: str, *parameters: object) -> list[Item]:
-        return [Item(self, *row) for row in self.store.rows(self.user, condition, *parameters)]
+    def has_owners(self) -> bool:
+        return bool(self.database.execute("SELECT 1 FROM items WHERE owner IS NOT NULL LIMIT 1"))
+
+    def owners_with_runs(self, item: str) -> dict[str, str | None]:
+        """The owner of the item and of each of its runs, by id, whoever may see them."""
+        return dict(
+            self.database.execute("SELECT id, owner FROM items WHERE ?1 IN (id, parent)", item)
+        )
+
+    def readers_through_runs(self, corpus: str) -> list[str]:
+        """A run cannot be opened without its reviews, so they may be read while it is shared."""
+        return [person for (person,) in self.database.execute(_READERS_OF_RUNS, corpus)]
+
+    def select(self, condition: str, *parameters: object) -> list[Item]:
+        """Newest first, and only what the user may read. A run is out of reach if its corpus is."""
+        self.accounts.check(self.user)
+        items = []
+        query = f"{_SELECT} WHERE {condition} ORDER BY item.rowid DESC"
+        for row in self.database.execute(query, *parameters):
+            item, kind, name, parent, created, details, owner, shared, deleted = row[:-3]
+            corpus_owner, corpus_shared, corpus_deleted = row[-3:]
+            if corpus_deleted or (parent and not self._access(parent, corpus_owner, corpus_shared)):
+                continue
+            if access := self._access(item, owner, shared):
+                about = (item, kind, name, parent, created, json.loads(details))
+                items.append(Item(self, *about, owner, _levels(shared), deleted, access))
+        return items
+
+    def _access(self, item: str, owner: str | None, shared: str) -> Access:
+        return access_of(self.user, owner, _levels(shared)) or access_of(
+            self.user, owner, dict.fromkeys(self.readers_through_runs(item), Access.READ)
+        )
+
+
+def default_folder() -> Path:
+    chosen = os.environ.get("GISTBENCH_WORKSPACE")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("gistbench", False)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _path(folder: Path, filename: str) -> Path:
     if Path(filename).name != filename:
         raise ValueError(f"{filename!r} is not a plain file name")
     return folder / filename
+
+
+def _dump_levels(shared: Mapping[str, Access]) -> str:
+    return json.dumps({person: level.name.lower() for person, level in shared.items() if level})
+
+
+def _levels(stored: str) -> dict[str, Access]:
+    return {person: Access[level.upper()] for person, level in json.loads(stored).items()}
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be made: {error.strerror}. Choose a folder that you may write to "
+            "with GISTBENCH_WORKSPACE."
+        ) from error

@@ -1,15 +1,27 @@
-"""Work on a thread of its own, which outlives the page that started it."""
+"""Background jobs, which outlive the page that started them.
 
+Long jobs take turns in a `Queue`, so that a busy server keeps answering. They are saved in a
+`JobList`, from which a server starts them again.
+"""
+
+import json
 import logging
+import secrets
 import threading
 import time
-from collections.abc import Callable, Hashable
-from typing import Any
+from bisect import insort
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from filelock import FileLock, Timeout
 
 from core._errors import InputError
 from core._progress import Progress, StoppedError
 from core._threads import available_cores
-from core.workspace.turns import Queue
+from core.workspace.database import Database
 
 Work = Callable[[Progress, threading.Event], Any]
 """Called with a progress callback and a stop signal. What it returns is the job's result."""
@@ -20,6 +32,63 @@ _FINISHED_JOBS_KEPT = 64
 _SECONDS_BETWEEN_LOOKS_AT_STOP = 0.2
 
 _log = logging.getLogger(__name__)
+
+Task = Callable[..., Any]
+"""Called as `task(item, progress, stop, **arguments)`. The arguments must be JSON."""
+
+_T = TypeVar("_T", bound=Task)
+
+_MOST_STARTS = 4
+_TASKS: dict[str, Task] = {}
+
+
+@dataclass(eq=False)
+class Turn:
+    round: int
+    begun: threading.Event = field(default_factory=threading.Event)
+
+
+class Queue:
+    """Turns go in rounds. A person has one in each, however many jobs they start."""
+
+    def __init__(self, at_once: int) -> None:
+        self.at_once = at_once
+        self._waiting: list[Turn] = []
+        self._begun: set[Turn] = set()
+        self._round = 0
+        self._next_round_of: dict[str | None, int] = {}
+        self._lock = threading.Lock()
+
+    def join(self, person: str | None) -> Turn:
+        with self._lock:
+            turn = Turn(max(self._round, self._next_round_of.get(person, 0)))
+            self._next_round_of[person] = turn.round + 1
+            insort(self._waiting, turn, key=lambda each: each.round)
+            self._begin_turns()
+            return turn
+
+    def leave(self, turn: Turn) -> None:
+        with self._lock:
+            self._begun.discard(turn)
+            if turn in self._waiting:
+                self._waiting.remove(turn)
+            self._begin_turns()
+
+    def place(self, turn: Turn) -> int | None:
+        """1 for the next to begin, and None for one that is not waiting."""
+        with self._lock:
+            return self._waiting.index(turn) + 1 if turn in self._waiting else None
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    def _begin_turns(self) -> None:
+        while self._waiting and len(self._begun) < self.at_once:
+            turn = self._waiting.pop(0)
+            self._round = turn.round
+            self._begun.add(turn)
+            turn.begun.set()
 
 
 class Job:
@@ -153,3 +222,94 @@ class Jobs:
         with self._lock:
             for key in [key for key in self._jobs if key[0] == item]:
                 self._jobs.pop(key).stop()
+
+
+def task(tag: str) -> Callable[[_T], _T]:
+    """Let `Item.submit` run this function. Workspaces save the tag, so it must never change."""
+
+    def register(function: _T) -> _T:
+        _TASKS[tag] = function
+        return function
+
+    return register
+
+
+class ListedJob(NamedTuple):
+    number: int
+    item: str
+    name: str
+    task: str
+    arguments: Mapping[str, Any]
+    person: str | None
+    starts: int
+
+
+class JobList:
+    """A server locks a file while it lives, so that another can tell whose jobs were cut off."""
+
+    def __init__(self, database: Database, jobs: Jobs, folder: Path) -> None:
+        self._jobs = jobs
+        self._database = database
+        self._folder = folder
+        self._server = secrets.token_hex(8)
+        self._alive = FileLock(folder / self._server, thread_local=False)
+
+    def add(
+        self, item: str, name: str, function: Task, arguments: Mapping[str, Any], person: str | None
+    ) -> ListedJob:
+        [tag] = (tag for tag, known in _TASKS.items() if known is function)
+        stored = json.dumps(arguments)
+        self._alive.acquire()
+        [(number,)] = self._database.execute(
+            "INSERT INTO jobs (item, name, task, arguments, person, server) "
+            "VALUES (?, ?, ?, ?, ?, ?) RETURNING number",
+            *(item, name, tag, stored, person, self._server),
+        )
+        return ListedJob(number, item, name, tag, json.loads(stored), person, 0)
+
+    def start(self, job: ListedJob, item: object) -> Job:
+        def work(progress: Progress, stop: threading.Event) -> Any:
+            if job.starts >= _MOST_STARTS:
+                raise InputError(
+                    f"The server stopped {job.starts} times during this work, perhaps for lack of "
+                    "memory, so it did not start again by itself."
+                )
+            self._database.execute(
+                "UPDATE jobs SET starts = starts + 1 WHERE number = ?", job.number
+            )
+            return _TASKS[job.task](item, progress, stop, **job.arguments)
+
+        queueing = {"queue": self._jobs.queue, "person": job.person}
+        return self._jobs.start(
+            job.item, job.name, work, on_end=partial(self.remove, job), **queueing
+        )
+
+    def remove(self, job: ListedJob) -> None:
+        self._database.execute("DELETE FROM jobs WHERE number = ?", job.number)
+
+    def take_over(self) -> list[ListedJob]:
+        """Make the jobs of servers that have ended this server's own, oldest first."""
+        self._alive.acquire()
+        rows = []
+        with self._database.transaction():
+            servers = {name for (name,) in self._database.execute("SELECT server FROM jobs")}
+            servers |= {path.name for path in self._folder.iterdir()}
+            for server in filter(self._has_ended, servers - {self._server}):
+                rows += self._database.execute(
+                    "UPDATE jobs SET server = ? WHERE server = ? "
+                    "RETURNING number, item, name, task, arguments, person, starts",
+                    *(self._server, server),
+                )
+        jobs = map(ListedJob._make, sorted(rows))
+        return [job._replace(arguments=json.loads(str(job.arguments))) for job in jobs]
+
+    def _has_ended(self, server: str) -> bool:
+        if not server.isalnum():  # no name of ours, so no file of ours to remove
+            return True
+        try:
+            with FileLock(self._folder / server, timeout=0):
+                pass
+        except Timeout:
+            return False
+        (self._folder / server).unlink(missing_ok=True)
+        return True

@@ -1,10 +1,13 @@
-"""Runs: a property model in training, with checkpoints, and then the model itself.
+"""Runs: a property model in training, with checkpoints, and then the model and its annotations.
 
-A run's model never changes, since annotations refer to it. Running longer makes a new run.
+A run's model never changes, since annotations refer to it. Running longer makes a new run, which
+inherits them.
 """
 
+import json
 import threading
 import time
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any, Literal
@@ -12,20 +15,21 @@ from typing import Any, Literal
 from core import reviews
 from core._errors import InputError
 from core._progress import Progress, StoppedError
-from core.workspace.annotations import INHERITED, copy_entries, exported, inherit
+from core.reviews._annotation.log import CARRY, Entry
 from core.workspace.corpora import load_corpus
 from core.workspace.items import MODEL, Item
-from core.workspace.job_list import task
-from core.workspace.jobs import Job
+from core.workspace.jobs import Job, task
 
 Status = Literal["training", "paused", "interrupted", "failed", "finished"]
 
 SECONDS_BETWEEN_CHECKPOINTS = 3.0
 SECONDS_A_SLOW_SWEEP = 0.1
+INHERITED = "inherited-annotations.json"  # a copy, in case the earlier run is deleted meanwhile
 
 _CHECKPOINT = "checkpoint"
 _EARLIER_MODEL = "earlier-model"
 _JOB = "training"
+_LOG = "annotations"
 _in_progress: dict[Item, "reviews.Training"] = {}
 
 
@@ -75,7 +79,7 @@ def start_update(corpus: Item, source: Item, added: int, warnings: list[str]) ->
     files = {_EARLIER_MODEL: source.require(MODEL)}
     run = corpus.workspace.add("run", source.name, parent=corpus, details=details, files=files)
     with run.workspace.transaction():
-        copy_entries(source, run)
+        _copy_entries(source, run)
     resume(run)
     return run
 
@@ -154,7 +158,7 @@ def load_model(run: Item) -> "reviews.Model":
 def load_training(run: Item) -> "reviews.Training | None":
     """The chains, to look at: live, or else as last saved.
 
-    An uploaded model has none, and nor has one whose sampler is gone, as its chains start anew.
+    An uploaded model has none, and nor has one from a sampler that this release no longer has.
     """
     if training := _in_progress.get(run):
         return training
@@ -188,7 +192,7 @@ def _train(run: Item, progress: Progress, stop: threading.Event) -> None:
             return
         model = training.model(progress=progress)
         run.write(MODEL, model.to_bytes())
-        run.update(inheritance=inherit(run, model), **_describe(model))
+        run.update(inheritance=_inherit(run, model), **_describe(model))
     except InputError as error:
         run.update(state="failed", error=str(error), keep=False)
     finally:
@@ -204,7 +208,7 @@ def _update(run: Item, progress: Progress, stop: threading.Event) -> None:
         done = reviews.update(model, added, progress=progress, stop=stop)
         run.write(MODEL, done.model.to_bytes())
         if source := run.workspace.find(run.details["source"]):
-            copy_entries(source, run)  # those that were made meanwhile
+            _copy_entries(source, run)  # those that were made meanwhile
         warnings = [*about["warnings"], *done.warnings]
         run.update(update=about | {"warnings": warnings}, **_describe(done.model))
     except StoppedError:
@@ -257,3 +261,82 @@ def _describe(model: "reviews.Model") -> dict[str, Any]:
         "verdict": model.sampling.verdict,
         "ending": model.sampling.ending,
     }
+
+
+def open_annotations(run: Item, model: "reviews.Model") -> "reviews.Annotations":
+    annotations = reviews.Annotations(model, _corpus_of(run))
+    annotations._log = _StoredLog(run)
+    return annotations
+
+
+def exported(run: Item) -> bytes | None:
+    """The run's annotations file, if it has any entry."""
+    if not run.records(_LOG):
+        return run.read(INHERITED)
+    return open_annotations(run, reviews.load(run.require(MODEL), name=run.name)).to_bytes()
+
+
+def _inherit(run: Item, model: "reviews.Model") -> tuple[str, ...]:
+    """Give a new model the work on its source as that is by now, and return the warnings."""
+    source = run.workspace.find(run.details["source"]) if "source" in run.details else None
+    content = exported(source) if source else run.read(INHERITED)
+    if content is None:
+        return ()
+    name = source.name if source else "The earlier run"
+    return open_annotations(run, model).add_file(content, name=name).warnings
+
+
+def add_entries(run: Item, entries: Iterable[Entry]) -> None:
+    """Entries that name no cluster suit any model, even one that is still in training."""
+    _StoredLog(run).add(entries)
+
+
+def _copy_entries(source: Item, run: Item) -> None:
+    """For a run whose model has all the clusters and phrases of its source's, by the same ids."""
+    add_entries(run, _StoredLog(source).entries())
+
+
+def as_uploaded(run: Item, content: bytes) -> bytes:
+    """A file can claim any name, so in a student's upload other names are marked as imported."""
+    user = run.workspace.user
+    if user is None or user.teacher:
+        return content
+    try:
+        data = json.loads(content)
+        for entry in data["entries"]:
+            if entry["annotator"] != user.address:
+                entry["annotator"] += f" (imported by {user.address})"
+    except (LookupError, RecursionError, TypeError, ValueError):
+        return content  # importing it will say that it is damaged
+    return json.dumps(data).encode()
+
+
+def entry_ids(run: Item, *, without: str = CARRY) -> set[str]:
+    """An entry keeps its id in every run that it is carried to."""
+    entries = (record.data for record in run.records(_LOG))
+    return {entry["id"] for entry in entries if entry["action"] not in (CARRY, without)}
+
+
+class _StoredLog:
+    """A run's entries in the workspace's database, which other servers may add to as well."""
+
+    def __init__(self, run: Item) -> None:
+        self._run = run
+        self._entries: tuple[Entry, ...] = ()
+        self._last_read = 0
+        self._lock = threading.Lock()
+
+    def entries(self) -> Sequence[Entry]:
+        records = self._run.records(_LOG, after=self._last_read)
+        with self._lock:
+            if unread := [record for record in records if record.number > self._last_read]:
+                self._entries += tuple(Entry.from_json(record.data) for record in unread)
+                self._last_read = unread[-1].number
+            return self._entries
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        with self._run.workspace.transaction():
+            known = {entry.id for entry in self.entries()}
+            for entry in entries:
+                if entry.id not in known:
+                    self._run.append(_LOG, entry.to_json(), entry.annotator)

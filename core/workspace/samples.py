@@ -9,8 +9,7 @@ from core.toc._document.tree import Node
 from core.workspace.bin import holds_others_runs
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.documents import add_document
-from core.workspace.items import Item, Workspace
-from core.workspace.store import Kind
+from core.workspace.items import Item, Kind, Workspace
 from core.workspace.updates import add_export
 
 

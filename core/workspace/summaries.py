@@ -26,7 +26,15 @@ from core.reviews._summary.periods import Period
 from core.reviews._summary.predictor import all_properties
 from core.reviews._summary.scoring import ScoredBatch, Scorer
 
-__all__ = ["A_ROUND", "LONGEST_WORDING", "TITLES", "Period", "brief_page", "change_in_short"]
+__all__ = [
+    "A_ROUND",
+    "LONGEST_WORDING",
+    "TITLES",
+    "Period",
+    "brief_page",
+    "change_in_short",
+    "text_of",
+]
 
 Scores = tuple[ScoredBatch, ...]
 
@@ -83,7 +91,7 @@ def find_clauses(
 def with_answers(
     clauses: pd.DataFrame, own: OwnProperty, model: Model, summary: Summary
 ) -> pd.DataFrame:
-    """`find_clauses`, as a saved property's answers have left it. Each is a mark on its review."""
+    """The table of `find_clauses`, corrected by the answers about a saved property."""
     said = {text_key(answer.text) for answer in model.answers if answer.finding == own.id}
     if not (said and own in model.own_properties and summary._analysis.kept):
         return clauses
@@ -117,7 +125,7 @@ def covered(summary: Summary, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def quotes_to_choose(summary: Summary, cluster: str, most: int) -> dict[str, str]:
-    """The best that a brief has room for, each with its product, date and stars."""
+    """The best quotes that are short enough for a brief, each with its product, date and stars."""
     shares = summary._shares
     quotes = shares.quoted(find_properties(cluster, shares.properties)[0])
     fitting = (quote for quote in quotes if len(quote.text) <= LONGEST_QUOTE)

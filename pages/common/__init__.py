@@ -1,8 +1,17 @@
 """What the pages share."""
 
 from pages.common.choices import add_once, choose, workspace
-from pages.common.corpora import OpenCorpus, pick_corpus
-from pages.common.display import download_table, how_it_works, show_chart
+from pages.common.corpora import OpenCorpus, filter_corpus, pick_corpus
+from pages.common.display import (
+    ask_for_page,
+    background,
+    download,
+    download_table,
+    how_it_works,
+    open_tab,
+    show_chart,
+    show_progress,
+)
 from pages.common.documents import (
     OpenDocument,
     OpenTitleModel,
@@ -11,13 +20,9 @@ from pages.common.documents import (
     pick_title_model,
 )
 from pages.common.files import GivenFile, ask_for_file
-from pages.common.filters import filter_corpus
-from pages.common.messages import plain, show_warnings, showing_errors
+from pages.common.messages import plain, shortened, show_warnings, showing_errors
 from pages.common.navigation import go_to, link_to, start_page
-from pages.common.paging import ask_for_page
-from pages.common.progress import background, show_progress
 from pages.common.runs import OpenRun, pick_run
-from pages.common.tabs import open_tab
 
 __all__ = [
     "GivenFile",
@@ -30,6 +35,7 @@ __all__ = [
     "ask_for_page",
     "background",
     "choose",
+    "download",
     "download_table",
     "filter_corpus",
     "go_to",
@@ -42,6 +48,7 @@ __all__ = [
     "pick_run",
     "pick_title_model",
     "plain",
+    "shortened",
     "show_chart",
     "show_progress",
     "show_warnings",

@@ -1,4 +1,4 @@
-"""The server's workspace, and which of its items this tab has open."""
+"""The server's workspace, which of its items this tab has open, and who works on them."""
 
 import threading
 import time
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn, get_args
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError
 from core.workspace import Item, Kind, Workspace, default_folder
@@ -16,17 +17,21 @@ from core.workspace.restart import restart_jobs
 from pages.common.messages import plain
 from pages.common.sign_in import current_user
 
-SHIPPED = "shipped"  # in place of an id, for the title model that is no item
+SHIPPED = "shipped"  # stands for an id where the shipped title model is chosen
 
 _ADDED = "added_items"
 _SECONDS_A_DOUBLE_CLICK = 5  # a busy server is late to see the second click
+
+_PICKER_WIDTH = 210
+
+_NAME = "annotator"
 
 
 def workspace() -> Workspace:
     """As this tab's user sees it. Callbacks and fragments come through here too."""
     whole = whole_workspace()
-    user = current_user(whole.store.accounts)
-    if user is None and whole.store.has_owners() and not may_skip_sign_in():
+    user = current_user(whole.accounts)
+    if user is None and whole.has_owners() and not may_skip_sign_in():
         raise InputError(
             "This workspace holds people's private work, and the server has no sign-in. Set "
             "sign-in up again, or open all of it with GISTBENCH_NO_SIGN_IN=1."
@@ -49,8 +54,8 @@ def _workspace_at(folder: Path) -> Workspace:
 def choose(item: Item) -> None:
     """Make it the current corpus, run, document or title model of this tab."""
     if item.parent:
-        remember("corpus", item.parent)
-    remember(item.kind, item.id)
+        _remember("corpus", item.parent)
+    _remember(item.kind, item.id)
 
 
 def add_once(request: Hashable, add: Callable[[], Item]) -> Item:
@@ -78,7 +83,7 @@ def labelled(kind: Kind, names: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def remember(kind: Kind, item_id: str) -> None:
+def _remember(kind: Kind, item_id: str) -> None:
     if kind == "corpus" and chosen_id(kind) not in (None, item_id):
         st.session_state.pop("chosen_run", None)
         st.query_params.pop("run", None)
@@ -128,5 +133,54 @@ def _refuse_link(what: str, item_id: str, parameter: str) -> NoReturn:
             if deleted and st.button("Restore it", key="restore_linked", type="primary"):
                 restore(deleted)
                 st.rerun()
-            st.button("Go on without it", key="leave_link", on_click=forget)
+            st.button("Continue without it", key="leave_link", on_click=forget)
     st.stop()
+
+
+def pick(
+    header: DeltaGenerator,
+    kind: Kind,
+    names: Mapping[str, str],
+    default: str | None = None,
+    *,
+    label: str | None = None,
+) -> str:
+    """The chosen one of the ids in `names`. The choice holds across pages and reloads."""
+    key, names = f"pick_{kind}", labelled(kind, names)
+    chosen = chosen_id(kind)
+    if chosen is None or chosen not in names:
+        chosen = default or next(iter(names))
+    _remember(kind, chosen)
+    st.session_state[key] = chosen
+    if st.query_params.get(kind) != chosen:
+        st.query_params[kind] = chosen
+    header.selectbox(
+        label or kind.replace("_", " ").capitalize(),
+        list(names),
+        format_func=names.__getitem__,
+        key=key,
+        on_change=lambda: _remember(kind, st.session_state[key]),
+        width=_PICKER_WIDTH,
+    )
+    return chosen
+
+
+def ask_name(container: DeltaGenerator) -> str:
+    """The signed-in address. With no sign-in, a typed name, which the URL keeps across reloads."""
+    if workspace().user:
+        return current_name()
+    container.text_input(
+        "Your name",
+        key=_NAME,
+        bind="query-params",
+        persist_state="session",
+        max_chars=40,
+        width=150,
+        placeholder="Who are you?",
+    )
+    return current_name()
+
+
+def current_name() -> str:
+    """For a callback: a name that is typed straight before a click arrives with the click."""
+    return workspace().address or str(st.session_state.get(_NAME, "")).strip()

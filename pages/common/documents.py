@@ -8,16 +8,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import toc
-from core.toc import Node
+from core.toc import METHODS, Node
 from core.workspace import Item
-from core.workspace.documents import add_document, load_document
+from core.workspace.documents import add_document, load_document, load_title_model
 from core.workspace.items import SOURCE
 from core.workspace.samples import SAMPLE_DOCUMENTS, sample_document
-from core.workspace.title_models import load_title_model
-from pages.common.choices import SHIPPED, add_once, choose, chosen_id, follow_link, workspace
+from pages.common.choices import SHIPPED, add_once, choose, chosen_id, follow_link, pick, workspace
 from pages.common.files import ask_for_file
 from pages.common.messages import showing_errors
-from pages.common.picker import pick
+
+METHODS_HELP = "  \n".join(
+    f"**{method.upper()}**: {name.lower()}" for method, name in METHODS.items() if len(method) == 2
+)
 
 
 @dataclass(frozen=True)
@@ -102,15 +104,15 @@ def ask_for_document(key: str) -> Item | None:
 def offer_reading_again(opened: OpenDocument) -> None:
     """The new reading is a document of its own, so the edits to this one stay as they are."""
     encoding = _ask_encoding(f"encoding_{opened.item.id}")
-    if st.button("Read it again", key="read_again", help="As a new document. This one stays.") and (
-        item := _read(opened.filename, opened.source or b"", encoding)
-    ):
+    if st.button(
+        "Read it again", key="read_again", help="Makes a new document. This one stays."
+    ) and (item := _read(opened.filename, opened.source or b"", encoding)):
         choose(item)
         st.rerun()
 
 
 def _ask_encoding(key: str) -> str | None:
-    typed = st.text_input("Encoding", key=key, placeholder="Found by itself; or such as cp1251")
+    typed = st.text_input("Encoding", key=key, placeholder="Automatic, or a name such as cp1251")
     return typed.strip() or None
 
 
@@ -148,3 +150,7 @@ def _offer_documents(added: Callable[[Item], None]) -> None:
     if item := item or ask_for_document("document"):
         added(item)
         st.rerun()
+
+
+def method_label(method: str) -> str:
+    return method.upper() if len(method) == 2 else method.capitalize()

@@ -28,7 +28,7 @@ PAGES = {
         "Reviews", "Corpus", "reviews", "Bring in reviews, and check that they were read right."
     ),
     "train": Entry(
-        "Reviews", "Train", "monitoring", "Learn the properties, and watch the chains settle."
+        "Reviews", "Train", "monitoring", "Learn the properties, and watch the training."
     ),
     "clusters": Entry(
         "Reviews", "Clusters", "workspaces", "Each property, and the many ways to say it."
@@ -50,7 +50,10 @@ PAGES = {
         "Contents", "Compare", "compare_arrows", "Generated titles beside the author's own."
     ),
     "train_titles": Entry(
-        "Contents", "Train and explain", "school", "Learn from your books, and see why a title won."
+        "Contents",
+        "Train and explain",
+        "school",
+        "Train on your books, and see how titles are chosen.",
     ),
 }
 
@@ -73,7 +76,7 @@ def start_page(script: str) -> DeltaGenerator:
         st.rerun()
     try:
         # The first visit restarts the jobs, even before anyone has signed in.
-        require_sign_in(whole_workspace().store.accounts)
+        require_sign_in(whole_workspace().accounts)
         workspace()
     except InputError as error:
         show_error(error)

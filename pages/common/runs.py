@@ -12,13 +12,11 @@ from core.workspace import Access, Item
 from core.workspace.corpora import load_corpus
 from core.workspace.current import Current, current
 from core.workspace.runs import load_model, resume, run_status, start_run, training_job
-from pages.common.choices import choose, workspace
-from pages.common.corpora import offer_corpora, pick_corpus
+from pages.common.choices import choose, current_name, pick, workspace
+from pages.common.corpora import offer_corpora, pick_corpus, show_reading
+from pages.common.display import show_progress
 from pages.common.messages import plain, show_error
 from pages.common.navigation import link_to
-from pages.common.picker import pick
-from pages.common.progress import show_progress
-from pages.common.reading import show_reading
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,10 @@ class OpenRun:
     def key(self) -> str:
         """For caches: it changes whenever `model` may have."""
         return f"{self.item.id}-{self.current.version}"
+
+    def annotator(self) -> "reviews.Annotator":
+        """Under the name that is in the box now, which may be newer than the page, or none."""
+        return self.current.annotations.annotator(current_name() or "Analyst")
 
 
 def pick_run(

@@ -6,8 +6,14 @@ from functools import cache
 import streamlit as st
 
 from core import InputError
-from core.workspace.access import User, exposure_warning, has_allow_list
-from core.workspace.accounts import Accounts, IncompleteTokenError, SignedOutError
+from core.workspace.access import (
+    Accounts,
+    IncompleteTokenError,
+    SignedOutError,
+    User,
+    exposure_warning,
+    has_allow_list,
+)
 from pages.common.messages import plain, show_error, show_warnings
 
 _SECONDS_BETWEEN_CHECKS = 3
@@ -52,8 +58,8 @@ def require_sign_in(accounts: Accounts) -> None:
             _leave_once_signed_out(accounts, user)
         if "#" in user.address.rpartition("@")[2]:
             st.sidebar.caption(
-                "Another account had your address first, and keeps its work. To share with you, "
-                "people type the name above."
+                "Another account used your e-mail address first, so yours has a number. People "
+                "who share work with you must type the name above."
             )
 
 

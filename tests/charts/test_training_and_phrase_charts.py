@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 from core import InputError, charts
-from core.charts import _theme
 
 TRACES = pd.DataFrame(
     {
@@ -28,7 +27,7 @@ def contrast(*colours):
 
 def test_every_colour_stands_out_on_both_backgrounds():
     assert contrast("#000000", "#ffffff") == pytest.approx(21)
-    for colour in _theme.CATEGORY_COLOURS:
+    for colour in charts.CATEGORY_COLOURS:
         assert min(contrast(colour, "#ffffff"), contrast(colour, "#11171c")) >= 3, colour
 
 

@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -68,8 +67,9 @@ def test_an_interrupt_keeps_the_old_model_and_the_partial_one(
             sent.append(task)
             signal.raise_signal(signal.SIGINT)
 
+    module = "toc" if command[0] == "toc" else "review_models"
     bar = contextmanager(lambda: (yield interrupt_once))
-    monkeypatch.setattr(import_module(f"core.cli.{command[0]}.{command[1]}"), "progress_bar", bar)
+    monkeypatch.setattr(f"core.cli.{module}.progress_bar", bar)
     for name in ("good.model", "good.partial.model"):
         (folder / name).write_text("older")
     (folder / "good.model").chmod(0o600)

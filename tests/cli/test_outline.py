@@ -31,7 +31,7 @@ def test_a_pdf_gains_bookmarks(gistbench, tmp_path):
         (["--out", "a.md"], "is an input"),
         (["--format", "docx"], "no export format"),
         (["--format", "pdf"], "cannot be printed"),
-        (["--format", "html", "--json"], "both print"),
+        (["--format", "html", "--json"], "both be printed"),
         (["a.md", "--out", "b.pdf"], "one PDF"),
         (["missing.md"], "missing.md cannot be read"),
     ],

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from core import reviews
@@ -22,6 +23,14 @@ class Prepared(NamedTuple):
     corpus: Item
     run: Item
     document: Item
+
+
+@pytest.fixture(autouse=True)
+def no_custom_components(monkeypatch):
+    """The pages use none, and each AppTest would search every installed package for them."""
+    monkeypatch.setattr(
+        BidiComponentManager, "discover_and_register_components", lambda *_, **__: None
+    )
 
 
 @pytest.fixture
@@ -71,11 +80,10 @@ def open_page(workspace):
 
     def open_page(name, **query):
         app = AppTest.from_file(WORKBENCH / "app.py", default_timeout=PATIENCE)
-        app.run()
         if name != "home":
             app.switch_page(f"pages/{name}.py")
-            app.query_params.update(query)
-            app.run()
+        app.query_params.update(query)
+        app.run()
         assert not app.exception, app.exception[0].stack_trace
         return app
 

@@ -273,14 +273,14 @@ def test_a_finding_is_checked_fails_and_is_reworded(tab, annotations, finish_job
     ann.press("No")
     [answer] = annotations.model().answers
     assert (answer.yes, answer.annotator, answer.stratum is None) == (False, "Ann", False)
-    assert "Answer 2 of 20" in text_of(ann.app)
+    assert "Question 2 of 20" in text_of(ann.app)
     ann.press("Skip")
-    assert "Answer 2 of 20" in text_of(ann.app)
+    assert "Question 2 of 20" in text_of(ann.app)
 
     bob = annotations.annotator("Bob")
     bob.answer_all(dict.fromkeys(bob.questions(19, findings=[answer.finding]), False))
     ann.run()
-    assert "Answer 1 of 20" in text_of(ann.app)
+    assert "Question 1 of 20" in text_of(ann.app)
     assert ann.app.dataframe[0].value["check"].iloc[0].startswith("failed its check: 0 of")
     ann.app.text_input(key=f"reword_{answer.finding}").set_value("Something wider")
     ann.press("Check it again")

@@ -115,6 +115,26 @@ def test_rankings_add_up_to_table_4_4_and_can_be_undone(book, open_view):
     assert [control.label for control in ada.segmented_control] == shown
 
 
+def test_a_name_and_a_rank_that_come_with_the_click_are_saved(book, open_view):
+    app, rerun = open_view("Blind ranking", annotator="An")
+
+    def save_straight_after(name, first_rank):
+        for control in app.segmented_control:
+            control.set_value(1)
+        rerun()
+        app.text_input(key="annotator").set_value(name)
+        app.segmented_control[0].set_value(first_rank)
+        rerun(app.button(key="save_ranking").click())
+
+    save_straight_after("Ann", 2)
+    [record] = book.records("title_rankings")
+    assert (record.author, set(record.data["ranks"].values())) == ("Ann", {1, 2})
+    for name, rank, refusal in ("Ann", None, "has no rank"), ("", 1, "name is empty"):
+        save_straight_after(name, rank)
+        assert refusal in app.error[0].value
+    assert book.records("title_rankings") == [record]
+
+
 def test_a_judge_sees_a_section_once_whatever_the_methods_and_the_case_of_the_name(book, open_view):
     app, rerun = open_view("Blind ranking", annotator="Ann")
     judged = app.text[0].value

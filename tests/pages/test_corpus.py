@@ -36,8 +36,8 @@ def test_an_upload_is_saved_once_and_described(open_page, workspace):
     assert figures(app) == {
         "Reviews": "3",
         "Products": "2",
-        "Words a review": "4.3",
-        "Phrases a review": "1.33",
+        "Words per review": "4.3",
+        "Phrases per review": "1.33",
         "Distinct phrases": "3",
     }
     assert list(app.dataframe[0].value["pros"][0]) == ["hot soup", "kind staff"]

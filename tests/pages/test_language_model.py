@@ -78,7 +78,7 @@ def test_labels_are_ticked_and_accepted(configured_endpoint, prepared, open_page
     press("Ask for labels")
     offered = [box for box in app.checkbox if "→" in box.label]
     offered[0].uncheck()
-    press("Use the ticked")
+    press("Use the ticked labels")
     assert (annotations.model().clusters()["label"] != ours).sum() == len(offered) - 1 > 0
     assert "(in use)" in text_of(app)
 

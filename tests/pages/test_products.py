@@ -3,9 +3,11 @@ import re
 import pytest
 
 from core import reviews
+from core._locations import SAMPLE_DATA
+from core.workspace import updates
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.current import current
-from core.workspace.frontend import percent
+from core.workspace.frontend import percent, remedies_in
 from core.workspace.runs import add_model, load_model, start_run
 from pages.common import plain
 from tests.pages.widgets import text_of
@@ -219,6 +221,26 @@ def test_the_model_is_applied_to_a_new_file_until_the_user_goes_back(app, finish
     assert "480 reviews" in text_of(finish_jobs(app.button(key="unapply").click().run()))
 
 
+def test_no_view_shows_an_address_or_a_phone_number_beside_a_quote(
+    prepared, open_page, finish_jobs
+):
+    text = "Write to ann@mail.example. The staff were rude. Call me on 212-555-0142."
+    content = f"text,cons\n{text},slow service; ask bo@mail.example\n".encode()
+    other = add_corpus(prepared.workspace, reviews.read(content, name="new.csv"))
+    app = finish_jobs(open_page("products", corpus=prepared.corpus.id, applied_to=other.id))
+    show(app, "Pros and cons")
+    quotes = ""
+    for cluster in current(prepared.run).model.predict(text)["cluster"]:
+        app.selectbox(key="pros_and_cons_property").set_value(cluster)
+        quotes += html_of(show(app, "Pros and cons"))
+    assert re.search("█+. <mark[^>]*>The staff were rude", quotes)
+    show(app, "Your properties").text_input(key="own_name").set_value("rude staff")
+    finish_jobs(show(app, "Your properties"))
+    tips = "".join(line.help for line in app.markdown)
+    assert "Write to" in tips
+    assert not re.search("mail|0142", quotes + tips)
+
+
 def test_a_link_keeps_its_filter_through_a_rename(app, prepared, open_page, finish_jobs):
     key = app.multiselect[0].key
     prepared.corpus.rename("Another name")
@@ -260,3 +282,31 @@ def test_every_view_copes_with_a_tiny_odd_corpus(workspace, open_page, finish_jo
         "Try a review",
     ):
         assert not show(app, view).error
+
+
+def test_the_samples_next_month_is_one_click_and_another_undoes_it(app, prepared, finish_jobs):
+    finish_jobs(app.button(key="add_next_month").click().run())
+    assert "570 reviews of 10 products" in text_of(app)
+    assert "Added 90 reviews with" in text_of(app)
+    model = current(prepared.workspace.items("run")[0]).model
+    new = model.clusters().set_index("id").loc[model.new_findings[0]]
+    assert plain(new.label) in app.button(key=f"listed_update_{new.name}").label
+
+    finish_jobs(app.button(key="undo_update").click().run())
+    assert "480 reviews of 10 products" in text_of(app)
+    assert prepared.workspace.items("run") == [prepared.run]
+
+
+def test_a_joined_corpus_tells_of_the_overlap_and_names_no_control_that_it_lacks(
+    prepared, open_page, finish_jobs
+):
+    old = (SAMPLE_DATA / "restaurants.jsonl").read_bytes().splitlines(keepends=True)[:3]
+    new = (SAMPLE_DATA / "restaurants-next-month.jsonl").read_bytes().splitlines(keepends=True)[:3]
+    joined = updates.read_export(prepared.corpus, b"".join(old + new), "june.jsonl")
+    assert any(map(remedies_in, joined.warnings))
+    run = updates.add_export(prepared.run, joined)
+    for page in ("products", "corpus"):
+        app = finish_jobs(open_page(page, run=run.id))
+        shown = " ".join(warning.value for warning in app.warning)
+        assert "3 reviews" in shown
+        assert not re.search("Columns|every row", shown)

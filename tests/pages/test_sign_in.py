@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.workspace import Access, User
 from core.workspace.access import EVERYONE
-from core.workspace.annotations import as_uploaded, exported
+from core.workspace.runs import as_uploaded, exported
 from pages.common.navigation import PAGES
 from tests.pages.widgets import text_of
 

@@ -32,7 +32,7 @@ def test_the_slider_shows_its_flips_and_changes_nothing_until_it_is_saved(page, 
     annotations.annotator("Bob").set_thresholds({"1": 0.01})
     app, tuning, own = page(annotator="Ann"), annotations.tune(), annotations.model().thresholds
     assert figures(app) == shown(tuning.figures().loc["1"])
-    assert "No review flips yet" in text_of(app)
+    assert "No review has changed yet" in text_of(app)
 
     # However the scores crowd, some step leaves only the surest review, or those that tie with it.
     scores, steps = tuning.reviews("1")["score"], app.select_slider[0].options

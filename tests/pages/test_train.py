@@ -9,7 +9,7 @@ from core.workspace import runs
 from core.workspace.current import current, left_behind
 from core.workspace.samples import sample_corpus
 from pages.common import plain
-from pages.parts.train.new_run import NUMBERS
+from pages.parts.train.runs import NUMBERS
 from tests.pages.widgets import labelled, text_of
 
 
@@ -127,7 +127,7 @@ def test_a_double_click_starts_one_run(open_page, prepared, monkeypatch):
     app = open_page("train")
     app.number_input(key="more_sweeps").set_value(1)
     # A second click stops the script between adding the run and choosing it.
-    monkeypatch.setattr("pages.parts.train.controls.choose", lambda run: st.stop())
+    monkeypatch.setattr("pages.parts.train.run.choose", lambda run: st.stop())
     monkeypatch.setattr("pages.common.choices._SECONDS_A_DOUBLE_CLICK", math.inf)
     for _ in range(2):
         app.button(key="run_longer").click().run()

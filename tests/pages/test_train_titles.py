@@ -1,8 +1,8 @@
 import pytest
 
 from core import samples, toc
+from core.workspace.documents import load_title_model
 from core.workspace.samples import sample_document
-from core.workspace.title_models import load_title_model
 from tests.pages.widgets import labelled, text_of
 
 

@@ -19,7 +19,7 @@ def workspace(tmp_path, monkeypatch):
 def sign_in(workspace):
     def sign_in(email="ann@uni.example", **claims):
         claims = {"iss": "provider", "sub": email, "email": email, "iat": 1, **claims}
-        return workspace.seen_by(workspace.store.accounts.sign_in(claims))
+        return workspace.seen_by(workspace.accounts.sign_in(claims))
 
     return sign_in
 
@@ -29,19 +29,19 @@ def sign_in(workspace):
 def test_a_second_account_with_the_same_address_is_somebody_else(
     workspace, sign_in, address, other
 ):
-    name_of = workspace.store.accounts.name_of
+    name_of = workspace.accounts.name_of
     own, bos = sign_in(address).add("document", "a"), sign_in("bo@uni.example").add("document", "b")
     second = sign_in(address, **other)
     bos.share({name_of(address): Access.READ})
     assert (second.items("document"), second.user.teacher) == ([], False)
-    assert not workspace.store.accounts.user_named(second.address).teacher
+    assert not workspace.accounts.user_named(second.address).teacher
     assert sign_in(address, iat=2).items("document") == [own, bos]
     bos.share({name_of(f"{address}#2"): Access.READ})
     assert second.items("document") == [bos]
 
 
 def test_an_account_keeps_its_work_under_a_new_address(workspace, sign_in):
-    name_of = workspace.store.accounts.name_of
+    name_of = workspace.accounts.name_of
     own, bos = sign_in(sub="1").add("document", "a"), sign_in("bo@uni.example").add("document", "b")
     bos.share({name_of("Anne@uni.example"): Access.READ})
     assert sign_in("anne@uni.example", sub="1").items("document") == [own, bos]
@@ -86,7 +86,7 @@ SIGNED_OUT = threading.Event()
 def test_signing_out_ends_every_tab_even_after_a_restart_but_no_job(workspace, sign_in):
     held, bo = sign_in().add("document", "a"), sign_in("bo@uni.example")
     job = held.submit("job", write_late)
-    workspace.store.accounts.sign_out(sign_in(iat=2).user)
+    workspace.accounts.sign_out(sign_in(iat=2).user)
     SIGNED_OUT.set()
     restarted = Workspace(workspace.folder).seen_by(held.workspace.user)
     for act in (sign_in, lambda: held.append("edits", 1), lambda: restarted.items("document")):

@@ -1,7 +1,7 @@
 import pytest
 
 from core import InputError
-from core.workspace.data_folder import data_folder, list_data_files, read_data_file
+from core.workspace.access import data_folder, list_data_files, read_data_file
 
 
 @pytest.fixture

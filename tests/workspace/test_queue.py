@@ -9,11 +9,10 @@ from core import reviews, samples
 from core._locations import WORKBENCH
 from core.workspace import User, Workspace, evaluations, jobs, runs, task
 from core.workspace.corpora import add_corpus
-from core.workspace.jobs import Job
+from core.workspace.documents import train_title_model
+from core.workspace.jobs import Job, Queue
 from core.workspace.restart import restart_jobs
 from core.workspace.samples import sample_document
-from core.workspace.title_models import train_title_model
-from core.workspace.turns import Queue
 
 PATIENCE = 60
 

@@ -57,7 +57,7 @@ def test_its_document_keeps_its_pins_and_values(workspace):
 def test_version_2_keeps_its_owners_and_readers_until_a_run_is_made_private(tmp_path, monkeypatch):
     def corpora_of(name):
         claims = {"iss": "provider", "sub": name, "email": f"{name}@uni.example"}
-        return workspace.seen_by(workspace.store.accounts.sign_in(claims)).items("corpus")
+        return workspace.seen_by(workspace.accounts.sign_in(claims)).items("corpus")
 
     monkeypatch.setenv("GISTBENCH_ALLOW", "uni.example")
     shutil.unpack_archive(Path(__file__).with_name("version-2.zip"), tmp_path)

@@ -1,4 +1,4 @@
-"""How far annotators agree, and settling where they do not."""
+"""How far annotators agree, settling where they do not, and the blind intruder test."""
 
 from functools import partial
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.workspace.frontend import masked
 from pages.common import background, download_table, plain
-from pages.common.paging import ask_for_page
+from pages.common.display import ask_for_page
 from pages.parts.annotate.session import Session
 
 _DISAGREEMENTS_A_PAGE = 5
@@ -18,7 +19,7 @@ _COLUMNS: dict[str, Any] = {
     "property": "Property",
     "reviews": "Reviews",
     "scope": st.column_config.TextColumn(
-        "On", help="The phrases that both checked, or all of them, where the rest agree anyway"
+        "On", help="Only the phrases that both checked, or all (unchecked ones agree)"
     ),
     "phrases": st.column_config.NumberColumn("Phrases", format="localized"),
     "same": st.column_config.NumberColumn("Same", format="%.2f", help="The share of equal answers"),
@@ -47,7 +48,7 @@ def show_agreement(session: Session) -> None:
         return
     st.caption(
         "Click the right answer. Until then the first answer holds for the clusters, and a "
-        "disputed label stays out of the gold."
+        "disputed label is left out of the gold standard."
     )
     for disagreement in found[ask_for_page(len(found), _DISAGREEMENTS_A_PAGE, "disagreements")]:
         _offer_settling(session, disagreement)
@@ -103,4 +104,58 @@ def _offer_settling(session: Session, sides: pd.DataFrame) -> None:
                     partial(session.annotator.settle, side.id),
                 )
         if pd.notna(review):
-            st.caption(plain(session.annotations.review(review).full_text))
+            st.caption(plain(masked(session.annotations.review(review).full_text)))
+
+
+def find_intruders(session: Session) -> None:
+    left = session.annotator.intruder_questions()
+    answers = session.annotations.intruder_answers()
+    own = answers[answers["annotator"] == session.annotator.name]
+    pausing = st.session_state.get("intruder_results", False)
+    if left and (own.empty or not pausing):
+        _ask_for_intruder(session, left[0], len(own), len(own) + len(left))
+    elif own.empty:
+        st.info(
+            "The test needs a cluster of four phrases or more, and a second "
+            "cluster of the same polarity."
+        )
+    else:
+        with st.container(horizontal=True):
+            st.metric("You found", f"{own['found'].sum()} of {len(own)}", border=True)
+            if not session.blind:
+                st.metric("All annotators found", f"{answers['found'].mean():.0%}", border=True)
+            st.metric("Guessing would find", "20%", border=True)
+        if not session.blind:
+            # A cluster that is still to come must not be given away.
+            results = session.annotations.intruder_results()
+            _show_intruder_results(results[results["cluster"].isin(own["cluster"])])
+    if left and len(own):
+        st.toggle("Pause, and see the results so far", key="intruder_results")
+
+
+def _ask_for_intruder(session: Session, question: Any, done: int, total: int) -> None:
+    st.progress(done / total, f"Question {done + 1} of {total}", width=520)
+    st.markdown("Four of these phrases share a cluster. **Which is the intruder?**")
+    with st.container(gap="xsmall"):
+        for number, text in enumerate(question.choices, 1):
+            pick = partial(session.annotator.pick_intruder, question, text)
+            key = f"intruder_{done}_{number}"
+            session.button(plain(text), key, pick, shortcut=str(number), width=520)
+
+
+def _show_intruder_results(results: pd.DataFrame) -> None:
+    st.caption("Where people miss the intruder, the cluster may mix two things, or be a duplicate.")
+    st.dataframe(
+        results,
+        hide_index=True,
+        height=min(220, 40 + 30 * len(results)),
+        row_height=30,
+        column_order=["property", "answers", "share"],
+        column_config={
+            "property": "Cluster",
+            "answers": "Answers",
+            "share": st.column_config.ProgressColumn("Found", format="percent", max_value=1),
+        },
+        alt="How often each cluster's intruder was found",
+    )
+    download_table(results, "intruder-test")

@@ -1,18 +1,18 @@
-"""What every tab works with: the run, the annotator, and widgets that save as they are used."""
+"""What every tab works with: the annotator, widgets that save as they are used, and undo."""
 
 import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.reviews import Annotations, Annotator
-from pages.common import OpenRun, plain
-from pages.common.annotator import current_name
-from pages.common.refusals import attempt
+from pages.common import OpenRun, download_table, plain
+from pages.common.choices import current_name
+from pages.common.messages import attempt
 
 _SECONDS_A_CLAIM_LASTS = 600
 
@@ -124,3 +124,58 @@ class Session:
 def _claims(run: str, task: Hashable) -> dict[str, tuple[str, float]]:
     """What each annotator was last shown, and when. Without it, two would work in lockstep."""
     return {}
+
+
+def show_status(session: Session) -> None:
+    if not session.run.may_annotate:
+        owner = plain(session.run.item.owner or "a teacher")
+        st.markdown(f"This run is shared with you to read. To annotate it, ask {owner}.")
+        return
+    if not session.name:
+        st.markdown(":primary[**Type your name above to begin.**] Your work is saved under it.")
+        return
+    last = next(session.annotator.history().query("can == 'undo'").itertuples(), None)
+    entry = last.id if last else None
+    key, undo = f"undo_{entry}", partial(session.annotator.undo, entry)
+    session.button(
+        "Undo", key, undo, icon=":material/undo:", shortcut="Z", disabled=not last, size="small"
+    )
+    if last is None:
+        st.caption("Each edit is saved at once, and applies on every page.")
+    elif session.annotator.is_contested(last.id):
+        st.caption(
+            f"{plain(last.summary)}. :orange[A colleague differs: settle it under Agreement.]"
+        )
+    else:
+        st.caption(f":material/check: {plain(last.summary)}")
+
+
+def show_history(session: Session) -> None:
+    history = session.annotator.history()
+    if history.empty:
+        st.caption("Every edit and label will be listed here, with who made it.")
+        return
+    event = st.dataframe(
+        history.assign(undone=history["undone"].map({True: "undone", False: ""})),
+        key=f"history_{session.annotations.revision}",
+        on_select="rerun",
+        selection_mode="single-row",
+        height=min(350, 40 + 30 * len(history)),
+        row_height=30,
+        hide_index=True,
+        column_order=["time", "annotator", "summary", "undone"],
+        column_config={
+            "time": st.column_config.DatetimeColumn("When (UTC)", format="D MMM, HH:mm"),
+            "annotator": "Who",
+            "summary": st.column_config.TextColumn("What", width="large"),
+            "undone": "",
+        },
+        alt="Every entry of the log, newest first",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for chosen, verb in history.iloc[event.selection.rows][["id", "can"]].to_numpy():
+            if verb:
+                action = partial(getattr(session.annotator, verb), chosen)
+                session.button(f"{verb.title()} this", f"{verb}_chosen", action)
+        st.caption("Tick an entry to undo or redo your own, or to dispute a colleague's edit.")
+        download_table(history.drop(columns="can"), "history")

@@ -1,14 +1,13 @@
 """Taking the annotations elsewhere: to a colleague, into gold files, or into a new fit."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from core.workspace import Item
-from core.workspace.annotations import as_uploaded
 from core.workspace.current import annotated_siblings, current, left_behind, refit_with_pins
-from pages.common import add_once, choose, go_to, plain, show_warnings, showing_errors
+from core.workspace.runs import as_uploaded
+from pages.common import add_once, choose, download, go_to, plain, show_warnings, showing_errors
 from pages.common.files import GivenFile, uploaded
 from pages.parts.annotate.session import Session
 
@@ -27,12 +26,12 @@ def share(session: Session) -> None:
 
 def _exchange(session: Session) -> None:
     st.caption(
-        "The file holds everybody's entries. Importing adds those that are new here. "
+        "The file holds everybody's edits and answers. Importing adds those that are new here. "
         "On another machine, upload the same reviews and the unedited model first."
     )
     with st.container(horizontal=True):
-        _download("Export annotations", session.annotations.to_bytes, "annotations.json")
-        _download("The model, unedited", session.run.fitted.to_bytes, "unedited.model")
+        download("Export annotations", session.annotations.to_bytes, "annotations.json")
+        download("The model, unedited", session.run.fitted.to_bytes, "unedited.model")
     if not session.run.may_annotate:
         return
     if file := uploaded("annotations", "Import annotations"):
@@ -80,10 +79,10 @@ def _title(session: Session, run: Item) -> str:
 
 def _export_gold(session: Session) -> None:
     export = session.annotations.export_gold
-    st.caption("To keep, or to use elsewhere. Evaluate and Thresholds use your work as it is.")
+    st.caption("For use elsewhere. Evaluate and Thresholds already use your work.")
     with st.container(horizontal=True):
-        _download("Clustering", partial(export, "clusters"), "gold-clusters.tsv")
-        _download(
+        download("Clustering", partial(export, "clusters"), "gold-clusters.tsv")
+        download(
             "Labelled reviews",
             partial(export, "reviews"),
             "gold-reviews.jsonl",
@@ -102,17 +101,3 @@ def _refit(session: Session) -> None:
     if st.button("Refit with pins", key="refit", disabled=not pins):
         choose(add_once(("refit", session.run.item), partial(refit_with_pins, session.run.item)))
         go_to("train")
-
-
-def _download(
-    label: str, content: Callable[[], bytes], filename: str, *, disabled: bool = False
-) -> None:
-    st.download_button(
-        label,
-        content,
-        filename,
-        key=f"download_{filename}",
-        on_click="ignore",
-        icon=":material/download:",
-        disabled=disabled,
-    )

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from core.workspace import Item
+from core.workspace.summaries import text_of
 from pages.common import plain, workspace
 from pages.common.corpora import ask_for_corpus
-from pages.common.marking import Mark, marked
-from pages.common.polarity import polarity_badge
+from pages.common.messages import Mark, marked, polarity_badge
 from pages.parts.products.selection import Selection, apply_to, open_view
 
 _LONGEST_TRIED = 20_000  # characters
@@ -38,12 +38,12 @@ def show_one_review(selection: Selection) -> None:
     left.html(f'<div style="white-space:pre-wrap;line-height:1.7">{marked(text, marks)}</div>')
     if marks:
         left.caption(
-            "Blue words speak for a pro, and orange ones for a con. Point at one to see which."
+            "Blue words are evidence of a pro, and orange ones of a con. Hover to see which."
         )
     found = model.predict(text)
     found = found[found["cluster"].isin(names)]
     if found.empty:
-        right.info("No property is sure enough. The Thresholds page sets how sure each must be.")
+        right.info("No property scored high enough. The Thresholds page sets how high that is.")
     for row in found.itertuples():
         right.markdown(
             f"{polarity_badge(row.polarity)} **{plain(row.label)}** :gray[· score {row.score:.2f}]"
@@ -55,7 +55,7 @@ def _example(selection: Selection) -> str:
     """A short review that says several things plainly."""
     quoted = selection.summary.mentions().dropna(subset="start")["review"].value_counts()
     several = set(quoted.index[quoted > 2])
-    texts = (review.full_text for review in selection.corpus if review.id in several)
+    texts = (text_of(review) for review in selection.corpus if review.id in several)
     return next((text for text in texts if len(text) < _LONGEST_EXAMPLE), "")
 
 

@@ -7,14 +7,13 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from core.reviews import Annotator, Brief, BriefChoices
+from core.reviews import Brief, BriefChoices
 from core.workspace.summaries import LONGEST_WORDING, brief_page, quotes_to_choose
-from pages.common import plain, show_warnings
-from pages.common.annotator import ask_name, current_name
-from pages.common.refusals import attempt, show_refusal
+from pages.common import download, plain, show_warnings
+from pages.common.choices import ask_name
+from pages.common.messages import attempt, show_refusal
 from pages.parts.products.selection import Selection
 
-_NAMELESS = "Analyst"  # in the history, for someone who gives no name
 _QUOTES_OFFERED = 20
 
 
@@ -30,13 +29,10 @@ def show_brief(selection: Selection) -> None:
         show_refusal()
         show_warnings(w for w in brief.warnings[len(summary.warnings) :])
         with st.container(horizontal=True):
-            st.download_button(
+            download(
                 "Report",
                 lambda: summary.export("html", choices=annotations.brief_choices()),
                 "report.html",
-                key="brief_report",
-                on_click="ignore",
-                icon=":material/download:",
                 help="Open it in a browser and print it. The brief is its first page.",
             )
             with st.popover("Copy as Markdown", key="brief_markdown"):
@@ -47,24 +43,22 @@ def show_brief(selection: Selection) -> None:
             st.caption("This run is shared with you to read, so its brief cannot be changed.")
 
 
-def _annotator(selection: Selection) -> Annotator:
-    return selection.run.current.annotations.annotator(current_name() or _NAMELESS)
-
-
 def _ask_for_choices(selection: Selection, brief: Brief, choices: BriefChoices) -> None:
     st.text_input(
         "Title",
         choices.title or "",
         max_chars=LONGEST_WORDING,
         placeholder=brief.title,
-        **_saving("title", choices.title, lambda title: _annotator(selection).title_brief(title)),
+        **_saving(
+            "title", choices.title, lambda title: selection.run.annotator().title_brief(title)
+        ),
     )
     _ask_about_findings(selection, brief, choices)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     ask_name(row)
-    name, entries = _annotator(selection).name, selection.run.current.state.entries
+    name, entries = selection.run.annotator().name, selection.run.current.state.entries
     for last in [e for e in entries if e.action == "brief" and e.annotator == name][-1:]:
-        undo = partial(_annotator(selection).undo, last.id)
+        undo = partial(selection.run.annotator().undo, last.id)
         row.button(
             "Undo", key="brief_undo", help=plain(last.summary), on_click=attempt, args=(undo,)
         )
@@ -90,16 +84,12 @@ def _ask_about_findings(selection: Selection, brief: Brief, choices: BriefChoice
 
     def saving(what: str, saved: object) -> dict[str, Any]:
         def save(value: Any) -> None:
-            _annotator(selection).edit_brief(cluster, **{what: value})
+            selection.run.annotator().edit_brief(cluster, **{what: value})
 
         return _saving(f"{what}_{cluster}", saved, save)
 
     is_left_out = cluster in choices.left_out
-    st.toggle(
-        "Leave it out",
-        is_left_out,
-        **saving("left_out", is_left_out),
-    )
+    st.toggle("Leave it out", is_left_out, **saving("left_out", is_left_out))
     wording = choices.wordings.get(cluster)
     st.text_input(
         "In your words",

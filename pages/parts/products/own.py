@@ -7,18 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from core import InputError
-from core.reviews import Annotator, OwnProperty
+from core.reviews import OwnProperty
 from core.workspace.current import bring_own_properties, own_properties_left_behind
 from core.workspace.frontend import counted, percent
-from core.workspace.summaries import clauses_of, find_clauses, with_answers
+from core.workspace.summaries import clauses_of, find_clauses, text_of, with_answers
 from pages.common import ask_for_page, link_to, plain, showing_errors
-from pages.common.annotator import ask_name, current_name
-from pages.common.refusals import attempt, show_refusal
-from pages.parts.products.quotes import listed_button
-from pages.parts.products.selection import Selection, open_view, wait_for_meanings
+from pages.common.choices import ask_name
+from pages.common.messages import attempt, show_refusal
+from pages.parts.products.selection import Selection, listed_button, open_view, wait_for_meanings
 
 _SIDES = {"con": "Complaint", "request": "Request", "pro": "Praise", "topic": "Topic"}
-_NAMELESS = "Analyst"  # in the history, for someone who gives no name
 _CLAUSES_A_PAGE = 7
 _IN_A_TIP = 1000  # characters of a review
 
@@ -65,8 +63,10 @@ def _offer_those_left_behind(selection: Selection) -> None:
         names = ", ".join(own.name for own in lacking)
         bring = partial(bring_own_properties, run.item, source, lacking)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(plain(f"{source.name} has what this run lacks: {names}."))
-            st.button("Bring them", key="own_bring", size="small", on_click=attempt, args=(bring,))
+            st.caption(plain(f"{source.name} also has these properties: {names}."))
+            st.button(
+                "Copy them here", key="own_bring", size="small", on_click=attempt, args=(bring,)
+            )
 
 
 def _edit(own: OwnProperty | None) -> None:
@@ -86,7 +86,7 @@ def _ask_for_definition() -> OwnProperty | None:
             "Kind",
             list(_SIDES),
             format_func=_SIDES.__getitem__,
-            help="Only clauses in that tone match. A topic takes any tone.",
+            help="Only clauses of that kind match. A topic matches any kind.",
             key="own_side",
             persist_state="session",
             width=130,
@@ -125,15 +125,11 @@ def _offer_examples(text: str, examples: list[str]) -> None:
             )
 
 
-def _annotator(selection: Selection) -> Annotator:
-    return selection.run.current.annotations.annotator(current_name() or _NAMELESS)
-
-
 def _save(selection: Selection, before: OwnProperty | None) -> OwnProperty:
     if (own := _typed()) is None:
         raise InputError("There is nothing to save. Type a name or some words.")
     if own not in selection.run.model.own_properties:
-        _annotator(selection).define_property(own, replacing=before.name if before else None)
+        selection.run.annotator().define_property(own, replacing=before.name if before else None)
     source = st.session_state.get("own_source")
     _edit(own)
     st.session_state["own_source"] = source
@@ -150,7 +146,7 @@ def _offer_actions(
     annotations = selection.run.current.annotations
     ask_name(st.container())
 
-    annotator = partial(_annotator, selection)
+    annotator = selection.run.annotator
 
     def remove(name: str) -> None:
         annotator().remove_property(name)
@@ -185,7 +181,7 @@ def _offer_actions(
             "Saved: it counts in every view and export." if draft == opened else "Not saved yet."
         )
     if draft is not None and draft == opened:
-        label = "Check it, for a share that allows for mistakes"
+        label = "Check it, to correct its share for the model's mistakes"
         link_to("annotate", label, finding=draft.id)
 
 
@@ -200,7 +196,7 @@ def _show_clauses(selection: Selection, draft: OwnProperty) -> None:
     st.markdown(
         f"**{counted(count, 'review')}** ({plain(percent(count / len(selection.corpus)))}) "
         f":gray[by {'words and meaning' if by_meaning else 'words alone'}. "
-        "A mark decides its review, and sways those like it.]"
+        "Right and Wrong settle a review, and shift the scores of similar ones.]"
     )
     lists = {
         "Surest": matching,
@@ -234,11 +230,11 @@ def _offer_marks(selection: Selection, clauses: pd.DataFrame) -> None:
             del marks[clause]  # the definition's own, which the answer replaces
         saved = {own.name: own for own in selection.run.model.own_properties}
         own = _save(selection, saved.get(st.session_state.get("own_open") or ""))
-        _annotator(selection).mark(row.review, own.id, right)
+        selection.run.annotator().mark(row.review, own.id, right)
 
     # The log holds answers about the run's own reviews.
     may_mark = selection.run.may_annotate and selection.item == selection.run.corpus_item
-    texts = {review.id: review.full_text for review in selection.corpus}
+    reviews = {review.id: review for review in selection.corpus}
     if clauses.empty:
         st.caption("There are none.")
     for row in clauses.itertuples():
@@ -254,4 +250,5 @@ def _offer_marks(selection: Selection, clauses: pd.DataFrame) -> None:
                     args=(partial(mark, row, right),),
                     disabled=not may_mark,
                 )
-            st.markdown(f":small[{plain(row.clause)}]", help=plain(texts[row.review][:_IN_A_TIP]))
+            whole = text_of(reviews[row.review])[:_IN_A_TIP]
+            st.markdown(f":small[{plain(row.clause)}]", help=plain(whole))

@@ -1,20 +1,33 @@
-"""Which reviews the page shows: the run's own or another file's, filtered and summarized."""
+"""Which reviews the page shows, filtered and summarized, and the quotes behind any figure."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from html import escape
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.reviews import Annotations, Corpus, Model, Summary
+from core.reviews import Annotations, Corpus, Model, Review, Summary
 from core.workspace import Item, summaries
 from core.workspace.corpora import load_corpus
+from core.workspace.frontend import masked
 from core.workspace.summaries import Scores
-from pages.common import OpenRun, background, filter_corpus, pick_run, plain, workspace
+from pages.common import (
+    OpenRun,
+    ask_for_page,
+    background,
+    download,
+    filter_corpus,
+    pick_run,
+    plain,
+    workspace,
+)
 from pages.common.choices import chosen_id, follow_link
-from pages.common.reading import show_reading
+from pages.common.corpora import show_reading
+from pages.common.messages import Mark, marked, polarity_sign
 
 VIEW = "products_view"
 
@@ -24,6 +37,10 @@ _EXPORTS = {
     "Excel workbook": ("xlsx", "The brief, and a sheet for each view."),
     "CSV": ("csv", "A row for each property of each product."),
 }
+
+_REVIEWS_A_PAGE = 4
+_CHOICES_IN_SIGHT = 5
+_CONTEXT = 70  # characters on each side of the evidence
 
 
 @dataclass(frozen=True)
@@ -50,7 +67,7 @@ def apply_to(run: OpenRun, corpus: Item | None) -> None:
 
 
 def _applied_corpus() -> Item | None:
-    """The URL speaks at first. Choosing another run goes back to that run's own reviews."""
+    """At first the URL names it. Choosing another run goes back to that run's own reviews."""
     state, linked = st.session_state, st.query_params.get(_APPLIED)
     run, corpus = state.get(_APPLIED, (chosen_id("run"), linked))
     if linked and linked == corpus:
@@ -89,7 +106,7 @@ def select_reviews(header: DeltaGenerator) -> Selection:
             key="words_alone",
             bind="query-params",
             persist_state="session",
-            help="Use the quick reader, which sums word vectors: much faster, with more mistakes.",
+            help="Read the reviews without the embedding model: much faster, with more mistakes.",
         ):
             model = summaries.on_words_alone(model)
         if item != run.corpus_item:
@@ -143,7 +160,93 @@ def _offer_exports(summary: Summary, annotations: Annotations) -> None:
     )
     for label, (name, make, explanation) in files.items():
         with st.container(horizontal=True, vertical_alignment="center", width=430):
-            st.download_button(
-                label, make, name, key=f"export_{name}", on_click="ignore", width=150
-            )
+            download(label, make, name, icon=None, width=150)
             st.caption(explanation)
+
+
+def title_of(row: Any) -> str:
+    """A property in Markdown, from its row in any of a summary's tables."""
+    sign = ":green[**?**]" if row.kind == "request" else polarity_sign(row.polarity)
+    return f"{sign} {plain(row.label)}".strip()
+
+
+def listed_button(label: str, figure: str, key: str, **options: Any) -> bool:
+    """A row of a list, with its figure on the right. `options` go to Streamlit."""
+    text = f"{label} :gray[{plain(figure)}]" if figure else label
+    return st.button(text, key=f"listed_{key}", type="tertiary", width="stretch", **options)
+
+
+def list_choices(choices: list[tuple[Any, str]], key: str) -> None:
+    """Rows of a table, each with a figure, as buttons that choose in `ask_for_property`."""
+
+    def choose(cluster: str) -> None:
+        st.session_state[f"{key}_property"] = cluster
+
+    scrolls = len(choices) > _CHOICES_IN_SIGHT
+    with st.container(gap=None, height=170 if scrolls else "content", border=scrolls):
+        for place, (row, figure) in enumerate(choices):
+            listed_button(
+                title_of(row), figure, f"{key}_{place}", on_click=choose, args=(row.cluster,)
+            )
+
+
+def ask_for_property(selection: Selection, table: pd.DataFrame, key: str) -> Any:
+    """The chosen row of `table`. A click in the chart named `key` chooses too."""
+    rows = {row.cluster: row for row in table.itertuples()}
+    cluster = st.selectbox(
+        "Property",
+        list(rows),
+        format_func=selection.summary.names.__getitem__,
+        key=f"{key}_property",
+        label_visibility="collapsed",
+    )
+    return rows[cluster]
+
+
+def follow_click(key: str) -> None:
+    if clicked := st.session_state[f"chart_{key}"]["selection"].get("chosen"):
+        st.session_state[f"{key}_property"] = clicked[0]["cluster"]
+
+
+def show_quotes(
+    selection: Selection,
+    cluster: str,
+    product: str | None = None,
+    *,
+    among: Callable[[Review], bool] | None = None,
+    key: str = "evidence",
+) -> None:
+    reviews = {review.id: review for review in filter(among, selection.corpus)}
+    mentions = selection.summary.mentions(cluster, product)
+    mentions = mentions[mentions["review"].isin(reviews)] if among else mentions
+    listing = st.container()
+    page = ask_for_page(len(mentions), _REVIEWS_A_PAGE, f"{key}_{cluster}_{len(mentions)}")
+    quotes = [_quote(reviews[row.review], row) for row in mentions.iloc[page].itertuples()]
+    listing.html("".join(quotes) or "<p>No review here has it.</p>")
+
+
+def _quote(review: Review, mention: Any) -> str:
+    text, start, end = summaries.text_of(review), mention.start, mention.end
+    if pd.notna(start):
+        first = text.rfind(" ", 0, start - _CONTEXT) + 1 if start > _CONTEXT else 0
+        first = max(first, start - 2 * _CONTEXT)
+        after = text[end : end + _CONTEXT]
+        after = after if end + _CONTEXT >= len(text) else after.rsplit(" ", 1)[0] + "…"
+        before = "…" * bool(first) + text[first:start]
+    else:
+        before, after = "Listed: " if mention.evidence else "No single clause says it. ", ""
+    excerpt = marked(
+        before + mention.evidence + after,
+        [Mark(len(before), len(before) + len(mention.evidence), mention.polarity)],
+    )
+    rating = None if review.rating is None else f"rated {review.rating:g}"
+    about = [review.product, rating, review.date, f"review {review.id}"]
+    lists = (f"{p.polarity or '·'} {p.text}" for p in review.keyphrases)
+    whole = "\n".join(map(masked, [review.full_text, *lists])).strip()
+    return (
+        '<div style="border-top:1px solid #8884;padding:.45rem 0;font-size:.93rem;line-height:1.4">'
+        f'{excerpt}<details><summary style="opacity:.7;font-size:.82rem;cursor:pointer">'
+        f"{escape(' · '.join(str(part) for part in about if part))}</summary>"
+        f'<div dir="auto" style="white-space:pre-wrap">{escape(whole)}</div>'
+        "</details></div>"
+    )

@@ -44,12 +44,12 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
     for done, key in enumerate("yn", 2):
         expect(tab.get_by_role("button", name="Yes")).to_be_enabled()
         tab.keyboard.press(key)
-        expect(tab.get_by_text(f"Answer {done} of 20.")).to_be_visible()
+        expect(tab.get_by_text(f"Question {done} of 20.")).to_be_visible()
         settle(tab)
     assert [answer.yes for answer in annotations.model().answers] == [True, False]
     for left in 2, 1:
         tab.keyboard.press("z")
-        expect(tab.get_by_text(f"Answer {left} of 20.")).to_be_visible()
+        expect(tab.get_by_text(f"Question {left} of 20.")).to_be_visible()
         settle(tab)
 
     open_view(tab, "Check phrases")

@@ -4,7 +4,7 @@ import openpyxl
 import pypdf
 import pytest
 
-from core.charts._theme import CON
+from core.charts._labels import CON
 from core.reviews import BriefChoices
 from core.workspace.corpora import load_corpus
 from core.workspace.current import current

@@ -1,0 +1,506 @@
+"""The `gistbench reviews` commands that make, correct and evaluate a model."""
+
+from dataclasses import asdict
+from pathlib import Path
+from textwrap import shorten
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from core import InputError, LanguageModel, reviews
+from core.cli.options import (
+    ChainsOption,
+    ClustersOption,
+    EndpointOption,
+    JsonFlag,
+    LanguageModelOption,
+    LanguageOption,
+    MinCountOption,
+    ModelFile,
+    NoEmbeddingsFlag,
+    Reading,
+    ReviewFile,
+    SeedOption,
+    SideOption,
+    SweepsOption,
+    ThreadsOption,
+    announce,
+    with_reading_options,
+)
+from core.cli.output import (
+    keep_earlier,
+    place_for,
+    print_frame,
+    print_json,
+    print_line,
+    print_table,
+    progress_bar,
+    tell,
+    warn,
+)
+from core.cli.review_summaries import name_of, with_ids
+from core.workspace.frontend import counted, percent, records
+
+if TYPE_CHECKING:
+    from core.reviews import Corpus, Review
+
+_NewModel = Annotated[
+    Path, typer.Option(metavar="MODEL", help="Where to save the model. It may be MODEL itself.")
+]
+
+_REVIEWS_SHOWN = 5
+
+_ENDINGS = {
+    "converged": "at convergence",
+    "budget": "at its limit of sweeps",
+    "stopped": "on Ctrl-C",
+}
+
+_PHRASES_SHOWN = 4
+_MARKS = {"request": " (request)", "general": " (general)"}
+
+_METHOD_HELP = (
+    "A model to compare: dtm, pca, gtm, ablation (λ = 1) or default. Repeat it for several, or "
+    "leave it out for all. The others are tested against the first. The baselines always run."
+)
+_GOLD_HELP = "A table of polarity, phrase and property, for Tables 3.3 and 3.4 and the Rand index."
+_TEST_HELP = "Test on these reviews, and keep all of the others for training and development."
+
+
+@with_reading_options
+def inspect(file: ReviewFile, as_json: JsonFlag = False, *, reading: Reading) -> None:
+    """Show how a file of reviews is read."""
+    corpus = reading.read(file)
+    if as_json:
+        reviews = [_as_json(review) for review in corpus]
+        columns = dict(corpus.columns)
+        print_json({"reviews": reviews, "columns": columns, "warnings": corpus.warnings})
+    else:
+        _print_corpus(corpus)
+
+
+def _as_json(review: "Review") -> dict[str, Any]:
+    return {
+        "id": review.id,
+        "product": review.product,
+        "title": review.title,
+        "text": review.text,
+        "keyphrases": [phrase._asdict() for phrase in review.keyphrases],
+        "rating": review.rating,
+        "date": review.date and review.date.isoformat(),
+        "gold": review.gold,
+        "fields": dict(review.fields),
+    }
+
+
+def _print_corpus(corpus: "Corpus") -> None:
+    roles = {
+        header: role
+        for role, used in corpus.columns.items()
+        for header in ([used] if isinstance(used, str) else used)
+    }
+    uses = [(header, roles.get(header, "kept for filtering")) for header in corpus.headers]
+    print_table("Columns", ["column", "read as"], uses)
+    [counts] = corpus.statistics().round(1).to_dict("records")
+    figures = [(name.replace("_", " "), f"{value:,}") for name, value in counts.items()]
+    print_table("Statistics", ["", corpus.name], figures)
+    first = [
+        (
+            review.id,
+            review.product,
+            shorten(review.full_text, 160, placeholder=" …") or review.full_text[:160],
+            "\n".join(f"{p.polarity or '·'} {p.text}" for p in review.keyphrases),
+        )
+        for review in corpus.reviews[:_REVIEWS_SHOWN]
+    ]
+    print_table("First reviews", ["id", "product", "text", "phrases"], first)
+
+
+@with_reading_options
+def fit(
+    file: ReviewFile,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="Where to save the model.")],
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help=f"default, or one of {', '.join(reviews.METHODS)}.")
+    ] = "default",
+    clusters: ClustersOption = None,
+    seed: SeedOption = 0,
+    sweeps: SweepsOption = None,
+    chains: ChainsOption = 2,
+    threads: ThreadsOption = None,
+    min_count: MinCountOption = 2,
+    coupling: Annotated[
+        float | None, typer.Option(metavar="λ", help="Thesis's methods: fix λ, from 0 to 1.")
+    ] = None,
+    clustering: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Keep the clusters of this table of polarity, phrase and property."
+        ),
+    ] = None,
+    no_embeddings: NoEmbeddingsFlag = False,
+    as_json: JsonFlag = False,
+    side: SideOption = None,
+    language: LanguageOption = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Learn the properties of some reviews, and save the model."""
+    settings = reviews.Settings(
+        method=method,
+        clusters=clusters,
+        seed=seed,
+        sweeps=sweeps,
+        chains=chains,
+        min_count=min_count,
+        coupling=coupling,
+        embeddings=not no_embeddings,
+    )
+    with progress_bar() as progress:
+        progress("Reading the file", 0, None)
+        corpus = reading.read(file, side=side, language=language)
+        given = None if clustering is None else reviews.read_clusters(clustering)
+        model = reviews.fit(corpus, settings, clustering=given, threads=threads, progress=progress)
+    model.save(out := place_for(out))
+    warn(model.warnings)
+    if as_json:
+        about = {"method": method, "embeddings": model.embeddings, "mined": model.mined}
+        found = {
+            "clusters": int((model.clusters()["kind"] != "general").sum()),
+            "warnings": model.warnings,
+        }
+        print_json(asdict(model.sampling) | about | found)
+    else:
+        _print_clusters(model)
+        sampling = model.sampling
+        tell(
+            f"Sampling ended {_ENDINGS[sampling.ending]}, after {sampling.sweeps:,} sweeps over "
+            f"{sampling.tokens:,} tokens. {sampling.message}\nSaved the model as {out}."
+        )
+
+
+@with_reading_options
+def update(
+    model_file: ModelFile,
+    file: ReviewFile,
+    out: _NewModel,
+    threads: ThreadsOption = None,
+    as_json: JsonFlag = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Add new reviews to a model. Its findings stay, and new subjects become new findings.
+
+    Give the earlier export as another FILE, to see what has changed since.
+    """
+    model = reviews.load(model_file)
+    with progress_bar() as progress:
+        progress("Reading the file", 0, None)
+        done = reviews.update(
+            model, file, threads=threads, progress=progress, **reading.arguments()
+        )
+        found = done.findings()
+        changes = done.changes() if len(done.earlier) and len(done.added) else None
+    if len(done.added):
+        keep_earlier(model_file, out)
+    done.model.save(out)
+    warn(done.warnings)
+    if as_json:
+        print_json(
+            {
+                "added": len(done.added),
+                "earlier": len(done.earlier),
+                "new": with_ids(found),
+                "changes": None if changes is None else with_ids(changes),
+                "warnings": done.warnings,
+            }
+        )
+        return
+    print_line(done.description)
+    if rows := [(r.cluster, name_of(r), percent(r.share), r.evidence) for r in found.itertuples()]:
+        print_table("New findings", ["id", "finding", "share", "a quote"], rows)
+    if changes is not None:
+        earlier = f"the {counted(len(done.earlier), 'earlier review')}"
+        moved = [(name_of(r), percent(r.before), percent(r.after)) for r in changes.itertuples()]
+        if moved:
+            print_table(f"Changes from {earlier}", ["finding", "before", "now"], moved)
+        else:
+            print_line(f"No share differs beyond chance from that in {earlier}.")
+    elif len(done.added):
+        tell("To see what changed since, give the earlier export as one more FILE.")
+    tell(f"Saved the model as {out}.")
+
+
+def clusters(model_file: ModelFile, as_json: JsonFlag = False) -> None:
+    """Show a model's properties and their phrases."""
+    model = reviews.load(model_file)
+    if not as_json:
+        _print_clusters(model)
+        return
+    members = model.phrases().groupby("cluster")[["text", "polarity", "count", "confidence"]]
+    found = [
+        cluster
+        | {
+            "new": cluster["id"] in model.new_findings,
+            "threshold": model.thresholds[cluster["id"]],
+            "phrases": records(members.get_group(cluster["id"])),
+        }
+        for cluster in records(model.clusters())
+    ]
+    about = {"embeddings": model.embeddings, "mined": model.mined, "warnings": model.warnings}
+    about |= {"method": model.method, "language": model.language, "encoder": model.encoder}
+    properties = [cluster for cluster in found if cluster["kind"] != "general"]
+    general = [cluster for cluster in found if cluster["kind"] == "general"]
+    print_json({"clusters": properties, "general": general, **about})
+
+
+def _print_clusters(model: "reviews.Model") -> None:
+    texts = model.phrases().groupby("cluster")["text"]
+    rows = [
+        (
+            c.id,
+            c.polarity,
+            c.label + _MARKS.get(c.kind, "") + " (new)" * (c.id in model.new_findings),
+            f"{c.mentions:,}",
+            "; ".join(texts.get_group(c.id)[:_PHRASES_SHOWN]),
+        )
+        for c in model.clusters().itertuples()
+    ]
+    title = "Properties, from phrases mined from the text" if model.mined else "Properties"
+    print_table(title, ["id", "", "label", "mentions", "most used phrases"], rows)
+
+
+@with_reading_options
+def questions(
+    model_file: ModelFile,
+    file: ReviewFile,
+    count: Annotated[int, typer.Option(min=1, help="How many questions to draw.")] = 200,
+    finding: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Ask only about this finding. Repeat it for several."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save them to fill in, as .xlsx, .csv or .jsonl."),
+    ] = None,
+    as_json: JsonFlag = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Draw questions for a person to answer: does this review say this finding?"""
+    model, corpus = reviews.load(model_file), reading.read(file)
+    with progress_bar() as progress:
+        drawn = model.questions(corpus, count, findings=finding, progress=progress)
+    if len(drawn) < count:
+        tell(f"Only {counted(len(drawn), 'question')} could still be asked.")
+    if out:
+        keep_earlier(out, out)  # it may hold answers by now
+        reviews.save_questions(drawn, out)
+        tell(f"Saved {out}. Fill in “yes” with yes or no, and give it to gistbench reviews answer.")
+    if as_json:
+        print_json({"questions": [q._asdict() | {"clause": q.clause} for q in drawn]})
+    elif not out:
+        marked = (f"{q.text[: q.start]}»{q.clause}«{q.text[q.end :]}" for q in drawn)
+        rows = ((q.id, q.label, q.review, text) for q, text in zip(drawn, marked, strict=True))
+        print_table("Does the review say the finding?", ["id", "finding", "review", "text"], rows)
+        tell("To answer them, save them with --out.")
+
+
+@with_reading_options
+def answer(
+    model_file: ModelFile,
+    file: ReviewFile,
+    answers: Annotated[
+        Path, typer.Argument(metavar="ANSWERS", help="The questions, with “yes” filled in.")
+    ],
+    out: _NewModel,
+    annotator: Annotated[
+        str, typer.Option(metavar="NAME", help="Who answered. These replace their earlier answers.")
+    ] = "",
+    model_labelled: Annotated[
+        bool,
+        typer.Option(
+            "--model-labelled", help="The answers are a language model's, not a person's."
+        ),
+    ] = False,
+    as_json: JsonFlag = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Read the answers to those questions. They improve the model and correct its shares."""
+    model, corpus = reviews.load(model_file), reading.read(file)
+    with progress_bar() as progress:
+        given = reviews.read_answers(
+            answers,
+            model,
+            corpus,
+            annotator=annotator,
+            model_labelled=model_labelled,
+            progress=progress,
+        )
+        model = model.with_answers(given.answers)
+        keep_earlier(model_file, out)
+        model.save(out)
+        shares = model.summarize(corpus, progress=progress).properties().set_index("cluster")
+    warn(given.warnings)
+    table = model.checks().query("answers > 0").join(shares[["share", "low", "high"]], on="id")
+    table = table.sort_values("share", ascending=False, kind="stable")
+    if as_json:
+        checks = records(table)
+        print_json({"answers": len(given.answers), "checks": checks, "warnings": given.warnings})
+    else:
+        rows = [
+            (r.id, r.label, r.check, percent(r.share), f"{percent(r.low)} to {percent(r.high)}")
+            for r in table.dropna(subset="share").itertuples()
+        ]
+        rows += [
+            (r.id, r.label, r.check, "", "") for r in table[table["share"].isna()].itertuples()
+        ]
+        print_line(f"Read {counted(len(given.answers), 'answer')}.")
+        if rows:
+            print_table("Checks", ["id", "finding", "check", "share", "95% interval"], rows)
+    tell(f"Saved the model as {out}.")
+
+
+@with_reading_options
+def revise(
+    model_file: ModelFile,
+    file: ReviewFile,
+    language_model: LanguageModelOption = None,
+    endpoint: EndpointOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="MODEL",
+            help="Where to save the revised model. Without this, only the plan is shown.",
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="TOKENS", help="The most to spend. By default, 1.5 times the plan."
+        ),
+    ] = None,
+    questions: Annotated[int, typer.Option(min=0, help="How many reviews it should check.")] = 900,
+    even_if_weak: Annotated[
+        bool,
+        typer.Option(
+            "--even-if-weak", help="Go on even if the language model fails its test questions."
+        ),
+    ] = False,
+    as_json: JsonFlag = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Have your own language model reword, add, merge and check the findings."""
+    model, asked = reviews.load(model_file), _named(language_model, endpoint)
+    corpus = reading.read(file)
+    with progress_bar() as progress:
+        plan = reviews.plan_revision(model, corpus, asked, questions=questions, progress=progress)
+    budget = budget or plan.budget
+    planned = {"destination": plan.destination, "requests": plan.requests, "tokens": plan.tokens}
+    planned["budget"] = budget
+    stops = ", which may stop it early" * (budget < plan.tokens)
+    told = f"{plan.description} The budget is {budget:,} tokens{stops}."
+    if out is None:
+        print_json({"plan": planned}) if as_json else print_line(told)
+        tell("Nothing was sent. To go ahead, give --out.")
+        return
+    tell(told)
+    with progress_bar() as progress:
+        done = plan.run(budget, even_if_weak=even_if_weak, progress=progress)
+    done.model.save(out)
+    if as_json:
+        spent = {"requests": done.requests, "tokens": done.tokens, "origin": done.origin}
+        about = {"findings": records(done.table), "trial": done.trial, "warnings": done.warnings}
+        print_json({"plan": planned, **spent, **about})
+    else:
+        table = done.table.fillna("")
+        rows = [(r.id, r.polarity, r.label, r.note, r.check) for r in table.itertuples()]
+        print_table(f"Revised by {done.origin}", ["id", "", "finding", "change", "check"], rows)
+        print_line(done.trial, done.description)
+    warn(done.warnings)
+    tell(f"Saved the model as {out}.")
+
+
+def label(
+    model_file: ModelFile,
+    language_model: LanguageModelOption = None,
+    endpoint: EndpointOption = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Save a copy that has the new labels.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Ask your own language model for better labels only."""
+    model, asked = reviews.load(model_file), _named(language_model, endpoint)
+    announce("Each property's commonest phrases", asked)
+    with progress_bar() as progress:
+        labels = reviews.propose_labels(model, asked, progress=progress)
+    warn(labels.warnings)
+    if out:
+        labels.applied_to(model).save(out)
+        tell(f"Saved {out}, with {counted(len(labels.names), 'new label')}.")
+    if as_json:
+        rows = records(labels.table)
+        print_json({"labels": rows, "origin": labels.origin, "warnings": labels.warnings})
+    else:
+        print_frame(f"Labels from {labels.origin}", labels.table)
+
+
+def _named(name: str | None, endpoint: str | None) -> LanguageModel:
+    if asked := LanguageModel.configured(name, endpoint):
+        return asked
+    raise InputError("No language model is named. Give --language-model and --endpoint.")
+
+
+@with_reading_options
+def evaluate(
+    file: ReviewFile,
+    method: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_METHOD_HELP)] = None,
+    gold_clusters: Annotated[Path | None, typer.Option(metavar="FILE", help=_GOLD_HELP)] = None,
+    test: Annotated[Path | None, typer.Option(metavar="FILE", help=_TEST_HELP)] = None,
+    clusters: ClustersOption = None,
+    seed: SeedOption = 0,
+    sweeps: SweepsOption = None,
+    chains: ChainsOption = 2,
+    threads: ThreadsOption = None,
+    min_count: MinCountOption = 2,
+    no_embeddings: NoEmbeddingsFlag = False,
+    as_json: JsonFlag = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Compare the models with the baselines, as in the thesis's tables.
+
+    Ctrl-C prints the methods that have finished.
+    """
+    settings = reviews.Settings(
+        clusters=clusters,
+        seed=seed,
+        sweeps=sweeps,
+        chains=chains,
+        min_count=min_count,
+        embeddings=not no_embeddings,
+    )
+    with progress_bar() as progress:
+        progress("Reading the file", 0, None)
+        evaluation = reviews.evaluate(
+            reading.read(file),
+            settings,
+            methods=method or None,
+            gold_clusters=None if gold_clusters is None else reviews.read_clusters(gold_clusters),
+            test=None if test is None else reading.read(test),
+            threads=threads,
+            progress=progress,
+        )
+    warn(evaluation.warnings)
+    if as_json:
+        print_json(evaluation.to_json())
+        return
+    print(evaluation.describe_split(), end="\n\n")
+    for table in evaluation.tables():
+        print_frame(table.title, table.frame)
+        print(table.note, end="\n\n")
+    if len(evaluation.models):
+        print_frame("The models", evaluation.model_table())
