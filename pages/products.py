@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.common import how_it_works, open_tab, plain, show_warnings, start_page
+from pages.common import how_it_works, open_tab, plain, start_page
+from pages.common.corpora import show_reading_warnings
 from pages.parts.products.analyses import (
     show_comparison,
     show_drivers,
@@ -38,7 +39,7 @@ views = {
 with open_tab(views, VIEW) as view:
     views[view](selection)
 
-show_warnings(selection.summary.warnings)
+show_reading_warnings(selection.item, selection.summary.warnings)
 st.caption(plain(" ".join(selection.summary.coverage)))
 
 how_it_works(

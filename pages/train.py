@@ -85,7 +85,7 @@ how_it_works(
     training.diagnosis()
     training.clusters_at(10)
     training.splits_and_merges()
-    training.run(100)  # run longer
+    training.run(10)  # run longer
     model = training.model()
     """,
 )

@@ -31,6 +31,8 @@ os.environ[WRITER_SETTING] = "off"
 for _name in ("ENDPOINT", "ENDPOINT_KEY", "LANGUAGE_MODEL"):
     os.environ.pop(f"GISTBENCH_{_name}", None)
 
+_FITS = {}
+
 
 @pytest.fixture
 def endpoint(monkeypatch, tmp_path):
@@ -101,6 +103,21 @@ def fitted_to_restaurants(fit_restaurants):
 @pytest.fixture(scope="module")
 def restaurant_model(fitted_to_restaurants, matcher):
     return fitted_to_restaurants
+
+
+@pytest.fixture
+def remember_fits(monkeypatch):
+    """For examples, which fit the same sample again and again. A model never changes."""
+    really_fit = reviews.fit
+
+    def fit(corpus, settings=None, *, progress=None, **options):
+        given = {name: value for name, value in options.items() if value is not None}
+        key = repr((list(corpus), settings or reviews.Settings(), given))
+        if key not in _FITS:
+            _FITS[key] = really_fit(corpus, settings, progress=progress, **options)
+        return _FITS[key]
+
+    monkeypatch.setattr(reviews, "fit", fit)
 
 
 @pytest.fixture

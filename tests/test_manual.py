@@ -29,7 +29,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
-def test_examples_run(page, gistbench, tmp_path, monkeypatch):
+def test_examples_run(page, gistbench, tmp_path, monkeypatch, remember_fits):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
     names = {}

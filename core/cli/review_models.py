@@ -57,6 +57,7 @@ _ENDINGS = {
 }
 
 _PHRASES_SHOWN = 4
+_CONTEXT = 150  # characters on each side of a question's clause
 _MARKS = {"request": " (request)", "general": " (general)"}
 
 _METHOD_HELP = (
@@ -238,10 +239,12 @@ def clusters(model_file: ModelFile, as_json: JsonFlag = False) -> None:
         _print_clusters(model)
         return
     members = model.phrases().groupby("cluster")[["text", "polarity", "count", "confidence"]]
+    checks = model.checks().set_index("id")["check"]
     found = [
         cluster
         | {
             "new": cluster["id"] in model.new_findings,
+            "check": checks.get(cluster["id"]),
             "threshold": model.thresholds[cluster["id"]],
             "phrases": records(members.get_group(cluster["id"])),
         }
@@ -256,17 +259,21 @@ def clusters(model_file: ModelFile, as_json: JsonFlag = False) -> None:
 
 def _print_clusters(model: "reviews.Model") -> None:
     texts = model.phrases().groupby("cluster")["text"]
+    checks = {c.id: f" ({c.check})" for c in model.checks().itertuples() if c.answers}
     rows = [
         (
             c.id,
             c.polarity,
-            c.label + _MARKS.get(c.kind, "") + " (new)" * (c.id in model.new_findings),
+            c.label
+            + _MARKS.get(c.kind, "")
+            + " (new)" * (c.id in model.new_findings)
+            + checks.get(c.id, ""),
             f"{c.mentions:,}",
             "; ".join(texts.get_group(c.id)[:_PHRASES_SHOWN]),
         )
         for c in model.clusters().itertuples()
     ]
-    title = "Properties, from phrases mined from the text" if model.mined else "Properties"
+    title = "Properties, with phrases from the text" if model.mined else "Properties"
     print_table(title, ["id", "", "label", "mentions", "most used phrases"], rows)
 
 
@@ -300,10 +307,15 @@ def questions(
     if as_json:
         print_json({"questions": [q._asdict() | {"clause": q.clause} for q in drawn]})
     elif not out:
-        marked = (f"{q.text[: q.start]}»{q.clause}«{q.text[q.end :]}" for q in drawn)
-        rows = ((q.id, q.label, q.review, text) for q, text in zip(drawn, marked, strict=True))
+        rows = ((q.id, q.label, q.review, _excerpt(q)) for q in drawn)
         print_table("Does the review say the finding?", ["id", "finding", "review", "text"], rows)
         tell("To answer them, save them with --out.")
+
+
+def _excerpt(question: "reviews.Question") -> str:
+    before, after = question.text[: question.start], question.text[question.end :]
+    opening, closing = ("…" * (len(side) > _CONTEXT) for side in (before, after))
+    return f"{opening}{before[-_CONTEXT:]}»{question.clause}«{after[:_CONTEXT]}{closing}"
 
 
 @with_reading_options
@@ -359,6 +371,11 @@ def answer(
         print_line(f"Read {counted(len(given.answers), 'answer')}.")
         if rows:
             print_table("Checks", ["id", "finding", "check", "share", "95% interval"], rows)
+    if table["failed"].any():
+        tell(
+            "A finding that failed is left out of the top findings. To reword or split it, upload "
+            "the model on the Workspace page, and open Annotate."
+        )
     tell(f"Saved the model as {out}.")
 
 

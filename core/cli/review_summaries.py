@@ -239,8 +239,9 @@ def _show_overview(summary: "Summary", table: "pd.DataFrame") -> None:
 
 
 def _checked_name(summary: "Summary", row: Any) -> str:
-    """If nothing is checked, a note says so once."""
-    return name_of(row) + f" ({row.check})" * bool(summary.checks()["answers"].any())
+    """With the result of its check, once any finding has been checked."""
+    checks = summary.checks().set_index("id")
+    return name_of(row) + f" ({checks.at[row.cluster, 'check']})" * bool(checks["answers"].any())
 
 
 def _show_properties(summary: "Summary", table: "pd.DataFrame") -> None:
@@ -340,7 +341,7 @@ def drivers(
     print_line(*summary.coverage, summary.notes["drivers"])
     rows = [
         (
-            name_of(d),
+            _checked_name(summary, d),
             percent(d.share),
             f"{d.stars:+z.2f}",
             f"{d.low:+z.2f} to {d.high:+z.2f}",
@@ -391,7 +392,9 @@ def trends(
 
 
 def _print_changes(summary: "Summary", changes: "pd.DataFrame") -> None:
-    rows = [(name_of(row), row.description, row.evidence) for row in changes.itertuples()]
+    rows = [
+        (_checked_name(summary, row), row.description, row.evidence) for row in changes.itertuples()
+    ]
     if rows:
         print_table("What changed", ["property", "change", "a quote from that time"], rows)
     if more := len(summary.changes()) - len(rows):

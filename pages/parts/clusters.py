@@ -120,7 +120,7 @@ def show_boxes(run: OpenRun, found: Found) -> None:
             _show_phrases_and_reviews(run, "In no cluster", unplaced)
         download_table(found.clusters, "clusters", "Clusters")
         download_table(found.phrases, "phrases", "Phrases")
-    members = found.phrases.groupby("cluster")
+    members, checks = found.phrases.groupby("cluster"), _check_marks(run.model)
     for aspect, clusters in groupby(found.clusters.iloc[page].itertuples(), _heading(found)):
         with shown.container(border=bool(aspect), gap="xsmall"):
             if aspect:
@@ -128,7 +128,16 @@ def show_boxes(run: OpenRun, found: Found) -> None:
                 st.markdown(f"**{plain(aspect)}** &ensp;:gray[{counted(int(mentions), 'mention')}]")
             with st.grid(3, min_column_width=260):
                 for cluster in clusters:
-                    _show_box(run, cluster, members.get_group(cluster.id))
+                    _show_box(
+                        run, cluster, members.get_group(cluster.id), checks.get(cluster.id, "")
+                    )
+
+
+def _check_marks(model: reviews.Model) -> dict[str, str]:
+    if not model.answers:
+        return {}
+    rows = model.checks().itertuples()
+    return {row.id: f" · :{'red' if row.failed else 'gray'}[{row.check}]" for row in rows}
 
 
 def _heading(found: Found) -> Callable[[Any], str]:
@@ -137,13 +146,14 @@ def _heading(found: Found) -> Callable[[Any], str]:
     return lambda cluster: cluster.aspect if found.nested and sizes[cluster.aspect] > 1 else ""
 
 
-def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame) -> None:
+def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame, check: str) -> None:
     with st.container(border=True, height="stretch", gap="xxsmall", key=f"box_{cluster.id}"):
         side = "" if cluster.kind == "request" else polarity_badge(cluster.polarity)
         marks = [_KINDS.get(cluster.kind), side]
         title = " ".join([*filter(None, marks), f"**{plain(cluster.label)}**"])
         st.markdown(title)
-        st.caption(f"{counted(cluster.mentions, 'mention')} · confidence {cluster.confidence:.2f}")
+        mentions = counted(cluster.mentions, "mention")
+        st.caption(f"{mentions} · confidence {cluster.confidence:.2f}{check}")
         for phrase in phrases.head(_PHRASES_A_BOX).itertuples():
             st.markdown(f":gray[{phrase.count:,}×] {plain(phrase.text)}")
         st.space("stretch")

@@ -1,6 +1,7 @@
 """Workspaces for the page tests, and AppTest opened on any page."""
 
 import shutil
+from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
@@ -8,7 +9,7 @@ import streamlit as st
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-from core import reviews
+from core import reviews, samples
 from core._locations import WORKBENCH
 from core.workspace import Item, Workspace
 from core.workspace.runs import run_status, start_run, training_job
@@ -75,8 +76,15 @@ def prepared(workspace, original_workspace, embeddings_on):
 
 
 @pytest.fixture
+def small_sample(monkeypatch):
+    """For a test that trains with the default settings, which it cannot shorten."""
+    whole = samples.restaurants()
+    monkeypatch.setattr(samples, "restaurants", lambda: replace(whole, reviews=whole.reviews[:60]))
+
+
+@pytest.fixture
 def open_page(workspace):
-    """Opens a page through app.py, as a new tab would. Keywords go in the URL."""
+    """Opens a page, as a link to it would. Keywords go in the URL."""
 
     def open_page(name, **query):
         app = AppTest.from_file(WORKBENCH / "app.py", default_timeout=PATIENCE)

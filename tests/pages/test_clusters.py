@@ -23,7 +23,7 @@ def by_mentions(app):
     return app.selectbox(key="cluster_order").select("Most mentioned").run()
 
 
-def test_one_click_leads_from_nothing_to_clusters(open_page, finish_jobs, workspace):
+def test_one_click_leads_from_nothing_to_clusters(open_page, finish_jobs, workspace, small_sample):
     app = finish_jobs(open_page("clusters").button(key="sample_reviews").click().run())
     [run] = workspace.items("run")
     assert boxes(by_mentions(app)) == list(load_model(run).clusters()["id"][:12])

@@ -74,14 +74,16 @@ def test_the_scores_are_the_librarys(book, open_view):
     assert list(shown["rouge_w"]) == list(expected["rouge_w"])
 
 
-def test_the_experiment_is_kept(book, open_view, finish_jobs):
+def test_the_experiment_is_kept(workspace, open_view, finish_jobs):
+    short = Node(children=samples.book().children[:3])
+    book = add_document(workspace, short, "short.md")
     app, rerun = open_view("The thesis's experiment")
     rerun(app.number_input(key="splits").set_value(1))
     rerun(app.button(key="run_experiment").click())
     finish_jobs(app)
     book.workspace.jobs.abandon(book.id)  # as a restart would
     app, _ = open_view("The thesis's experiment")
-    expected = toc.evaluate(samples.book(), randomizations=1).scores
+    expected = toc.evaluate(short, randomizations=1).scores
     assert list(app.dataframe[0].value["rouge_1"]) == list(expected["rouge_1"])
 
 

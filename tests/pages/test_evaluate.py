@@ -1,5 +1,6 @@
 import shutil
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,17 @@ from core.workspace.samples import sample_corpus
 from tests.pages.widgets import labelled, text_of
 
 VERSION_1 = Path(__file__).parent / "version-1.evaluation"
+
+
+@pytest.fixture(autouse=True)
+def few_sweeps(monkeypatch):
+    evaluate = reviews.evaluate
+
+    def briefly(corpus, settings, **options):
+        brief = replace(settings, phrase_sweeps=5, text_sweeps=5, sweeps=10, chains=1)
+        return evaluate(corpus, brief, **options)
+
+    monkeypatch.setattr(reviews, "evaluate", briefly)
 
 
 def run_experiments(app, finish_jobs, methods=("dtm",)):

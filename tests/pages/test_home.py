@@ -22,7 +22,7 @@ def test_an_upload_says_what_was_read_and_a_correction_replaces_it(
 
 
 def test_one_click_summarizes_the_sample_and_a_second_trains_nothing(
-    open_page, finish_jobs, workspace
+    open_page, finish_jobs, workspace, small_sample
 ):
     for _ in range(2):
         app = open_page("home").button(key="try_reviews").click().run()

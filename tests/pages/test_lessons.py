@@ -20,6 +20,6 @@ def test_each_teaching_page_has_a_lesson():
 
 
 @pytest.mark.parametrize("page", LESSONS)
-def test_a_lesson_runs(page, tmp_path, monkeypatch):
+def test_a_lesson_runs(page, tmp_path, monkeypatch, remember_fits):
     monkeypatch.chdir(tmp_path)
     exec(compile(LESSONS[page], f"the lesson of {page}", "exec"), {})

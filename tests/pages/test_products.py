@@ -189,6 +189,23 @@ def test_own_properties_of_another_run_are_offered_until_taken(prepared, open_pa
     assert "own_bring" not in [button.key for button in show(app, "Your properties").button]
 
 
+def test_a_finding_that_failed_its_check_says_so_wherever_it_is_listed(
+    prepared, summary, open_page, finish_jobs, gistbench, tmp_path
+):
+    cluster, ann = summary.drivers()["cluster"][0], current(prepared.run).annotations.annotator("A")
+    ann.answer_all(dict.fromkeys(ann.questions(20, findings=[cluster]), False))
+    app = show(finish_jobs(open_page("products")), "Trends")
+    options = app.selectbox(key="trends_property").options
+    assert [o for o in options if "failed" in o] == [f"{summary.names[cluster]} (failed its check)"]
+    app = open_page("clusters")
+    app.text_input(key="cluster_search").set_value(summary.drivers()["label"][0]).run()
+    assert "failed its check" in text_of(app.container(key=f"box_{cluster}"))
+    current(prepared.run).model.save(saved := tmp_path / "model")
+    listed = gistbench("reviews", "clusters", saved, "--json").json["clusters"]
+    assert [each["id"] for each in listed if "failed" in each["check"]] == [cluster]
+    assert "failed" in gistbench("reviews", "clusters", saved).out
+
+
 def test_products_are_found_by_property(app, summary):
     cluster = summary.properties()["cluster"][0]
     show(app, "Find a product").multiselect[-2].set_value([cluster])
@@ -225,7 +242,7 @@ def test_no_view_shows_an_address_or_a_phone_number_beside_a_quote(
     prepared, open_page, finish_jobs
 ):
     text = "Write to ann@mail.example. The staff were rude. Call me on 212-555-0142."
-    content = f"text,cons\n{text},slow service; ask bo@mail.example\n".encode()
+    content = f"text,cons\n{text},slow service; call 212-555-0142\n".encode()
     other = add_corpus(prepared.workspace, reviews.read(content, name="new.csv"))
     app = finish_jobs(open_page("products", corpus=prepared.corpus.id, applied_to=other.id))
     show(app, "Pros and cons")

@@ -1,4 +1,4 @@
-"""The views that set a chart beside its quotes: pros and cons, rating, trends and groups."""
+"""The views of one analysis each: pros and cons, rating, trends, groups and product search."""
 
 from functools import partial
 from typing import Any, get_args
@@ -21,25 +21,20 @@ from pages.parts.products.selection import (
     listed_button,
     open_view,
     show_quotes,
-    title_of,
 )
-
-_PRODUCT = "product"
-
-_PROPERTIES_AT_FIRST = 12
-_FEW_REVIEWS = 10
-
-_NO_RATINGS = "These reviews have no ratings. If a column holds them, choose it on the Corpus page."
-_REVIEWS_A_PAGE = 5
-_LONGEST_SHOWN = 700  # characters
 
 ARROWS = {"rising": "↗", "new": "↗", "falling": "↘", "passed": "↷"}
 
+_PRODUCT = "product"  # the key of the product that Pros and cons shows
+_PROPERTIES_AT_FIRST = 12
+_FEW_REVIEWS = 10
+_UNEXPLAINED_A_PAGE = 5
+_LONGEST_UNEXPLAINED = 700  # characters
 _CHANGES_IN_SIGHT = 4
-
 _MOST_COMPARED = 5
-_MOST_LISTED = 60
+_MOST_DIFFERENCES_LISTED = 60
 
+_NO_RATINGS = "These reviews have no ratings. If a column holds them, choose it on the Corpus page."
 _ONE_PRODUCT = (
     "These reviews have one product, or name none. If a column names the products, choose it on "
     "the Corpus page."
@@ -139,7 +134,9 @@ def show_drivers(selection: Selection) -> None:
         if clear := list(table[table["clear"]].itertuples()):
             st.caption("Clear effects, starting with the one that lowers the mean rating most")
             list_choices(
-                [(row, f"{row.stars:+.1f} ★ in {percent(row.share)}") for row in clear], "drivers"
+                selection,
+                [(row, f"{row.stars:+.1f} ★ in {percent(row.share)}") for row in clear],
+                "drivers",
             )
         row = ask_for_property(selection, table, "drivers")
         st.caption(
@@ -164,11 +161,11 @@ def show_unexplained(selection: Selection) -> None:
     st.caption(summary.notes["unexplained"])
     listing = st.container(gap="xsmall")
     with st.container(horizontal=True, vertical_alignment="center"):
-        page = ask_for_page(len(table), _REVIEWS_A_PAGE, f"unexplained_{len(table)}")
+        page = ask_for_page(len(table), _UNEXPLAINED_A_PAGE, f"unexplained_{len(table)}")
         download_table(selection.download(table), "unexplained")
     for place, row in enumerate(table.iloc[page].itertuples()):
         text, action = listing.columns([5, 1], vertical_alignment="center")
-        shown = shortened(row.text, _LONGEST_SHOWN)
+        shown = shortened(row.text, _LONGEST_UNEXPLAINED)
         text.markdown(f":small[:orange[**{row.rating:g} ★**] {plain(shown)}]")
         action.button(
             "Make a property", key=f"start_{place}", on_click=start_from, args=(row.text,)
@@ -212,7 +209,7 @@ def show_trends(selection: Selection) -> None:
             st.markdown("No change of this property was found.")
         _show_trend(selection, summary.over_time(period, product), cluster, change)
     with right:
-        _show_changes(changes)
+        _show_changes(selection, changes)
         st.caption(plain(summary.notes["changes"]))
         if change:
             show_quotes_of_change(selection, change)
@@ -276,7 +273,7 @@ def _choose_change(row: Any) -> None:
     st.session_state["trends_product"] = row.product if pd.notna(row.product) else None
 
 
-def _show_changes(changes: pd.DataFrame) -> None:
+def _show_changes(selection: Selection, changes: pd.DataFrame) -> None:
     if changes.empty:
         return
     st.caption(f"{counted(len(changes), 'change')} beyond chance")
@@ -285,7 +282,11 @@ def _show_changes(changes: pd.DataFrame) -> None:
         for row in changes.itertuples():
             figure = f"{ARROWS[row.direction]} {change_in_short(row)}"
             listed_button(
-                title_of(row), figure, f"trends_{row.Index}", on_click=_choose_change, args=(row,)
+                selection.title(row),
+                figure,
+                f"trends_{row.Index}",
+                on_click=_choose_change,
+                args=(row,),
             )
 
 
@@ -362,7 +363,7 @@ def _show_differences(selection: Selection, table: pd.DataFrame, column: str) ->
                 (r, f"{r.group}: {percent(r.share)}, the rest {percent(r.rest)}")
                 for r in clear.itertuples()
             ]
-            list_choices(gaps[:_MOST_LISTED], "groups")
+            list_choices(selection, gaps[:_MOST_DIFFERENCES_LISTED], "groups")
         row = ask_for_property(selection, shown.drop_duplicates("cluster"), "groups")
         _show_group_quotes(selection, clear, row.cluster, column)
     with drawing:

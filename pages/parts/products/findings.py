@@ -79,8 +79,8 @@ def show_findings(selection: Selection) -> None:
 
 
 def _show_changes(selection: Selection) -> None:
-    changes, failed = selection.summary.changes(), selection.summary.checks().query("failed")["id"]
-    changes = changes[~changes["cluster"].isin(failed)]
+    changes = selection.summary.changes()
+    changes = changes[~changes["cluster"].isin(selection.failed)]
     with st.container(gap=None):
         st.markdown("#### What changed")
         for row in changes.head(_CHANGES_SHOWN).itertuples():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from html import escape
 from typing import Any
 
@@ -52,6 +52,14 @@ class Selection:
     summary: Summary
     item: Item  # of the corpus
     actions: DeltaGenerator  # a place in the toolbar
+
+    @cached_property
+    def failed(self) -> set[str]:
+        """The findings that failed their check."""
+        return set(self.summary.checks().query("failed")["id"])
+
+    def title(self, row: Any) -> str:
+        return title_of(row) + " :red-badge[failed its check]" * (row.cluster in self.failed)
 
     def download(self, table: pd.DataFrame) -> Callable[[], pd.DataFrame]:
         return partial(summaries.covered, self.summary, table)
@@ -176,7 +184,7 @@ def listed_button(label: str, figure: str, key: str, **options: Any) -> bool:
     return st.button(text, key=f"listed_{key}", type="tertiary", width="stretch", **options)
 
 
-def list_choices(choices: list[tuple[Any, str]], key: str) -> None:
+def list_choices(selection: Selection, choices: list[tuple[Any, str]], key: str) -> None:
     """Rows of a table, each with a figure, as buttons that choose in `ask_for_property`."""
 
     def choose(cluster: str) -> None:
@@ -186,17 +194,18 @@ def list_choices(choices: list[tuple[Any, str]], key: str) -> None:
     with st.container(gap=None, height=170 if scrolls else "content", border=scrolls):
         for place, (row, figure) in enumerate(choices):
             listed_button(
-                title_of(row), figure, f"{key}_{place}", on_click=choose, args=(row.cluster,)
+                selection.title(row), figure, f"{key}_{place}", on_click=choose, args=(row.cluster,)
             )
 
 
 def ask_for_property(selection: Selection, table: pd.DataFrame, key: str) -> Any:
     """The chosen row of `table`. A click in the chart named `key` chooses too."""
     rows = {row.cluster: row for row in table.itertuples()}
+    names = selection.summary.names
     cluster = st.selectbox(
         "Property",
         list(rows),
-        format_func=selection.summary.names.__getitem__,
+        format_func=lambda each: names[each] + " (failed its check)" * (each in selection.failed),
         key=f"{key}_property",
         label_visibility="collapsed",
     )

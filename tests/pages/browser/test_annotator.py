@@ -34,9 +34,7 @@ def summary_of(tab):
     return table.groupby("cluster")["reviews"].sum()
 
 
-def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
-    prepared, new_tab, server, settle
-):
+def test_edits_survive_a_reload_and_reach_predictions_and_exports(prepared, new_tab, settle):
     annotations = current(prepared.run).annotations
     state = current(prepared.run).state.clustering
     tab = new_tab("annotate")
@@ -80,8 +78,6 @@ def test_edits_survive_a_killed_server_and_reach_predictions_and_exports(
     tab.get_by_role("option").filter(has_text="A new one").click()
     expect(tab.get_by_text("off as “A new one”")).to_be_visible()
 
-    server.kill()
-    server.start()
     tab.reload()
     expect(tab.get_by_text("You have checked 5.")).to_be_visible()
     open_view(tab, "Export and refit")

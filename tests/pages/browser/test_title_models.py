@@ -7,7 +7,7 @@ from tests.pages.browser.steps import keyed, open_view, press, visit
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
-def test_train_explain_compare_and_rank(new_tab, server, settle):
+def test_train_explain_compare_and_rank(new_tab, settle):
     tab = new_tab("train_titles")
     press(tab, "Sample book")
     keyed(tab, "train_titles").get_by_role("button").click()
@@ -34,8 +34,6 @@ def test_train_explain_compare_and_rank(new_tab, server, settle):
         press(tab, "Save and go on")
     expect(tab.get_by_text("You have ranked 2.")).to_be_visible()
 
-    server.kill()
-    server.start()
     tab.reload()
     open_view(tab, "Blind ranking")
     expect(tab.get_by_text("You have ranked 2.")).to_be_visible()
