@@ -351,7 +351,8 @@ def _may_date(header: str, column: Column) -> bool:
     """Whether a column could give the reviews' dates. Under another name, it must plainly do so."""
     if "date" in roles_named(header):
         return _holds_dates(column) or _holds_ages(column)
-    if is_reply(header) or is_about_collecting(header) or column.length > _BODY_WORDS:
+    is_text = "text" in roles_named(header) or column.length > _BODY_WORDS  # it may say "today"
+    if is_text or is_reply(header) or is_about_collecting(header):
         return False
     if not {"version", "birth", "joined", "release", "since"}.isdisjoint(name_words(header)):
         return False

@@ -130,7 +130,7 @@ def _sheet(
     start = sheet.start[1] if sheet.start else 0
     left = min([start, *(column for _, column in shown)])
     check_width(max([start + sheet.width, *(column + 1 for _, column in shown)]) - left, name)
-    stored = sheet.iter_rows(preserve_errors=True) if sheet.start else iter(())
+    stored: Any = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
     rows = {
         number: [""] * (start - left) + [_cell_text(cell) for cell in row]
         for number, row in enumerate(stored, 1)
