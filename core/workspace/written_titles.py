@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 from core._progress import Progress
+from core.text.lang import ENGLISH
 from core.toc._document.analysis import analyse
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.writer.local import writer_state
+from core.toc._methods.writer.local import find_writer, writer_state
 from core.toc._methods.writer.network import MODEL
 from core.toc._methods.writer.proposals import Proposals, write_titles
 from core.workspace.items import Item
@@ -47,6 +48,11 @@ def writer_offer() -> Literal["off", "here", "new", "declined"]:
     """The last two need a download, and say whether it was refused before on this computer."""
     state = writer_state()
     return state if state != "absent" else "declined" if _refusal().exists() else "new"
+
+
+def download_writer(progress: Progress) -> list[str]:
+    """If it fails, the warning says why."""
+    return find_writer(ENGLISH, progress)[1]
 
 
 def decline_writer() -> None:

@@ -1,11 +1,13 @@
 import json
 import threading
+from pathlib import Path
 
 import pytest
 
 from core import samples, toc
 from core.text.hub import HubModel
 from core.toc import Node
+from core.toc._methods.writer import local
 from core.workspace.documents import add_document
 from core.workspace.outlines import Outline
 from core.workspace.samples import sample_document
@@ -231,13 +233,16 @@ def test_the_download_is_asked_about_once_and_starts_only_on_a_yes(
     writer, opened, finish_jobs, monkeypatch
 ):
     monkeypatch.setenv("GISTBENCH_TITLE_WRITER", "")
-    monkeypatch.setattr(HubModel, "cached", lambda self: None)
+    downloaded = []
+    monkeypatch.setattr(HubModel, "cached", lambda self: bool(downloaded))
+    monkeypatch.setattr(local, "_prepared", lambda progress: downloaded.append(1) or Path())
     app, _ = opened("book")
     assert "3.4 GB" in text_of(app)
     app.button(key="decline_writer").click().run()
     app, _ = opened("book")
     assert "3.4 GB" not in text_of(app)
     finish_jobs(app.button_group(key="quality").set_value("Best").run())
-    assert writer.digests == []
+    assert not downloaded
     finish_jobs(app.button(key="download_writer").click().run())
+    assert "3.4 GB" not in text_of(finish_jobs(app))
     assert writer.digests

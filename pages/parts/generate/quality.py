@@ -1,18 +1,19 @@
 """The choice between quick and written titles, and the written ones as they come."""
 
-from collections.abc import Callable
+from collections import deque
 from typing import NamedTuple
 from weakref import WeakSet
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.workspace import Job
+from core.workspace import Item, Job
 from core.workspace.frontend import stoppable
 from core.workspace.outlines import Outline, Proposals
 from core.workspace.written_titles import (
     GIGABYTES,
     decline_writer,
+    download_writer,
     write_titles_of,
     writer_offer,
     written_titles,
@@ -20,6 +21,7 @@ from core.workspace.written_titles import (
 from pages.common import OpenTitleModel, show_progress, show_warnings
 
 _paused = WeakSet[Job]()  # stopped because nobody was looking, and not by the user
+_downloads = deque[Job](maxlen=1)  # the latest, which every tab and document waits for
 
 
 class Quality(NamedTuple):
@@ -52,11 +54,8 @@ def keep_writing(outline: Outline, quality: Quality) -> Proposals | None:
     item = outline.item
     name = item.personal(f"write {outline.shape}")
     job = item.job(name) if quality.is_best else None
-    if (
-        (last := st.session_state.get("writing")) not in (job, None)
-        and last.running
-        and not last.stopped
-    ):
+    last = st.session_state.get("writing")
+    if last and last is not job and last.running and not last.stopped:
         _paused.add(last)
         last.stop()
 
@@ -64,8 +63,10 @@ def keep_writing(outline: Outline, quality: Quality) -> Proposals | None:
         item.start(name, lambda progress, stop: write_titles_of(outline, stoppable(progress, stop)))
 
     if quality.is_best and (job is None or job in _paused):
-        if quality.needs_download and job is None:
-            _ask_before_download(outline, start)
+        if _downloads and _downloads[0].running:
+            show_progress(_downloads[0], stoppable=_may_download(item))
+        elif quality.needs_download:
+            _ask_before_download(item)
         else:
             start()
             job = item.job(name)
@@ -78,23 +79,33 @@ def keep_writing(outline: Outline, quality: Quality) -> Proposals | None:
     elif job:
         show_progress(job)
         show_warnings(job.result or ())
-        if job.stopped or job.error or (job.result and quality.needs_download):
+        if job.stopped or job.error:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.caption("Titles that were not written yet are the quick ones.", width="content")
                 st.button("Go on writing", key="go_on_writing", on_click=start)
     return written
 
 
-def _ask_before_download(outline: Outline, start: Callable[[], None]) -> None:
-    user = outline.item.workspace.user
-    if user is not None and not user.teacher:
+def _may_download(item: Item) -> bool:
+    return item.workspace.user is None or item.workspace.user.teacher
+
+
+def _ask_before_download(item: Item) -> None:
+    if not _may_download(item):
         st.caption("These are quick titles. A teacher can download the writer of better ones here.")
         return
+
+    def start() -> None:
+        job = item.start("download", lambda report, stop: download_writer(stoppable(report, stop)))
+        _downloads.append(job)
 
     def decline() -> None:
         decline_writer()
         st.session_state["quality"] = "Quick"
 
+    for ended in _downloads:
+        show_progress(ended)
+        show_warnings(ended.result or ())
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
             "These are quick titles. A language model on this computer writes better ones. It is "
