@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from core.toc import Node
 from core.toc._model import _SHIPPED
 
 _EVERY_NTH_TALK_AS_CAPTIONS = 3
+# Adverts are marked by the segmenter's model, and the other is one show's name for its last part.
+_NO_SUBJECT = re.compile(r"ad(?: \d)?|tool ?tips", re.IGNORECASE)
 
 
 def read_books(folder: Path) -> dict[str, Node]:
@@ -34,9 +37,20 @@ def as_captions(talk: Node) -> Node:
 
 
 def training_talks(data: Path) -> list[Node]:
-    talks = read_talks(data / "transcripts" / "talks-train.jsonl")
+    files = (
+        data / "transcripts" / f"{kind}-train.jsonl" for kind in ("talks", "podcasts", "meetings")
+    )
+    talks = [_with_telling_titles(talk) for file in files for talk in read_talks(file)]
     step = _EVERY_NTH_TALK_AS_CAPTIONS
     return [talk if place % step else as_captions(talk) for place, talk in enumerate(talks)]
+
+
+def _with_telling_titles(talk: Node) -> Node:
+    titles = [part.title for part in talk.children]
+    blank = [place for place, title in enumerate(titles) if _NO_SUBJECT.fullmatch(title)]
+    if titles[0] == "Introduction" and titles[1].lower() in ("intro", "introduction"):
+        blank.append(0)  # a teaser, which its authors left untitled
+    return talk.with_titles({(place,): "" for place in blank})
 
 
 def main() -> None:

@@ -22,7 +22,14 @@ from core.text.tokens import words
 Transcript = list[list[str]]
 Method = Callable[[str, int | None], list[str]]
 
-COLLECTIONS = ("physics-lectures", "talks-test", "wiki-50", "recordings")
+COLLECTIONS = (
+    "physics-lectures",
+    "talks-test",
+    "podcasts-test",
+    "meetings-test",
+    "wiki-50",
+    "recordings",
+)
 HANDBOOK_LANGUAGES = "en-US de-DE es-ES fr-FR nl-NL pt-BR it-IT ru-RU zh-CN ja-JP".split()  # noqa: SIM905
 HANDBOOK_CHAPTERS = ("the-debian-project", "case-study", "workstation", "short-remedial-course")
 USUAL_WORDS = 10_000  # an hour of speech

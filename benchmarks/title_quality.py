@@ -70,7 +70,6 @@ def main() -> None:
     methods: dict[str, Method] = {
         "Best quality": best,
         "Default": gistbench,
-        "Default, no embeddings": partial(gistbench, embeddings=False),
         **{METHODS[name]: partial(gistbench, method=name) for name in METHODS if name != "default"},
         "YAKE": yake,
         "First three words": first_words,
@@ -92,7 +91,7 @@ def main() -> None:
             "as transcribed": talks,
             "unpunctuated": [*map(as_captions, talks)],
         }.items()
-        for name in ("Best quality", "Default", "Default, no embeddings", "YAKE")
+        for name in ("Best quality", "Default", "YAKE")
     ]
     report(f"Titles of {len(talks)} unseen talks", rows)
 

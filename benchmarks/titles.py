@@ -6,6 +6,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
+from unittest.mock import patch
 
 from benchmarks.measure import measure, report
 from core import toc
@@ -13,7 +14,7 @@ from core.toc import Node
 
 BOOK_WORDS = 200_000
 WORDS_AN_HOUR = 9_500
-METHODS = ("Default", "Default, no embeddings", "YAKE")
+METHODS = ("Default", "YAKE")
 
 
 def yake_titles(book: Node) -> list[str]:
@@ -48,7 +49,7 @@ def title(method: str, book: Node) -> None:
     if method == "YAKE":
         yake_titles(book)
     else:
-        toc.generate(book, embeddings=method == "Default")
+        toc.generate(book)
 
 
 def an_hours_lecture(data: Path) -> str:
@@ -59,7 +60,8 @@ def an_hours_lecture(data: Path) -> str:
 
 
 def title_lecture(text: str, quality: Literal["fast", "best"]) -> int:
-    contents = toc.generate(text, quality=quality)
+    with patch("core.text.language_model.cache.recalled", return_value=None):  # or a rerun is free
+        contents = toc.generate(text, quality=quality)
     if missing := [warning for warning in contents.warnings if "title writer" in warning]:
         raise RuntimeError(missing[0])
     return sum(1 for _ in contents.tree.walk()) - 1

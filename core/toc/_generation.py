@@ -7,12 +7,10 @@ from typing import Literal, get_args
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core._remedies import Remedy
-from core.text.embeddings import find_encoder
 from core.text.language_model.settings import LanguageModel
 from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
 from core.toc._document.tree import Node, NodePath
-from core.toc._methods import uses_embeddings
 from core.toc._methods.checks import TitleChecks
 from core.toc._methods.language import language_warnings
 from core.toc._methods.writer.proposals import write_titles
@@ -72,14 +70,10 @@ def generate(
         )
         warnings += document.warnings
     lengths = title_lengths(document, title_words)
-    encoder = None
-    if uses_embeddings(method):
-        encoder, about_embeddings = find_encoder(embeddings, progress)
-        warnings += about_embeddings
     progress("Reading the text", 0, None)
     analysis = analyse(document)
     remarks = language_warnings(analysis, [method])
-    proposal = titler.propose(analysis, method, lengths, encoder, progress)
+    proposal = titler.propose(analysis, method, lengths, progress)
     if quality == "best" or language_model is not None:
         checks = TitleChecks(analysis)
         written, about_writer = write_titles(checks, language_model, lengths, progress)

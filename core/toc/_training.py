@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 
 from core._errors import InputError
 from core._progress import Progress, resolve_progress, stop_on_interrupt
-from core.text.embeddings import find_encoder
 from core.toc._document.analysis import analyse
 from core.toc._document.tree import Node
-from core.toc._methods import family, family_of, uses_embeddings
+from core.toc._methods import family, family_of
 from core.toc._methods.language import language_warnings
 from core.toc._model import TitleModel
 from core.toc._references import heading_hashes, reference_titles
@@ -33,16 +32,13 @@ def train(
 
     `iterations` replaces the local learner's own number of passes. `watch` is called with each
     point of the learning curve: its `part`, `iteration`, `measure` and `value`. Setting `stop`, or
-    an interrupt, ends the training early with a model that works.
+    an interrupt, ends the training early with a model that works. `embeddings` has no effect.
     """
     progress, stop = resolve_progress(progress), stop or threading.Event()
     methods = as_methods(method)
     check_settings(seed, iterations=iterations)
-    encoder, warnings = None, list[str]()
     analysed = analyse_books(as_books(books), progress)
-    if any(map(uses_embeddings, methods)):
-        encoder, warnings = find_encoder(embeddings, progress)
-    warnings += _training_warnings(analysed, methods)
+    warnings = _training_warnings(analysed, methods)
     curve: list[CurvePoint] = []
 
     def record(point: CurvePoint) -> None:
@@ -52,7 +48,7 @@ def train(
 
     with stop_on_interrupt(stop):
         model = train_titlers(
-            TrainingTask(analysed, methods, seed, encoder, iterations, progress, record, stop)
+            TrainingTask(analysed, methods, seed, iterations, progress, record, stop)
         )
     if stop.is_set():
         warnings.append("Training was stopped early. The model holds what it had learned by then.")

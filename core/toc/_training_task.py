@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from core._progress import Progress
-from core.text.embeddings import Encoder
 from core.toc._document.analysis import Analysis
 
 
@@ -31,7 +30,6 @@ class TrainingTask(NamedTuple):
     books: Sequence[Book]
     methods: tuple[str, ...]
     seed: int
-    encoder: Encoder | None
     iterations: int | None  # passes or rounds of the local learner; None for the method's own
     progress: Progress
     watch: Callable[[CurvePoint], None]

@@ -9,14 +9,13 @@ from typing import Any
 from core._errors import InputError
 from core._progress import Progress, resolve_progress, silent, stop_on_interrupt
 from core._threads import available_cores
-from core.text.embeddings import find_encoder
 from core.toc._contents import Contents
 from core.toc._document.analysis import title_length
 from core.toc._document.tree import Node
 from core.toc._evaluation.splits import Split, random_splits, trees_of
 from core.toc._evaluation.tables import Evaluation, corpus_statistics
 from core.toc._generation import TitleWords, check_title_words
-from core.toc._methods import THESIS_METHODS, uses_embeddings
+from core.toc._methods import THESIS_METHODS
 from core.toc._methods.language import language_warnings
 from core.toc._model import TitleModel, find_titler
 from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w, shared_words
@@ -54,6 +53,7 @@ def evaluate(
     `test`, the methods train once on all of `books`, and are tested on those other books. With
     `model`, nothing is trained, and that model is tested on `books`. The methods are the thesis's
     five, or the model's own. Setting `stop`, or an interrupt, keeps the finished randomizations.
+    `embeddings` has no effect.
     """
     progress, stop = resolve_progress(progress), stop or threading.Event()
     methods = as_methods(method or (model.methods if model else THESIS_METHODS))
@@ -73,10 +73,7 @@ def evaluate(
     else:
         splits = list(random_splits(analysed, randomizations, seed))
         protocol = "trained on 80% of the chapters and tested on the rest"
-    encoder, warnings = None, list[str]()
-    if any(map(uses_embeddings, methods)):
-        encoder, warnings = find_encoder(embeddings, progress)
-    warnings += [
+    warnings = [
         warning for book in analysed for warning in language_warnings(book.analysis, methods)
     ]
 
@@ -88,9 +85,7 @@ def evaluate(
 
     def run(split: Split, report: Progress) -> Rows:
         titled = [book for book in split.train if any(book.titles)]
-        task = TrainingTask(
-            titled, methods, seed, encoder, iterations, report, lambda _: None, stop
-        )
+        task = TrainingTask(titled, methods, seed, iterations, report, lambda _: None, stop)
         trained = model or train_titlers(task)
         rows: Rows = []
         for name in methods:
@@ -155,7 +150,7 @@ def _generate(
         for title in book.titles
     ]
     titler = find_titler(model, method)
-    proposal = titler.propose(book.analysis, method, lengths, task.encoder, task.progress)
+    proposal = titler.propose(book.analysis, method, lengths, task.progress)
     return Contents(document, method, book.analysis.sections, proposal, {})
 
 

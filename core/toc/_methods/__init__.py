@@ -27,10 +27,6 @@ def family_of(method: str) -> str:
     return "default" if method == "default" else "thesis"
 
 
-def uses_embeddings(method: str) -> bool:
-    return method == "default"
-
-
 def family(name: str) -> "Family":
     """Imported only now, so that no method pays for another's libraries."""
     return cast("Family", import_module(FAMILIES[name]))

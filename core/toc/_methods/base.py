@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Protocol
 from numpy.typing import NDArray
 
 from core._progress import Progress
-from core.text.embeddings import Encoder
 from core.toc._document.analysis import Analysis
 from core.toc._search.scoring import Candidate, GlobalScorer
 from core.toc._training_task import TrainingTask
@@ -35,7 +34,6 @@ class Titler(Protocol):
         analysis: Analysis,
         method: str,
         lengths: Sequence[int | None],
-        encoder: Encoder | None,
         progress: Progress,
     ) -> Proposal:
         """`lengths` has the words wanted in each section's title, or None to leave it open.

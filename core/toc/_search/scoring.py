@@ -41,6 +41,10 @@ class Candidate:
     origin: str = field(default="", kw_only=True)  # who proposed it, if Gistbench did not
 
 
+class Advert(Candidate):
+    """The title that marks a sponsor's message, which no written title replaces."""
+
+
 class GlobalScorer(Protocol):
     """A linear model over named features. A feature that `weights` lacks counts for nothing."""
 

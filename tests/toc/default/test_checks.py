@@ -1,5 +1,7 @@
 """What bars a title, and how titles from outside join ours."""
 
+from hashlib import sha256
+
 import pytest
 
 from core import toc
@@ -109,7 +111,7 @@ def test_outside_titles_lead_are_marked_and_obey_the_global_step():
     ]
     document = Node(children=tuple(Node(text=text) for text in texts))
     analysis, lengths = analyse(document), [None] * 3
-    ours = find_titler(None, "default").propose(analysis, "default", lengths, None, silent)
+    ours = find_titler(None, "default").propose(analysis, "default", lengths, silent)
     offered = [], ["Pylint linters", '1. "Using a linter".'], ["Using a linter"]
     titles = dict(zip(section_keys(analysis), offered, strict=True))
     proposal = Proposals("llama", titles, None).added_to(
@@ -124,3 +126,13 @@ def test_outside_titles_lead_are_marked_and_obey_the_global_step():
     assert contents.warnings == (
         "The checks refused 1 title from llama: 1 for a term that the section lacks.",
     )
+
+
+def test_sections_keep_the_keys_that_released_workspaces_hold():
+    chapter = Node(
+        "Title", "Café  au\nlait. ", (Node("Part", "山の道 \ud800 isn’t (far)."), Node())
+    )
+    document = Node(children=(chapter,))
+    texts = ("".join(node.full_text().split()) for _, node in document.walk())
+    released = [sha256(text.encode(errors="replace")).hexdigest()[:16] for text in texts]
+    assert section_keys(analyse(document)) == released

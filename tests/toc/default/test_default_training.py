@@ -54,22 +54,13 @@ def test_no_section_is_judged_by_priors_that_know_its_title():
     names = ("Alpha", "Beta", "Gamma")
     sections = tuple(Node(name, "Some plain words.") for name in names for _ in range(4))
     lesson = TrainingTask(
-        analyse_books([Node(children=sections)], silent), (), 0, None, None, silent, None, None
+        analyse_books([Node(children=sections)], silent), (), 0, None, silent, None, None
     )
     whole, pieces = prepare(lesson)
     assert whole.keys("last word") == ["alpha", "beta", "gamma"]
     for piece, name in zip(pieces, names, strict=True):
         assert set(piece.titles) == {"", name}
         assert set(piece.priors.keys("last word")) == {n.lower() for n in names if n != name}
-
-
-def test_a_model_with_meaning_works_without_it_and_one_without_says_so(encoder):
-    chapter = samples.book().children[1]
-    model = toc.train(chapter)
-    assert model.weights()["feature"].str.startswith("meaning").any()
-    assert all(toc.generate(chapter, model=model, embeddings=False).to_frame()["title"])
-    plain = toc.train(chapter, embeddings=False)
-    assert "trained without embeddings" in toc.generate(chapter, model=plain).warnings[0]
 
 
 def test_a_stopped_training_gives_a_model_that_works():

@@ -154,6 +154,46 @@ def test_a_text_that_is_all_one_list_is_still_divided():
     assert len(toc.segment(read("\n".join(items), ".md"), embeddings=False).children) > 1
 
 
+ADVERT = (
+    "This episode is brought to you by Brindle. Brindle makes it easy to find a mattress, and ships "
+    "it to your door in a box. You get a hundred nights to try it out for free. Head over to "
+    "brindle.com and use the code KITCHEN for twenty percent off your first order."
+)
+
+
+def lecture_with(message):
+    sentences = split_units(samples.lecture().text).texts
+    return " ".join([*sentences[:25], message, *sentences[25:]])
+
+
+def test_an_advert_is_a_section_of_its_own_and_is_called_one():
+    sections = toc.generate(lecture_with(ADVERT), embeddings=False).tree.children
+    assert [section.text for section in sections if section.title == "Ad"] == [ADVERT]
+
+
+def test_talk_of_sponsors_is_no_advert():
+    aside = "The study was sponsored by a dairy, and I never trust a sponsor. We thank them anyway."
+    contents = toc.generate(lecture_with(aside), embeddings=False)
+    assert "Ad" not in set(contents.to_frame()["title"])
+
+
+def test_a_count_too_small_for_an_advert_is_still_met():
+    assert len(toc.segment(lecture_with(ADVERT), segments=2, embeddings=False).children) == 2
+
+
+@pytest.mark.parametrize("embeddings", [False, True])
+def test_three_joined_texts_become_three_parts(request, embeddings):
+    if embeddings:
+        request.getfixturevalue("encoder")
+    bicycle, python = samples.book().children[1], samples.python_reference().children[0]
+    parts = [bicycle.full_text(), samples.lecture().text, python.children[0].full_text()]
+    text = "\n\n".join(parts)
+    tree = toc.segment(text, embeddings=embeddings)
+    assert [words(part.full_text()) for part in tree.children] == list(map(words, parts))
+    finer = toc.segment(text, segments=7, embeddings=embeddings)
+    assert {part.position for part in tree.children} < {part.position for part in finer.children}
+
+
 def layout_odds(text, anchors):
     return layout_log_odds(split_units(text, anchors), Node(text=text, _anchors=anchors))
 
@@ -269,12 +309,18 @@ def test_the_command_takes_headings_as_text(gistbench, tmp_path):
     ]
 
 
-def test_training_learns_a_cue_that_opens_sections(encoder):
+def test_training_learns_the_cues_of_openings_and_of_adverts(encoder, monkeypatch):
     def talk(seed):
         return [f"Moving on now. {part}" for part in planted((4, 6, 5), seed)]
 
-    model = training.train([training.Text("talk", talk(seed)) for seed in range(24)], encoder)
+    monkeypatch.setattr(training, "_FEWEST_TEXTS_WITH_CUE", 10)
+    monkeypatch.setattr(training, "_EXCERPTS_JOINED", 20)
+    monkeypatch.setattr(training, "SHORTEST_TEXT", 10)
+    shows = [training.Text("podcast", talk(n), True, "ab"[n % 2], [1]) for n in range(24)]
+    model = training.train(shows, encoder)
     assert model.cue_weights[model.cue_columns["opens:moving on"]] > 0
+    orbit, oven = (model.advert_weights[model.cue_columns[f"has:{w}"]] for w in ("orbit", "oven"))
+    assert orbit > 0 > oven
     units = split_units(" ".join(talk(99)))
     odds = model.gaps(units, Content.of(units, None), is_english=True).log_odds
     assert set(np.argsort(odds[1:])[-2:] + 1) == {5, 12}

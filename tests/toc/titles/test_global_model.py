@@ -15,7 +15,7 @@ from core.toc._training_task import Book, TrainingTask
 
 CHAPTER = analyse(Node(children=(Node(children=(Node(), Node())),)))
 TITLES = ["Hash tables", "Hash function", "Address table", "Open addressing", "Hash table"]
-LESSON = TrainingTask([], (), 0, None, None, silent, lambda point: None, threading.Event())
+LESSON = TrainingTask([], (), 0, None, silent, lambda point: None, threading.Event())
 
 
 def offered(*sections):

@@ -7,15 +7,12 @@ from itertools import islice
 
 import numpy as np
 
-from core._progress import Progress
-from core.text.embeddings import Encoder
 from core.toc._methods.checks import TitleChecks
 from core.toc._methods.default.candidates.composer import Composer, Draft
 from core.toc._methods.default.candidates.conventions import suggestions
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.candidates.phrases import Phrases
 from core.toc._methods.default.features.lexical import title_features
-from core.toc._methods.default.features.meaning import meaning_features
 from core.toc._methods.default.priors import Priors
 from core.toc._methods.default.text.tokens import Text, sentence_case
 from core.toc._network.model import Array, Columns
@@ -74,10 +71,6 @@ class Pool:
         """Each section's best candidates, of those that pass the checks."""
         sound = (filter(self._passes, rows) for rows in self.by_section(scores))
         return self.subset([row for rows in sound for row in islice(rows, FINALISTS)])
-
-    def with_meaning(self, encoder: Encoder, progress: Progress) -> "Pool":
-        meaning = meaning_features(self.chances, self.sections, self.titles(), encoder, progress)
-        return replace(self, columns=self.columns | meaning)
 
     def _passes(self, row: int) -> bool:
         draft = self.drafts[row]

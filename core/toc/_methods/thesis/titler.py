@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._progress import Progress
-from core.text.embeddings import Encoder
 from core.toc._document.analysis import LONGEST_TITLE, TAGS, Analysis, Ids
 from core.toc._methods.base import Proposal
 from core.toc._methods.thesis.discriminative import Discriminative
@@ -44,7 +43,6 @@ class ThesisTitler:
         analysis: Analysis,
         method: str,
         lengths: Sequence[int | None],
-        encoder: Encoder | None,
         progress: Progress,
     ) -> Proposal:
         text = text_of(analysis)

@@ -50,7 +50,7 @@ def _train_hierarchy(titler: ThesisTitler, method: str, task: TrainingTask) -> H
     examples = []
     for book in task.books:
         lengths = list(map(title_length, book.titles))
-        candidates = titler.propose(book.analysis, method, lengths, None, task.progress)[0]
+        candidates = titler.propose(book.analysis, method, lengths, task.progress)[0]
         targets = nearest_candidates(book, candidates)
         examples.append((Lattice(book.analysis.sections, candidates, Hierarchy({})), targets))
     part = f"global model of {method}"

@@ -16,7 +16,7 @@ from core.toc._methods.checks import TitleChecks
 from core.toc._methods.writer.local import find_writer
 from core.toc._methods.writer.prompts import Prompts
 from core.toc._search.lattice import title_key
-from core.toc._search.scoring import Candidate, Reason
+from core.toc._search.scoring import Advert, Candidate, Reason
 
 Titles = Mapping[str, Sequence[str]]
 """By the key of their section's text, so that they outlive edits elsewhere. Best first."""
@@ -40,7 +40,8 @@ class Proposals(NamedTuple):
         """`proposal` with the titles that pass the checks ahead of its own candidates."""
         candidates, refused = list(proposal.candidates), Counter[str]()
         for section, key in enumerate(section_keys(checks.analysis)):
-            if section and key in self.titles:
+            is_advert = any(isinstance(each, Advert) for each in candidates[section])
+            if section and key in self.titles and not is_advert:
                 passed, faults = _checked(self.titles[key], checks, section, lengths[section])
                 candidates[section] = self._ahead(passed, candidates[section])
                 refused.update(faults)

@@ -20,7 +20,8 @@ _OPENING_TOKENS = 40
 _PSEUDO_COUNT = 2
 _LEAST_CHANCE = 0.03
 _USUAL_SHARE = 0.1  # rarer titles were mostly wrong on held-out books, unless the text held them
-_LEAST_CUE = 3.0  # its place alone never makes a section an introduction
+_LEAST_CUE = 3.0  # its place alone does not make a section an introduction, unless it is brief
+_BRIEF = 0.5  # of the mean length of the top sections
 
 
 class Suggestion(NamedTuple):
@@ -81,10 +82,13 @@ def suggestions(text: Text, priors: Priors) -> Iterator[Suggestion]:
         cues[:, index] = np.log(lifts)[columns].sum(axis=1)
     # What a whole document shares with such sections, as all speech does with "Q&A", says nothing.
     cues -= np.maximum(np.median(cues, axis=0), 0)
+    is_brief = text.lengths * text.child_counts[0] < _BRIEF * text.lengths[0]
+    is_preamble = (is_brief & (np.array(places) == "first of all"))[:, None]
+    cues = np.where(is_preamble, cues.clip(0), cues)
     # Halved, because the words of one opening are far from independent witnesses.
     odds = shares * np.exp(cues / 2)
     chances = odds / (odds.sum(axis=1, keepdims=True) + 1 - shares.sum(axis=1, keepdims=True))
-    likely = (chances >= _LEAST_CHANCE) & (cues >= _LEAST_CUE)
+    likely = (chances >= _LEAST_CHANCE) & ((cues >= _LEAST_CUE) | is_preamble)
     for section, index in np.argwhere(likely).tolist():
         is_usual = shares[section, index] >= _USUAL_SHARE
         yield Suggestion(section, conventional[index], chances[section, index], is_usual)

@@ -6,11 +6,9 @@ from scipy.special import expit
 from core.toc._methods.default.candidates.words import Words
 from core.toc._methods.default.priors import Priors
 from core.toc._methods.default.text import grammar
-from core.toc._methods.default.text.passages import key_passage
 from core.toc._methods.default.text.tally import Tally, pair_keys, rows_of, take
 from core.toc._network.model import Array, Columns, Network
 
-_WORDS_OF_A_PASSAGE = 10
 _UNSEEN_FORM = 0.3  # such as a gerund made from the text's verb
 
 
@@ -97,16 +95,6 @@ class WordChances:
     ) -> "WordChances":
         of_stems = expit(word_model.score(forms.words.features(priors)))
         return cls(forms, of_stems, forms.shares(form_model.score(forms.features(priors))))
-
-    def likeliest(self, section: int) -> Array:
-        """The section's rows of `words`, likeliest first."""
-        first, end = np.searchsorted(self.words.sections, [section, section + 1])
-        return np.asarray(first + np.argsort(-self.of_stems[first:end], kind="stable"))
-
-    def passage(self, section: int) -> str:
-        """Where, after its opening, the section's likely words stand closest together."""
-        rows = self.likeliest(section)[:_WORDS_OF_A_PASSAGE]
-        return key_passage(self.words.text, section, self.words.stems[rows], self.of_stems[rows])
 
     def form_share(self, sections: Array, word_ids: Array) -> Array:
         """The chance that a title which has the word's stem has this form of it."""

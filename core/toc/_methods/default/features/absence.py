@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from core.toc._search.scoring import LACKING, Reason
 
-_IS_A_PLACE_ON_A_SCALE = re.compile("rank|against|position|contrast|meaning|likelihood")
+_IS_A_PLACE_ON_A_SCALE = re.compile("rank|against|position|contrast")
 
 
 def with_lacking_together(reasons: Iterable[Reason]) -> list[Reason]:

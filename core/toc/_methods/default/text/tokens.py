@@ -57,10 +57,10 @@ class Text:
         def with_gaps(values: Array, gap: object) -> Array:
             return np.insert(values, [*sentence_starts, len(kept)], gap)  # type: ignore[call-overload,no-any-return]
 
-        self._places = with_gaps(kept, -1)  # in the analysis
         if self.grammar:
             self._tokens = with_gaps(np.array(forms, dtype=object)[form_ids], GAP).tolist()
-            classes = np.array(list(self.grammar.classes(self._tokens)), "S1")[self._places >= 0]
+            is_token = with_gaps(kept, -1) >= 0
+            classes = np.array(list(self.grammar.classes(self._tokens)), "S1")[is_token]
         else:
             classes = _classes(forms, form_ids, tag_ids)
         classes[_is_boilerplate(form_ids, sentence_starts)] = b"X"
@@ -145,11 +145,6 @@ class Text:
         """For each stem, the word that most often stands for it in these classes."""
         counts = Counter(self.word_ids[self.is_of(classes)].tolist())
         return {self._stem_of_word[word]: word for word, _ in reversed(counts.most_common())}
-
-    def quote(self, start: int, end: int) -> str:
-        """Tokens `start:end` as written, on one line."""
-        places = self._places[start:end][self._places[start:end] >= 0]
-        return self.analysis.quote(places[0], places[-1] + 1) if len(places) else ""
 
     def respell(self, names: Iterable[str]) -> None:
         self._spellings |= {name.lower(): name for name in names}

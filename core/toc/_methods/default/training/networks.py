@@ -7,10 +7,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core._errors import InputError
-from core.text.lang import ENGLISH
 from core.toc._methods.default.candidates.forms import WordChances
 from core.toc._methods.default.pool import Pool
-from core.toc._methods.default.ranking import title_scores
+from core.toc._methods.default.text.tally import highest
 from core.toc._methods.default.titler import DefaultTitler
 from core.toc._methods.default.training.books import TrainingBook, prepare
 from core.toc._network.fitting import Examples, Loss, fit, logistic_loss, softmax_loss
@@ -33,7 +32,6 @@ class _NetworkSettings(NamedTuple):
 _WORDS = _NetworkSettings("word model", logistic_loss, (64, 32), passes=8, decay=1)
 _FORMS = _NetworkSettings("form model", softmax_loss, (24,), passes=6, decay=1)
 _TITLES = _NetworkSettings("title model", softmax_loss, (48,), passes=4, decay=4)
-_MEANING = _NetworkSettings("meaning model", softmax_loss, (48,), passes=4, decay=1)
 
 
 class _Rows(NamedTuple):
@@ -57,17 +55,7 @@ def train(task: TrainingTask) -> DefaultTitler:
             lengths = [None if title else 0 for title in book.titles]
             pools.append(Pool.composed(chances, book.priors, lengths))
         titles = _learn(task, _TITLES, list(_title_rows(headings, pools)))
-        in_english = any(pool.text.analysis.language == ENGLISH for pool in pools)
-        for place, pool in enumerate(pools):
-            if task.encoder is None or task.stop.is_set() or not in_english:
-                return DefaultTitler(priors, words, forms, titles, None)
-            if pool.drafts:
-                finalists = pool.finalists(title_scores(pool, titles))
-                pools[place] = finalists
-                if finalists.drafts:  # the checks may leave none
-                    pools[place] = finalists.with_meaning(task.encoder, task.progress)
-        meaning = _learn(task, _MEANING, list(_title_rows(headings, pools)))
-        return DefaultTitler(priors, words, forms, titles, meaning)
+        return DefaultTitler(priors, words, forms, titles)
 
 
 def _word_rows(book: TrainingBook) -> _Rows:
@@ -89,7 +77,10 @@ def _title_rows(headings: Sequence[Sequence[str]], pools: Sequence[Pool]) -> Ite
     for titles, pool in zip(headings, pools, strict=True):
         if pool.drafts:
             references = [titles[section] for section in pool.sections.tolist()]
-            targets = np.array(list(map(rouge_1, pool.titles(), references))) ** _POWER_OF_OVERLAP
+            overlaps = np.array(list(map(rouge_1, pool.titles(), references)))
+            # A section weighs as its best overlap. With the power, speech would count for little.
+            best = highest(pool.sections, overlaps)
+            targets = best * (overlaps / best.clip(1e-9)) ** _POWER_OF_OVERLAP
             yield _Rows(pool.columns, pool.sections, targets, np.array(list(map(bool, references))))
 
 
