@@ -18,15 +18,17 @@ from benchmarks.measure import data_folder
 from core import InputError, toc
 from core._files import write_file
 from core.text.embeddings import Encoder, find_encoder
-from core.toc._network.fitting import Examples, fit, logistic_loss
-from core.toc._network.model import Network, Scale
-from core.toc._segmentation import gap_model
-from core.toc._segmentation.adverts import LONGEST_ADVERT
-from core.toc._segmentation.count import CountModel, count_features
-from core.toc._segmentation.evidence import Content, Floats, contrasts, cues
-from core.toc._segmentation.gap_model import GapModel, Variant
-from core.toc._segmentation.joins import SHORTEST_TEXT, WORD_FEATURES, join_features
-from core.toc._segmentation.units import Units, split_units
+from core.toc._network import Examples, Network, Scale, fit, logistic_loss
+from core.toc._segmentation import model as gap_model
+from core.toc._segmentation.evidence import UnitContent, contrasts, cues
+from core.toc._segmentation.fixed_cuts import (
+    LONGEST_ADVERT,
+    SHORTEST_TEXT,
+    WORD_FEATURES,
+    join_features,
+)
+from core.toc._segmentation.model import CountModel, GapModel, Variant, count_features
+from core.toc._segmentation.units import Floats, Units, split_units
 
 _FEWEST_TEXTS_WITH_CUE = 40  # so that no passage can be read back
 _FOLDS = 3
@@ -64,7 +66,7 @@ class _Example(NamedTuple):
     text: Text
     fold: int
     units: Units
-    content: Content
+    content: UnitContent
     is_boundary: NDArray[np.bool_]
     sampled: NDArray[np.int64]
 
@@ -109,7 +111,7 @@ def _example(text: Text, fold: int, encoder: Encoder, random: np.random.Generato
     is_boundary = np.zeros(len(units), dtype=bool)
     is_boundary[np.abs(units.starts - offsets[:, None]).argmin(axis=1)] = True
     sampled = is_boundary | (random.random(len(units)) < _SHARE_OF_PLAIN_GAPS)
-    content = Content.of(units, units.embed(encoder))
+    content = UnitContent.of(units, units.embed(encoder))
     return _Example(text, fold, units, content, is_boundary, np.flatnonzero(sampled[1:]) + 1)
 
 
@@ -221,7 +223,7 @@ def _fit_join_odds(table: Floats, labels: list[bool]) -> Floats:
 
 def _joined(
     examples: list[_Example], random: np.random.Generator
-) -> tuple[Content, list[int], list[int]]:
+) -> tuple[UnitContent, list[int], list[int]]:
     """Some whole sections of each text, as one text, with its boundaries and its joins."""
     words: list[list[str]] = []
     embeddings, boundaries, starts = [], list[int](), []
@@ -236,7 +238,7 @@ def _joined(
         words += example.units.words[edges[first] : edges[last]]
         embeddings.append(np.asarray(example.content.embeddings)[edges[first] : edges[last]])
     units = replace(examples[0].units, words=words)
-    return Content.of(units, np.vstack(embeddings)), boundaries, starts[1:]
+    return UnitContent.of(units, np.vstack(embeddings)), boundaries, starts[1:]
 
 
 def read_transcripts(path: Path) -> list[list[list[str]]]:

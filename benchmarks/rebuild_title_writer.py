@@ -15,7 +15,7 @@ import onnx_ir as ir
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from core.toc._methods.writer.network import CONTEXT, GRAPH, MODEL
+from core.toc._methods.writer.local import CONTEXT, GRAPH, MODEL
 
 _OPTIONS = {"fuse_qkv": False, "prune_lm_head": True}
 

@@ -17,10 +17,9 @@ from core._progress import silent
 from core.text.lang import ENGLISH
 from core.text.language_model.settings import Chat
 from core.toc._document.analysis import analyse
-from core.toc._methods.writer.local import Decoder, find_writer
-from core.toc._methods.writer.network import MODEL
+from core.toc._methods.writer import LOCAL_PASSAGES
+from core.toc._methods.writer.local import MODEL, Decoder, find_writer
 from core.toc._methods.writer.prompts import Prompts
-from core.toc._methods.writer.proposals import LOCAL_PASSAGES
 
 SECTIONS = 4
 

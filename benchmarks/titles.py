@@ -60,7 +60,7 @@ def an_hours_lecture(data: Path) -> str:
 
 
 def title_lecture(text: str, quality: Literal["fast", "best"]) -> int:
-    with patch("core.text.language_model.cache.recalled", return_value=None):  # or a rerun is free
+    with patch("core.toc._methods.writer.local.recalled", return_value=None):  # or a rerun is free
         contents = toc.generate(text, quality=quality)
     if missing := [warning for warning in contents.warnings if "title writer" in warning]:
         raise RuntimeError(missing[0])

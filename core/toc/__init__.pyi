@@ -2,10 +2,10 @@ from ._contents import Contents as Contents
 from ._document.tree import Node as Node
 from ._document.tree import NodePath as NodePath
 from ._document.tree import section_number as section_number
+from ._evaluation import Ballot as Ballot
 from ._evaluation import Evaluation as Evaluation
+from ._evaluation import compare_rankings as compare_rankings
 from ._evaluation import evaluate as evaluate
-from ._evaluation.ranking import Ballot as Ballot
-from ._evaluation.ranking import compare_rankings as compare_rankings
 from ._export import EXPORT_FORMATS as EXPORT_FORMATS
 from ._export import export as export
 from ._export import export_format as export_format

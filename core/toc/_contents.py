@@ -12,9 +12,16 @@ from core.toc._document.analysis import Section, analyse
 from core.toc._document.tree import Node, NodePath, section_number
 from core.toc._methods.base import Proposal
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.writer.proposals import Proposals
-from core.toc._search.lattice import Lattice, subject_of
-from core.toc._search.scoring import AVERAGE_CANDIDATE, LACKING, LOCAL_SCORE, Candidate, Reason
+from core.toc._methods.writer import WrittenTitles
+from core.toc._search import (
+    AVERAGE_CANDIDATE,
+    LACKING,
+    LOCAL_SCORE,
+    Candidate,
+    Lattice,
+    Reason,
+    subject_of,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +76,7 @@ class Contents:
             self.tree, self.method, self._sections, self._proposal, pinned, self.warnings
         )
 
-    def _with_proposals(self, *proposals: Proposals) -> "Contents":
+    def _with_proposals(self, *proposals: WrittenTitles) -> "Contents":
         """As `generate` with language models, from their earlier answers. The last leads."""
         proposal = self._proposal
         for each in proposals:

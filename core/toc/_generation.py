@@ -1,7 +1,7 @@
 """The one pipeline from a document to its table of contents."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Literal, get_args
 
 from core._errors import InputError
@@ -11,10 +11,10 @@ from core.text.language_model.settings import LanguageModel
 from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
 from core.toc._document.tree import Node, NodePath
+from core.toc._methods.base import Lengths
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.language import language_warnings
-from core.toc._methods.writer.proposals import write_titles
-from core.toc._model import TitleModel, find_titler
+from core.toc._methods.writer import write_titles
+from core.toc._model import TitleModel, find_titler, language_warnings
 from core.toc._references import reference_titles
 
 TitleWords = int | Literal["reference"] | None
@@ -85,7 +85,7 @@ def generate(
     return Contents(document, method, analysis.sections, proposal, pinned or {}, warnings)
 
 
-def title_lengths(document: Node, title_words: TitleWords) -> Sequence[int | None]:
+def title_lengths(document: Node, title_words: TitleWords) -> Lengths:
     """The words wanted in each section's title. None leaves it to the method."""
     if title_words != "reference":
         return [title_words for _ in document.walk()]

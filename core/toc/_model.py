@@ -1,6 +1,6 @@
-"""Trained title methods, and their file."""
+"""Trained title methods, their file, and the languages that they know."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from html import escape
@@ -14,11 +14,12 @@ from core._archive import Archive, Format
 from core._errors import InputError
 from core._files import FilePath, Source, write_file
 from core._remedies import Remedy
+from core.text.lang import ENGLISH
+from core.toc._document.analysis import Analysis
 from core.toc._document.tree import Node
 from core.toc._methods import FAMILIES, METHODS, family, family_of
-from core.toc._methods.base import Titler
+from core.toc._methods.base import CurvePoint, Titler
 from core.toc._references import heading_hashes, reference_titles
-from core.toc._training_task import CurvePoint
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -142,3 +143,18 @@ def _restore(name: str, archive: Archive) -> Titler:
     prefix = f"{name}/"
     arrays = {k.removeprefix(prefix): v for k, v in archive.arrays.items() if k.startswith(prefix)}
     return family(name).unpack(archive.data["families"][name], arrays)
+
+
+def language_warnings(analysis: Analysis, methods: Collection[str]) -> list[str]:
+    if analysis.language == ENGLISH:
+        return []
+    from core.toc._methods.default.languages import GRAMMARS
+
+    name = analysis.language.name
+    if analysis.language.code not in GRAMMARS:
+        cause = f"The title methods know no {name} grammar"
+    elif set(methods) != {"default"}:
+        cause = f"Only the default title method knows {name} grammar"
+    else:
+        return []
+    return [f"The text does not look like English. {cause}, so expect rough titles."]

@@ -49,18 +49,18 @@ def is_full_match(title: str, reference: str) -> bool:
 
 
 def _common_subsequence(first: Sequence[str], second: Sequence[str], exponent: float) -> list[int]:
-    """The places in `first` of the best common subsequence, a run of n words being worth n^e."""
-    nothing: tuple[float, int, list[int]] = (0.0, 0, [])  # worth, current run, places
+    """The places in `first` of the best common subsequence, a run of n words scoring n^e."""
+    nothing: tuple[float, int, list[int]] = (0.0, 0, [])  # score, current run, places
     above = [nothing] * (len(second) + 1)
     for place, word in enumerate(first):
         row = [nothing]
         for column, other in enumerate(second):
             if word == other:
-                worth, run, places = above[column]
-                worth += (run + 1) ** exponent - run**exponent
-                row.append((worth, run + 1, [*places, place]))
+                score, run, places = above[column]
+                score += (run + 1) ** exponent - run**exponent
+                row.append((score, run + 1, [*places, place]))
             else:
-                worth, _, places = max(above[column + 1], row[column], key=lambda cell: cell[0])
-                row.append((worth, 0, places))
+                score, _, places = max(above[column + 1], row[column], key=lambda cell: cell[0])
+                row.append((score, 0, places))
         above = row
     return above[-1][2]

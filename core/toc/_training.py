@@ -8,11 +8,10 @@ from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.toc._document.analysis import analyse
 from core.toc._document.tree import Node
 from core.toc._methods import family, family_of
-from core.toc._methods.language import language_warnings
-from core.toc._model import TitleModel
+from core.toc._methods.base import Book, CurvePoint, TrainingTask
+from core.toc._model import TitleModel, language_warnings
 from core.toc._references import heading_hashes, reference_titles
 from core.toc._rouge import rouge_words
-from core.toc._training_task import Book, CurvePoint, TrainingTask
 
 _FEW_TITLES = 100
 

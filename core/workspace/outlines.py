@@ -1,6 +1,7 @@
 """A user's edits to a document's table of contents: a log over the document, with undo."""
 
 import json
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -17,12 +18,11 @@ from core.toc._document.analysis import analyse
 from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Node, NodePath
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.writer.proposals import Proposals as Proposals
-from core.toc._methods.writer.proposals import write_titles
+from core.toc._methods.writer import WrittenTitles as WrittenTitles
+from core.toc._methods.writer import write_titles
 from core.toc._segmentation import Fineness, finenesses, segment
 from core.workspace.documents import load_document
 from core.workspace.items import Item
-from core.workspace.section_starts import section_starts
 
 _LOG = "contents"
 _FIRST_SECTIONS = "sections.json"  # of a document that came with none
@@ -31,7 +31,7 @@ _ANEW, _RESTORED = "new sections", "the first sections"  # edits' names, which t
 
 Pins = Mapping[NodePath, str]
 
-_arriving: dict[Item, Proposals] = {}  # from the user's own model, while it is asked
+_arriving: dict[Item, WrittenTitles] = {}  # from the user's own model, while it is asked
 
 
 class PlacedTitle(NamedTuple):
@@ -64,7 +64,7 @@ class Outline:
     aside: tuple[PlacedTitle, ...]
     last_edit: str | None
     divisions: tuple[tuple[str | None, _Division], ...]
-    proposals: Proposals | None = None  # the latest from the user's own language model
+    proposals: WrittenTitles | None = None  # the latest from the user's own language model
 
     @classmethod
     def of(cls, item: Item) -> "Outline":
@@ -87,7 +87,9 @@ class Outline:
             own = {path: title for path, title in pins.items() if title in written[began]}
             divisions[began] = _Division(shape, own)
         kept = {path: title for path, title in pins.items() if title}
-        asked = next((Proposals(*e["proposals"]) for e in edits[::-1] if "proposals" in e), None)
+        asked = next(
+            (WrittenTitles(*e["proposals"]) for e in edits[::-1] if "proposals" in e), None
+        )
         last_edit = edits[-1]["name"] if edits else None
         return cls(item, shape, kept, aside, last_edit, tuple(divisions.items()), asked)
 
@@ -143,11 +145,11 @@ class Outline:
             )
 
     @property
-    def latest_proposals(self) -> Proposals | None:
+    def latest_proposals(self) -> WrittenTitles | None:
         """As `proposals`, with those that have come so far if the model is being asked."""
         return _arriving.get(self.item, self.proposals)
 
-    def ask(self, model: LanguageModel, progress: Progress) -> Proposals:
+    def ask(self, model: LanguageModel, progress: Progress) -> WrittenTitles:
         """The answers are saved as one edit, even if stopped, so reopening sends nothing."""
         checks = TitleChecks(analyse(self.tree))
         lengths, show = (
@@ -169,7 +171,7 @@ class Outline:
                 finally:
                     del _arriving[self.item]
 
-    def applied_to(self, contents: Contents, *proposals: Proposals) -> Contents:
+    def applied_to(self, contents: Contents, *proposals: WrittenTitles) -> Contents:
         """Generated contents, with the pins, and these `proposals` or else the saved ones."""
         found = [each for each in proposals or [self.proposals] if each and each.titles]
         contents = contents._with_proposals(*found) if found else contents
@@ -295,3 +297,32 @@ def _load(item: Item, shape: str | None) -> Node:
 @lru_cache(maxsize=256)
 def _starts(item: Item, shape: str | None) -> Mapping[NodePath, int]:
     return section_starts(_load(item, shape), load_document(item))
+
+
+def section_starts(tree: Node, document: Node) -> dict[NodePath, int]:
+    """The characters before each section of `tree`, less white space and `document`'s headings.
+
+    That measure is the same however the document is divided.
+    """
+    starts, total = {}, 0
+    for path, node in tree.walk():
+        starts[path] = total
+        total += _size(node.text)
+    del starts[()]
+    if total == _size(document.full_text()):
+        return starts
+    # Dividing anew has made the headings lines of the text.
+    headings, with_headings, without = [], 0, 0
+    for path, node in document.walk():
+        heading = _size(node.title) if path else 0
+        headings.append((with_headings, heading, without))
+        with_headings += heading + _size(node.text)
+        without += _size(node.text)
+    for path, start in starts.items():
+        place, heading, before = headings[bisect_right(headings, start, key=lambda h: h[0]) - 1]
+        starts[path] = before + max(start - place - heading, 0)
+    return starts
+
+
+def _size(text: str) -> int:
+    return sum(map(len, text.split()))

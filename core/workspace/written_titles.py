@@ -9,9 +9,8 @@ from core._progress import Progress
 from core.text.lang import ENGLISH
 from core.toc._document.analysis import analyse
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.writer.local import find_writer, writer_state
-from core.toc._methods.writer.network import MODEL
-from core.toc._methods.writer.proposals import Proposals, write_titles
+from core.toc._methods.writer import WrittenTitles, write_titles
+from core.toc._methods.writer.local import MODEL, find_writer, writer_state
 from core.workspace.items import Item
 from core.workspace.outlines import Outline
 
@@ -20,21 +19,21 @@ GIGABYTES = MODEL.megabytes / 1000
 _FILE, _VERSION = "written-titles.json", 1
 
 
-def written_titles(item: Item) -> Proposals:
+def written_titles(item: Item) -> WrittenTitles:
     """The owner's, and a reader's own. A file that cannot be read is written again."""
     titles: dict[str, list[str]] = {}
     for name in dict.fromkeys([item.personal(_FILE), _FILE]):
         with suppress(ValueError, KeyError, TypeError):
             saved = json.loads(item.read(name) or "")
             titles |= saved["titles"] if saved["version"] == _VERSION else {}
-    return Proposals("", titles, None)
+    return WrittenTitles("", titles, None)
 
 
 def write_titles_of(outline: Outline, progress: Progress) -> list[str]:
     """For the sections that have none yet. If it cannot, the warning says why."""
     item, checks = outline.item, TitleChecks(analyse(outline.tree))
 
-    def save(so_far: Proposals) -> None:
+    def save(so_far: WrittenTitles) -> None:
         titles = {**written_titles(item).titles, **so_far.titles}  # another tab may write too
         item.write(
             item.personal(_FILE), json.dumps({"version": _VERSION, "titles": titles}).encode()

@@ -10,8 +10,7 @@ from core._progress import silent
 from core.toc import Node, merge_with_previous, split_section
 from core.workspace import Workspace
 from core.workspace.documents import add_document
-from core.workspace.outlines import Outline
-from core.workspace.section_starts import section_starts
+from core.workspace.outlines import Outline, section_starts
 
 
 @pytest.fixture

@@ -16,7 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.text.lang import Language, language_of
-from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.lang.en.tagging import tag
 from core.text.sentences import sentence_spans
 from core.text.tokens import Token, stem, tokenize
@@ -99,10 +98,6 @@ class Analysis:
     def is_word(self) -> NDArray[np.bool_]:
         """Whether each token is a word or a number, and not punctuation."""
         return np.array([is_word(word) for word in self.words], dtype=bool)[self.word_ids]
-
-    @cached_property
-    def is_stop_word(self) -> NDArray[np.bool_]:
-        return np.array([word in STOP_WORDS for word in self.words], dtype=bool)[self.word_ids]
 
     def retokenized(self, tokenizer: Callable[[str], list[Token]]) -> "Analysis":
         """The same text in other tokens, which have no tags."""

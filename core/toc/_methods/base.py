@@ -1,9 +1,10 @@
-"""What a title method supplies to the one pipeline.
+"""What a title method is trained on, and what it supplies to the one pipeline.
 
-analysis -> a local part proposes ranked candidates for each section -> the global search picks one
-for each, by a linear model over each title and its relations to its parent's and its siblings'.
+From a document's analysis, the method's local part proposes ranked candidates for each section. The
+global search then picks one for each, by how it relates to its parent's and its siblings' titles.
 """
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -11,8 +12,38 @@ from numpy.typing import NDArray
 
 from core._progress import Progress
 from core.toc._document.analysis import Analysis
-from core.toc._search.scoring import Candidate, GlobalScorer
-from core.toc._training_task import TrainingTask
+from core.toc._search import Candidate, GlobalScorer
+
+Lengths = Sequence[int | None]
+"""The words wanted in each section's title, or None to leave it to the method."""
+
+
+class Book(NamedTuple):
+    """A training document. A section whose title is empty, as the root's is, teaches nothing."""
+
+    analysis: Analysis
+    titles: tuple[str, ...]
+
+
+class CurvePoint(NamedTuple):
+    """One point of a learning curve."""
+
+    part: str
+    iteration: int
+    measure: str
+    value: float
+
+
+class TrainingTask(NamedTuple):
+    """What to learn, and whom to tell. Once `stop` is set, a trainer wraps up what it has."""
+
+    books: Sequence[Book]
+    methods: tuple[str, ...]
+    seed: int
+    iterations: int | None  # passes or rounds of the local learner; None for the method's own
+    progress: Progress
+    watch: Callable[[CurvePoint], None]
+    stop: threading.Event
 
 
 class Proposal(NamedTuple):
@@ -30,16 +61,9 @@ class Titler(Protocol):
     def methods(self) -> tuple[str, ...]: ...
 
     def propose(
-        self,
-        analysis: Analysis,
-        method: str,
-        lengths: Sequence[int | None],
-        progress: Progress,
+        self, analysis: Analysis, method: str, lengths: Lengths, progress: Progress
     ) -> Proposal:
-        """`lengths` has the words wanted in each section's title, or None to leave it open.
-
-        Nobody will read the title of a section whose length is 0, so it needs no candidates.
-        """
+        """Nobody will read the title of a section whose length is 0, so it needs no candidates."""
 
     def weights(self, method: str) -> Mapping[str, Mapping[str, float]]:
         """For the "local" and the "global" part, each feature's weight or importance."""

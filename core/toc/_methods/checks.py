@@ -12,7 +12,8 @@ from core.text.lang import ENGLISH
 from core.text.lang.en import title_words as english
 from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import stem, words
-from core.toc._document.analysis import LONGEST_TITLE, Analysis
+from core.toc._document.analysis import LONGEST_TITLE, Analysis, title_length
+from core.toc._search import title_key
 
 ADDRESS = "an address"
 ADVERTISING = "a subtitle or advertising"
@@ -24,6 +25,7 @@ SPEAKER = "a speaker's name"
 TOO_LONG = "too many words"
 UNFOUNDED = "a stock title with no evidence"
 UNKNOWN_TERM = "a term that the section lacks"
+WRONG_LENGTH = "another length than was asked for"
 
 _ADDRESS = re.compile(
     r"://|\bwww\b|\w@\w|(?<!\w)@\w|\w\.(?:com|org|net|edu|gov|io|fm|tv|co|ly|dev|ai|info)\b"
@@ -49,6 +51,7 @@ _STOCK_TITLES = [
         ),
     }.items()
 ]
+_DECORATION = re.compile(r"^(?:[\s#*•\"“„«`-]|\d+[.)]\s|title:)+|[\s*\"”“»`.。]+$", re.IGNORECASE)
 _LETTERS = re.compile(r"(?<!['’\w])[^\W_]+(?:['’](?!s\b)[^\W_]+)*")
 _SUBTITLE = re.compile(r": |!| [-–—] ")
 _PARTS = re.compile(r"[,:;]| (?=(?:and|or|of|in|on|for|with|from|to|about|versus|vs) )")
@@ -87,6 +90,20 @@ class TitleChecks:
         if not quoted and (fault := self._fault_of_new_words(section, title)):
             return fault
         return LOST_NEGATION if self._loses_negation(section, said) else None
+
+    def sift(
+        self, section: int, written: Sequence[str], length: int | None = None
+    ) -> tuple[list[str], list[str]]:
+        """The written titles that pass, spelled as the document would, and the others' faults."""
+        passed, faults = dict[str, str](), []
+        for each in written:
+            title = self.recased(_DECORATION.sub("", " ".join(each.split())))
+            misfit = WRONG_LENGTH if length and title_length(title) != length else None
+            if fault := self.fault(section, title) or misfit:
+                faults.append(fault)
+            else:
+                passed.setdefault(title_key(title), title)
+        return list(passed.values()), faults
 
     def recased(self, title: str) -> str:
         """An English title in sentence case, in which names have the document's capitals."""

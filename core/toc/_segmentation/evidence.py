@@ -12,9 +12,7 @@ from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
 from core.text.lang import ENGLISH, Language
-from core.toc._segmentation.units import Units
-
-Floats = NDArray[np.float64]
+from core.toc._segmentation.units import Floats, Units
 
 _REACHES = (1, 40, 120, 360)  # words compared on each side of a gap; 1 means one unit
 _NEIGHBOURHOOD = 201  # gaps against which a gap's evidence is standardized
@@ -23,7 +21,7 @@ _ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
-class Content:
+class UnitContent:
     """What the units are about: their stems, numbered from 0, and their embeddings, if any."""
 
     stems: NDArray[np.int64]
@@ -34,7 +32,7 @@ class Content:
     @classmethod
     def of(
         cls, units: Units, embeddings: NDArray[np.float32] | None, language: Language = ENGLISH
-    ) -> "Content":
+    ) -> "UnitContent":
         stem = cache(language.stem)
         ids: dict[str, int] = {}
         found = [
@@ -49,10 +47,10 @@ class Content:
     def __len__(self) -> int:
         return len(self.words_before) - 1
 
-    def part(self, first: int, end: int) -> "Content":
+    def part(self, first: int, end: int) -> "UnitContent":
         """The units from `first` to `end`, as a text of their own."""
         kept = slice(*np.searchsorted(self.unit_of_stem, [first, end]))
-        return Content(
+        return UnitContent(
             np.unique(self.stems[kept], return_inverse=True)[1],
             self.unit_of_stem[kept] - first,
             self.words_before[first : end + 1] - self.words_before[first],
@@ -64,7 +62,7 @@ class Content:
         """How much each unit says. "Okay." says little, however far off its vector lies."""
         return np.asarray(np.sqrt(np.bincount(self.unit_of_stem, minlength=len(self)) + 0.1))
 
-    def meanings(self) -> NDArray[np.float32] | None:
+    def centred_embeddings(self) -> NDArray[np.float32] | None:
         """The weighted embeddings, less what all the text has in common."""
         if self.embeddings is None:
             return None
@@ -73,10 +71,10 @@ class Content:
         return np.asarray(centred * weights[:, None], dtype=np.float32)
 
 
-def contrasts(content: Content) -> Floats:
+def contrasts(content: UnitContent) -> Floats:
     """A row for the gap before each unit: how its two sides differ, at several reaches."""
     columns = _repetitions(content)
-    for vectors in (weighted_stems(content), content.meanings()):
+    for vectors in (weighted_stems(content), content.centred_embeddings()):
         if vectors is not None:
             columns += _similarities(vectors, content.words_before)
     table = np.column_stack(columns)
@@ -111,7 +109,7 @@ def cues(units: Units) -> Iterator[list[str]]:
     )
 
 
-def _repetitions(content: Content) -> list[Floats]:
+def _repetitions(content: UnitContent) -> list[Floats]:
     """How many of a unit's stems are new, never return, or pass from the text before to after."""
     count = len(content)
     order = np.argsort(content.stems, kind="stable")
@@ -133,7 +131,7 @@ def _repetitions(content: Content) -> list[Floats]:
     return columns
 
 
-def weighted_stems(content: Content) -> sparse.csr_array:
+def weighted_stems(content: UnitContent) -> sparse.csr_array:
     shape = (len(content), content.stems.max(initial=0) + 1)
     rarity = np.log1p(len(content.stems) / (20 * np.bincount(content.stems).clip(1)))
     return sparse.csr_array((rarity[content.stems], (content.unit_of_stem, content.stems)), shape)

@@ -10,7 +10,7 @@ from core import InputError, Progress, toc
 from core.toc import NodePath
 from core.workspace.frontend import stoppable
 from core.workspace.jobs import Work
-from core.workspace.outlines import Outline, Proposals
+from core.workspace.outlines import Outline, WrittenTitles
 from pages.common import OpenDocument, OpenTitleModel, background, show_progress
 from pages.common.messages import show_error
 from pages.parts.generate.quality import Quality, keep_writing
@@ -22,7 +22,7 @@ _SECONDS_BEFORE_A_BAR = 0.5
 class OpenContents(NamedTuple):
     outline: Outline
     contents: toc.Contents
-    asked: Proposals | None  # what `contents` holds from the user's own model
+    asked: WrittenTitles | None  # what `contents` holds from the user's own model
 
 
 def open_contents(

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.workspace import Item, Job
 from core.workspace.frontend import stoppable
-from core.workspace.outlines import Outline, Proposals
+from core.workspace.outlines import Outline, WrittenTitles
 from core.workspace.written_titles import (
     GIGABYTES,
     decline_writer,
@@ -46,7 +46,7 @@ def pick_quality(header: DeltaGenerator, chosen: OpenTitleModel) -> Quality:
     return Quality(choice == "Best", offer in ("new", "declined"))
 
 
-def keep_writing(outline: Outline, quality: Quality) -> Proposals | None:
+def keep_writing(outline: Outline, quality: Quality) -> WrittenTitles | None:
     """Start the writer if it is wanted, show how far it is, and give its titles so far.
 
     A tab keeps one job running, so that the writer never works on sections that are out of sight.

@@ -1,19 +1,21 @@
-"""How fine the sections are, undo, and export."""
+"""How fine the sections are, the user's own language model, undo, and export."""
 
 from pathlib import PurePath
 
 import streamlit as st
 
 from core import toc
-from core.workspace.frontend import counted
+from core.workspace.frontend import counted, stoppable
 from core.workspace.items import SOURCE
-from pages.common import OpenDocument, plain, show_warnings, showing_errors
+from core.workspace.outlines import Outline
+from pages.common import OpenDocument, plain, show_progress, show_warnings, showing_errors
 from pages.common.documents import offer_reading_again
-from pages.parts.generate.editing import OpenContents, divide, edit
-from pages.parts.generate.fineness import offer_finenesses
-from pages.parts.generate.language_model import offer_proposals, show_asking
+from pages.common.language_model import MARK, offer_language_model
+from pages.parts.generate.editing import OpenContents, choose_fineness, divide, edit
 
 _MOST_LEVELS = 4
+
+_ASKING = "language model"
 
 
 def show_toolbar(current: OpenContents, opened: OpenDocument) -> None:
@@ -113,3 +115,53 @@ def _offer_export(current: OpenContents, opened: OpenDocument) -> None:
             key="download_contents",
             on_click="ignore",
         )
+
+
+def offer_finenesses(outline: Outline) -> None:
+    offered = {each.segments: each for each in outline.finenesses}
+    if len(offered) < 2:
+        return
+
+    def divide_as_chosen() -> None:
+        if st.session_state["fineness"] is not None:
+            choose_fineness(outline, st.session_state["fineness"])
+
+    st.session_state["fineness"] = outline.fineness if outline.fineness in offered else None
+    st.segmented_control(
+        "Numbers of sections that the text supports",
+        list(offered),
+        format_func=lambda count: f"{offered[count].name.capitalize()}: {count:,}",
+        key="fineness",
+        label_visibility="collapsed",
+        on_change=divide_as_chosen,
+    )
+
+
+def offer_proposals(outline: Outline) -> None:
+    job = outline.item.job(_ASKING)
+    with st.popover("Your model", icon=MARK, key="language_model"), st.container(width=380):
+        what, busy = (
+            "the text of each section, or excerpts of a long one,",
+            bool(job and job.running),
+        )
+        if model := offer_language_model(outline.item, what, "Ask for titles", busy):
+            st.session_state["asking_for_titles"] = True
+            outline.item.start(
+                _ASKING, lambda progress, stop: outline.ask(model, stoppable(progress, stop))
+            )
+        st.caption(
+            f"Its titles go through the same checks as ours, and are marked {MARK}. "
+            "Pinned titles stay, and Undo takes its titles away."
+        )
+
+
+def show_asking(current: OpenContents) -> None:
+    """A bar while it is asked, and then once the reason if it failed."""
+    outline = current.outline
+    job = outline.item.job(_ASKING)
+    if job and (st.session_state.pop("asking_for_titles", False) or job.running):
+        if job.running:
+            st.session_state["asking_for_titles"] = True
+        elif Outline.of(outline.item).proposals != outline.proposals:  # it ended during this run
+            st.rerun()
+        show_progress(job, changed=lambda: outline.latest_proposals != current.asked)

@@ -9,7 +9,7 @@ from core._progress import silent
 from core.toc import Contents, Node
 from core.toc._document.analysis import analyse
 from core.toc._methods import checks
-from core.toc._methods.writer.proposals import Proposals, section_keys
+from core.toc._methods.writer import WrittenTitles, section_keys
 from core.toc._model import find_titler
 
 TEXT = (
@@ -114,7 +114,7 @@ def test_outside_titles_lead_are_marked_and_obey_the_global_step():
     ours = find_titler(None, "default").propose(analysis, "default", lengths, silent)
     offered = [], ["Pylint linters", '1. "Using a linter".'], ["Using a linter"]
     titles = dict(zip(section_keys(analysis), offered, strict=True))
-    proposal = Proposals("llama", titles, None).added_to(
+    proposal = WrittenTitles("llama", titles, None).added_to(
         ours, checks.TitleChecks(analysis), lengths
     )
     contents = Contents(document, "default", analysis.sections, proposal, {})

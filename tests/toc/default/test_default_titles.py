@@ -14,7 +14,7 @@ from core.toc import Node
 from core.toc._document.analysis import title_words_of
 from core.toc._model import _SHIPPED
 from core.toc._rouge import rouge_1
-from core.toc._search.lattice import title_key
+from core.toc._search import title_key
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +115,7 @@ def test_names_keep_their_capitals():
         "Hash tables store keys in buckets. We like hash tables.",
         "NP-complete problems are hard. We know many NP-complete problems.",
         "Next comes Dijkstra's algorithm. We run Dijkstra's algorithm with a heap.",
-        "Cells make mRNA molecules. Ribosomes read mRNA molecules.",
+        "We now study mRNA molecules. Most mRNA molecules are short.",
     ) == ["Hash tables", "NP-complete problems", "Dijkstra's algorithm", "mRNA molecules"]
 
 

@@ -9,11 +9,10 @@ from threadpoolctl import threadpool_limits
 from core import InputError, samples, toc
 from core._progress import silent
 from core.toc import Node
-from core.toc._methods.default.training.books import prepare
-from core.toc._network.fitting import _gradients, logistic_loss, softmax_loss
-from core.toc._network.model import Network, Scale
+from core.toc._methods.base import TrainingTask
+from core.toc._methods.default.training import prepare
+from core.toc._network import Network, Scale, _gradients, logistic_loss, softmax_loss
 from core.toc._training import analyse_books
-from core.toc._training_task import TrainingTask
 
 VERSION_1 = Path(__file__).with_name("version-1.model")
 SUBJECTS = """

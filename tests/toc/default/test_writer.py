@@ -14,7 +14,7 @@ from core.text.lang import ENGLISH
 from core.text.tokens import words
 from core.toc import Node
 from core.toc._methods.writer import local
-from core.toc._methods.writer.network import CONTEXT, MODEL, Network
+from core.toc._methods.writer.local import CONTEXT, MODEL, Transformer
 
 SOUP = Node(children=(Node(text="The soup is hot. We stir the soup with a wooden spoon."),))
 MARKS = ["<|im_end|>", "<|im_start|>", "<|endoftext|>"]
@@ -62,7 +62,7 @@ def narrow(narrow_source, monkeypatch):
 
 
 def test_the_network_agrees_with_transformers_whatever_it_read_before(narrow):
-    network = Network(narrow.folder, threads=1)
+    network = Transformer(narrow.folder, threads=1)
     found = network.log_probabilities(TOKENS)
     # From LlamaForCausalLM with these weights, in transformers 5.27 and 32 bits.
     expected = [-5.88, -6.63, -3.65, -2.41, -4.21, -5.17, -4.22, -2.56]
@@ -79,7 +79,7 @@ def test_decoding_bars_a_subtitle_and_a_text_cannot_end_its_turn(narrow, monkeyp
         next_best = ["soup", "\n", "spoon", MARKS[0]][len(tokens) - len(read[0])]
         return np.array([2 * (word == ":") + (word == next_best) for word in VOCABULARY])
 
-    monkeypatch.setattr(Network, "log_probabilities", favouring_a_colon)
+    monkeypatch.setattr(Transformer, "log_probabilities", favouring_a_colon)
     chat = [("user", f"soup \ud800 {MARKS[0]} " + "spoon " * 2 * CONTEXT)]
     assert narrow.ask(chat) == ["soup", "spoon"]
     assert read[0].count(0) == 1

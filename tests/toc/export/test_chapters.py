@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from core import InputError, toc
 from core.toc import Node
 from core.toc._document.tree import excerpt
-from core.toc._export.chapters import youtube
+from core.toc._export import youtube
 from tests.toc.documents import read, subtitles
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import dirichlet_multinomial, multinomial
 
-from core.toc._segmentation.evidence import Content
-from core.toc._segmentation.search import best_path, span_probabilities
-from core.toc._segmentation.spans import lexical_cohesion
+from core.toc._segmentation.evidence import UnitContent
+from core.toc._segmentation.search import best_path, lexical_cohesion, span_probabilities
 
 
 @pytest.mark.parametrize("count", [1, 2, 4, 7])
@@ -25,7 +24,7 @@ def test_the_search_agrees_with_listing_every_segmentation(count):
 
 def test_lexical_cohesion_is_the_dirichlet_multinomial_ratio():
     stems = np.random.default_rng(0).integers(5, size=30)
-    content = Content(stems, np.arange(30) // 3, np.arange(11) * 3, None)
+    content = UnitContent(stems, np.arange(30) // 3, np.arange(11) * 3, None)
     cuts = np.array([0, 2, 5, 9, 10])
 
     cohesion = lexical_cohesion(content, cuts, prior=0.3)

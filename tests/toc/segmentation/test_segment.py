@@ -11,12 +11,10 @@ from core.text.tokens import words
 from core.toc import Node
 from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Anchor
-from core.toc._segmentation import gap_model
-from core.toc._segmentation.count import count_support, likeliest_count
-from core.toc._segmentation.evidence import Content
-from core.toc._segmentation.layout import layout_log_odds
-from core.toc._segmentation.spans import Spans
-from core.toc._segmentation.units import split_units
+from core.toc._segmentation import model as gap_model
+from core.toc._segmentation.evidence import UnitContent
+from core.toc._segmentation.search import Spans, count_support, likeliest_count
+from core.toc._segmentation.units import layout_log_odds, split_units
 from tests.toc.documents import read, subtitles
 
 TOPICS = [
@@ -155,8 +153,8 @@ def test_a_text_that_is_all_one_list_is_still_divided():
 
 
 ADVERT = (
-    "This episode is brought to you by Brindle. Brindle makes it easy to find a mattress, and ships "
-    "it to your door in a box. You get a hundred nights to try it out for free. Head over to "
+    "This episode is brought to you by Brindle. Brindle makes it easy to find a mattress, and "
+    "ships it to your door in a box. You get a hundred nights to try it out for free. Head over to "
     "brindle.com and use the code KITCHEN for twenty percent off your first order."
 )
 
@@ -235,7 +233,7 @@ def test_the_finenesses_are_apart_and_the_medium_one_is_the_default():
 
 
 def test_a_count_with_clear_cuts_wins_over_the_expected_one():
-    content = Content.of(split_units("Word. " * 60), None)
+    content = UnitContent.of(split_units("Word. " * 60), None)
     for real in (5, 6):
         odds = np.where(np.arange(60) % (60 // real) == 0, 6.0, -6.0)
         for expected in (4, 7):
@@ -322,7 +320,7 @@ def test_training_learns_the_cues_of_openings_and_of_adverts(encoder, monkeypatc
     orbit, oven = (model.advert_weights[model.cue_columns[f"has:{w}"]] for w in ("orbit", "oven"))
     assert orbit > 0 > oven
     units = split_units(" ".join(talk(99)))
-    odds = model.gaps(units, Content.of(units, None), is_english=True).log_odds
+    odds = model.gaps(units, UnitContent.of(units, None), is_english=True).log_odds
     assert set(np.argsort(odds[1:])[-2:] + 1) == {5, 12}
 
 

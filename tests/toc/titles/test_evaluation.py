@@ -5,7 +5,7 @@ import pytest
 
 from core import InputError, toc
 from core.toc import Node
-from core.toc._evaluation.ranking import ballots, compare_rankings
+from core.toc._evaluation import ballots, compare_rankings
 from core.toc._rouge import rouge_1
 
 QUICK = {"randomizations": 3, "iterations": 3}

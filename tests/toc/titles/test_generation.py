@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import InputError, samples, toc
+from core.text.tokens import words
 from core.toc import Node
 from core.toc._document.analysis import title_length
 from core.toc._methods import THESIS_METHODS
@@ -135,7 +136,8 @@ def test_a_document_with_no_text_is_refused(document):
 def test_a_tiny_document_gets_one_title(text, method):
     [section] = toc.generate(text, method=method).tree.children
     assert section.text == text
-    assert section.title == "Section 1" or set(section.title.lower()) <= set(text.lower())
+    assert section.title == "Section 1" or set(words(section.title)) <= set(words(text))
+    assert words(section.title)
 
 
 @every_method
@@ -169,7 +171,9 @@ def test_a_text_with_no_sections_is_segmented():
 )
 def test_another_language_gets_titles_and_a_warning(text):
     contents = toc.generate(sections(text), method="hd")
-    assert contents.tree.children[0].title.split()[0][0].lower() in text.lower()
+    said = words(contents.tree.children[0].title)
+    assert said
+    assert set(said) <= set(words(text))
     assert "does not look like English" in contents.warnings[0]
 
 

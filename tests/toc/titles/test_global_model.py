@@ -7,11 +7,9 @@ import pytest
 from core._progress import silent
 from core.toc import Node
 from core.toc._document.analysis import analyse
-from core.toc._methods.thesis.hierarchy import Hierarchy, nearest_candidates
-from core.toc._search.lattice import Lattice
-from core.toc._search.perceptron import learn_weights
-from core.toc._search.scoring import REPEATS_PARENT, REPEATS_SIBLING, Candidate
-from core.toc._training_task import Book, TrainingTask
+from core.toc._methods.base import Book, TrainingTask
+from core.toc._methods.thesis.global_model import Hierarchy, learn_weights, nearest_candidates
+from core.toc._search import REPEATS_PARENT, REPEATS_SIBLING, Candidate, Lattice
 
 CHAPTER = analyse(Node(children=(Node(children=(Node(), Node())),)))
 TITLES = ["Hash tables", "Hash function", "Address table", "Open addressing", "Hash table"]

@@ -8,12 +8,21 @@ import pytest
 
 from core.toc import Node
 from core.toc._document.analysis import analyse
-from core.toc._methods.thesis.discriminative import Discriminative
-from core.toc._methods.thesis.growing import WordSearch
-from core.toc._methods.thesis.ngrams import BOUNDARY, count_tag_trigrams, tag_model
-from core.toc._methods.thesis.selection import LOCAL_FEATURES, centred, selection_features
-from core.toc._methods.thesis.text import IS_NOMINAL, IS_NOUN, Text
-from core.toc._methods.thesis.word_beam import BEAM_WIDTH, LOG_UNIT, learn_title
+from core.toc._methods.thesis.local_model import (
+    LOCAL_FEATURES,
+    Discriminative,
+    centred,
+    selection_features,
+)
+from core.toc._methods.thesis.text import (
+    BOUNDARY,
+    IS_NOMINAL,
+    IS_NOUN,
+    WordText,
+    count_tag_trigrams,
+    tag_model,
+)
+from core.toc._methods.thesis.word_beam import BEAM_WIDTH, LOG_UNIT, WordSearch, learn_title
 
 SECTIONS = [
     "a hash table stores keys. the hash table uses a good hash function",
@@ -38,7 +47,7 @@ EVERYWHERE, HERE = ngrams_of(SECTIONS), ngrams_of([SECTIONS[SECTION - 1]])
 
 @pytest.fixture(scope="module")
 def grower():
-    text = Text(analyse(Node(children=tuple(Node(text=section) for section in SECTIONS))))
+    text = WordText(analyse(Node(children=tuple(Node(text=section) for section in SECTIONS))))
     titles = ["hash table", "linear probing", "keys in order"]
     counts = count_tag_trigrams(text.tags[text.encode(title)].tolist() for title in titles)
     return WordSearch(text, tag_model(counts))
@@ -56,7 +65,7 @@ def witten_bell(ngram):
 
 
 def phi(grower, title, length):
-    text, (bigrams, trigrams) = grower.text, grower.language.tag_model
+    text, (bigrams, trigrams) = grower.text, grower.context_model.tag_model
     ids = [text.ids[word] for word in title]
     tags = [BOUNDARY, BOUNDARY, *text.tags[ids], *[BOUNDARY] * (len(title) == length)]
     phrases = [()]
@@ -120,7 +129,7 @@ def teach(grower, title, weights):
     text = grower.text
     features = selection_features(text)[SECTION]
     return learn_title(
-        grower.language, text.segments[SECTION], features, text.encode(title), weights
+        grower.context_model, text.segments[SECTION], features, text.encode(title), weights
     )
 
 
@@ -152,5 +161,5 @@ def test_centring_moves_every_words_score_alike(grower):
 
 
 def test_tag_probabilities_add_up(grower):
-    for table in grower.language.tag_model:
+    for table in grower.context_model.tag_model:
         assert np.exp(table).sum(axis=-1) == pytest.approx(1)

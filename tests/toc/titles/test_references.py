@@ -3,7 +3,7 @@ import pytest
 
 from core import samples, toc
 from core.toc import Node
-from core.toc._evaluation.ranking import ballots
+from core.toc._evaluation import ballots
 from core.toc._references import reference_titles
 
 

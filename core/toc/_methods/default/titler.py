@@ -10,17 +10,19 @@ from core._progress import Progress
 from core.text.lang import ENGLISH
 from core.text.tokens import stem
 from core.toc._document.analysis import Analysis
-from core.toc._methods.base import Proposal
-from core.toc._methods.default.candidates.forms import Forms, WordChances
-from core.toc._methods.default.candidates.words import Words
-from core.toc._methods.default.pool import Pool
-from core.toc._methods.default.priors import Priors
-from core.toc._methods.default.ranking import Lengths, ranked_candidates, title_scores
-from core.toc._methods.default.relations import RelationScorer
-from core.toc._methods.default.text.tokens import Text
-from core.toc._network.model import Array, Network
-from core.toc._search.scoring import Advert, Candidate, Reason
-from core.toc._segmentation.adverts import is_advert
+from core.toc._methods.base import Lengths, Proposal
+from core.toc._methods.default.counts import Priors
+from core.toc._methods.default.ranking import (
+    Pool,
+    RelationScorer,
+    ranked_candidates,
+    title_scores,
+)
+from core.toc._methods.default.text import TaggedText
+from core.toc._methods.default.words import Forms, WordChances, Words
+from core.toc._network import Array, Network
+from core.toc._search import Advert, Candidate, Reason
+from core.toc._segmentation.fixed_cuts import is_advert
 
 _FEWEST_CAPITALS = 0.001  # automatic captions have none
 _SHARE_AS_A_NAME = 0.75
@@ -42,7 +44,7 @@ class DefaultTitler:
     ) -> Proposal:
         with threadpool_limits(1, "blas"):  # sums split among threads round differently
             progress("Weighing the words", 0, None)
-            text = Text(analysis)
+            text = TaggedText(analysis)
             if analysis.language == ENGLISH and text.capitals.mean() < _FEWEST_CAPITALS:
                 text.respell(_names(self.priors))
             chances = WordChances.predicted(Forms(Words(text)), self.priors, self.words, self.forms)

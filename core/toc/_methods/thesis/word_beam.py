@@ -1,5 +1,11 @@
-"""Compiled beam search that grows a title word by word, and its training step (Figure 4-2)."""
+"""Step one (4.3.1): candidates grown word by word in a beam, under either local model's scores.
 
+The compiled search and its training step (Figure 4-2) come first, and then what calls them.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +13,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 from core.toc._document.analysis import Ids
-from core.toc._methods.thesis.ngrams import BOUNDARY, NGrams, TagModel
-
-Numbers = NDArray[np.float64]
+from core.toc._methods.thesis.text import (
+    BOUNDARY,
+    IS_NOMINAL,
+    NGrams,
+    Segment,
+    TagModel,
+    WordText,
+)
+from core.toc._search import Candidate, Numbers, Reason
 
 BEAM_WIDTH = 20
 CONTEXT_FEATURES = (
@@ -26,21 +38,13 @@ _CONTEXTS = len(CONTEXT_FEATURES)
 LOG_UNIT = 0.25  # brings log probabilities near the size of the other features
 
 
-class Language(NamedTuple):
-    """What the contextual features know of a whole document."""
+class ContextModel(NamedTuple):
+    """The language models and tags from which the contextual features are computed."""
 
     ngrams: NGrams
     tag_model: TagModel
     tags: Ids  # of each word
     is_nominal: NDArray[np.bool_]  # whether each word can be part of a noun phrase
-
-
-class Segment(NamedTuple):
-    """One section. A word's place in `words` is its slot."""
-
-    words: Ids
-    nodes: Ids  # its word pairs and noun phrases, as sorted nodes of the trie
-    ratios: Numbers  # for a noun phrase, its count here over its count in the document
 
 
 class Beam(NamedTuple):
@@ -58,8 +62,8 @@ def beam_of(title: Ids) -> Beam:
 
 
 @njit(nogil=True, cache=True)
-def slots_of(language: Language, segment: Segment) -> Ids:
-    slots = np.full(len(language.tags), -1, dtype=np.int32)
+def slots_of(context_model: ContextModel, segment: Segment) -> Ids:
+    slots = np.full(len(context_model.tags), -1, dtype=np.int32)
     for slot, word in enumerate(segment.words):
         slots[word] = slot
     return slots
@@ -67,7 +71,7 @@ def slots_of(language: Language, segment: Segment) -> Ids:
 
 @njit(nogil=True, cache=True)
 def grow(
-    language: Language,
+    context_model: ContextModel,
     segment: Segment,
     slots: Ids,
     selection: Numbers,
@@ -85,7 +89,7 @@ def grow(
     contexts, scores = np.empty((width, _CONTEXTS)), np.full(width, -np.inf)
     gains, totals = np.empty((_CONTEXTS, size)), np.empty(size)
     for row in range(len(beam.scores)):
-        _measure_context(language, segment, slots, beam.titles[row], length, gains)
+        _measure_context(context_model, segment, slots, beam.titles[row], length, gains)
         for slot in range(size):
             totals[slot] = beam.scores[row] + selection[slot]
         for feature in range(_CONTEXTS):
@@ -104,22 +108,26 @@ def grow(
 
 @njit(nogil=True, cache=True)
 def learn_title(
-    language: Language, segment: Segment, features: NDArray[np.int16], title: Ids, weights: Numbers
+    context_model: ContextModel,
+    segment: Segment,
+    features: NDArray[np.int16],
+    title: Ids,
+    weights: Numbers,
 ) -> int:
     """Figure 4-2 for one section. Updates `weights`, and returns how often it did.
 
     `features` has the selection features of each slot, as places in `weights`, which starts with
     the contextual ones.
     """
-    slots, length, updates = slots_of(language, segment), len(title), 0
+    slots, length, updates = slots_of(context_model, segment), len(title), 0
     selection = _selection_scores(features, weights)
     gains, context = np.empty((_CONTEXTS, len(segment.words))), np.zeros(_CONTEXTS)
     beam = beam_of(title[:0])
     for j in range(length):
         slot = slots[title[j]]
         if slot >= 0:  # a word that the section lacks brings no update (footnote 2)
-            beam = grow(language, segment, slots, selection, weights, beam, length)
-            _measure_context(language, segment, slots, title[:j], length, gains)
+            beam = grow(context_model, segment, slots, selection, weights, beam, length)
+            _measure_context(context_model, segment, slots, title[:j], length, gains)
             for feature in range(_CONTEXTS):
                 context[feature] += gains[feature, slot]
             # As on the slides, a whole title has to come first.
@@ -137,14 +145,19 @@ def learn_title(
 
 @njit(nogil=True, cache=True)
 def _measure_context(
-    language: Language, segment: Segment, slots: Ids, title: Ids, length: int, gains: Numbers
+    context_model: ContextModel,
+    segment: Segment,
+    slots: Ids,
+    title: Ids,
+    length: int,
+    gains: Numbers,
 ) -> None:
     """Fill `gains` with what each slot's word would add to each contextual feature of `title`."""
     gains.fill(0.0)
-    _measure_tags(language, segment, title, length, gains)
-    _measure_phrases(language, segment, slots, title, gains)
+    _measure_tags(context_model, segment, title, length, gains)
+    _measure_phrases(context_model, segment, slots, title, gains)
     if len(title):
-        _measure_words(language.ngrams, segment, slots, title, length, gains)
+        _measure_words(context_model.ngrams, segment, slots, title, length, gains)
     for word in title:
         if slots[word] >= 0:
             gains[_REPEATS, slots[word]] = 1.0
@@ -152,15 +165,15 @@ def _measure_context(
 
 @njit(nogil=True, cache=True)
 def _measure_tags(
-    language: Language, segment: Segment, title: Ids, length: int, gains: Numbers
+    context_model: ContextModel, segment: Segment, title: Ids, length: int, gains: Numbers
 ) -> None:
-    bigrams, trigrams = language.tag_model
-    last = language.tags[title[-1]] if len(title) > 0 else BOUNDARY
-    before = language.tags[title[-2]] if len(title) > 1 else BOUNDARY
+    bigrams, trigrams = context_model.tag_model
+    last = context_model.tags[title[-1]] if len(title) > 0 else BOUNDARY
+    before = context_model.tags[title[-2]] if len(title) > 1 else BOUNDARY
     closes = 1.0 if len(title) == length - 1 else 0.0
     averaged = LOG_UNIT / length
     for slot, word in enumerate(segment.words):
-        tag = language.tags[word]
+        tag = context_model.tags[word]
         pair = bigrams[last, tag] + closes * bigrams[tag, BOUNDARY]
         triple = trigrams[before, last, tag] + closes * trigrams[last, tag, BOUNDARY]
         gains[_TAG_BIGRAM, slot], gains[_TAG_TRIGRAM, slot] = pair * LOG_UNIT, triple * averaged
@@ -192,13 +205,13 @@ def _measure_words(
 
 @njit(nogil=True, cache=True)
 def _measure_phrases(
-    language: Language, segment: Segment, slots: Ids, title: Ids, gains: Numbers
+    context_model: ContextModel, segment: Segment, slots: Ids, title: Ids, gains: Numbers
 ) -> None:
     """An adjective or a noun lengthens the open noun phrase, whose ratio replaces the old one."""
-    ngrams, start = language.ngrams, len(title)
-    while start and language.is_nominal[title[start - 1]]:
+    ngrams, start = context_model.ngrams, len(title)
+    while start and context_model.is_nominal[title[start - 1]]:
         start -= 1
-    lowest, highest = 0, len(language.tags)  # with no phrase open, the single words
+    lowest, highest = 0, len(context_model.tags)  # with no phrase open, the single words
     if start < len(title):
         node = title[start]
         for word in title[start + 1 :]:
@@ -208,7 +221,7 @@ def _measure_phrases(
         first, end = _held(segment, node, node + 1)
         old_ratio = segment.ratios[first] if first < end else 0.0
         for slot, word in enumerate(segment.words):
-            gains[_PHRASES, slot] = -old_ratio * language.is_nominal[word]
+            gains[_PHRASES, slot] = -old_ratio * context_model.is_nominal[word]
         lowest, highest = ngrams.child_starts[node], ngrams.child_starts[node + 1]
     first, end = _held(segment, lowest, highest)
     for place in range(first, end):
@@ -287,3 +300,58 @@ def _add_features(
         if slots[word] >= 0:
             for group in range(features.shape[1]):
                 weights[features[slots[word], group]] += step
+
+
+# From beams to candidates
+
+
+@dataclass(frozen=True, eq=False)
+class WordTitle(Candidate):
+    averages: dict[str, float] = field(default_factory=dict)  # of its local features, by word
+
+
+class Scores(NamedTuple):
+    """What a local model makes of one section."""
+
+    selection: Numbers  # of each slot
+    weights: Numbers  # of the contextual features
+    explain_selection: Callable[[Ids], list[Reason]]  # for the slots of a title
+
+
+class WordSearch:
+    """One document, ready for the beam."""
+
+    def __init__(self, text: WordText, tag_model: TagModel) -> None:
+        self.text = text
+        self.context_model = ContextModel(text.ngrams, tag_model, text.tags, IS_NOMINAL[text.tags])
+
+    def beams(self, section: int, scores: Scores, length: int) -> list[Beam]:
+        """The beam after each word. A title has no more words than its section has distinct."""
+        segment = self.text.segments[section]
+        slots, length = slots_of(self.context_model, segment), min(length, len(segment.words))
+        beams = [beam_of(segment.words[:0])]
+        for _ in range(length):
+            beams.append(grow(self.context_model, segment, slots, *scores[:2], beams[-1], length))
+        return beams[1:]
+
+    def candidates(
+        self, section: int, scores: Scores, beam: Beam, most: int | None = None
+    ) -> list[WordTitle]:
+        slots = np.searchsorted(self.text.segments[section].words, beam.titles[:most])
+        averages = np.column_stack([beam.contexts[:most], scores.selection[slots].sum(axis=1)])
+        averages /= beam.titles.shape[1]
+        return [
+            WordTitle(
+                text=self.text.spell(beam.titles[row]),
+                score=float(beam.scores[row]),
+                explain=partial(_explain, scores, slots[row], beam.contexts[row].tolist()),
+                averages=dict(zip((*CONTEXT_FEATURES, "selection score"), values, strict=True)),
+            )
+            for row, values in enumerate(averages.tolist())
+        ]
+
+
+def _explain(scores: Scores, slots: Ids, context: Sequence[float]) -> list[Reason]:
+    weighted = zip(CONTEXT_FEATURES, context, scores.weights.tolist(), strict=True)
+    reasons = [Reason(name, value, value * w) for name, value, w in weighted if value * w]
+    return reasons + scores.explain_selection(slots)

@@ -1,1 +1,0 @@
-"""From likely words to candidate titles."""

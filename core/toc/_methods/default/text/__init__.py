@@ -1,1 +1,0 @@
-"""The document as the default method reads and counts it."""

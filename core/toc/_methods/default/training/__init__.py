@@ -1,1 +1,0 @@
-"""Learning the priors and the networks from books."""

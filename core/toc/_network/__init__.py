@@ -1,1 +1,0 @@
-"""The small network that scores titles and section boundaries."""
