@@ -108,11 +108,11 @@ _RAREST_TURNS = 0.03  # of the units
 _LONGEST_PAUSE = 8.0  # seconds
 _LONGEST_LIST, _LARGEST_SHARE_OF_LIST = 1500, 0.7  # words; beyond either, it is the text itself
 
-_CODE = re.compile(rf"^{CODE_INDENT}.*|^ *(```|~~~)(?s:.*?)\n *\1", re.M)
+_CODE = re.compile(rf"^{CODE_INDENT}.*|^ *(```|~~~)(?s:.*?)\s\1", re.M)
 _MARKED_LINE = re.compile(r"^ *(?:[-*+–] |[•▪◦‣●○■>|]).*", re.M)
 _NUMBERED_LINE = re.compile(r"^ *\(?(?:(\d{1,3})|([a-z]))[.)] .*", re.M)
 # Each paragraph of a long quotation opens with a mark, and only the last closes with one.
-_RUNNING_QUOTATION = re.compile(r'(?:“[^“”\n]*+|^[^"\n]*+"[^"\n]*+)\n\s*+(?=([“"].*))', re.M)
+_RUNNING_QUOTATION = re.compile(r'(?:(“[^“”\n]*+)|^[^"\n]*+("[^"\n]*+))\n\s*+(?=([“"].*))', re.M)
 
 
 def layout_log_odds(units: Units, whole: Node) -> Floats:
@@ -176,7 +176,8 @@ def _typed_lists(text: str) -> Iterator[tuple[int, int]]:
         own, other = (int(each[1]) if each[1] else ord(each[2]) for each in (item, after))
         if other - own in (0, 1) and not text[item.end() : after.start()].strip():
             yield item.start(), after.end()
-    yield from (found.span(1) for found in _RUNNING_QUOTATION.finditer(text))
+    for found in _RUNNING_QUOTATION.finditer(text):
+        yield found.start(1 if found[1] else 2), found.end(3)
 
 
 def _paragraph_log_odds(units: Units, set_off: NDArray[np.bool_]) -> Floats:

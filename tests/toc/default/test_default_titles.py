@@ -115,7 +115,7 @@ def test_names_keep_their_capitals():
         "Hash tables store keys in buckets. We like hash tables.",
         "NP-complete problems are hard. We know many NP-complete problems.",
         "Next comes Dijkstra's algorithm. We run Dijkstra's algorithm with a heap.",
-        "We now study mRNA molecules. Most mRNA molecules are short.",
+        "Next are mRNA molecules. Most mRNA molecules are short.",
     ) == ["Hash tables", "NP-complete problems", "Dijkstra's algorithm", "mRNA molecules"]
 
 
