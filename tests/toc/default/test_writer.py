@@ -66,8 +66,8 @@ def test_the_network_agrees_with_transformers_whatever_it_read_before(narrow):
     found = network.log_probabilities(TOKENS)
     # From LlamaForCausalLM with these weights, in transformers 5.27 and 32 bits.
     expected = [-5.88, -6.63, -3.65, -2.41, -4.21, -5.17, -4.22, -2.56]
-    assert found[:8] == pytest.approx(expected, abs=0.15)
-    assert network.log_probabilities([*TOKENS[:100], TOKENS[-1]]) != pytest.approx(found, abs=0.15)
+    assert found[:8] == pytest.approx(expected, abs=0.25)
+    assert network.log_probabilities([*TOKENS[:100], TOKENS[-1]]) != pytest.approx(found, abs=0.5)
     assert network.log_probabilities(TOKENS) == pytest.approx(found, abs=0.05)
 
 

@@ -29,7 +29,7 @@ from core.text.language_model.settings import Chat
 
 SETTING = "GISTBENCH_TITLE_WRITER"  # "off", or a folder that holds the model's files
 
-_FORMAT_VERSION = 1  # of the quantized copy, which is made again when this changes
+_FORMAT_VERSION = 2  # of the quantized copy, which is made again when this changes
 _TURN, _END_OF_TURN = "<|im_start|>{}\n", "<|im_end|>\n"
 _TITLES, _LONGEST_ANSWER = 3, 48  # the second in tokens
 _NOT_IN_A_HEADING = re.compile(r'[:;!*#|`"“”()\[\]{}<>–—\ufffd]| -|\.\.')
@@ -50,13 +50,33 @@ PREPARING = "Preparing the title writer (once)"
 
 _NETWORK, _QUANTIZED = "network.onnx", "network.weights"
 _HEAD_WIDTH = 64
-# Weights and inputs are quantized in blocks of this size. With one scale for a whole row, its
-# outliers would round all the other values to zero.
-_BLOCK = 256
-_INT8_PRODUCTS = 4  # MatMulNBits' `accuracy_level`
+_BLOCK = 128  # columns that are rotated together
+_LARGEST_CODE = 63  # of a weight; with eight bits, AVX2's sums of two products would overflow
 _ROWS_AT_ONCE = 64  # which stay in the processor's cache
 _TOKENS_AT_ONCE = 128
 _PAGE = 2**16  # bytes; a tensor that starts on a page is memory-mapped, and not copied
+
+# Whole rows of integers multiply over twice as fast as floats, or as integers scaled by the block.
+# A few inputs are huge, and would leave the rest of their row no precision. So inputs and weights
+# both get a Hadamard rotation, which spreads those out and keeps the product (QuaRot, 2024).
+_QUANTIZED_MATMUL = f"""
+<domain: "gistbench", opset_import: ["": 22, "com.microsoft": 1]>
+QuantizedMatMul (inputs, rotation, codes, scales) => (outputs) {{
+    in_blocks = Constant<value_ints = [-1, {_BLOCK}]>()
+    last_axis = Constant<value_ints = [-1]>()
+    step = Constant<value_float = {1 / 127}>()
+    zero = Constant<value = uint8 {{128}}>()
+    shape = Shape(inputs)
+    blocks = Reshape(inputs, in_blocks)
+    rotated_blocks = MatMul(blocks, rotation)
+    rotated = Reshape(rotated_blocks, shape)
+    magnitudes = Abs(rotated)
+    largest = ReduceMax(magnitudes, last_axis)
+    scaled = Div(rotated, largest)
+    bytes = QuantizeLinear(scaled, step, zero)
+    products = com.microsoft.MatMulIntegerToFloat(bytes, codes, step, scales, zero)
+    outputs = Mul(products, largest)
+}}"""
 
 
 @dataclass(frozen=True)
@@ -202,13 +222,18 @@ def _quantize_into(folder: Path, source: Path, progress: Progress) -> None:
 
 
 def quantize(source: Path, folder: Path, progress: Progress) -> None:
-    """Write the graph into `folder`, with the weights of a safetensors file in eight bits."""
+    """Write the graph into `folder`, with the weights of a safetensors file as integers."""
     import onnx  # also gives numpy the type bfloat16
     from safetensors import safe_open
+    from scipy.linalg import hadamard
 
     header: Any = safe_open(source, "np")
     names = set(header.keys())
     model = onnx.load_from_string(gzip.decompress(GRAPH.read_bytes()))
+    product = onnx.parser.parse_function(_QUANTIZED_MATMUL)
+    model.functions.append(product)
+    model.opset_import.add(domain=product.domain, version=1)
+    rotation = (hadamard(_BLOCK) / _BLOCK**0.5).astype(np.float32)
     with (folder / _QUANTIZED).open("wb") as out:
 
         def store(name: str, values: NDArray[Any]) -> str:
@@ -225,6 +250,7 @@ def quantize(source: Path, folder: Path, progress: Progress) -> None:
             out.write(values.data)
             return name
 
+        store("rotation", rotation)
         for done, node in enumerate(model.graph.node):
             for name in names.intersection(node.input):
                 progress(PREPARING, done, len(model.graph.node))
@@ -234,29 +260,25 @@ def quantize(source: Path, folder: Path, progress: Progress) -> None:
                 if node.op_type != "MatMul":
                     store(name, weights.astype(np.float32))
                     continue
-                rows = range(0, len(weights), _ROWS_AT_ONCE)
-                parts = (_quantized(weights[row : row + _ROWS_AT_ONCE]) for row in rows)
-                codes, scales = map(np.concatenate, zip(*parts, strict=True))
-                product = onnx.helper.make_node(
-                    "MatMulNBits",
-                    [node.input[0], store(f"{name}.codes", codes), store(f"{name}.scales", scales)],
-                    node.output,
-                    domain="com.microsoft",
-                    N=weights.shape[0],
-                    K=weights.shape[1],
-                    bits=8,
-                    block_size=_BLOCK,
-                    accuracy_level=_INT8_PRODUCTS,
-                )
-                node.CopyFrom(product)
+                codes, scales = _quantized(weights, rotation)
+                stored = store(f"{name}.codes", codes), store(f"{name}.scales", scales)
+                node.op_type, node.domain = product.name, product.domain
+                node.input[1:] = ["rotation", *stored]
     (folder / _NETWORK).write_bytes(model.SerializeToString())
 
 
-def _quantized(weights: NDArray[Any]) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
-    """Each block's codes and scale, by rounding to nearest. The code 128 stands for zero."""
-    blocks = weights.astype(np.float32).reshape(len(weights), -1, _BLOCK)
-    scales = np.abs(blocks).max(axis=2, initial=np.finfo(np.float32).eps) / 127
-    return (blocks / scales[..., None] + 128.5).astype(np.uint8), scales
+def _quantized(
+    weights: NDArray[Any], rotation: NDArray[np.float32]
+) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Each rotated row as a column of codes, and its scale."""
+    codes, scales = np.empty(weights.shape[::-1], np.int8), np.empty(len(weights), np.float32)
+    for first in range(0, len(weights), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        blocks = weights[rows].astype(np.float32).reshape(-1, _BLOCK)
+        rotated = (blocks @ rotation).reshape(-1, len(codes))
+        scales[rows] = np.abs(rotated).max(axis=1, initial=np.finfo(np.float32).eps) / _LARGEST_CODE
+        codes[:, rows] = np.rint(rotated / scales[rows, None]).astype(np.int8).T
+    return codes, scales
 
 
 class Transformer:
