@@ -8,9 +8,8 @@ import numpy as np
 from benchmarks.measure import data_folder, report
 from core import reviews
 from core.reviews._summary.changes import changes
-from core.reviews._summary.drivers import drivers
-from core.reviews._summary.groups import compare_groups
-from core.reviews._summary.observations import Observations
+from core.reviews._summary.comparisons import compare_groups, drivers
+from core.reviews._summary.tally import Observations
 
 _SHUFFLES, _PLANTINGS = 200, 40
 _GROUPS = {"rides": "version", "photo-apps": "product"}

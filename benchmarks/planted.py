@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from core.reviews._sampler import Problem
-from core.reviews._sampler.kernels.arrays import Floats, Integers
+from core.reviews._data.arrays import Floats, Integers
+from core.reviews._methods.thesis.model import Observed
 
 
 class Planted(NamedTuple):
-    problem: Problem
+    problem: Observed
     clustering: Integers
     topics: Floats  # (clusters, words)
     mixtures: Floats  # (documents, clusters)
@@ -44,5 +44,5 @@ def plant(
     same = clustering[:, None] == clustering
     similarity = (0.5 + contrast * (same - 0.5) + noise + noise.T).clip(0, 1)
     np.fill_diagonal(similarity, 1)
-    problem = Problem(sparse.vstack(counts), sparse.csr_array(listed), similarity, clusters)
+    problem = Observed(sparse.vstack(counts), sparse.csr_array(listed), similarity, clusters)
     return Planted(problem, clustering, topics, mixtures)

@@ -16,11 +16,11 @@ from benchmarks.measure import data_folder, report
 from core import reviews
 from core._progress import silent
 from core.reviews._data.arrays import Floats, Sparse
-from core.reviews._methods.base import Task
-from core.reviews._methods.pins import Pins
-from core.reviews._methods.word_topics.method import DTM
-from core.reviews._methods.word_topics.preparation import Preparation
-from core.reviews._sampler import Sampler, Topics
+from core.reviews._methods.base import Pins, Task
+from core.reviews._methods.thesis.method import DTM
+from core.reviews._methods.thesis.model import Topics
+from core.reviews._methods.thesis.preparation import Preparation
+from core.reviews._methods.thesis.sampler import Sampler
 from core.text.lang.en.stopwords import STOP_WORDS
 from core.text.tokens import words
 

@@ -21,14 +21,13 @@ from core.reviews._data.answers import (
 from core.reviews._data.arrays import NOWHERE, Floats
 from core.reviews._data.clauses import in_batches, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
-from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._data.phrases import Phrases
+from core.reviews._data.properties import OwnProperty, own_table
 from core.reviews._methods.clauses.matcher import BASES, NO_ENCODINGS, Matcher, find_matcher
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.scorer import FindingReader, FindingScorer
 from core.reviews._methods.fitted import Fitted, Reader, Sampling
 from core.reviews._methods.settings import Settings
-from core.reviews._prediction import views
 from core.reviews._prediction.adaptation import Adaptation, Locator
 from core.reviews._prediction.own_clauses import (
     ALIKE,
@@ -36,11 +35,24 @@ from core.reviews._prediction.own_clauses import (
     clause_table,
     with_own,
 )
-from core.reviews._prediction.predictor import Batch, Prediction, Reviews, as_reviews, read_batches
+from core.reviews._prediction.predictor import (
+    Batch,
+    Prediction,
+    Reviews,
+    as_reviews,
+    cluster_table,
+    map_table,
+    model_html,
+    phrase_table,
+    prediction_table,
+    read_batches,
+    similarity_table,
+    word_table,
+)
 from core.reviews._saving import MODEL, opening
-from core.reviews._summary import Summary, summarize
-from core.reviews._summary.checks import Frame, check_table
-from core.reviews._summary.predictor import counted_properties
+from core.reviews._summary.checks import SamplingFrame, check_table, require_findings
+from core.reviews._summary.scoring import counted_properties
+from core.reviews._summary.summary import Summary, summarize
 from core.text.lang import ENGLISH, LANGUAGES
 
 _TYPICAL_PHRASES = 30
@@ -150,18 +162,16 @@ class Model:
 
     def similarity(self, phrase_ids: Iterable[str]) -> pd.DataFrame:
         """How alike each pair of these phrases is, from 0 to 1."""
-        return views.similarity_table(self._fitted, phrase_ids)
+        return similarity_table(self._fitted, phrase_ids)
 
     def phrase_map(self, *, most: int = 400) -> pd.DataFrame:
         """The most used placed phrases, with an `x` and a `y` that put similar ones together."""
-        return views.map_table(self._fitted, self._phrases, most)
+        return map_table(self._fitted, self._phrases, most)
 
     def predict(self, reviews: Reviews, *, progress: Progress | None = None) -> pd.DataFrame:
         """A row for each property found in each review, with the clause that is its evidence."""
         found = self.stream(reviews, progress=progress)
-        return views.prediction_table(
-            found, pd.concat([self._clusters, own_table(self.own_properties)])
-        )
+        return prediction_table(found, pd.concat([self._clusters, own_table(self.own_properties)]))
 
     def stream(self, reviews: Reviews, *, progress: Progress | None = None) -> Iterator[Prediction]:
         """A prediction for each review in turn, in constant memory."""
@@ -181,7 +191,7 @@ class Model:
 
     def explain(self, text: str) -> pd.DataFrame:
         """Each word of `text` with its place, the property that it speaks for, and how strongly."""
-        return views.word_table(self._fitted, self._reader, text)
+        return word_table(self._fitted, self._reader, text)
 
     def summarize(
         self,
@@ -221,11 +231,8 @@ class Model:
         An annotator's later answer replaces their earlier one. A person's outranks a model's, and
         where two people differ, neither counts.
         """
-        given, known = list(answers), set(counted_properties(self)["cluster"])
-        if unknown := [answer.finding for answer in given if answer.finding not in known]:
-            raise InputError(
-                f"There is no finding {unknown[0]!r} to check. Give an id from model.checks()."
-            )
+        given = list(answers)
+        require_findings((a.finding for a in given), list(counted_properties(self)["cluster"]))
         return self._answered(latest_answers([*self.answers, *given]))
 
     def without_answers(self, findings: Iterable[str] | None = None) -> "Model":
@@ -269,8 +276,8 @@ class Model:
             subset=["cluster", "now"]
         )
         gone = moved[~moved["cluster"].isin(properties.ids)].drop_duplicates("cluster")
-        heirs = dict(zip(gone["cluster"], gone["now"], strict=True))
-        return edited._answered(after_merges(self.answers, heirs))
+        successors = dict(zip(gone["cluster"], gone["now"], strict=True))
+        return edited._answered(after_merges(self.answers, successors))
 
     def find_clauses(self, own: OwnProperty, reviews: Reviews) -> pd.DataFrame:
         """The clauses that `own` matches, and then those that it just misses."""
@@ -346,15 +353,20 @@ class Model:
         return model
 
     def _questions(
-        self, frame: Frame, count: int, findings: Iterable[str] | None, for_model: bool, seed: int
+        self,
+        frame: SamplingFrame,
+        count: int,
+        findings: Iterable[str] | None,
+        for_model: bool,
+        seed: int,
     ) -> list[Question]:
         done = [answer for answer in self.answers if for_model or not answer.model_labelled]
         failed = set(self.checks().query("failed")["id"])
         return frame.questions(count, done, failed, findings, seed)
 
-    def _frame(self, reviews: Reviews, progress: Progress | None) -> Frame:
+    def _frame(self, reviews: Reviews, progress: Progress | None) -> SamplingFrame:
         given = [reviews] if isinstance(reviews, str | Review) else reviews
-        return Frame(self, counted_properties(self), list(as_reviews(given)), progress)
+        return SamplingFrame(self, counted_properties(self), list(as_reviews(given)), progress)
 
     @cached_property
     def _adaptation(self) -> Adaptation:
@@ -422,11 +434,11 @@ class Model:
 
     @cached_property
     def _phrases(self) -> pd.DataFrame:
-        return views.phrase_table(self._fitted)
+        return phrase_table(self._fitted)
 
     @cached_property
     def _clusters(self) -> pd.DataFrame:
-        return views.cluster_table(self._fitted.properties, self._reader, self._phrases)
+        return cluster_table(self._fitted.properties, self._reader, self._phrases)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Fitted]]:
         return Model, (self._fitted,)  # without its reader, which may hold an encoder
@@ -435,7 +447,7 @@ class Model:
         return f"<Model of {len(self._thresholds)} properties, method {self.method!r}>"
 
     def _repr_html_(self) -> str:
-        return views.model_html(self._fitted, self._clusters, self._phrases)
+        return model_html(self._fitted, self._clusters, self._phrases)
 
 
 def load(source: Source, *, name: str | None = None) -> Model:

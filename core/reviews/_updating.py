@@ -11,12 +11,12 @@ import pandas as pd
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core.reviews._data.corpus import Corpus, Review
-from core.reviews._data.seen import Seen
-from core.reviews._methods.table import DEFAULT, METHODS
+from core.reviews._methods.fitted import Seen
+from core.reviews._methods.settings import DEFAULT, METHODS
 from core.reviews._model import Model
 from core.reviews._reading import read
 from core.reviews._reading.sources import Sources, listed
-from core.reviews._summary import Summary
+from core.reviews._summary.summary import Summary
 from core.text.plurals import counted
 
 EXPORT = "export file"  # the kept column that says which export brought a review

@@ -38,6 +38,7 @@ def test_a_label_may_use_words_that_no_phrase_has(model, service, endpoint):
         ("Slow service, see www.example.com", "an address"),
         ("so very much", "no subject"),
         ("the staff were rude and " * 5, "too many words"),
+        ("service problems", "no statement"),
         ("None.", "no one finding"),
     ],
 )

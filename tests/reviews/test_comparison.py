@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from core.reviews._evaluation.comparison import clustering_agreement, match_clusters
+from core.reviews._evaluation.measures import clustering_agreement, match_clusters
 
 
 def phrases(*clusters):

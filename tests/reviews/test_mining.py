@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core import InputError, reviews, samples
 from core.reviews import Corpus, Keyphrase, Review
-from core.reviews._mining import mine_phrases, with_phrases
+from core.reviews._methods.thesis.mining import mine_phrases, with_phrases
 
 
 def corpus_of(*texts, ratings=None):

@@ -9,7 +9,7 @@ import pytest
 
 from core import reviews, samples
 from core.reviews import Keyphrase, Review
-from core.reviews._data.clauses import review_spans, text_of
+from core.reviews._data.clauses import cutter, text_of
 from core.reviews._data.corpus_file import corpus_from_bytes, corpus_to_bytes
 from core.text.masking import masked
 from tests.reviews.reading.files import TEXTS, read_columns
@@ -18,7 +18,7 @@ CONTACT = "write to zebedee@quagga.example or call (415) 555-0134"
 
 
 def clauses(review):
-    return [text_of(review)[start:end] for start, end in review_spans(review)]
+    return [text_of(review)[start:end] for start, end in cutter(("en",)).cut([review]).spans]
 
 
 @pytest.mark.parametrize("header", ["Title", "review_headline", "Summary", "Subject", "Titel"])

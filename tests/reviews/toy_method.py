@@ -13,12 +13,12 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from core._archive import require, saved
 from core.reviews import Diagnosis, Keyphrase, Review, Sampling
-from core.reviews._data.clauses import review_spans, text_of
+from core.reviews._data.clauses import cutter
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties, by_mentions
 from core.reviews._methods.base import Method, Move, Quantity, Run
 from core.reviews._methods.fitted import Fitted, Reader, Reading, Scorer
-from core.reviews._methods.table import Row
+from core.reviews._methods.settings import MethodInfo
 
 # A subject's word, its side, its kind and its aspect.
 SUBJECTS = [
@@ -35,7 +35,7 @@ vectors_of = HashingVectorizer(n_features=2**12, alternate_sign=False).transform
 
 
 def clauses_of(review):
-    return [text_of(review)[start:end] for start, end in review_spans(review)]
+    return cutter(("en",)).cut([review]).texts
 
 
 @dataclass
@@ -48,10 +48,9 @@ class ToyReader(Reader):
         likeness = (vectors_of([*clauses, ""]) @ vectors_of(self.phrases.texts).T).toarray()[:-1]
         columns = [self.properties.members(n) for n in range(len(self.properties.ids))]
         support = np.column_stack([likeness[:, rows].max(axis=1) for rows in columns]).clip(0, 1)
-        sizes = np.array([len(review_spans(review)) for review in reviews])
+        sizes, spans, *_ = cutter(("en",)).cut(reviews)
         scores = [part.max(axis=0, initial=0) for part in np.split(support, sizes.cumsum()[:-1])]
-        spans = np.array([span for review in reviews for span in review_spans(review)], int)
-        return Reading(np.array(scores), sizes, spans.reshape(-1, 2), support)
+        return Reading(np.array(scores), sizes, spans, support)
 
     def top_words(self):
         return self.properties.labels
@@ -158,7 +157,7 @@ class ToyMethod(Method):
         return ToyRun(task, int(state["sweep"]))
 
 
-class ToyRow(Row):
+class ToyRow(MethodInfo):
     def load(self):
         return ToyMethod()
 

@@ -1,18 +1,19 @@
-"""How far annotators agree with each other and with the model (thesis 3.3.1 and 3.3.2)."""
+"""How far annotators agree (thesis 3.3.1 and 3.3.2), and the questions on which they differ."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import combinations
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import rand_score
 
 from core._statistics import adjusted_rand
-from core.reviews._annotation.ballot import Answers
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.state import State
+from core.reviews._annotation.log import Ballot, Choices, Decision, DecisionKind, Entry, Subject
+from core.reviews._annotation.state import State, digest
 
 ALL_PROPERTIES = "all properties"
 MODEL = "the model"
@@ -28,14 +29,14 @@ def cohens_kappa(first: Sequence[bool], second: Sequence[bool]) -> float | None:
     return None if expected == 1 else (observed - expected) / (1 - expected)
 
 
-def on_labels(state: State, predicted: Answers) -> pd.DataFrame:
+def on_labels(state: State, predicted: Choices) -> pd.DataFrame:
     """Kappa for each pair, on the reviews that both labelled: overall, then by property."""
     columns = ["first", "second", "property", "reviews", "same", "kappa"]
     rows = _label_rows(state, predicted)
     return pd.DataFrame(rows, columns=columns).astype({"kappa": "Float64"})
 
 
-def _label_rows(state: State, predicted: Answers) -> Iterator[tuple[object, ...]]:
+def _label_rows(state: State, predicted: Choices) -> Iterator[tuple[object, ...]]:
     ballots = {"": state.labels.people, " (model-labelled)": state.labels.models}
     sides = [(n + kind, each.own(n)) for kind, each in ballots.items() for n in each.annotators]
     for (one, first), (other, second) in _pairs(sides, (MODEL, predicted)):
@@ -53,6 +54,8 @@ def _label_rows(state: State, predicted: Answers) -> Iterator[tuple[object, ...]
 
 def on_clusters(state: State) -> pd.DataFrame:
     """Rand indices on the phrases that both sides checked, and on all, where the rest agree."""
+    from sklearn.metrics import rand_score  # slow to import
+
     annotators = sorted({*state.moves.annotators, *state.verdicts.annotators})
     sides = [(name, state.made_by(name), state.judged(name)) for name in annotators]
     model = MODEL, state.fitted.edited({}, {}, {}), set(state.fitted.cluster_of)
@@ -88,3 +91,96 @@ def _groups(clustering: Clustering, phrases: Sequence[str]) -> list[int]:
     numbers = {cluster: -1 - number for number, cluster in enumerate(clustering.titles)}
     cluster_of = (clustering.assignments[phrase] for phrase in phrases)
     return [alone if home is None else numbers[home] for alone, home in enumerate(cluster_of)]
+
+
+class Position(NamedTuple):
+    answer: str
+    annotators: list[str]
+    decision: Decision
+
+    @property
+    def review(self) -> str | None:
+        return self.decision.subject[0] if self.decision.kind == "label" else None
+
+    @property
+    def id(self) -> str:
+        return digest(json.dumps(self.decision))
+
+
+class Disagreement(NamedTuple):
+    """For clusters the first side applies meanwhile. A disputed label stays out of the gold."""
+
+    question: str
+    sides: list[Position]
+
+
+def disagreements(state: State) -> list[Disagreement]:
+    ballots: dict[DecisionKind, Ballot] = {
+        "cluster": state.verdicts,
+        "name": state.names,
+        "phrase": state.moves,
+        "label": state.labels.people,
+    }
+    own_view = cache(state.made_by)
+    return [
+        found
+        for kind, ballot in ballots.items()
+        for found in _among(kind, ballot, state)
+        if kind != "phrase" or _groups_differ(found, own_view)
+    ]
+
+
+def _groups_differ(found: Disagreement, own_view: Callable[[str], Clustering]) -> bool:
+    """Two people who each split the same phrases off agree, though they made two clusters."""
+    groups = set()
+    for side in found.sides:
+        view = own_view(side.annotators[0])
+        if (cluster := view.resolve(side.decision.value)) is None:
+            return True
+        groups.add(view.groups.get(cluster, cluster))
+    return len(groups) > 1
+
+
+def _among(kind: DecisionKind, ballot: Ballot, state: State) -> Iterator[Disagreement]:
+    for subject, votes in ballot.votes.items():
+        if len(set(votes.values())) == 1:
+            continue
+        question, in_words = _wording(kind, subject, state)
+        # Compared in words, as two clusters that were merged since are one answer.
+        sides: dict[str, Position] = {}
+        for annotator, value in votes.items():
+            side = Position(in_words(value), [], Decision(kind, subject, value))
+            sides.setdefault(side.answer, side).annotators.append(annotator)
+        if len(sides) > 1:
+            yield Disagreement(question, list(sides.values()))
+
+
+def _wording(
+    kind: DecisionKind, subject: Subject, state: State
+) -> tuple[str, Callable[[Any], str]]:
+    clustering = state.clustering
+
+    def place(cluster: str | None) -> str:
+        return clustering.title(clustering.resolve(cluster))
+
+    def verdict(target: str | None) -> str:
+        if target is None:
+            return "Discard it"
+        return "Keep it" if target == subject[0] else f"Merge it into {clustering.title(target)}"
+
+    match kind:
+        case "phrase":
+            return f"Where does “{clustering.phrases.at[subject[0], 'text']}” belong?", place
+        case "cluster":
+            return f"What becomes of the cluster “{clustering.title(subject[0])}”?", verdict
+        case "name":
+            return f"What should “{clustering.title(subject[0])}” be called?", str
+        case _:
+            question = f"Does review {subject[0]} say “{state.title(subject[1])}”?"
+            return question, lambda applies: "Yes" if applies else "No"
+
+
+def is_contested(state: State, entry: Entry) -> bool:
+    """Whether somebody else's answer stands against one in `entry`."""
+    subjects = {(kind, subject) for kind, subject, _ in entry.decisions}
+    return any(found.sides[0].decision[:2] in subjects for found in disagreements(state))

@@ -1,5 +1,8 @@
-"""The way in: a fitted model, a log over it, and what follows from the two."""
+"""A fitted model, a log over it, and what follows from the two, gold files included."""
 
+import csv
+import io
+import json
 from dataclasses import replace
 from typing import Literal
 
@@ -8,14 +11,14 @@ import pandas as pd
 from core._errors import InputError
 from core._files import FilePath, Source, name_of, read_source, write_file
 from core._progress import Progress
-from core.reviews._annotation import exchange, gold_files, intruders, revisions
+from core.reviews._annotation import revisions
+from core.reviews._annotation.agreement import disagreements, on_clusters, on_labels
 from core.reviews._annotation.annotator import Annotator
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.disagreements import disagreements
-from core.reviews._annotation.labels import complete_part
-from core.reviews._annotation.log import Log, MemoryLog
-from core.reviews._annotation.own import own_properties
-from core.reviews._annotation.state import Changes, State
+from core.reviews._annotation.exchange import Imported, read_log, write_log
+from core.reviews._annotation.log import Log, MemoryLog, own_properties
+from core.reviews._annotation.queues import intruder_answers, intruder_results
+from core.reviews._annotation.state import ClusterEdits, State, complete_part
 from core.reviews._data.answers import text_key
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
@@ -23,9 +26,9 @@ from core.reviews._model import Model
 from core.reviews._revision.labels import Labels, propose_labels
 from core.reviews._revision.revision import QUESTIONS, Plan, plan_revision
 from core.reviews._summary.brief import BriefChoices
-from core.reviews._summary.checks import Frame
-from core.reviews._tuning import Tuning, tune_with_labels
-from core.reviews._tuning.scorer import Scorer
+from core.reviews._summary.checks import SamplingFrame
+from core.reviews._tuning import ScoreCache, Tuning, tune_with_labels
+from core.text.escaping import escape_formula
 from core.text.language_model.settings import LanguageModel
 
 
@@ -41,10 +44,10 @@ class Annotations:
         self._log: Log = MemoryLog()
         self._latest = State(Clustering.of(model), {review.id: review for review in corpus}, ())
         # Each cache is read once and replaced whole, as pages share it between threads.
-        self._edited: tuple[object, Scorer] = (Changes({}, {}, {}), Scorer(model))
+        self._edited: tuple[object, ScoreCache] = (ClusterEdits({}, {}, {}), ScoreCache(model))
         self._tuned: tuple[object, Model] = (None, model)
         self._answered: tuple[object, Model] = (None, model)
-        self._sampled: tuple[Model, Frame] | None = None
+        self._sampled: tuple[Model, SamplingFrame] | None = None
 
     def annotator(
         self, name: str, *, blind: bool = False, model_labelled: bool = False
@@ -142,8 +145,6 @@ class Annotations:
 
     def label_agreement(self, *, progress: Progress | None = None) -> pd.DataFrame:
         """Cohen's kappa between annotators and with the model, overall and by property."""
-        from core.reviews._annotation.agreement import on_labels  # scikit-learn is slow to import
-
         state = self._state()
         asked = [*state.labels.people.votes, *state.labels.models.votes]
         labelled = [state.reviews[review] for review in dict.fromkeys(r for r, _ in asked)]
@@ -159,8 +160,6 @@ class Annotations:
 
         `scope` is "checked" for the phrases that both checked, and "all" for every placed one.
         """
-        from core.reviews._annotation.agreement import on_clusters
-
         return on_clusters(self._state())
 
     def disagreements(self) -> pd.DataFrame:
@@ -175,11 +174,11 @@ class Annotations:
 
     def intruder_answers(self) -> pd.DataFrame:
         """A row for each: annotator, cluster, intruder, and whether it was found."""
-        return intruders.answers(self._state())
+        return intruder_answers(self._state())
 
     def intruder_results(self) -> pd.DataFrame:
         """For each cluster that was tested, how often its intruder was found. The worst first."""
-        return intruders.results(self._state())
+        return intruder_results(self._state())
 
     def history(self) -> pd.DataFrame:
         """Every entry, newest first: id, time, annotator, summary, and whether it was undone."""
@@ -190,9 +189,9 @@ class Annotations:
     ) -> bytes:
         """The clustering as TSV for `read_clusters`, or the corpus as JSON Lines for `read`."""
         if what == "clusters":
-            content = gold_files.clusters_as_tsv(self._state())
+            content = clusters_as_tsv(self._state())
         elif what == "reviews":
-            content = gold_files.corpus_as_json_lines(self.gold_corpus())
+            content = corpus_as_json_lines(self.gold_corpus())
         else:
             raise InputError(f"There is no gold called {what!r}. Choose clusters or reviews.")
         if out is not None:
@@ -200,29 +199,29 @@ class Annotations:
         return content
 
     def to_bytes(self) -> bytes:
-        return exchange.write(self._state(), self._fitted.method)
+        return write_log(self._state(), self._fitted.method)
 
     def save(self, path: FilePath) -> None:
         write_file(path, self.to_bytes())
 
-    def add_file(self, source: Source, *, name: str | None = None) -> exchange.Imported:
+    def add_file(self, source: Source, *, name: str | None = None) -> Imported:
         """Add the entries of a saved file. Those that are here already are left as they are.
 
         The file may be from another model of any method. Its edits hold here as they did there.
         """
         name = name_of(source, name)
         content = read_source(source, name)
-        entries, imported = exchange.read(content, name, self._state(), self._fitted)
+        entries, imported = read_log(content, name, self._state(), self._fitted)
         self._log.add(entries)
         return imported
 
-    def _scorer_at(self, state: State) -> Scorer:
+    def _scorer_at(self, state: State) -> ScoreCache:
         """Its model has the edits, and its own thresholds."""
         changes, scorer = self._edited
         if changes != state.changes:
             added, moves, names = state.changes
             model = self._fitted._with_phrases(Phrases.from_ids(added)) if added else self._fitted
-            scorer = Scorer(model.with_clustering(moves, names) if moves or names else model)
+            scorer = ScoreCache(model.with_clustering(moves, names) if moves or names else model)
             self._edited = state.changes, scorer
         return scorer
 
@@ -243,7 +242,7 @@ class Annotations:
             self._answered = (tuned, state.answers, rechecked), answered
         return answered
 
-    def _frame(self, progress: Progress | None) -> Frame:
+    def _frame(self, progress: Progress | None) -> SamplingFrame:
         """No answer changes it, so the corpus is read once."""
         model, sampled = self._tuned_at(self._state()), self._sampled
         if sampled is None or sampled[0] is not model:
@@ -272,3 +271,36 @@ class Annotations:
 
     def _repr_html_(self) -> str:
         return str(self.history().drop(columns="id").to_html(index=False, max_rows=20))
+
+
+def clusters_as_tsv(state: State) -> bytes:
+    """Every placed phrase. `checked` tells an annotator's decision from the model's."""
+    placed, judged = state.clustering.phrases.dropna(subset="cluster"), state.judged()
+    with io.StringIO() as text:
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer.writerow(["polarity", "phrase", "property", "checked"])
+        for row in placed.itertuples():
+            name = state.clustering.property_names[row.cluster]
+            checked = "yes" if row.Index in judged else "no"
+            writer.writerow(map(escape_formula, [row.polarity, row.text, name, checked]))
+        return text.getvalue().encode()
+
+
+def corpus_as_json_lines(corpus: Corpus) -> bytes:
+    """The whole corpus, in which the labelled reviews have `gold`."""
+    lines = []
+    for review in corpus:
+        record: dict[str, object] = {
+            **review.fields,
+            "id": review.id,
+            "product": review.product,
+            "rating": review.rating,
+            "date": review.date and review.date.isoformat(),
+            **({"title": review.title} if review.title else {}),
+            "text": review.text,
+            "gold": review.gold,
+        }
+        for column, polarity in ("pros", "+"), ("cons", "-"), ("keyphrases", None):
+            record[column] = [k.text for k in review.keyphrases if k.polarity == polarity] or None
+        lines.append(json.dumps({key: value for key, value in record.items() if value is not None}))
+    return "".join(f"{line}\n" for line in lines).encode()

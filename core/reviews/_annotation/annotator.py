@@ -7,10 +7,9 @@ import pandas as pd
 
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._annotation import intruders, queues, revisions
+from core.reviews._annotation import revisions
+from core.reviews._annotation.agreement import disagreements, is_contested
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.disagreements import disagreements, is_contested
-from core.reviews._annotation.labels import digest
 from core.reviews._annotation.log import (
     CHECK,
     MODEL_CHECK,
@@ -18,18 +17,27 @@ from core.reviews._annotation.log import (
     Decision,
     Entry,
     Log,
+    defining,
     new_id,
+    own_properties,
+    removing,
     time_after,
 )
-from core.reviews._annotation.own import defining, own_properties, removing
-from core.reviews._annotation.state import CLUSTER_KINDS, State
+from core.reviews._annotation.queues import (
+    IntruderQuestion,
+    intruders_answered,
+    intruders_to_find,
+    phrases_to_check,
+    reviews_to_label,
+)
+from core.reviews._annotation.state import CLUSTER_KINDS, State, digest
 from core.reviews._data.answers import Question
-from core.reviews._data.own_property import OwnProperty
+from core.reviews._data.properties import OwnProperty
 from core.reviews._model import Model
 from core.reviews._revision.labels import Labels
 from core.reviews._revision.revision import Revision
 from core.reviews._summary.brief import BriefChoices
-from core.reviews._summary.checks import Frame
+from core.reviews._summary.checks import SamplingFrame
 
 
 class Annotated(Protocol):
@@ -40,7 +48,7 @@ class Annotated(Protocol):
 
     def _state(self) -> State: ...
 
-    def _frame(self, progress: Progress | None) -> Frame: ...
+    def _frame(self, progress: Progress | None) -> SamplingFrame: ...
 
     def model(self) -> Model: ...
 
@@ -130,18 +138,16 @@ class Annotator:
 
     def phrases_to_check(self) -> pd.DataFrame:
         """What is left, as in `Model.phrases()`: the most doubtful first, unplaced last."""
-        return queues.phrases_to_check(self._state(), self._view(), self.name, self._blind)
+        return phrases_to_check(self._state(), self._view(), self.name, self._blind)
 
     def reviews_to_label(self) -> list[str]:
         """The ids of the reviews that are left to label, in the order that helps most."""
         held_out = set(self._annotations._fitted._development_ids)
-        return queues.reviews_to_label(
-            self._state(), self._view(), held_out, self.name, self._blind
-        )
+        return reviews_to_label(self._state(), self._view(), held_out, self.name, self._blind)
 
-    def intruder_questions(self) -> list[intruders.Question]:
+    def intruder_questions(self) -> list[IntruderQuestion]:
         """The questions of the blind test that are left. Each has `choices`, one an intruder."""
-        return intruders.unanswered(self._state(), self.name)
+        return intruders_to_find(self._state(), self.name)
 
     def move(self, phrases: str | Iterable[str], *, to: str) -> None:
         """Put phrases, placed or not, in another cluster of their polarity."""
@@ -301,11 +307,11 @@ class Annotator:
                 changes["the properties to label"] = Decision("properties", (), tuple(chosen))
         self._record("instruct", f"Changed {' and '.join(changes)}", list(changes.values()))
 
-    def pick_intruder(self, question: intruders.Question, choice: str) -> None:
+    def pick_intruder(self, question: IntruderQuestion, choice: str) -> None:
         """Answer with one of `question.choices`. The first answer is final."""
         if choice not in question.choices:
             raise InputError(f"{choice!r} is not among the choices. Give one of them.")
-        if question._cluster not in intruders.answered(self._state(), self.name):
+        if question._cluster not in intruders_answered(self._state(), self.name):
             found = question.choices.index(choice) == question._place
             decision = Decision("intruder", (question._cluster, question._intruder), found)
             self._record("intruder", "Answered a find-the-intruder question", [decision])

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from core.reviews._annotation.ballot import Answers
+from core.reviews._annotation.log import Choices
 from core.reviews._data.phrases import phrase_of
 from core.reviews._model import Model
 
@@ -60,7 +60,7 @@ class Clustering:
         cluster_of = {phrase: self.cluster_of.get(phrase) for phrase in table.index}
         return replace(self, fitted_phrases=table, cluster_of=cluster_of)
 
-    def edited(self, moves: Answers, verdicts: Answers, names: Answers) -> "Clustering":
+    def edited(self, moves: Choices, verdicts: Choices, names: Choices) -> "Clustering":
         fitted = self.cluster_of
         if unsplit := {c: origin for c, origin in self.origins.items() if (c,) not in names}:
             ends = follow_merges({(cluster,): origin for cluster, origin in unsplit.items()})
@@ -173,7 +173,7 @@ class Clustering:
         return hashlib.sha256(json.dumps(self.cluster_of, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def follow_merges(verdicts: Answers) -> dict[str, str | None]:
+def follow_merges(verdicts: Choices) -> dict[str, str | None]:
     targets: dict[str, str | None] = {}
 
     def end_of(cluster: str | None) -> str | None:

@@ -1,16 +1,22 @@
-"""The append-only log: who decided what, and when."""
+"""The append-only log of who decided what, and whose decision counts.
+
+Each annotator has one vote on each question, and can change only their own. Where votes differ,
+the oldest stays in force until somebody settles the question. So nobody overwrites anybody.
+"""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, NamedTuple, Protocol
 
+from core._errors import InputError
 from core.reviews._data.answers import STRATA
-from core.reviews._data.own_property import OWN_PREFIX, OwnProperty
+from core.reviews._data.properties import OWN_PREFIX, OwnProperty
 from core.reviews._summary.brief import LONGEST_WORDING
 
-Kind = Literal[
+DecisionKind = Literal[
     "phrase",
     "cluster",
     "name",
@@ -39,11 +45,13 @@ CHECK, MODEL_CHECK = "check", "model-check"
 REVISE = "revise"
 """The action of a person who accepts a language model's revision."""
 
+Choices = Mapping[Subject, Any]
+
 
 class Decision(NamedTuple):
     """One answer to one question. docs/annotators.md gives each kind's subject and value."""
 
-    kind: Kind
+    kind: DecisionKind
     subject: Subject
     value: Any
 
@@ -190,7 +198,7 @@ class Form(NamedTuple):
     value_is_cluster: bool = False  # or a list of them
 
 
-KINDS: dict[Kind, Form] = {
+KINDS: dict[DecisionKind, Form] = {
     "phrase": Form(1, _is_cluster_or_none, value_is_cluster=True),
     "cluster": Form(1, _is_cluster_or_none, 0, value_is_cluster=True),
     "name": Form(1, _is_text, 0),
@@ -210,8 +218,91 @@ KINDS: dict[Kind, Form] = {
 }
 
 
-def _read_decision(kind: Kind, subject: Any, value: Any) -> Decision:
+def _read_decision(kind: DecisionKind, subject: Any, value: Any) -> Decision:
     form = KINDS[kind]
     if not (_are_texts(subject) and len(subject) == form.subject_length and form.is_valid(value)):
         raise ValueError(f"a decision of kind {kind} is malformed")
     return Decision(kind, tuple(subject), tuple(value) if isinstance(value, list) else value)
+
+
+class Ballot:
+    """Everybody's answers to one kind of question."""
+
+    def __init__(self, answers: Iterable[tuple[Entry, Choices]]) -> None:
+        self.votes: dict[Subject, dict[str, Any]] = {}
+        """On each subject, the votes since it was last settled, oldest first."""
+        self._own: dict[str, dict[Subject, Any]] = defaultdict(dict)
+        for entry, answered in answers:
+            for subject, value in answered.items():
+                self._count(entry, subject, value)
+
+    def _count(self, entry: Entry, subject: Subject, value: Any) -> None:
+        if entry.action == "settle":
+            self.votes[subject] = {entry.annotator: value}
+            return
+        self._own[entry.annotator][subject] = value
+        votes = self.votes.setdefault(subject, {})
+        if votes.get(entry.annotator, value) != value:
+            del votes[entry.annotator]  # a changed mind goes to the back
+        votes[entry.annotator] = value
+
+    @property
+    def annotators(self) -> list[str]:
+        return sorted(self._own)
+
+    def own(self, annotator: str) -> Choices:
+        """What one annotator said, whatever was settled later. Agreement is measured on this."""
+        return self._own.get(annotator, {})
+
+    def outcome(self, viewer: str | None = None) -> Choices:
+        """What is in force. A `viewer` sees their own side of every open disagreement."""
+        return {
+            subject: votes[viewer] if viewer in votes else next(iter(votes.values()))
+            for subject, votes in self.votes.items()
+        }
+
+
+def answers_in(entry: Entry, kind: DecisionKind) -> Choices:
+    return {found.subject: found.value for found in entry.decisions if found.kind == kind}
+
+
+def ballot_on(kind: DecisionKind, entries: Iterable[Entry]) -> Ballot:
+    return Ballot((entry, answers_in(entry, kind)) for entry in entries)
+
+
+def latest(kind: DecisionKind, entries: Iterable[Entry]) -> Choices:
+    """For settings that the team shares, such as thresholds, the last word counts."""
+    return {
+        subject: value for entry in entries for subject, value in answers_in(entry, kind).items()
+    }
+
+
+def own_properties(
+    fitted: Iterable[OwnProperty], entries: Iterable[Entry]
+) -> tuple[OwnProperty, ...]:
+    """Those of the model's file, under the log's. The last word on each counts."""
+    by_id: dict[str, OwnProperty | None] = {own.id: own for own in fitted}
+    for (id_,), value in latest("own", entries).items():
+        by_id[id_] = value and OwnProperty(**value)
+    return tuple(filter(None, by_id.values()))
+
+
+def defining(
+    own: OwnProperty, replacing: str | None, known: Sequence[OwnProperty]
+) -> list[Decision]:
+    old = [] if replacing is None else removing(replacing, known)
+    if Decision("own", (own.id,), None) in old:
+        old = []
+    elif own.id in {other.id for other in known}:
+        raise InputError(f"There is a property called {own.name!r} already. Choose another name.")
+    plain = {
+        key: value if isinstance(value, str) else list(value) for key, value in asdict(own).items()
+    }
+    return [*old, Decision("own", (own.id,), plain)]
+
+
+def removing(name: str, known: Sequence[OwnProperty]) -> list[Decision]:
+    ids = [own.id for own in known if own.name.casefold() == name.strip().casefold()]
+    if not ids:
+        raise InputError(f"There is no property of your own called {name!r}.")
+    return [Decision("own", (ids[0],), None)]

@@ -8,10 +8,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from core._errors import InputError
-from core.reviews._annotation.log import MODEL_CHECK, REVISE, Decision, Entry, new_id, time_after
-from core.reviews._annotation.own import defining
+from core.reviews._annotation.log import (
+    MODEL_CHECK,
+    REVISE,
+    Decision,
+    Entry,
+    defining,
+    new_id,
+    time_after,
+)
 from core.reviews._annotation.state import State
-from core.reviews._data.own_property import OwnProperty
+from core.reviews._data.properties import OwnProperty
 from core.reviews._revision.revision import Revision
 
 

@@ -1,25 +1,190 @@
-"""What a log amounts to at one moment. Each part is worked out when it is first asked for."""
+"""What a log amounts to at one moment: the answers about reviews, and the edited clusters.
 
+Each part is worked out when it is first asked for.
+"""
+
+import hashlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import pandas as pd
 
-from core.reviews._annotation.ballot import Ballot, answers_in, ballot_on, latest
-from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.labels import USUAL_INSTRUCTIONS, USUAL_PROPERTY_COUNT, Labelling
-from core.reviews._annotation.log import CARRY, Entry, in_force
-from core.reviews._annotation.verdicts import ballot_on_clusters
-from core.reviews._data.answers import Answer
+from core.reviews._annotation.clustering import Clustering, follow_merges
+from core.reviews._annotation.log import (
+    CARRY,
+    CHECK,
+    MODEL_CHECK,
+    Ballot,
+    Choices,
+    Decision,
+    Entry,
+    Subject,
+    answers_in,
+    ballot_on,
+    in_force,
+    latest,
+)
+from core.reviews._data.answers import ANYWHERE, Answer
+from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Review
+from core.reviews._data.properties import OWN_PREFIX
 from core.reviews._summary.brief import BriefChoices
+
+USUAL_PROPERTY_COUNT = 8  # as in Appendix B
+
+USUAL_INSTRUCTIONS = """\
+Tick every property that the review expresses. There may be several, or none.
+
+1. Take the reviewer's side. "Others may like it, but I did not" is a complaint.
+2. Tick only what is stated or strongly implied. A neutral description is no opinion.
+3. A review can praise and fault the same thing: tick both.
+4. Judge value by what the reviewer says of it, not by the price itself.
+5. An opinion that is not in the list needs no tick.
+"""
 
 CLUSTER_KINDS = ("phrase", "cluster", "name")
 
 
-class Changes(NamedTuple):
+class Labelling:
+    """Whether reviews say findings, by (review, finding) under today's ids.
+
+    `people` and `models` are apart, as a model's answer is never disputed, only outranked.
+    """
+
+    def __init__(self, entries: Sequence[Entry], clustering: Clustering) -> None:
+        self.strata: dict[Subject, int] = {}
+        """Of the questions that were drawn at random."""
+        self.whole: set[Subject] = set()
+        """Those that were answered with all of a review's properties, and so are gold."""
+        self.rechecked: set[str] = set()
+        """The findings whose check was started again."""
+        self._clustering, self._merged, self._renamed = clustering, set[str](), dict[str, str]()
+        # Newest first, as a later merge, new name or new check changes the earlier answers.
+        said = [(entry, self._read(entry)) for entry in reversed(entries)][::-1]
+        self.people = Ballot(pair for pair in said if pair[0].action != MODEL_CHECK)
+        self.models = Ballot(pair for pair in said if pair[0].action == MODEL_CHECK)
+
+    def answers(self, reviews: Mapping[str, Review], by: str | None = None) -> tuple[Answer, ...]:
+        """Everybody's since each question was last settled, or all of one annotator's."""
+        found = []
+        for ballot in (self.people, self.models):
+            votes = {s: {by: yes} for s, yes in ballot.own(by).items()} if by else ballot.votes
+            for (review, finding), said in votes.items():
+                if (text := text_of(reviews[review])).strip():
+                    how = ballot is self.models, self.strata.get((review, finding))
+                    found += [Answer(finding, text, yes, name, *how) for name, yes in said.items()]
+        return tuple(found)
+
+    def gold(self) -> pd.DataFrame:
+        """Reviews by properties: True, False, or missing where none was asked or people differ."""
+        rows: dict[str, dict[str, bool]] = {}
+        for (review, cluster), votes in self.people.votes.items():
+            if (review, cluster) in self.whole and len(said := set(votes.values())) == 1:
+                rows.setdefault(review, {})[cluster] = said.pop()
+        return pd.DataFrame(list(rows.values()), index=list(rows), dtype="boolean")
+
+    def _read(self, entry: Entry) -> Choices:
+        said: dict[Subject, bool] = {}
+        drawn = answers_in(entry, "drawn")
+        for (review, asked), yes in answers_in(entry, "label").items():
+            if (finding := self._today(asked)) is None or finding in self.rechecked:
+                continue
+            subject = review, finding
+            if entry.action == "label":
+                self.whole.add(subject)
+                self.strata[subject] = ANYWHERE
+            elif entry.action != "settle" and finding in self._merged:
+                if not yes:  # to a part, which says nothing of the whole
+                    continue
+            elif (review, asked) in drawn:
+                self.strata[subject] = drawn[review, asked]
+            said[subject] = yes or said.get(subject, False)
+        self._follow(entry)
+        return said
+
+    def _follow(self, entry: Entry) -> None:
+        for kind, subject, value in entry.decisions:
+            if kind == "recheck" and (finding := self._today(subject[0])):
+                self.rechecked.add(finding)
+            elif kind == "cluster" and value not in (None, subject[0]):
+                successor = self._clustering.resolve(value)
+                if successor and successor == self._clustering.resolve(subject[0]):
+                    self._merged.add(successor)
+        if len(defined := list(answers_in(entry, "own"))) == 2 and entry.action == "define":
+            (old,), (new,) = defined
+            self._renamed[old] = self._renamed.get(new, new)
+
+    def _today(self, finding: str) -> str | None:
+        if finding.startswith(OWN_PREFIX):
+            return self._renamed.get(finding, finding)
+        cluster = self._clustering.resolve(finding)
+        return cluster if cluster in self._clustering.titles else None
+
+
+def complete_part(gold: pd.DataFrame) -> pd.DataFrame:
+    """The largest block with no gap, among the sets of properties that reviews were asked about."""
+    known = gold.notna()
+    blocks = (
+        gold.loc[known.loc[:, asked].all(axis="columns"), asked]
+        for asked in known.drop_duplicates().to_numpy()
+    )
+    return max(blocks, key=lambda block: block.size, default=gold).astype(bool)
+
+
+@lru_cache(maxsize=2**16)
+def digest(text: str) -> str:
+    """Recognises a review in another corpus, and shuffles reviews alike for everybody."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def ballot_on_clusters(entries: Sequence[Entry]) -> Ballot:
+    """To place a phrase in a cluster, or to name it, is a vote to keep it.
+
+    It counts against a colleague's merge if the later of the two worked blind, and against a
+    colleague's discarding unless it was given in the knowledge of that.
+    """
+    stated = ballot_on("cluster", entries)
+    removals = defaultdict(list)
+    for entry in entries:
+        for (cluster,), target in answers_in(entry, "cluster").items():
+            if target != cluster and entry.action != "settle":
+                removals[cluster].append((entry, target))
+    if not removals:
+        return stated
+    own_merges = {name: follow_merges(stated.own(name)) for name in stated.annotators}
+
+    def objects(entry: Entry, decision: Decision, cluster: str) -> bool:
+        own = own_merges.get(entry.annotator, {})
+        if (cluster,) in stated.own(entry.annotator):
+            return False
+        for removal, target in removals.get(cluster, ()):
+            later = max(entry, removal, key=lambda either: either.time)
+            if target is None:
+                if later.blind or (later is removal and later.blind is not None):
+                    return True
+            elif later.blind and decision.kind in ("phrase", "name") and own.get(target) != cluster:
+                return True
+        return False
+
+    last_words = {
+        (entry.annotator, decision.kind, decision.subject): (entry, decision)
+        for entry in entries
+        for decision in entry.decisions
+        if decision.kind in ("phrase", "name", "label", "cluster")
+        and entry.action not in ("settle", CHECK, MODEL_CHECK)  # a check may be why it goes
+    }
+    implied: dict[str, dict[Subject, str]] = defaultdict(dict)
+    for entry, decision in last_words.values():
+        for cluster in decision.clusters:
+            if objects(entry, decision, cluster):
+                implied[entry.id][cluster,] = cluster
+    return Ballot((e, {**implied.get(e.id, {}), **answers_in(e, "cluster")}) for e in entries)
+
+
+class ClusterEdits(NamedTuple):
     """How the clustering in force differs from the model's."""
 
     added: Mapping[str, tuple[str, int]]  # each new phrase's spelling and count
@@ -109,11 +274,11 @@ class State:
         return self.seen_by(None)
 
     @cached_property
-    def changes(self) -> Changes:
+    def changes(self) -> ClusterEdits:
         if not (self.edits or self._carries):
-            return Changes({}, {}, {})
+            return ClusterEdits({}, {}, {})
         now, model = self.clustering, self.model
-        return Changes(
+        return ClusterEdits(
             self._added,
             {p: to for p, to in now.assignments.items() if to != model.cluster_of.get(p)},
             {c: now.names[c] for c in now.titles if now.names[c] != model.names.get(c)},

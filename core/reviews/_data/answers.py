@@ -14,13 +14,13 @@ STRATA = 8
 """A finding's reviews fall into so many, from those surely counted to those far from it."""
 
 ANYWHERE = STRATA - 1
-"""The stratum to record for a review that was drawn from all alike, as none is sampled thinner."""
+"""Recorded for a review that was drawn from the whole corpus: the most thinly sampled stratum."""
 
 
 @saved("Answer")
 @dataclass(frozen=True)
 class Answer:
-    """It knows its review by the text, and so holds in any file that has the review.
+    """A checker's yes or no. It names its review by the text, so it holds in any file with it.
 
     stratum: the one that its question was drawn from. With None, somebody chose the review. The
         answer then holds for it and teaches the matcher, but says nothing of the share.
@@ -99,11 +99,11 @@ def answers_in_force(answers: Iterable[Answer]) -> list[Answer]:
     return kept
 
 
-def after_merges(answers: Iterable[Answer], heirs: dict[str, str]) -> tuple[Answer, ...]:
+def after_merges(answers: Iterable[Answer], successors: dict[str, str]) -> tuple[Answer, ...]:
     """A yes to a part is a yes to the whole, but a no is not, so the check starts again."""
-    merged = {*heirs, *heirs.values()}
+    merged = {*successors, *successors.values()}
     return tuple(
-        replace(each, finding=heirs.get(each.finding, each.finding), stratum=None)
+        replace(each, finding=successors.get(each.finding, each.finding), stratum=None)
         if each.finding in merged
         else each
         for each in answers

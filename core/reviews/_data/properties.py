@@ -1,21 +1,35 @@
-"""A clustering of the phrases as people see it: with ids, labels and thresholds."""
+"""Properties: the clusters of phrases with their labels and thresholds, and the user's own."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Literal
+from zlib import crc32
 
 import numpy as np
+import pandas as pd
 
 from core._archive import require, saved
 from core._errors import InputError
 from core.reviews._data.arrays import NOWHERE, Floats, Integers, dense, membership
 from core.reviews._data.phrases import Phrases
+from core.text.masking import MASK
+from core.text.tokens import whole_words, words
 
 LOWEST_THRESHOLD = 1e-9  # so that no property is found without evidence
+LONGEST_LABEL = 120  # characters
 
+_ADDRESS = re.compile(rf"://|www\.|@|{MASK}")
+_BARE_TOPIC = re.compile(r"\b(?:problems?|issues?)$", re.IGNORECASE)
 
 Kind = Literal["request", "general"] | None
+
+OwnSide = Literal["con", "request", "pro", "topic"]
+
+OWN_PREFIX = "own-"
+
+_POLARITY_OF_SIDE = {"con": "-", "request": "-", "pro": "+", "topic": None}
 
 
 @saved("Properties", cluster_of="homes")
@@ -131,7 +145,75 @@ def by_mentions(cluster_of: Integers, counts: Integers) -> tuple[Integers, Integ
     return kept, places[cluster_of]
 
 
+def label_fault(label: str, most_words: int) -> str | None:
+    """Why a text cannot be a finding's label, whether a reviewer or a language model wrote it."""
+    if len(whole_words(label)) > most_words or len(label) > LONGEST_LABEL:
+        return "too many words"
+    if _ADDRESS.search(label):
+        return "an address"
+    if _BARE_TOPIC.search(label):
+        return "a topic, and no statement"
+    return None
+
+
 def _place_of(cluster: str, ids: Sequence[str]) -> int:
     if cluster not in ids:
         raise InputError(f"There is no cluster {cluster!r}. Give an id from model.clusters().")
     return ids.index(cluster)
+
+
+@saved("OwnProperty")
+@dataclass(frozen=True)
+class OwnProperty:
+    """A review has it if one of its clauses holds the words of an example, or means much the same.
+
+    examples: words, phrases or sentences. With none, the name is the example.
+    side: the list that it is shown in, and the tone that a clause must have. A "topic" takes any.
+    right, wrong: clauses that do and do not have it. They sway the clauses most like them too.
+    """
+
+    name: str
+    examples: Sequence[str] = ()
+    side: OwnSide = "con"
+    right: Sequence[str] = ()
+    wrong: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", " ".join(self.name.split()))
+        for field in ("examples", "right", "wrong"):
+            object.__setattr__(self, field, _tidy(getattr(self, field)))
+        if not self.name:
+            raise InputError("A property needs a name. Type one.")
+        if self.side not in _POLARITY_OF_SIDE:
+            raise InputError(
+                f"{self.side!r} is no side. Choose one of: {', '.join(_POLARITY_OF_SIDE)}."
+            )
+        if empty := [text for text in self.examples or [self.name] if not words(text)]:
+            raise InputError(f"{empty[0]!r} holds no word to look for. Give words or sentences.")
+        if both := set(self.right) & set(self.wrong):
+            raise InputError(f"{both.pop()!r} is marked both right and wrong. Choose one.")
+
+    @property
+    def id(self) -> str:
+        """In place of a cluster's id. It follows the name, and so is the same in every model."""
+        return f"{OWN_PREFIX}{crc32(self.name.casefold().encode(errors='replace')):08x}"
+
+
+def own_table(properties: Sequence[OwnProperty]) -> pd.DataFrame:
+    """With the columns of `Model.clusters` that describe a property."""
+    rows = [
+        (
+            own.id,
+            own.name,
+            _POLARITY_OF_SIDE[own.side],
+            own.name,
+            own.side if own.side == "request" else None,
+        )
+        for own in properties
+    ]
+    return pd.DataFrame(rows, columns=["id", "label", "polarity", "aspect", "kind"], dtype="str")
+
+
+def _tidy(texts: str | Iterable[str]) -> tuple[str, ...]:
+    given = [texts] if isinstance(texts, str) else texts
+    return tuple(dict.fromkeys(" ".join(text.split()) for text in given if text.strip()))

@@ -13,7 +13,7 @@ from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, me
 from core.reviews._data.phrases import Phrases, phrases_in_texts
 from core.reviews._evaluation.measures import Answers
 from core.reviews._evaluation.parts import Parts
-from core.reviews._methods.word_topics.vocabulary import Vocabulary
+from core.reviews._methods.thesis.preparation import Vocabulary
 
 
 class Baselines:

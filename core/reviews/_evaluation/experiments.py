@@ -8,13 +8,17 @@ from core._progress import Progress, StoppedError, resolve_progress, stop_on_int
 from core._statistics import sign_test
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._evaluation.baselines import Baselines
-from core.reviews._evaluation.gold import rand_indices
-from core.reviews._evaluation.measures import Answers, Marks, mark
-from core.reviews._evaluation.methods import BASELINES, NAMES, choose_models, settings_for
-from core.reviews._evaluation.models import ClusterScores
+from core.reviews._evaluation.measures import Answers, ClusterScores, Marks, mark, rand_indices
 from core.reviews._evaluation.parts import Parts, split
-from core.reviews._evaluation.question_sets import QuestionSets
-from core.reviews._evaluation.result import REFERENCES, Evaluation
+from core.reviews._evaluation.questions import QuestionSets
+from core.reviews._evaluation.result import (
+    BASELINES,
+    NAMES,
+    REFERENCES,
+    Evaluation,
+    choose_models,
+    settings_for,
+)
 from core.reviews._methods.settings import Settings
 from core.reviews._training import Training
 

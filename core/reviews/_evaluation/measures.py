@@ -1,18 +1,23 @@
-"""A method's answers, and how good they are."""
+"""A method's answers and how good they are, and how far two clusterings agree."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
+from sklearn.metrics import rand_score
 
-from core.reviews._data.arrays import Flags, Floats
+from core._statistics import adjusted_rand
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, dense, membership
 from core.reviews._evaluation.questions import Questions
-
-# The sign test compares groups of reviews. On single reviews a method that says yes a little less
-# often, however blindly, would gain a little on most and lose much on a few, and so seem better.
-GROUPS = 20
+from core.reviews._evaluation.result import GROUPS
+from core.reviews._model import Model
 
 _DIGITS = 9  # so that rounding does not break a tie in the sign test
+
+_ROUNDS = 8
+_BORROWED = 20.0
 
 
 class Answers(NamedTuple):
@@ -58,3 +63,97 @@ def _mean_auc(scores: Floats, truth: Flags) -> float:
     weights = truth.sum(axis=0) * ~truth.all(axis=0)
     areas = areas_under_roc(scores, truth)
     return float(np.average(areas, weights=weights)) if weights.any() else 0.5
+
+
+def phrase_clusters(model: Model) -> dict[str, str]:
+    """The cluster of each placed phrase."""
+    placed = model.phrases().dropna(subset="cluster")
+    return dict(zip(placed["id"], placed["cluster"], strict=True))
+
+
+class ClusterScores:
+    """Turns tables of reviews by clusters into answers about the asked phrases."""
+
+    def __init__(self, model: Model, asked: Sequence[str]) -> None:
+        self.cluster_of = phrase_clusters(model)
+        columns = {cluster: column for column, cluster in enumerate(model.clusters()["id"])}
+        groups = [
+            columns[self.cluster_of[name]] if name in self.cluster_of else NOWHERE for name in asked
+        ]
+        self._members = dense(membership(np.array(groups), len(columns)))
+        self.own_thresholds: Floats = np.array([model.thresholds[name] for name in columns])
+
+    def answers(self, scores: Floats, thresholds: Floats) -> Answers:
+        """An unplaced phrase is never supported."""
+        return Answers(scores @ self._members.T, (scores >= thresholds) @ self._members.T)
+
+    def thresholds_for(self, scores: Floats, questions: Questions) -> Floats:
+        """Those with the best F-score on `questions`."""
+        members, weights = self._members[questions.phrases], questions.weights
+        right, asked = (weights * questions.truth) @ members, weights @ members
+        return best_thresholds(scores[questions.reviews], right, asked, questions.truth.sum())
+
+
+def best_thresholds(
+    scores: Floats, right: Floats, asked: Floats, wanted: float, borrowed: float = _BORROWED
+) -> Floats:
+    """Thresholds for the columns that together have the best F-score.
+
+    A yes in a cell answers questions of weight `asked`, of which `right` are positive. Given F,
+    each column is best cut where right - asked F / 2 peaks; that gives a better F, and so on
+    (Dinkelbach's method). A few positives would fit a cut to chance, so each column adds
+    `borrowed` more, ranked as those of all the columns are.
+    """
+    order, columns = np.argsort(-scores, axis=0, kind="stable"), np.arange(scores.shape[1])
+    ranked = scores[order, columns].astype(float)
+    edge = np.full((1, len(columns)), np.inf)
+    cuts = np.vstack([edge, (ranked[:-1] + ranked[1:]) / 2, -edge])
+    splits_a_tie = np.pad(ranked[:-1] == ranked[1:], ((1, 1), (0, 0)))
+    right, asked = (
+        np.pad(table[order, columns].cumsum(axis=0), ((1, 0), (0, 0))) for table in (right, asked)
+    )
+    f_score = 0.0
+    for _ in range(_ROUNDS):
+        gains = right - asked * f_score / 2
+        gains += gains.sum(axis=1, keepdims=True) * borrowed / wanted
+        best = np.where(splits_a_tie, -np.inf, gains).argmax(axis=0)
+        f_score = 2 * right[best, columns].sum() / (asked[best, columns].sum() + wanted)
+    return np.asarray(cuts[best, columns])
+
+
+def rand_indices(
+    phrase_ids: Sequence[str], properties: Mapping[str, str], cluster_of: Mapping[str, str]
+) -> dict[str, float | None]:
+    """How well `cluster_of` groups these phrases. A phrase that it leaves unplaced stands alone."""
+    expected = [properties[phrase] for phrase in phrase_ids]
+    found = [cluster_of.get(phrase, f"alone {phrase}") for phrase in phrase_ids]
+    return {
+        "rand": float(rand_score(expected, found)),
+        "adjusted_rand": adjusted_rand(expected, found),
+    }
+
+
+def clustering_agreement(first: pd.DataFrame, second: pd.DataFrame) -> float | None:
+    """The adjusted Rand index over the phrases that both `Model.phrases()` tables place."""
+    both = _placed_by_both(first, second)
+    return adjusted_rand(both["cluster"], both["cluster_other"])
+
+
+def match_clusters(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """For each cluster of `first`, the cluster of `second` that overlaps it most.
+
+    `overlap` is the mentions that the two share, over the mentions that either has.
+    """
+    both = _placed_by_both(first, second)
+    pairs = both.groupby(["cluster", "cluster_other"])["count"].sum().reset_index()
+    sizes = sum(
+        pairs.groupby(side)["count"].transform("sum") for side in ("cluster", "cluster_other")
+    )
+    pairs["overlap"] = pairs["count"] / (sizes - pairs["count"])
+    best = pairs.sort_values("overlap", ascending=False, kind="stable").drop_duplicates("cluster")
+    return best.rename(columns={"cluster_other": "match"})[["cluster", "match", "overlap"]]
+
+
+def _placed_by_both(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    both = first.merge(second[["id", "cluster"]], on="id", suffixes=("", "_other"))
+    return both.dropna(subset=["cluster", "cluster_other"])

@@ -1,12 +1,16 @@
-"""The training, development and test sets."""
+"""The data of an experiment: its training, development and test sets, and a gold clustering."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from core.reviews._data.clauses import listed_clauses
-from core.reviews._data.corpus import Corpus
+from core.reviews._data.corpus import Corpus, Keyphrase
+from core.reviews._data.phrases import phrase_id
 
 _TRAINING, _DEVELOPMENT, _TEST = 0.5, 0.15, 0.35
+
+NO_PROPERTY = "other"  # what a gold clustering calls its leftovers
 
 
 class Parts(NamedTuple):
@@ -41,3 +45,16 @@ def _choose_test_set(corpus: Corpus, seed: int) -> Corpus:
 def _with_bodies(corpus: Corpus) -> Corpus:
     # A model scores a review with no body on its phrases, which here are the answers.
     return corpus._with(r for r in corpus if r.full_text.strip() and not listed_clauses(r))
+
+
+def properties_by_id(clusters: Mapping[Keyphrase, str]) -> dict[str, str]:
+    """The property of each phrase that has one."""
+    return {
+        phrase_id(phrase): name
+        for phrase, name in clusters.items()
+        if name.casefold() != NO_PROPERTY
+    }
+
+
+def listed_properties(phrases: Iterable[Keyphrase], properties: Mapping[str, str]) -> set[str]:
+    return {properties[name] for name in map(phrase_id, phrases) if name in properties}

@@ -1,14 +1,36 @@
-"""The outcome of the experiments, and its tables as the thesis lays them out."""
+"""The methods that the experiments compare, and the outcome, in the thesis's tables."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from core.reviews._evaluation.measures import GROUPS
-from core.reviews._evaluation.methods import NAMES
+from core._errors import InputError
+from core.reviews._methods.settings import METHODS, Settings
+
+BASELINES = {
+    "always-yes": "Always yes",
+    "random": "Random",
+    "phrase-in-text": "Phrase in text",
+    "cluster-in-text": "Cluster in text",
+    "phrase-classifier": "Phrase classifier",
+    "cluster-classifier": "Cluster classifier",
+}
+MODELS = {
+    "dtm": "DTM",
+    "pca": "PCA",
+    "gtm": "GTM",
+    "ablation": "DTM with λ = 1",
+    "default": "Default",
+}
+USUAL_MODELS = tuple(MODELS)
+NAMES = BASELINES | MODELS
+
+# The sign test compares groups of reviews. On single reviews a method that says yes a little less
+# often, however blindly, would gain a little on most and lose much on a few, and so seem better.
+GROUPS = 20
 
 SCORE_COLUMNS = (
     *("table", "reference", "method", "clustering", "reviews", "phrases"),
@@ -34,7 +56,29 @@ _MODEL_HEADINGS = {
 _LEVELS = ((0.05, "*"), (0.1, "◇"))
 
 
-class Table(NamedTuple):
+MODELS |= {name: row.title for name, row in METHODS.items() if name not in MODELS}
+
+
+def choose_models(methods: str | Iterable[str] | None) -> list[str]:
+    if methods is None:
+        return list(USUAL_MODELS)
+    chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    remedy = f"Choose one or more of {', '.join(MODELS)}. The baselines always run."
+    if not chosen:
+        raise InputError(f"No model is chosen. {remedy}")
+    for method in chosen:
+        if method not in MODELS:
+            raise InputError(f"There is no model {method!r}. {remedy}")
+    return chosen
+
+
+def settings_for(method: str, settings: Settings) -> Settings:
+    if method == "ablation":
+        return replace(settings, method="dtm", coupling=1.0)
+    return replace(settings, method=method)
+
+
+class ThesisTable(NamedTuple):
     number: str
     reference: str
     against: str  # the reference, in words
@@ -79,7 +123,7 @@ class Evaluation:
         counts = (f"{count:,} {part}" for part, count in self.split.items())
         return "Reviews: " + ", ".join(counts) + "."
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[ThesisTable]:
         """As the thesis lays them out. A table's `frame` has the index of its rows in `scores`."""
         for (number, reference), rows in self.scores.groupby(["table", "reference"], sort=False):
             frame = pd.DataFrame({"Method": rows["method"].map(NAMES)})
@@ -95,7 +139,7 @@ class Evaluation:
                     "Sign test: * p ≤ 0.05, ◇ p ≤ 0.1."
                 )
             title = f"Table {number}: {TABLES[number]}, against {REFERENCES[reference]}"
-            yield Table(number, reference, REFERENCES[reference], title, frame, note)
+            yield ThesisTable(number, reference, REFERENCES[reference], title, frame, note)
 
     def model_table(self) -> pd.DataFrame:
         named = self.models.assign(method=self.models["method"].map(NAMES))

@@ -1,24 +1,111 @@
-"""What a method is: it starts or resumes a run, and the run makes a fitted model."""
+"""What a method is: given a task, it starts or resumes a run, which makes a fitted model."""
 
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
+from core._archive import saved
+from core._errors import InputError
 from core._progress import Progress
-from core.reviews._data.corpus import Corpus
-from core.reviews._methods.draws import Draw
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
+from core.reviews._data.corpus import Corpus, Keyphrase
+from core.reviews._data.phrases import Phrases, phrase_id
+from core.reviews._methods.diagnosis import Diagnosis
 from core.reviews._methods.fitted import Fitted
-from core.reviews._methods.pins import Pins
-from core.reviews._methods.settings import Settings
-from core.reviews._methods.table import METHODS
-from core.reviews._sampler import Diagnosis, Ending
+from core.reviews._methods.settings import METHODS, Settings
+
+Pinned = Mapping[str, str | None] | Mapping[Keyphrase, str | None]
+
+Ending = Literal["converged", "budget", "stopped"]
 
 _FEWEST_TO_HOLD_OUT = 20
 _MOST_HELD_OUT = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class PinnedRows:
+    """Pins in terms of the rows of some phrases."""
+
+    groups: Integers  # for each phrase, or NOWHERE
+    excluded: Flags  # the phrases that are to stay unplaced
+    names: Sequence[str]  # of the groups
+    only: bool  # the groups are the whole clustering
+    unknown: int  # how many of the pinned phrases have no row
+
+
+@saved("Pins")
+@dataclass(frozen=True)
+class Pins:
+    """By phrase id: the name of the property that a phrase must be in, or None for none.
+
+    With `only`, there are to be no other properties, and no other phrase in these.
+    """
+
+    names: Mapping[str, str | None] = field(default_factory=dict)
+    only: bool = False
+
+    def rows_in(self, phrases: Phrases) -> PinnedRows:
+        """A name that is given to both pros and cons makes a group of each."""
+        groups, excluded = np.full(len(phrases), NOWHERE), np.full(len(phrases), self.only)
+        numbers: dict[tuple[str, int], int] = {}
+        for row, identity in enumerate(phrases.ids):
+            if identity in self.names:
+                name = self.names[identity]
+                excluded[row] = name is None
+                if name is not None:
+                    groups[row] = numbers.setdefault((name, phrases.signs[row]), len(numbers))
+        if self.only and not numbers:
+            raise InputError(
+                "The given clustering has none of the reviews' phrases. "
+                "Check that its phrases and their polarities are the corpus's."
+            )
+        unknown = len(self.names.keys() - phrases.rows.keys())
+        return PinnedRows(groups, excluded, [name for name, _ in numbers], self.only, unknown)
+
+
+def by_phrase_id(pinned: Pinned) -> dict[str, str | None]:
+    return {key if isinstance(key, str) else phrase_id(key): name for key, name in pinned.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """An unknown, the distribution that it has given all the others, and the value that it took.
+
+    subject: the phrase, word or clause whose cluster or topic is drawn.
+    context: the review that it stands in, if it has one.
+    formula: the conditional, in LaTeX.
+    conditional: a row for each `value`, likeliest first. Each factor has a column, scaled to sum
+        to 1. `probability` is their product, scaled again, and `cumulative` its running sum.
+    chance: the uniform random number. The first value whose `cumulative` passes it is `drawn`.
+    before: the value that it had, where the sampler keeps one.
+    """
+
+    subject: str
+    context: str = field(repr=False)
+    formula: str = field(repr=False)
+    conditional: pd.DataFrame = field(repr=False)
+    chance: float
+    before: str | None
+    drawn: str
+
+
+def draw_from(
+    log_factors: Mapping[str, Floats], values: Sequence[str], chance: float
+) -> tuple[pd.DataFrame, int]:
+    """The table of a `Draw`, and the position in `values` that `chance` falls on."""
+    shares = {name: softmax(factor.astype(float)) for name, factor in log_factors.items()}
+    probability = softmax(np.sum(list(log_factors.values()), axis=0, dtype=float))
+    table = pd.DataFrame({"value": values, **shares, "probability": probability})
+    table = table.sort_values("probability", ascending=False, kind="stable")
+    table["cumulative"] = table["probability"].cumsum()
+    row = min(int((table["cumulative"] <= chance).sum()), len(table) - 1)
+    return table.reset_index(drop=True), int(table.index[row])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
-"""Carrying annotators' edits into predictions, with no corpus and no refit.
+"""Applying annotators' edits to predictions, with no corpus and no refit.
 
-The scorer goes on speaking of the clusters as they were fitted. Edits cut some of those into
+The scorer still scores the clusters as they were fitted. Edits cut some of those into
 pieces, and a clause's support passes to the piece whose phrases are most like the clause.
 """
 
@@ -53,11 +53,11 @@ class Routing:
         self,
         support: Floats,
         vectors: Callable[[], Floats | Sparse],
-        worth: Callable[[int], Floats],
+        own_support: Callable[[int], Floats],
     ) -> Floats:
         """Clauses' `support` for the fitted clusters, as support for the present ones.
 
-        `worth` gives, for a present cluster, each clause's support if it were one of its phrases.
+        `own_support` gives, for a present cluster, a clause's support if it were its phrase.
         """
         whole = np.full(support.shape[1], NOWHERE)
         divided = {source: to for source, to in self._pieces.items() if len(to) > 1}
@@ -77,7 +77,7 @@ class Routing:
         # A moved phrase is found where it is said, even if the scorer never knew its words.
         for target, cosines in (match for match in matched if match[0] != NOWHERE):
             is_said = cosines >= self._nearly_the_phrase
-            routed[:, target] = np.maximum(routed[:, target], is_said * worth(target))
+            routed[:, target] = np.maximum(routed[:, target], is_said * own_support(target))
         return routed
 
     def _likeness(self, clauses: Floats | Sparse, source: int, target: int) -> Floats:

@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 from core.reviews._data.answers import Answer, text_key
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, owners, unit_rows
-from core.reviews._data.own_property import OWN_PREFIX
+from core.reviews._data.properties import OWN_PREFIX
 from core.reviews._methods.clauses.matcher import Matcher
 from core.reviews._prediction.own_clauses import ClauseIndex
 from core.reviews._prediction.predictor import Batch
@@ -23,10 +23,10 @@ COUNTED = 4.0
 """A closeness from which the model counts the review, before any answer."""
 
 _LEAST_CHANCE = 1e-6
-_TEMPERING = 0.4  # of a model's log odds, which are far too sure
-_ODDS_A_COSINE = 8.0  # in log odds
+_TEMPERING = 0.4  # multiplies the model's log odds, which are overconfident
+_ODDS_A_COSINE = 8.0  # log odds for each unit of cosine
 _TRUST = np.log(2)  # even at its threshold, the model is taken to be right two times in three
-_VARIANCE, _DECAY = 9.0, 3.0  # of the process, in log odds, and with the cosine
+_VARIANCE, _DECAY = 9.0, 3.0  # the kernel is variance * exp(decay * (cosine - 1))
 _NEWTON_STEPS, _LONGEST_STEP = 30, 2.0
 
 

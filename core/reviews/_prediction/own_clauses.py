@@ -19,10 +19,10 @@ from core.reviews._data.arrays import (
     owners,
     unit_rows,
 )
+from core.reviews._data.clauses import cutter
 from core.reviews._data.corpus import Review
-from core.reviews._data.own_property import OwnProperty
+from core.reviews._data.properties import OwnProperty
 from core.reviews._methods.clauses import quick
-from core.reviews._methods.clauses.cutting import cutter
 from core.reviews._methods.clauses.matcher import Encoded, Matcher
 from core.reviews._methods.clauses.mixture import TONES, cues_of
 from core.reviews._prediction.predictor import Batch
@@ -32,7 +32,7 @@ from core.text.tokens import words
 ALIKE = 0.6
 """The cosine from which two clauses say the same. An example's very words count for as much."""
 
-_NEAR = 0.4  # a miss that is worth a look
+_NEAR = 0.4  # the cosine from which a clause is listed as a near miss
 _LETTERS_OF_A_ROOT = 5  # a stem so long also finds the words that begin with it, in any language
 _TONES = {"pro": 1, "con": 2, "request": 2}
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from core._progress import Progress
 from core.reviews._data.answers import Question
-from core.reviews._data.own_property import Side
+from core.reviews._data.properties import OwnSide
 from core.text.language_model.client import SHORT_REPLY, Client, Read, items_of, tokens_in
 from core.text.language_model.settings import Chat
 from core.text.masking import masked
 
 NONE = "NONE"
-KINDS: dict[str, Side] = {"complaint": "con", "request": "request", "praise": "pro"}
+KINDS: dict[str, OwnSide] = {"complaint": "con", "request": "request", "praise": "pro"}
 MOST_PROPOSALS = 8  # in one reply
 
 _MOST_TWINS = 8  # more in one group is a theme, or a model that counts aloud
@@ -107,7 +107,7 @@ class Pair(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    side: Side
+    side: OwnSide
     statement: str
     places: list[int]  # of the excerpts that state it
 

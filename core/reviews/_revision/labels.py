@@ -1,21 +1,18 @@
 """A language model's statements of the fitted groups, checked against their evidence."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
 import pandas as pd
 
-from core._progress import Progress, resolve_progress
-from core.reviews._data.own_property import OwnProperty
+from core._progress import Progress, resolve_progress, silent
+from core.reviews._data.properties import OwnProperty, label_fault
 from core.reviews._model import Model
 from core.reviews._revision import asking
-from core.reviews._summary.brief import LONGEST_WORDING
 from core.text.lang import ENGLISH, LANGUAGES, Language
 from core.text.language_model.client import Client
 from core.text.language_model.settings import LanguageModel
-from core.text.masking import MASK
 from core.text.plurals import counted
 from core.text.tokens import whole_words, words
 
@@ -24,7 +21,6 @@ NO_FINDING = "it is no one finding"
 
 _MOST_WORDS = 20
 _HEADINGS = {"+": "Praise", "-": "Complaints"}
-_ADDRESS = re.compile(rf"://|www\.|@|{MASK}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,16 +145,14 @@ class Wording:
 
     def fault(self, statement: str, polarity: str, excerpts: Sequence[str]) -> str | None:
         """Any words will do, if they invent no name and the matcher finds them near an excerpt."""
-        tokens = [token.text for token in whole_words(statement)]
-        if len(tokens) > _MOST_WORDS or len(statement) > LONGEST_WORDING:
-            return "too many words"
+        if fault := label_fault(statement, _MOST_WORDS):
+            return fault
         if set(words(statement)) <= self._language.stop_words:
             return "no subject"
-        if _ADDRESS.search(statement):
-            return "an address"
+        tokens = [token.text for token in whole_words(statement)]
         if any(self._is_invented(token, place) for place, token in enumerate(tokens)):
             return "a name or number that no review has"
-        (read,) = self._model.stream(statement, progress=lambda *_: None)
+        (read,) = self._model.stream(statement, progress=silent)
         sides = {self._sides[found] for found in read.properties if found in self._sides}
         if sides and polarity not in sides:
             return "the opposite opinion"

@@ -23,8 +23,8 @@ from core.reviews._data.answers import Question
 from core.reviews._data.arrays import Integers, dense, unit_rows
 from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
-from core.reviews._data.own_property import OwnProperty, own_table
 from core.reviews._data.phrases import Phrases
+from core.reviews._data.properties import OwnProperty, own_table
 from core.reviews._model import Model
 from core.reviews._revision import asking
 from core.reviews._revision.asking import Pair, Request

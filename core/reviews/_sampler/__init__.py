@@ -1,10 +1,10 @@
-"""The Gibbs sampler of the thesis's section 3.2 and Appendix D. It knows arrays, not reviews."""
+"""Moved: import these names from the modules below."""
 
-from core.reviews._sampler.chain import Estimate
-from core.reviews._sampler.diagnosis import Diagnosis
-from core.reviews._sampler.problem import Problem
-from core.reviews._sampler.sampler import Ending, Sampler
-from core.reviews._sampler.settings import SamplerSettings
-from core.reviews._sampler.topics import Topics
+from core.reviews._methods.base import Ending
+from core.reviews._methods.diagnosis import Diagnosis
+from core.reviews._methods.thesis.chain import TopicEstimate as Estimate
+from core.reviews._methods.thesis.model import Observed as Problem
+from core.reviews._methods.thesis.model import SamplerSettings, Topics
+from core.reviews._methods.thesis.sampler import Sampler
 
 __all__ = ["Diagnosis", "Ending", "Estimate", "Problem", "Sampler", "SamplerSettings", "Topics"]

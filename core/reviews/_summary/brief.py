@@ -14,16 +14,16 @@ from core._errors import InputError
 from core._remedies import reword
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.clauses import text_of
-from core.reviews._summary.analysis import Analysis
+from core.reviews._data.properties import LONGEST_LABEL
+from core.reviews._summary.analysis import Analysis, findings, listed, notes
 from core.reviews._summary.changes import Change
-from core.reviews._summary.findings import findings, listed, notes
 from core.reviews._summary.periods import dates_in_words
 from core.reviews._summary.shares import Quote
 from core.text.escaping import escape_markdown
 from core.text.percentages import percent
 from core.text.plurals import counted
 
-LONGEST_WORDING, LONGEST_QUOTE = 120, 400  # characters
+LONGEST_WORDING, LONGEST_QUOTE = LONGEST_LABEL, 400  # characters
 
 _CHANGES, _NAMED = 4, 3  # in the sentences
 _MOST_FINDINGS = 20

@@ -25,14 +25,15 @@ from core.reviews._data.answers import STRATA, Answer, Question, text_key
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
 from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Review
-from core.reviews._data.own_property import OWN_PREFIX
+from core.reviews._data.properties import OWN_PREFIX
 from core.reviews._prediction.adaptation import COUNTED, Answered, Locator, posterior_mode
 from core.reviews._prediction.own_clauses import ClauseIndex
 from core.reviews._prediction.predictor import Batch, Reviews
 from core.reviews._summary.proportions import wilson_interval
 
-FIRST_PAGE, A_ROUND = 15, 20  # findings, and the questions about each before the next page's turn
-FEWEST_ANSWERS, _NEAR = 5, 5  # that correct a share, and the strata that they must be in
+FIRST_PAGE = 15  # findings
+A_ROUND = 20  # questions about each finding, before the next fifteen are asked about
+FEWEST_ANSWERS, _NEAR = 5, 5  # a share is corrected from so many answers in so many top strata
 NOT_CHECKED = "not checked"
 
 _MOST_REVIEWS = 10_000  # of a larger file, questions come from a random part
@@ -42,9 +43,9 @@ _QUESTIONS = np.array([4, 4, 3, 4, 3, 1.4, 0.4, 0.2])  # of a round, in each str
 _DENSITIES = _QUESTIONS / np.array([0.5, 0.5, *np.diff(_ENDS), 16])
 # The prior: so many of the counted are right, and past them the rate falls as a power of the rank.
 _PRECISION, _FIRST_RATE, _FALL = 0.7, 0.35, 1.75
-# Log odds vary about it, by finding and for all together, and alike in neighbouring strata.
+# The variances of the log odds about that prior, and their correlation in neighbouring strata
 _OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.5, 0.4, 0.85
-_PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # precision says little of what was missed
+_PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # a gap, as precision says little of misses
 _DRAWS = 4000
 _PASS_MARK, _SURE, _FEWEST_TO_FAIL = 0.6, 0.9, 4
 
@@ -58,6 +59,12 @@ class Checkable(Protocol):
     ) -> Iterator[tuple[Batch, ClauseIndex]]: ...
 
 
+def require_findings(wanted: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [finding for finding in wanted if finding not in known]:
+        ids = ", ".join(islice(known, FIRST_PAGE)) + ", …" * (len(known) > FIRST_PAGE)
+        raise InputError(f"There is no finding {unknown[0]!r} to check. Give an id: {ids}")
+
+
 def strata_of(closeness: Floats, population: Floats) -> Integers:
     """Where reviews of this closeness fall among those of the `population`."""
     ranked = np.append(np.sort(population)[::-1], -np.inf)
@@ -68,7 +75,7 @@ def strata_of(closeness: Floats, population: Floats) -> Integers:
     return np.asarray((closeness[:, None] < np.r_[middle, COUNTED, floors]).sum(axis=1), np.int8)
 
 
-class Frame:
+class SamplingFrame:
     """The reviews that questions are drawn from. `properties` are those of a summary."""
 
     def __init__(
@@ -141,10 +148,7 @@ class Frame:
 
     def _known(self, findings: Iterable[str]) -> list[str]:
         given = [findings] if isinstance(findings, str) else list(findings)
-        if unknown := [finding for finding in given if finding not in self._strata]:
-            raise InputError(
-                f"There is no finding {unknown[0]!r} to check. Give an id from model.checks()."
-            )
+        require_findings(given, self._strata)
         return given
 
     def _pages(self, failed: Collection[str]) -> dict[str, int]:
@@ -257,23 +261,23 @@ class Correction:
         return {"share": self.share(columns, counted), **ends}
 
 
-class Standing(NamedTuple):
-    """Where some reviews stand to the answers. The columns are the findings that have any."""
+class Ranking(NamedTuple):
+    """How the model ranked some reviews before any answer, for each finding that has answers."""
 
     closeness: Floats
     listed: Flags  # the author listed it, whatever the text says
     texts: Integers  # each review's place among the answered texts, or NOWHERE
 
     @classmethod
-    def joined(cls, parts: Iterable["Standing"]) -> "Standing":
+    def joined(cls, parts: Iterable["Ranking"]) -> "Ranking":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: Flags) -> "Standing":
-        return Standing(self.closeness[rows], self.listed[rows], self.texts[rows])
+    def take(self, rows: Flags) -> "Ranking":
+        return Ranking(self.closeness[rows], self.listed[rows], self.texts[rows])
 
 
-class Cells(NamedTuple):
-    """One finding's strata."""
+class StratumCounts(NamedTuple):
+    """For one finding, with an entry for each stratum."""
 
     sizes: Integers
     unknown: Integers  # the reviews with no answer
@@ -286,24 +290,24 @@ def correction(
     ids: Sequence[str],
     answered: Mapping[str, Answered],
     found: Flags,
-    standing: Standing,
+    ranking: Ranking,
     is_part: bool,
 ) -> Correction:
     """By the answers about these reviews or, for a part of a file, by those about any."""
-    cells: dict[int, Cells] = {}
+    cells: dict[int, StratumCounts] = {}
     for n, (finding, own) in enumerate(answered.items()):
-        closeness, listed = standing.closeness[:, n], standing.listed[:, n]
+        closeness, listed = ranking.closeness[:, n], ranking.listed[:, n]
         column = ids.index(finding)
         drawn = np.array([NOWHERE if a.stratum is None else a.stratum for a in own.answers])
-        usable = (drawn != NOWHERE) & (is_part | np.isin(own.texts, standing.texts))
+        usable = (drawn != NOWHERE) & (is_part | np.isin(own.texts, ranking.texts))
         strata, now = strata_of(closeness, closeness), strata_of(own.closeness, closeness)
         if (usable & (now < _NEAR)).sum() < FEWEST_ANSWERS:
             continue
-        usable &= ~np.isin(own.texts, standing.texts[listed])
+        usable &= ~np.isin(own.texts, ranking.texts[listed])
         # After a refit, a review may lie in a stratum that is sampled thinner than its own was.
         weights = usable * (_DENSITIES[now] / _DENSITIES[drawn]).clip(max=1)
-        is_known = listed | np.isin(standing.texts, own.texts)
-        cells[column] = Cells(
+        is_known = listed | np.isin(ranking.texts, own.texts)
+        cells[column] = StratumCounts(
             np.bincount(strata, minlength=STRATA),
             np.bincount(strata[~is_known], minlength=STRATA),
             np.bincount(now, weights * own.yes, STRATA).astype(float),
@@ -318,7 +322,7 @@ def correction(
     return Correction(shifts)
 
 
-def posterior_totals(findings: Sequence[Cells]) -> Iterator[Integers]:
+def posterior_totals(findings: Sequence[StratumCounts]) -> Iterator[Integers]:
     """For each finding, draws of how many of the reviews say it."""
     if not findings:
         return

@@ -1,32 +1,152 @@
-"""Where each review shows each property: in its text, in its author's lists, or in both."""
+"""Where each review shows each property: in its text, in its author's lists, or in both.
 
+`match_batches` does that for a file of any size, on every core.
+"""
+
+import gc
+import signal
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
+from multiprocessing import current_process
+from typing import Protocol
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
-from core._progress import silent
-from core.reviews._data.arrays import NOWHERE, Floats, Integers, owners
+from core._progress import Progress, silent
+from core._threads import available_cores
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, owners
 from core.reviews._data.clauses import listed_clauses
-from core.reviews._data.corpus import Keyphrase, Review
+from core.reviews._data.corpus import Keyphrase, Polarity, Review
 from core.reviews._data.phrases import SIGNS, phrase_id
-from core.reviews._prediction.adaptation import Adapted
+from core.reviews._data.properties import OwnProperty, own_table
+from core.reviews._methods.clauses.matcher import Matcher
+from core.reviews._prediction.adaptation import Adaptation, Adapted
 from core.reviews._prediction.own_clauses import ALIKE, ClauseIndex, with_own
-from core.reviews._prediction.predictor import Batch
-from core.reviews._summary.checks import Standing
-from core.reviews._summary.matches import Matches
-from core.reviews._summary.predictor import Predictor, all_properties
+from core.reviews._prediction.predictor import Batch, Reviews
+from core.reviews._summary.checks import Ranking
 from core.text.masking import masked
 from core.text.tokens import word_count
+
+_DESCRIPTION = ["id", "label", "polarity", "aspect", "kind"]
 
 _MEMBER = 2.0  # above any threshold: the phrase is in the cluster
 _ABOVE_ZERO = 1e-9
 _LONG_QUOTE = 1500  # characters, at which a quote counts for half
 _MOST_PHRASES_REMEMBERED = 200_000
+
+_BATCHES_ALONE = 8  # which take about as long as starting a process does
+_MOST_WORKERS = 3  # one process reads the file, and cannot keep more of them busy
+# More than the waiting batches hold. Otherwise they age, and set off a search of all memory.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# Or glibc gives each batch's memory back to the system, which must then clear it for the next.
+_KEEPING_MEMORY = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(2**28))
+
+_Row = tuple[str, str, str, list[tuple[str, Polarity]]]
+
+
+class Predictor(Protocol):
+    @property
+    def thresholds(self) -> dict[str, float]: ...
+
+    @property
+    def warnings(self) -> tuple[str, ...]: ...
+
+    @property
+    def language(self) -> str | None: ...
+
+    @property
+    def reads_with_embeddings(self) -> bool: ...
+
+    @property
+    def own_properties(self) -> tuple[OwnProperty, ...]: ...
+
+    @property
+    def _own_encoder(self) -> Matcher | None: ...
+
+    @property
+    def _lacks_encoder(self) -> bool: ...
+
+    @property
+    def _adaptation(self) -> Adaptation: ...
+
+    def clusters(self) -> pd.DataFrame: ...
+
+    def phrases(self) -> pd.DataFrame: ...
+
+    def _batches(self, reviews: Reviews, progress: Progress | None = None) -> Iterator[Batch]: ...
+
+
+def all_properties(predictor: Predictor) -> pd.DataFrame:
+    """The clusters, general ones too, and then the user's own properties."""
+    tables = [predictor.clusters()[_DESCRIPTION], own_table(predictor.own_properties)]
+    return pd.concat(tables, ignore_index=True).rename(columns={"id": "cluster"})
+
+
+def counted_properties(predictor: Predictor) -> pd.DataFrame:
+    """A summary's columns. Praise or blame of the whole is no property."""
+    table = all_properties(predictor)
+    return table[table["kind"] != "general"].reset_index(drop=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """`mentions` has a row for each property of each review, with its evidence.
+
+    There `row` counts the reviews, and `column` the properties. Quotes that read the same have one
+    `wording`. The best has the highest `quality`: it says the property plainly and briefly.
+    `start` is NOWHERE for a quote that is not from the text.
+    """
+
+    mentions: pd.DataFrame
+    predicted: Flags  # (reviews, properties): from the text alone, whatever the lists say
+    general: Flags  # (reviews, 2): praise, and blame, that names no subject
+    words: Integers  # in each review
+    unread: Flags  # the reviews in a language that the model does not know
+    ranking: Ranking
+
+    @classmethod
+    def joined(cls, parts: Sequence["Matches"]) -> "Matches":
+        if len(parts) == 1:
+            return parts[0]
+        firsts = np.cumsum([0, *(len(part.words) for part in parts[:-1])])
+        mentions = [
+            part.mentions.assign(row=part.mentions["row"] + first)
+            for part, first in zip(parts, firsts, strict=True)
+        ]
+        return cls(
+            pd.concat(mentions, ignore_index=True),
+            np.vstack([part.predicted for part in parts]),
+            np.vstack([part.general for part in parts]),
+            np.concatenate([part.words for part in parts]),
+            np.concatenate([part.unread for part in parts]),
+            Ranking.joined(part.ranking for part in parts),
+        )
+
+    @property
+    def found(self) -> Flags:
+        """(reviews, properties): whether it has a mention."""
+        found = np.zeros_like(self.predicted)
+        found[self.mentions["row"], self.mentions["column"]] = True
+        return found
+
+    def of_reviews(self, kept: Flags) -> "Matches":
+        mentions = self.mentions[kept[self.mentions["row"]]]
+        mentions = mentions.assign(row=(np.cumsum(kept) - 1)[mentions["row"]])
+        return Matches(
+            mentions,
+            self.predicted[kept],
+            self.general[kept],
+            self.words[kept],
+            self.unread[kept],
+            self.ranking.take(kept),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +198,11 @@ class ScoredBatch:
         lowered = list(map(str.lower, evidence))
         # A quote from the text comes before a listed phrase, and then the plainest and shortest.
         brevity = 1 / (1 + np.fromiter(map(len, evidence), float) / _LONG_QUOTE)
-        merit = np.where(in_text, 1 + clarity[rows, columns] * brevity, brevity)
+        quality = np.where(in_text, 1 + clarity[rows, columns] * brevity, brevity)
         mentions = {
             "row": rows.astype(np.int32),
             "column": (np.cumsum(counts) - 1)[columns].astype(np.int16),
-            "merit": merit.astype(np.float32),
+            "quality": quality.astype(np.float32),
             "review": pd.array([review.id for review in reviews], dtype="str")[rows],
             "evidence": pd.array(evidence, dtype="str"),
             "wording": np.array([crc32(q.encode(errors="replace")) for q in lowered], np.uint32),
@@ -95,7 +215,7 @@ class ScoredBatch:
             ((scored | listed) & ~counts) @ sides,
             np.array(list(map(word_count, written))),
             unread,
-            Standing(adapted.closeness, (listed & has_body)[:, adaptation.columns], adapted.texts),
+            Ranking(adapted.closeness, (listed & has_body)[:, adaptation.columns], adapted.texts),
         )
 
     @cached_property
@@ -134,7 +254,7 @@ def _best_phrases(
     return best_scores, best_places
 
 
-class Scorer:
+class BatchScorer:
     """Scores texts and listed phrases. A phrase that the model never saw is scored like a text."""
 
     def __init__(self, predictor: Predictor) -> None:
@@ -179,3 +299,66 @@ class Scorer:
             best = zip(scores.argmax(axis=1).tolist(), scores.max(axis=1).tolist(), strict=True)
             self._seen.update(zip(unseen, best, strict=True))
         return list(map(self._seen.__getitem__, phrases))
+
+
+_job: tuple[BatchScorer, bool]  # in a worker
+
+
+def match_batches(
+    predictor: Predictor, batches: Iterator[Sequence[Review]], lists: bool
+) -> Iterator[tuple[Sequence[Review], Matches]]:
+    """Each batch with its matches, in order, and the same whatever the number of cores."""
+    scorer, workers = BatchScorer(predictor), min(available_cores(), _MOST_WORKERS)
+    # The encoder has threads of its own. Work on words is mostly Python, which needs processes.
+    # A daemon, such as a worker of the caller's own pool, may start none.
+    alone = workers == 1 or predictor.reads_with_embeddings or current_process().daemon
+    for batch in islice(batches, None if alone else _BATCHES_ALONE):
+        yield batch, scorer.match(batch, lists)
+    if (following := next(batches, None)) is None:
+        return
+    # Unlike the standard library's, its processes do not run the user's script again.
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(
+        workers, initializer=_start, initargs=(predictor, lists), env=_ONE_THREAD | _KEEPING_MEMORY
+    )
+    waiting: deque[tuple[Sequence[Review], Future[Matches]]] = deque()
+    usual = gc.get_threshold()[0]
+    gc.set_threshold(usual and _OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        while following is not None or waiting:
+            if following is not None and len(waiting) < 3 * workers:
+                waiting.append((following, pool.submit(_match, _as_tuples(following))))
+                following = next(batches, None)
+            else:
+                batch, result = waiting.popleft()
+                yield batch, result.result()
+    finally:
+        if usual != _OBJECTS_BETWEEN_COLLECTIONS:  # or another thread's summary will restore it
+            gc.set_threshold(usual)
+        pool.shutdown(kill_workers=bool(waiting))
+
+
+def _as_tuples(batch: Sequence[Review]) -> list[_Row]:
+    """Only what is read, and in the form that pickles fastest."""
+    return [(r.id, r.title, r.text, [(p.text, p.polarity) for p in r.keyphrases]) for r in batch]
+
+
+def _start(predictor: Predictor, lists: bool) -> None:
+    global _job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    _job = BatchScorer(predictor), lists
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def _match(rows: list[_Row]) -> Matches:
+    scorer, lists = _job
+    batch = [
+        Review(id_, text, tuple(map(Keyphrase._make, listed)), title=title)
+        for id_, title, text, listed in rows
+    ]
+    return scorer.match(batch, lists)
+
+
+# Former names
+Scorer = BatchScorer

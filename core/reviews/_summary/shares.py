@@ -1,22 +1,82 @@
-"""A tally as tables: each property's share of each product's reviews, and its evidence."""
+"""A tally as tables of shares and quotes, whose products and properties are found by name."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from core._errors import InputError
 from core.reviews._data.arrays import NOWHERE, Floats, Integers
-from core.reviews._summary.names import SIDES, find_name, sides_of
-from core.reviews._summary.observations import Observations
+from core.reviews._data.corpus import Corpus
 from core.reviews._summary.periods import date_in_words
-from core.reviews._summary.tally import EVERYTHING, Tally, best_quotes
+from core.reviews._summary.tally import EVERYTHING, UNNAMED, Observations, Tally, best_quotes
 from core.text.plurals import counted
 from core.text.tokens import word_count
 
+SIDES = ("pros", "cons", "requests", "keyphrases")
+
+_MOST_SUGGESTED = 5
+_TAKEN = ("product", "reviews", "rating")  # the columns that a search sets properties beside
+
 NAMED = 3  # pros and cons beside each product
+
+
+def side_of(polarity: object, kind: object) -> str:
+    """The one of SIDES that a property is listed under."""
+    if kind == "request":
+        return "requests"
+    return "pros" if polarity == "+" else "cons" if polarity == "-" else "keyphrases"
+
+
+def sides_of(properties: pd.DataFrame) -> pd.Series:
+    sides = map(side_of, properties["polarity"], properties["kind"])
+    return pd.Series(list(sides), properties.index, dtype="str")
+
+
+def signed_names(properties: pd.DataFrame) -> list[str]:
+    """A distinct name for each property, such as "+ battery life"."""
+    names = (properties["polarity"].fillna("") + " " + properties["label"]).str.strip()
+    clashes = names.duplicated(keep=False) | names.isin(_TAKEN)
+    return list(names.where(~clashes, names + " (" + properties["cluster"] + ")"))
+
+
+def find_name(name: str, names: pd.Series, what: str) -> int:
+    for matches in (names == name, names.str.lower() == str(name).strip().lower()):
+        if matches.any():
+            return int(matches.argmax())
+    raise InputError(f"There is no {what} {name!r}. {_suggestion(name, list(names))}")
+
+
+def find_properties(wanted: str | Iterable[str], properties: pd.DataFrame) -> list[int]:
+    """Each is a cluster id, or a label with or without its sign."""
+    names = [wanted] if isinstance(wanted, str) else wanted
+    return list(dict.fromkeys(_find_property(str(name), properties) for name in names))
+
+
+def _find_property(name: str, properties: pd.DataFrame) -> int:
+    signed = signed_names(properties)
+    for spellings in (properties["cluster"], signed, properties["label"]):
+        matches = [n for n, other in enumerate(spellings) if _spelling(other) == _spelling(name)]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            either = " or ".join(repr(signed[column]) for column in matches)
+            raise InputError(f"Several properties are called {name!r}. Write {either}.")
+    raise InputError(f"There is no property {name!r}. {_suggestion(name, signed)}")
+
+
+def _spelling(name: str) -> str:
+    return "".join(name.lower().replace("−", "-").split())
+
+
+def _suggestion(name: str, names: list[str]) -> str:
+    alike = [other for other in names if str(name).lower() in other.lower()]
+    alike = alike or get_close_matches(str(name), names, _MOST_SUGGESTED) or names
+    return f"Try {', '.join(map(repr, alike[:_MOST_SUGGESTED]))}."
 
 
 def with_places(table: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -104,7 +164,7 @@ class Shares:
         ]
         if days:
             rows = rows[pd.Series(seen.days[rows["row"]]).between(*days).to_numpy()]
-        rows = rows.sort_values(["merit", "row"], ascending=[False, True])
+        rows = rows.sort_values(["quality", "row"], ascending=[False, True])
         for row in rows.drop_duplicates("wording").itertuples():
             day, rating = int(seen.days[row.row]), float(seen.ratings[row.row])
             yield Quote(
@@ -178,3 +238,29 @@ class Shares:
         table = self.properties.take(rows["column"]).reset_index(drop=True)
         table.insert(0, "product", names[rows["product"].to_numpy()])
         return table
+
+
+def mention_table(
+    corpus: Corpus,
+    mentions: pd.DataFrame,
+    properties: pd.DataFrame,
+    column: int | None,
+    product: str | None,
+) -> pd.DataFrame:
+    found = mentions if column is None else mentions[mentions["column"] == column]
+    found = found.assign(
+        product=pd.array([corpus.reviews[row].product for row in found["row"]], dtype="str")
+    )
+    if product is not None:
+        found = found[found["product"].fillna(UNNAMED) == product]
+    if column is not None:
+        found = _best_first(found)
+    found = found.reset_index(drop=True)
+    named = properties[["cluster", "label", "polarity", "kind"]].take(found["column"])
+    return with_places(found[["review", "product"]].join(named.reset_index(drop=True)), found)
+
+
+def _best_first(mentions: pd.DataFrame) -> pd.DataFrame:
+    ranked = mentions.sort_values("quality", ascending=False, kind="stable")
+    # Stock sentences recur, and a page of one sentence shows little.
+    return ranked.take(np.argsort(ranked["wording"].duplicated(), kind="stable"))

@@ -124,7 +124,7 @@ def test_a_finding_that_fails_leaves_the_first_page(planted, refused, restaurant
     assert finding not in set(summary.findings()["cluster"])
     assert finding not in [each.cluster for each in summary.brief().findings]
     assert refused.checks().query("failed")["check"].tolist() == ["failed its check: 0 of 8 right"]
-    assert "failed check: “service”" in summary.notes["checks"]
+    assert "failing a check: “service”" in summary.notes["checks"]
 
 
 def test_a_refused_quote_is_never_shown_again(planted, restaurants, ids):

@@ -5,9 +5,7 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from core._statistics import sign_test
-from core.reviews._evaluation.gold import rand_indices
-from core.reviews._evaluation.measures import Answers, mark
-from core.reviews._evaluation.models import best_thresholds
+from core.reviews._evaluation.measures import Answers, best_thresholds, mark, rand_indices
 from core.reviews._evaluation.questions import Questions, _balanced
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from core.reviews import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
-from core.reviews._evaluation import questions
 from core.reviews._evaluation.parts import split
+from core.reviews._evaluation.questions import on_labels, on_listed_phrases, on_listed_properties
 
 LISTS = [["tasty"], ["tasty", "cheap"], ["tasty"], ["yummy"], ["cheap"], []]
 CORPUS = Corpus(
@@ -25,7 +25,7 @@ def ids(corpus):
 
 
 def test_unlisted_phrases_share_the_weight_of_the_listed_ones_by_frequency():
-    asked = questions.on_listed_phrases(CORPUS, PHRASES, ALL)
+    asked = on_listed_phrases(CORPUS, PHRASES, ALL)
 
     assert PHRASES.texts == ["tasty", "cheap", "yummy"]
     assert asked.reviews.tolist() == [0, 1, 2, 3, 4]  # the last lists nothing
@@ -35,7 +35,7 @@ def test_unlisted_phrases_share_the_weight_of_the_listed_ones_by_frequency():
 
 def test_a_listed_phrase_makes_its_paraphrases_true():
     properties = {"+tasty": "food", "+yummy": "food", "+cheap": "price"}
-    asked = questions.on_listed_properties(CORPUS, PHRASES, ALL, properties)
+    asked = on_listed_properties(CORPUS, PHRASES, ALL, properties)
 
     assert asked.reviews.tolist() == [0, 2, 3, 4]  # the second has nothing false to be asked
     assert asked.truth[2].tolist() == [True, False, True]
@@ -44,7 +44,7 @@ def test_a_listed_phrase_makes_its_paraphrases_true():
 def test_gold_labels_are_asked_of_labelled_reviews_only():
     golds = [("food",), None, ()]
     corpus = Corpus(tuple(replace(r, gold=gold) for r, gold in zip(CORPUS, golds, strict=False)))
-    asked = questions.on_labels(corpus, [(0, "food"), (1, "price")])
+    asked = on_labels(corpus, [(0, "food"), (1, "price")])
 
     assert asked.reviews.tolist() == [0, 2]
     assert asked.truth.tolist() == [[True, False], [False, False]]

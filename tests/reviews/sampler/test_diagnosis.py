@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.planted import plant
-from core.reviews._sampler import Sampler, SamplerSettings
-from core.reviews._sampler.diagnosis import diagnose
+from core.reviews._methods.thesis.model import SamplerSettings
+from core.reviews._methods.thesis.sampler import Sampler, diagnose
 
 NOISE = np.random.default_rng(0).normal(size=(2, 400))
 ROWS, COLUMNS = np.divmod(np.arange(36), 6)

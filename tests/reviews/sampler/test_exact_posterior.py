@@ -13,18 +13,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.reviews._sampler import Problem, SamplerSettings
-from core.reviews._sampler.chain import Chain
-from core.reviews._sampler.clustering import ClusteringState
-from core.reviews._sampler.similarity import Components, choose_similarity_model
-from core.reviews._sampler.workers import Workers
+from core.reviews._methods.thesis.chain import ClusteringState, TopicChain, Workers
+from core.reviews._methods.thesis.model import (
+    Components,
+    Observed,
+    SamplerSettings,
+    choose_similarity_model,
+)
 
 # The third document lists no phrase, and the fourth has no words.
 WORDS = np.array([[2, 0], [0, 2], [1, 0], [0, 0]])
 PHRASES = np.array([[1, 1, 0], [0, 1, 1], [0, 0, 0], [1, 0, 0]])
 SIMILARITY = np.array([[1, 0.7, 0.3], [0.7, 1, 0.4], [0.3, 0.4, 1]])
 TOKENS = [(d, w) for (d, w), count in np.ndenumerate(WORDS) for _ in range(count)]
-PLAIN = Problem(WORDS, PHRASES, SIMILARITY, clusters=2)
+PLAIN = Observed(WORDS, PHRASES, SIMILARITY, clusters=2)
 PINNED = replace(
     PLAIN,
     allowed=np.array([[True, True], [True, True], [False, True]]),
@@ -131,7 +133,7 @@ def moments(states):
 
 
 def visit(problem, settings):
-    chain = Chain(problem, settings, choose_similarity_model(problem, settings), 1)
+    chain = TopicChain(problem, settings, choose_similarity_model(problem, settings), 1)
     for _ in range(SWEEPS):
         chain.sweep(Workers())
         text = chain.text

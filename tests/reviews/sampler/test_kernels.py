@@ -9,11 +9,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.reviews._sampler import Problem, SamplerSettings
-from core.reviews._sampler.dirichlet import DirichletPrior
-from core.reviews._sampler.kernels import compiling, elementary
-from core.reviews._sampler.text import TextState
-from core.reviews._sampler.workers import Workers
+from core.reviews._methods import compiling
+from core.reviews._methods.thesis.chain import DirichletPrior, TextState, Workers
+from core.reviews._methods.thesis.model import Observed, SamplerSettings
+from core.reviews._methods.thesis.random_kernels import exp, log, sine
 
 
 @pytest.mark.parametrize(
@@ -36,9 +35,9 @@ def test_gamma_draws_have_the_gamma_distribution(count, prior):
 @pytest.mark.parametrize(
     ("function", "exact", "points"),
     [
-        (elementary.log, np.log, np.geomspace(2**-23, 1, 999)),
-        (elementary.exp, np.exp, np.linspace(-60, 0, 999)),
-        (elementary.sine, np.sin, np.linspace(-np.pi / 2, np.pi / 2, 999)),
+        (log, np.log, np.geomspace(2**-23, 1, 999)),
+        (exp, np.exp, np.linspace(-60, 0, 999)),
+        (sine, np.sin, np.linspace(-np.pi / 2, np.pi / 2, 999)),
     ],
 )
 def test_the_elementary_functions_have_single_precision(function, exact, points):
@@ -63,7 +62,7 @@ def token_chances(mixture, listed):
 @pytest.mark.parametrize("topics", [8, 16, 21, 60])
 def test_z_and_c_follow_their_conditional_with_many_topics(topics):
     counts = np.array([[150_000, 50_000, 0]])
-    problem = Problem(counts, np.ones((1, 1)), np.ones((1, 1)), topics)
+    problem = Observed(counts, np.ones((1, 1)), np.ones((1, 1)), topics)
     settings = SamplerSettings(
         coupling=0.6, epsilon=0.1, topic_word_prior=3, document_topic_prior=3
     )
@@ -84,7 +83,7 @@ def test_z_and_c_follow_their_conditional_with_many_topics(topics):
 @pytest.mark.parametrize("topics", [3, 8, 21])
 def test_rounding_never_makes_a_negative_count_or_draws_the_padding(topics):
     counts = np.full((300, 300), 300)
-    problem = Problem(counts, np.ones((300, 1)), np.ones((1, 1)), topics)
+    problem = Observed(counts, np.ones((300, 1)), np.ones((1, 1)), topics)
     text, mixture = random_mixture(problem, SamplerSettings(topic_word_prior=0.1))
     text.draw_topics(mixture, np.zeros((300, topics), np.int32), np.uint64(5), Workers())
 
@@ -95,14 +94,14 @@ def test_rounding_never_makes_a_negative_count_or_draws_the_padding(topics):
 def test_a_cached_kernel_is_renewed_when_a_helper_in_another_file_changes(tmp_path):
     shutil.copy(compiling.__file__, tmp_path)
     (tmp_path / "outer.py").write_text(
-        "from compiling import kernel\nfrom inner import value\n"
+        "from compiling import kernel\nfrom inner_kernels import value\n"
         "@kernel\ndef answer(): return value()\n"
         "print(answer(), len(answer.stats.cache_hits))"
     )
 
     def answer_and_cache_hits(value):
         source = f"from compiling import helper\n@helper\ndef value(): return {value}"
-        (tmp_path / "inner.py").write_text(source)
+        (tmp_path / "inner_kernels.py").write_text(source)
         command = [sys.executable, "-B", "-c", "import outer"]
         return subprocess.check_output(command, cwd=tmp_path, text=True).strip()
 

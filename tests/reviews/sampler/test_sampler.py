@@ -9,9 +9,10 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.planted import plant
-from core import InputError
-from core.reviews._sampler import Problem, Sampler, SamplerSettings, workers
-from core.reviews._sampler import sampler as sampler_module
+from core.reviews._methods.thesis import chain as chain_module
+from core.reviews._methods.thesis import sampler as sampler_module
+from core.reviews._methods.thesis.model import Observed, SamplerSettings
+from core.reviews._methods.thesis.sampler import Sampler
 
 PLANTED = plant(documents=200, length=80, words=300, phrases=40, clusters=4)
 SHORT = SamplerSettings(phrase_sweeps=20, text_sweeps=10, joint_sweeps=20, averaged_sweeps=8)
@@ -43,7 +44,7 @@ def test_planted_clusters_and_topics_are_recovered(variant, tolerance):
 
 @pytest.mark.parametrize("settings", [SHORT, replace(SHORT, variant="gtm", chains=1)])
 def test_threads_do_not_change_the_result_and_the_seed_does(settings, monkeypatch):
-    monkeypatch.setattr(workers, "_LEAST_WORK", 10)
+    monkeypatch.setattr(chain_module, "_LEAST_WORK", 10)
     alone = sample(settings=settings)
 
     assert_same(alone, sample(settings=settings, threads=2))
@@ -151,7 +152,9 @@ def test_phrases_keep_to_the_clusters_that_they_are_allowed():
 
 def test_clusters_listed_through_placed_phrases_steer_the_topics():
     placed = PLANTED.problem.phrases @ np.eye(4)[PLANTED.clustering]
-    problem = Problem(PLANTED.problem.words, np.zeros((200, 0)), np.zeros((0, 0)), 4, placed=placed)
+    problem = Observed(
+        PLANTED.problem.words, np.zeros((200, 0)), np.zeros((0, 0)), 4, placed=placed
+    )
     topics = sample(problem, coupling=0.6, joint_sweeps=100).estimate().topics
     assert np.abs(topics.words - PLANTED.topics).sum(axis=1).max() / 2 < 0.15
 
@@ -163,17 +166,9 @@ def test_clusters_listed_through_placed_phrases_steer_the_topics():
 )
 def test_tiny_problems_give_finite_results(settings, documents, words, phrases, clusters):
     counts, listed = np.ones((documents, words), int), np.ones((documents, phrases))
-    problem = Problem(sparse.csr_array(counts), listed, np.ones((phrases, phrases)), clusters)
+    problem = Observed(sparse.csr_array(counts), listed, np.ones((phrases, phrases)), clusters)
     assert Sampler(problem, settings).estimate().membership.sum() == phrases
     sampler = sample(problem, settings)
 
     assert np.isfinite(sampler.traces().log_joint).all()
     assert np.isfinite(sampler.estimate().topics.infer(counts)).all()
-
-
-@pytest.mark.parametrize(
-    "change", [{"coupling": 1.5}, {"chains": 0}, {"epsilon": float("nan")}, {"variant": "lda"}]
-)
-def test_a_bad_setting_is_named(change):
-    with pytest.raises(InputError, match=next(iter(change))):
-        SamplerSettings(**change)

@@ -12,15 +12,17 @@ from core.reviews._methods.clauses import chain as clause_chain
 from core.reviews._methods.clauses.kernels import draw_clauses
 from core.reviews._methods.clauses.method import MIXTURE
 from core.reviews._methods.clauses.watching import clause_factors
-from core.reviews._sampler import Problem, Sampler, SamplerSettings
-from core.reviews._sampler.kernels import phrases as kernels
-from core.reviews._sampler.workers import Workers
+from core.reviews._methods.thesis import kernels as kernels
+from core.reviews._methods.thesis.chain import Workers
+from core.reviews._methods.thesis.model import Observed, SamplerSettings
+from core.reviews._methods.thesis.sampler import Sampler
+from core.reviews._methods.thesis.stepping import Conditionals
 
 
 def sampled(**settings):
     random = np.random.default_rng(0)
     similarity = random.uniform(0.3, 0.7, (5, 5))
-    problem = Problem(random.poisson(0.5, (6, 7)), random.random((6, 5)) < 0.3, similarity, 3)
+    problem = Observed(random.poisson(0.5, (6, 7)), random.random((6, 5)) < 0.3, similarity, 3)
     sampler = Sampler(
         problem, SamplerSettings(phrase_sweeps=2, text_sweeps=2, epsilon=0.2, chains=1, **settings)
     )
@@ -32,7 +34,7 @@ def sampled(**settings):
 def test_a_phrases_conditional_is_the_kernels(settings):
     sampler = sampled(**settings)
     [chain] = sampler._chains
-    shown = sampler.conditionals(False, np.random.default_rng(1))
+    shown = Conditionals(sampler, False, np.random.default_rng(1))
     for phrase, factors in islice(shown.of_phrases(), 5):
         own = factors["prior"] + (factors["similarity"] if settings == {"variant": "pca"} else 0)
         scan = chain.clustering._scan(np.random.default_rng(phrase))
@@ -47,7 +49,7 @@ def test_a_phrases_conditional_is_the_kernels(settings):
 
 def test_the_words_conditionals_give_the_kernels_counts():
     sampler = sampled()
-    [chain], shown = sampler._chains, sampler.conditionals(False, np.random.default_rng(1))
+    [chain], shown = sampler._chains, Conditionals(sampler, False, np.random.default_rng(1))
     expected, counted = np.zeros((2, 7, 3))
     for _, word, factors in shown.of_words():
         expected[word] += softmax(sum(factors.values()))

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from benchmarks.planted import plant
-from core.reviews._sampler import Topics
+from core.reviews._methods.thesis.model import Topics
 
 PLANTED = plant(documents=60, length=300, words=300, phrases=12, clusters=4)
 COUNTS = sparse.csr_array(PLANTED.problem.words)

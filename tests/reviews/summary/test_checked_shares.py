@@ -6,7 +6,7 @@ from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 
 from core.reviews import Answer
 from core.reviews._prediction.adaptation import COUNTED, Answered
-from core.reviews._summary.checks import Standing, correction, strata_of
+from core.reviews._summary.checks import Ranking, correction, strata_of
 from core.reviews._summary.proportions import wilson_interval
 
 
@@ -35,7 +35,7 @@ class Made:
         answered = Answered(answers, rows, self.closeness[rows], None, None, ())
         found, size = self.found.copy(), len(self.found)
         found[rows] = self.truth[rows]
-        standing = Standing(self.closeness[:, None], np.zeros((size, 1), bool), np.arange(size))
+        standing = Ranking(self.closeness[:, None], np.zeros((size, 1), bool), np.arange(size))
         corrected = correction(["1"], {"1": answered}, found[:, None], standing, False)
         return [each.item() for each in corrected.shares([0], [found.sum()], [size]).values()]
 

@@ -54,7 +54,7 @@ def test_html_shows_markup_as_typed_and_loads_nothing(marked_up):
 
 
 def test_a_long_report_says_what_it_leaves_out(summary, monkeypatch):
-    monkeypatch.setattr("core.reviews._summary.export.report._MOST_PRODUCTS", 3)
+    monkeypatch.setattr("core.reviews._summary.exports._MOST_PRODUCTS", 3)
     page = lxml.html.fromstring(summary.export("html"))
     assert len(page.xpath("//h2[starts-with(@id, 'product')]")) == 3
     assert "also hold the other 7" in page.text_content()

@@ -65,7 +65,7 @@ def test_general_opinion_is_one_line_and_no_property(with_kinds, corpus, summary
     )
     assert all(general not in set(view["cluster"]) for view in views)
     share = summary.properties().set_index("cluster")["share"][general]
-    assert f"{share:.0%} of the reviews praise in general terms" in kinds.notes["general"]
+    assert f"{share:.0%} of the reviews have praise that names no subject" in kinds.notes["general"]
 
 
 def test_requests_stand_apart(with_kinds, corpus, cluster_of):
@@ -95,7 +95,7 @@ def test_low_ratings_with_no_complaint_are_unexplained(with_kinds, scale):
     for given in (corpus, iter(corpus), corpus.filter(ratings=(None, 2 * scale))):
         summary = with_kinds.summarize(given)
         assert summary.unexplained()["review"].tolist() == ["silent", "general"]
-        assert "in 2 of the 3 reviews" in summary.notes["unexplained"]
+        assert "2 of the 3 reviews" in summary.notes["unexplained"]
 
 
 @pytest.mark.parametrize(

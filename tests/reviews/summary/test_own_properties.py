@@ -73,7 +73,7 @@ def test_it_is_saved_counted_trended_predicted_and_exported(model, corpus, summa
 
 
 def test_the_report_has_it_however_rare(model, corpus, monkeypatch):
-    monkeypatch.setattr("core.reviews._summary.export.report._PROPERTIES_A_SIDE", 2)
+    monkeypatch.setattr("core.reviews._summary.exports._PROPERTIES_A_SIDE", 2)
     own = model.with_own_properties([OwnProperty("refunds"), OwnProperty("zebras")])
     summary = own.summarize([*corpus.reviews[:200], Review("x", TEXTS[0])])
     found = summary.findings().query("section == 'own'")

@@ -8,13 +8,11 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, chi2_contingency
 
-from core.reviews._summary.changes import change_table, changes
-from core.reviews._summary.drivers import drivers
-from core.reviews._summary.groups import compare_groups
-from core.reviews._summary.observations import Observations
+from core.reviews._summary.changes import change_table, changes, trends
+from core.reviews._summary.comparisons import compare_groups, drivers
 from core.reviews._summary.periods import choose_period, cut
 from core.reviews._summary.scan import log_ratio
-from core.reviews._summary.trends import trends
+from core.reviews._summary.tally import Observations
 
 START = datetime.date(2023, 1, 1).toordinal()
 SHARES = np.geomspace(0.3, 0.004, 20)
@@ -56,7 +54,7 @@ def shuffles(values):
 def test_drivers_are_those_of_statsmodels_with_the_wider_interval(monkeypatch):
     from statsmodels.regression.linear_model import OLS
 
-    monkeypatch.setattr("core.reviews._summary.drivers._ROWS_AT_ONCE", 700)
+    monkeypatch.setattr("core.reviews._summary.comparisons._ROWS_AT_ONCE", 700)
     seen = planted(products=np.arange(2000) % 150)
     design = np.hstack([seen.predicted, np.eye(150)[seen.products]])
     plain, robust = (

@@ -73,8 +73,8 @@ def test_small_batches_and_a_stream_give_the_same_summary(model, corpus, summary
 
 def test_worker_processes_give_the_same_summary(model, corpus, summary, monkeypatch):
     monkeypatch.setattr("core.reviews._data.clauses._CHARACTERS_A_BATCH", 10_000)
-    monkeypatch.setattr("core.reviews._summary.workers._BATCHES_ALONE", 2)
-    monkeypatch.setattr("core.reviews._summary.workers.available_cores", lambda: 2)
+    monkeypatch.setattr("core.reviews._summary.scoring._BATCHES_ALONE", 2)
+    monkeypatch.setattr("core.reviews._summary.scoring.available_cores", lambda: 2)
     shared = model.summarize(iter(corpus))
     for view in ("to_frame", "evidence", "drivers", "trends", "unexplained"):
         pd.testing.assert_frame_equal(getattr(shared, view)(), getattr(summary, view)())

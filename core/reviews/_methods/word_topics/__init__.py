@@ -1,1 +1,1 @@
-"""What the methods that sample a topic for each word share."""
+"""Moved."""

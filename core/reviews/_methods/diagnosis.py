@@ -1,0 +1,84 @@
+"""Whether a sampler's chains have converged, by R-hat and the effective sample size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from core.reviews._data.arrays import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Verdict = Literal["converged", "not converged", "stuck", "too few draws", "one chain"]
+
+FEWEST_DRAWS = 50
+
+
+class Mixing(NamedTuple):
+    """R-hat and ESS are None where they are not defined."""
+
+    quantity: str
+    r_hat: float | None
+    ess: float | None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`agreement` is the mean adjusted Rand index between the chains' clusterings."""
+
+    HIGHEST_R_HAT: ClassVar = 1.05
+    LOWEST_ESS: ClassVar = 100
+
+    verdict: Verdict
+    message: str
+    agreement: float | None = None
+    _mixing: tuple[Mixing, ...] = field(default=(), repr=False)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Each quantity's rank-normalised split R-hat and bulk effective sample size."""
+        import pandas as pd
+
+        frame = pd.DataFrame(list(self._mixing), columns=list(Mixing._fields))
+        return frame.astype({"r_hat": "Float64", "ess": "Float64"}).replace(math.inf, None)
+
+    def _repr_html_(self) -> str:
+        table = self.to_frame().round(2).to_html(index=False) if self._mixing else ""
+        return f"<p>{escape(self.message)}</p>{table}"
+
+
+def measure_mixing(name: str, draws: Floats) -> Mixing:
+    """`draws` are (chains, draws)."""
+    from arviz_stats.base import array_stats  # type: ignore[attr-defined]  # slow to import
+
+    if not np.ptp(draws):
+        return Mixing(name, None, None)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        r_hat = float(array_stats.rhat(draws, method="rank")) if len(draws) > 1 else math.nan
+        ess = float(array_stats.ess(draws, method="bulk"))
+    if not np.ptp(draws, axis=1).any():  # each chain keeps a value of its own
+        r_hat = math.inf
+    return Mixing(name, *(None if math.isnan(value) else value for value in (r_hat, ess)))
+
+
+def judge_mixing(mixing: Sequence[Mixing], agreement: float) -> tuple[Verdict, str]:
+    """For chains whose clusters are alike enough. Every quantity must pass."""
+    r_hat, quantity = max(((m.r_hat, m.quantity) for m in mixing if m.r_hat), default=(1.0, ""))
+    if r_hat == math.inf:
+        return "stuck", f"Stuck: the {quantity} differs between chains, and never changes."
+    if r_hat > Diagnosis.HIGHEST_R_HAT:
+        return "not converged", (
+            f"Not converged: the {quantity} still drifts, or differs between chains (R-hat "
+            f"{r_hat:.2f}, and {Diagnosis.HIGHEST_R_HAT} is enough). The chains' clusters "
+            f"agree {agreement:.2f}, where 1 is fully. More sweeps may help."
+        )
+    ess, quantity = min(((m.ess, m.quantity) for m in mixing if m.ess), default=(math.inf, ""))
+    if ess < Diagnosis.LOWEST_ESS:
+        return "not converged", (
+            f"Nearly converged: the chains agree, but the {quantity} has only {ess:.0f} "
+            f"independent draws, and {Diagnosis.LOWEST_ESS} are enough. More sweeps will help."
+        )
+    return "converged", f"Converged: the chains agree with each other (R-hat at most {r_hat:.2f})."
