@@ -95,13 +95,18 @@ def figures(rows: pd.DataFrame) -> Figures:
     return found
 
 
+def _report(title: str, rows: list[Figures]) -> None:
+    """Factors need two decimals."""
+    report(title, [{k: f"{v:.2f}" if "off" in k else v for k, v in row.items()} for row in rows])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder with complaints/")
     parser.add_argument("--draws", type=int, default=20)
     parser.add_argument("--counts", type=int, nargs="+", default=COUNTS)
     parser.add_argument("--models", type=Path, help="folder of SET.model, to spare the fits")
-    parser.add_argument("--chart", type=Path, help="an .html file to draw the curves in")
+    parser.add_argument("--chart", type=Path, help="an .html or .svg file to draw the curves in")
     asked = parser.parse_args()
     if not (files := sorted(asked.data.glob("complaints/*/findings.json"))):
         parser.error(f"{asked.data} has no complaints/*/findings.json")
@@ -115,17 +120,20 @@ def main() -> None:
             seeds = range(asked.draws if count else 1)
             parts.append(pd.concat(trial.draw(count, seed) for seed in seeds))
             rows.append({"answers": count, **figures(parts[-1])})
-        report(f"{name}, {asked.draws} draws", rows)
+        _report(f"{name}, {asked.draws} draws", rows)
         curves += [row | {"set": name} for row in rows]
-    report("All sets", [{"answers": n, **figures(pd.concat(each))} for n, each in pooled.items()])
+    _report("All sets", [{"answers": n, **figures(pd.concat(each))} for n, each in pooled.items()])
     if asked.chart:
         import altair as alt
 
         shown = ["off", "holds", "precision after"]
         table = pd.DataFrame(curves).melt(["set", "answers"], shown, "figure")
-        y = alt.Y("value").scale(zero=False)
+        y = alt.Y("value", title=None).scale(zero=False)
         chart = alt.Chart(table).mark_line(point=True).encode(x="answers", y=y, color="set")
-        chart.facet(column="figure").resolve_scale(y="independent").save(asked.chart)
+        chart = chart.properties(width=220, height=180)
+        chart.facet(column=alt.Column("figure", title=None)).resolve_scale(y="independent").save(
+            asked.chart
+        )
 
 
 if __name__ == "__main__":
