@@ -11,6 +11,7 @@ import regex
 from core.reviews._data.corpus import Polarity
 from core.reviews._reading.table import Cell
 from core.reviews._reading.values import without_html
+from core.text.masking import masked
 from core.text.tokens import words
 
 _BULLETS = "•◦▪▫■□●○‣⁃∙►▶➢➤→✓✔✗✘✅❌➕➖👍👎\uf0b7"
@@ -95,7 +96,8 @@ def _cut(text: str) -> list[str]:
     if _NUMBER_TWO.search(text):
         text = _break_at_numbers(text)
     text = _LINE_MARKER.sub("", text) if "\n" in text or _LINE_MARKER.match(text) else text
-    return _PIECE.findall(text)
+    # An e-mail address that was cut at its dots would escape the mask.
+    return [text[piece.start() : piece.end()] for piece in _PIECE.finditer(masked(text))]
 
 
 def _break_at_numbers(text: str) -> str:

@@ -116,6 +116,11 @@ def test_a_stream_is_refused_where_its_encoding_shows_too_late(tmp_path, monkeyp
     assert list(reviews.stream(path, encoding="cp1252"))[1].text == "A fine café"
 
 
+def test_a_list_is_not_cut_inside_an_address():
+    corpus = read("text,cons\nRude.,slow. Ask bo.lee@mail.example; cold\n")
+    assert listed(corpus) == [["-slow", "-Ask bo.lee@mail.example", "-cold"]]
+
+
 def test_a_very_long_cell_is_read_whole():
     text = "word, " * 50_000 + "end"
     assert read(f'text,pros\n"{text}",fast\n').reviews[0].text == text
