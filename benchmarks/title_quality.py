@@ -95,6 +95,14 @@ def main() -> None:
     ]
     report(f"Titles of {len(talks)} unseen talks", rows)
 
+    rows = []
+    for kind in ("podcasts", "meetings"):
+        recordings = read_talks(data / "transcripts" / f"{kind}-test.jsonl")
+        for name in ("Best quality", "Default", "YAKE"):
+            scores = [quality([each], methods[name])["ROUGE-1"] for each in recordings]
+            rows.append({"Recordings": kind, "Method": name, "ROUGE-1": fmean(scores)})
+    report("Titles of unseen podcasts and meetings: the mean over the recordings", rows)
+
 
 if __name__ == "__main__":
     main()

@@ -268,7 +268,6 @@ def evaluate(
     seed: int = 0,
     iterations: int | None = None,
     threads: int | None = None,
-    embeddings: bool = True,
     progress: Progress | None = None,
     stop: threading.Event | None = None,
 ) -> Evaluation:
@@ -278,7 +277,6 @@ def evaluate(
     `test`, the methods train once on all of `books`, and are tested on those other books. With
     `model`, nothing is trained, and that model is tested on `books`. The methods are the thesis's
     five, or the model's own. Setting `stop`, or an interrupt, keeps the finished randomizations.
-    `embeddings` has no effect.
     """
     progress, stop = resolve_progress(progress), stop or threading.Event()
     methods = as_methods(method or (model.methods if model else THESIS_METHODS))

@@ -22,7 +22,6 @@ def train(
     method: str | Iterable[str] = "default",
     seed: int = 0,
     iterations: int | None = None,
-    embeddings: bool = True,
     progress: Progress | None = None,
     watch: Callable[[CurvePoint], None] | None = None,
     stop: threading.Event | None = None,
@@ -31,7 +30,7 @@ def train(
 
     `iterations` replaces the local learner's own number of passes. `watch` is called with each
     point of the learning curve: its `part`, `iteration`, `measure` and `value`. Setting `stop`, or
-    an interrupt, ends the training early with a model that works. `embeddings` has no effect.
+    an interrupt, ends the training early with a model that works.
     """
     progress, stop = resolve_progress(progress), stop or threading.Event()
     methods = as_methods(method)

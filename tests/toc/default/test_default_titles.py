@@ -37,7 +37,7 @@ def assert_no_repeats(tree):
         assert len(set(family)) == len(family), family
 
 
-def test_it_beats_the_keyword_baseline_and_needs_no_embeddings(contents):
+def test_it_beats_the_keyword_baseline_with_no_warning(contents):
     book = samples.book()
     assert (
         mean_rouge(contents, book) > mean_rouge(toc.generate(book, method="keyword"), book) + 0.05
@@ -144,6 +144,14 @@ def test_an_introduction_needs_more_than_coming_first():
     )
     assert titles_of(greeting, later, later)[0] in ("Introduction", "Intro")
     assert "turbines" in titles_of("Wind turbines are tall. We build wind turbines.", later)[0]
+
+
+def test_a_brief_first_section_may_be_an_introduction_with_no_greeting():
+    teaser = Node(text="It changed how we think about the present state of the craft.")
+    later = samples.book().children[1].children
+    assert "Introduction" in set(
+        toc.generate(Node(children=(teaser, *later))).alternatives((0,))["title"]
+    )
 
 
 @pytest.mark.parametrize(
