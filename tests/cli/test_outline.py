@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from core import toc
@@ -54,3 +56,10 @@ def test_an_export_without_its_times_or_pages_is_refused_before_the_work(
     outcome = gistbench("toc", command, BOOK, "--format", format, "--out", tmp_path / "out")
     assert outcome.code == 2
     assert f"book.md has no {'pages' if format == 'pdf' else 'times'}" in outcome.err
+
+
+def test_a_document_cannot_send_commands_to_the_terminal(gistbench, tmp_path):
+    tree = {"title": "Notes", "children": [{"title": "Soup\x1b[2J", "text": "It is hot."}]}
+    (path := tmp_path / "notes.json").write_text(json.dumps(tree))
+    shown = gistbench("toc", "outline", path).out
+    assert ("Soup" in shown, "\x1b" in shown) == (True, False)

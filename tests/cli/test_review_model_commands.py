@@ -90,3 +90,11 @@ def test_bad_files_are_named(gistbench, model_file, bare, tmp_path):
         done = gistbench("reviews", *arguments, "--json")
         assert (done.code, done.out) == (2, "")
         assert name in done.err
+
+
+@pytest.mark.parametrize(("only", "kept"), [("2", 1), ("2..", 4), ("..2", 2), ("2..4", 3)])
+def test_only_takes_one_rating_or_a_range(gistbench, model_file, tmp_path, only, kept):
+    rows = (f"The soup was cold on visit {stars}.,{stars}\n" for stars in range(1, 6))
+    (path := tmp_path / "five.csv").write_text("text,rating\n" + "".join(rows))
+    told = gistbench("reviews", "drivers", model_file, path, "--only", f"rating={only}", "--json")
+    assert f"{kept} of 5 reviews" in " ".join(told.json["coverage"])
