@@ -138,6 +138,16 @@ def test_a_refused_quote_is_never_shown_again(planted, restaurants, ids):
     assert shown.quote.text != best["evidence"]
 
 
+def test_a_refused_clause_is_not_quoted_from_another_review_either(planted):
+    own = reviews.OwnProperty("The fish was overcooked", side="topic")
+    alike = [f"The fish was {how} overcooked." for how in ("very", "so", "really", "quite")]
+    answers = [reviews.Answer(own.id, text, True) for text in alike]
+    refusal = reviews.Answer(own.id, "The fish was overcooked. That is how I like it.", False)
+    model, other = planted.with_own_properties([own]), "We came late. The fish was overcooked."
+    assert says(model.with_answers(answers), other, own.id)
+    assert not says(model.with_answers([*answers, refusal]), other, own.id)
+
+
 def test_a_person_outranks_a_model_and_two_people_who_differ_cancel(narrow, asked):
     question = next(question for question in asked if question.stratum > 2)
 

@@ -1,12 +1,13 @@
 """The estimate of a share, on made-up findings whose every answer is known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 
 from core.reviews import Answer
 from core.reviews._prediction.adaptation import COUNTED, Answered
-from core.reviews._summary.checks import Ranking, correction, strata_of
+from core.reviews._summary.checks import Ranking, check_table, correction, strata_of
 from core.reviews._summary.proportions import wilson_interval
 
 
@@ -20,6 +21,7 @@ class Made:
         self.strata = strata_of(self.closeness, self.closeness)
         self.chances = np.array(rates)[self.strata]
         self.truth = self.random.random(size) < self.chances
+        self.listed = np.zeros(size, bool)
 
     def drawn(self, counts):
         each = (np.flatnonzero(self.strata == stratum) for stratum in range(len(counts)))
@@ -33,10 +35,10 @@ class Made:
             for r, s in zip(rows, strata, strict=True)
         ]
         answered = Answered(answers, rows, self.closeness[rows], None, None, ())
-        found, size = self.found.copy(), len(self.found)
+        found, size = self.found | self.listed, len(self.found)
         found[rows] = self.truth[rows]
-        standing = Ranking(self.closeness[:, None], np.zeros((size, 1), bool), np.arange(size))
-        corrected = correction(["1"], {"1": answered}, found[:, None], standing, False)
+        ranking = Ranking(self.closeness[:, None], self.listed[:, None], np.arange(size))
+        corrected = correction(["1"], {"1": answered}, found[:, None], ranking, False)
         return [each.item() for each in corrected.shares([0], [found.sum()], [size]).values()]
 
 
@@ -87,3 +89,20 @@ def test_what_an_earlier_model_picked_out_does_not_speak_for_a_far_stratum():
     )
     assert carried == pytest.approx(usual, rel=0.05)
     assert as_if_drawn > 1.3 * usual
+
+
+def test_a_yes_about_a_review_that_lists_the_finding_says_nothing_of_those_that_do_not():
+    made = Made(5000, 150, [1, 1, 0.5, 0.5, 0.5, 0.1, 0, 0], 0)
+    made.listed = made.truth & ~made.found
+    rows = made.drawn([20, 20, 30, 30, 30, 20, 10])
+    assert made.estimate(rows, made.strata[rows])[0] == pytest.approx(made.truth.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("right", "asked", "failed"), [(0, 3, False), (0, 4, True), (3, 6, False), (8, 20, True)]
+)
+def test_a_finding_fails_only_where_it_is_surely_imprecise(right, asked, failed):
+    answers = [Answer("1", "x", n < right, stratum=0) for n in range(asked)]
+    answered = Answered(answers, None, np.full(asked, COUNTED), None, None, ())
+    table = check_table(pd.DataFrame({"cluster": ["1"]}), {"1": answered})
+    assert table[["right", "asked", "failed"]].iloc[0].tolist() == [right, asked, failed]

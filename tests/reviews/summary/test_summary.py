@@ -12,6 +12,7 @@ from core import InputError, charts
 from core.reviews import Keyphrase, Review
 from core.reviews._data.phrases import phrase_id
 from core.reviews._summary.proportions import standing_out, wilson_interval
+from core.reviews._summary.tally import best_quotes
 from core.workspace.summaries import score_corpus, scoring_key, summarize_part
 
 FRIENDLY, SLOW = Keyphrase("friendly staff", "+"), Keyphrase("slow service", "-")
@@ -266,3 +267,11 @@ def test_reviews_in_another_language_are_in_no_share_and_the_report_counts_them(
     assert not any("could not be read" in line for line in alone.coverage)
     with pytest.raises(InputError, match="300 of the 300 reviews could not be read"):
         model.summarize(spanish)
+
+
+def test_the_best_three_distinct_quotes_are_kept_and_the_first_has_the_count():
+    rows = [(0, 1.2, 1), (0, 1.9, 2), (1, 0.5, 2), (0, 1.8, 2), (0, 0.9, 3), (0, 1.5, 2**32 - 1)]
+    table = pd.DataFrame(rows, columns=["column", "quality", "wording"])
+    best = best_quotes(table.assign(product=-1, reviews=1))
+    assert best["quality"].tolist() == [1.9, 1.5, 1.2, 0.5]
+    assert best["reviews"].tolist() == [5, 0, 0, 1]
