@@ -50,7 +50,7 @@ def search_clusters(run: OpenRun) -> Found:
     placed = phrases.loc[phrases["cluster"].notna(), "count"].sum() / max(phrases["count"].sum(), 1)
     summary = counted(len(clusters), "cluster")
     if not run.model.mined:  # a model that chose its own phrases has placed them all
-        summary += f", which hold {placed:.0%} of the listed phrases"
+        summary += f", which hold {placed:.0%} of all mentions"
     with st.container(horizontal=True, vertical_alignment="center"):
         query = st.text_input(
             "Search",
@@ -159,7 +159,7 @@ def _show_box(run: OpenRun, cluster: Any, phrases: pd.DataFrame, check: str) -> 
         st.space("stretch")
         if cluster.top_words:
             st.caption(f"Top words: {plain(cluster.top_words)}", wrap=False)
-        label = f"{counted(len(phrases), 'phrase')}, and their reviews"
+        label = f"See {counted(len(phrases), 'phrase')} in the reviews"
         if st.button(label, key=f"open_{cluster.id}", size="small"):
             _show_phrases_and_reviews(run, cluster.label, phrases, cluster.top_words)
 

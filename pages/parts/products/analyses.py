@@ -140,8 +140,8 @@ def show_drivers(selection: Selection) -> None:
             )
         row = ask_for_property(selection, table, "drivers")
         st.caption(
-            f"Reviews with it are rated **{row.stars:+z.2f} stars**, likely {row.low:+z.2f} to "
-            f"{row.high:+z.2f}. "
+            f"Ratings differ by **{row.stars:+z.2f} stars** where it is said, likely "
+            f"{row.low:+z.2f} to {row.high:+z.2f}. "
             f"It is in {plain(percent(row.share))} of the reviews. "
             + (
                 f"Without it the mean rating would move by **{row.gain:+z.2f}**."
@@ -310,7 +310,7 @@ def show_comparison(selection: Selection) -> None:
             label_visibility="collapsed",
             width=220,
         )
-        values = values_of(_value(review, column) for review in selection.corpus)
+        values = values_of(_group_of(review, column) for review in selection.corpus)
         chosen = st.multiselect(
             "Groups to compare",
             values,
@@ -332,7 +332,7 @@ def show_comparison(selection: Selection) -> None:
         _show_differences(selection, table, column)
 
 
-def _value(review: Review, column: str) -> str | None:
+def _group_of(review: Review, column: str) -> str | None:
     if column == "rating" and review.rating is not None:
         return f"{review.rating:g}"
     if column == "product" and review.product:
@@ -378,11 +378,11 @@ def _show_group_quotes(
     selection: Selection, clear: pd.DataFrame, cluster: str, column: str
 ) -> None:
     """From the groups that have it more, if there are any but the pooled ones."""
-    values = {_value(review, column) for review in selection.corpus}
+    values = {_group_of(review, column) for review in selection.corpus}
     more = clear.loc[(clear["cluster"] == cluster) & (clear["differs"] == "more"), "group"]
     named = [group for group in more if group in values]
     st.caption(f"Quotes in {plain(', '.join(named))}" if named else "Quotes")
-    among = (lambda review: _value(review, column) in named) if named else None
+    among = (lambda review: _group_of(review, column) in named) if named else None
     show_quotes(selection, cluster, among=among)
 
 

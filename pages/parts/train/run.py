@@ -59,7 +59,7 @@ def show_run(run: Item) -> None:
     if run_status(run) == "training":
         _show_live(run)
     else:
-        _show_run(run, live=False)
+        _show_state(run, live=False)
 
 
 @st.fragment(run_every=_SECONDS_BETWEEN_REDRAWS)
@@ -67,10 +67,10 @@ def _show_live(run: Item) -> None:
     if run.workspace.find(run.id) is None or run_status(run) != "training":
         st.rerun()
     with showing_errors():
-        _show_run(run, live=True)
+        _show_state(run, live=True)
 
 
-def _show_run(run: Item, live: bool) -> None:
+def _show_state(run: Item, live: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _show_controls(run)
     training = load_training(run)
