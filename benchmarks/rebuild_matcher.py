@@ -2,7 +2,7 @@
 
     python -m benchmarks.rebuild_matcher DATA [STAGE ...]
 
-The stages are `english`, `quick` and `multilingual`, which take about 50, 5 and 15 minutes of one
+The stages are `english`, `quick` and `multilingual`, which take about 25, 10 and 25 minutes of one
 core. The last two imitate the first. `choose` ships nothing: it trains without some whole domains,
 and scores on them. An interrupted stage goes on from its checkpoint in `build/`.
 """
@@ -22,20 +22,21 @@ from torch import Tensor, nn
 from benchmarks.matcher import quick, shipping
 from benchmarks.matcher.examples import (
     Domain,
-    Example,
     coded_domains,
     graded_wordings,
     listed_phrases,
     lone_clauses,
     written_domains,
 )
-from benchmarks.matcher.network import Batches, Network, loss
-from core.reviews._methods.clauses.matcher import BASES, Encoded, find_matcher, shipped
+from benchmarks.matcher.network import Batches, Network, Output, imitation_loss, loss
+from core.reviews._methods.clauses.matcher import BASES, find_matcher, shipped
 
 HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
 
 _CHECKPOINTS = Path("build")
-_MULTILINGUAL_STEPS, _RATE, _WARM_UP = 400, 1.5e-4, 30
+_RATE, _WARM_UP = 1.5e-4, 30
+_ENGLISH_STEPS, _HEAD_STEPS, _MULTILINGUAL_STEPS = 1000, 150, 450
+_RETURN_TO_STOCK = 0.25
 _FROZEN_LAYERS = 4  # of the multilingual network, which keeps its languages aligned
 
 
@@ -45,19 +46,16 @@ def main(data: Path, stages: Sequence[str]) -> None:
     written = written_domains()
     english = [*coded_domains(data), *(domain for domain in written if domain.language == "en")]
     if "choose" in stages:
-        network = fine_tuned(data, [d for d in english if d.name not in HELD_OUT], "choose")
+        network = fine_tuned([d for d in english if d.name not in HELD_OUT], "choose")
         for domain in (domain for domain in english if domain.name in HELD_OUT):
             print(domain.name, f"{average_precision(network, domain):.3f}")
     if "english" in stages:
-        network = fine_tuned(data, english, "english")
-        network.narrow(_some([e.text for d in english for e in d.examples() if e.states], 4000))
+        network = fine_tuned(english, "english")
         shipping.ship_encoder("english", network, base("english"), coarseness=0.6)
         shipping.ship_labels(network, written)
     if "quick" in stages:
-        texts = _texts_to_imitate(data, english)
-        shipping.ship_quick(
-            quick.distil(base("english"), texts, _taught(texts), 20), base("english")
-        )
+        texts, folder = _texts_to_imitate(data, english), base("english")
+        shipping.ship_quick(quick.distil(folder, texts, _taught(texts), 20), folder)
     if "multilingual" in stages:
         network = multilingual(english, [d for d in written if d.language != "en"])
         shipping.ship_encoder("multilingual", network, base("multilingual"), coarseness=1.0)
@@ -67,53 +65,42 @@ def base(name: str) -> Path:
     """The folder of a public model, with the description that transformers needs."""
     from huggingface_hub import hf_hub_download
 
-    hf_hub_download(BASES[name].repository, "config.json", revision=BASES[name].revision)
-    return BASES[name].folder()
+    model = BASES[name]
+    hf_hub_download(model.repository, "config.json", revision=model.revision)
+    return model.folder()
 
 
-def fine_tuned(data: Path, domains: Sequence[Domain], name: str) -> Network:
-    """The mean of several runs, which carries to new domains better than any one of them.
+def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
+    """It is drawn part of the way back to the stock encoder, which carries better to new domains.
 
-    A gentle run then fits the heads to that mean.
+    The heads are then fitted again (after Wortsman and others, 2022).
     """
-    coded = [domain for domain in domains if not domain.is_complete]
-    lone, runs = [lone_clauses(), listed_phrases(data)], []
-    plans = [(domains, [], 700), (coded, lone, 350), (domains, lone, 600)]
-    for seed, (some, extra, steps) in enumerate(plans):
-        torch.manual_seed(0)  # so that the heads start alike
-        network = Network(base("english"))
-        train(network, _losses(network, Batches(some, seed, extra)), steps, f"{name}-{seed}")
-        runs.append(network.state_dict())
-    network.load_state_dict({key: sum(run[key] for run in runs) / len(runs) for key in runs[0]})
-    train(
-        network,
-        _losses(network, Batches(domains, len(runs), [*lone, lone[0]])),
-        200,
-        name,
-        _RATE / 4,
-    )
-    _drill_kinds(network, domains, lone[0], name)
+    network, stock = Network(base("english")), Network(base("english"))
+    next_loss = _losses(network, Batches(domains, 1, [lone_clauses()]))
+    train(network, next_loss, _ENGLISH_STEPS, name)
+    network.bert.requires_grad_(False)
+    for tuned, before in zip(network.bert.parameters(), stock.bert.parameters(), strict=True):
+        tuned.lerp_(before.detach(), _RETURN_TO_STOCK)
+    network.stop_dropout()
+    train(network, next_loss, _HEAD_STEPS, f"{name}-heads")
+    network.bert.encoder.requires_grad_(True)
+    network.narrow(_some([e.text for d in domains for e in d.examples() if e.states], 4000))
     return network
 
 
-def _drill_kinds(
-    network: Network, domains: Sequence[Domain], lone: Sequence[Example], name: str
-) -> None:
-    """A few passes over the lone clauses, while other texts are held to what they gave before."""
-    texts, choose = _some(_training_texts(domains, ()), 3000), random.Random(0)
-    vectors, kinds, wording = network.read(texts)
-    logits = torch.cat([kinds, wording[:, None]], dim=1)
-
-    def next_loss() -> Tensor:
-        drawn, rows = choose.sample(lone, 88), choose.sample(range(len(texts)), 40)
-        found = network([*(texts[row] for row in rows), *(example.text for example in drawn)])
-        held = quick.imitation_loss(
-            [part[: len(rows)] for part in found], vectors[rows], logits[rows]
-        )
-        wanted = torch.tensor([min(example.kinds) for example in drawn])
-        return 5 * held + nn.functional.cross_entropy(found.kinds[len(rows) :], wanted)
-
-    train(network, next_loss, 100, f"{name}-kinds", _RATE / 2)
+def _align(network: Network, texts: Sequence[str], wanted: Output, themes: Tensor) -> None:
+    """Starts the last layers where they best give the teacher's outputs."""
+    with torch.no_grad():
+        parts = [network.eval().pooled(texts[start : start + 100]) for start in range(0, 4000, 100)]
+        first, mean = map(torch.cat, zip(*parts, strict=True))
+    projection = Ridge(30, fit_intercept=False).fit(mean, wanted.vectors)
+    logits = torch.column_stack([wanted.kinds, wanted.wording])
+    heads = Ridge(30).fit(torch.cat([first, mean], dim=1), logits)
+    network.projection.weight = nn.Parameter(torch.tensor(projection.coef_).float().contiguous())
+    network.heads.weight = nn.Parameter(torch.tensor(heads.coef_).float().contiguous())
+    network.heads.bias = nn.Parameter(torch.tensor(heads.intercept_).float())
+    network.themes.weight = nn.Parameter(themes)
+    network.stop_dropout()
 
 
 def _losses(network: Network, batches: Batches) -> Callable[[], Tensor]:
@@ -128,38 +115,27 @@ def multilingual(english: Sequence[Domain], others: Sequence[Domain]) -> Network
     """It imitates the English matcher on English, and learns from coded reviews in others."""
     network, batches = Network(base("multilingual")), Batches(others, seed=0)
     network.bert.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
-    texts = _some(_training_texts(english, lone_clauses()), 24_000)
-    vectors, logits = map(torch.from_numpy, _taught(texts))
-    with torch.no_grad():
-        parts = [network.eval().pooled(texts[start : start + 100]) for start in range(0, 3000, 100)]
-        first, mean = map(torch.cat, zip(*parts, strict=True))
-    projection = Ridge(30, fit_intercept=False).fit(mean, vectors[: len(mean)])
-    heads = Ridge(30).fit(torch.cat([first, mean], dim=1), logits[: len(mean)])
-    network.projection.weight = nn.Parameter(torch.tensor(projection.coef_).float().contiguous())
-    network.heads.weight = nn.Parameter(torch.tensor(heads.coef_).float().contiguous())
-    network.heads.bias = nn.Parameter(torch.tensor(heads.intercept_).float())
-    network.themes.weight = nn.Parameter(torch.tensor(shipped("labels").arrays["themes"]), False)
-    choose = random.Random(0)
+    texts, choose = _some(_training_texts(english), 36_000), random.Random(0)
+    wanted, themes = _taught(texts), torch.tensor(shipped("labels").arrays["themes"])
+    _align(network, texts[:4000], wanted.take(slice(4000)), themes)
+    network.themes.requires_grad_(False)
 
     def next_loss() -> Tensor:
         if choose.random() < 0.2:
             return 0.3 * _losses(network, batches)()
         rows = choose.sample(range(len(texts)), 96)
-        found = network([texts[row] for row in rows])
-        return 4 * quick.imitation_loss(found, vectors[rows], logits[rows])
+        return 4 * imitation_loss(network([texts[row] for row in rows]), wanted.take(rows))
 
     train(network, next_loss, _MULTILINGUAL_STEPS, "multilingual")
     return network
 
 
-def train(
-    network: Network, next_loss: Callable[[], Tensor], steps: int, name: str, rate: float = _RATE
-) -> None:
+def train(network: Network, next_loss: Callable[[], Tensor], steps: int, name: str) -> None:
     groups = [
         {"params": [*network.bert.parameters(), *network.projection.parameters()]},
         {"params": [*network.heads.parameters(), *network.themes.parameters()], "lr": 1e-3},
     ]
-    optimizer = torch.optim.Adam(groups, lr=rate, fused=True)
+    optimizer = torch.optim.Adam(groups, lr=_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / _WARM_UP, (steps - step) / (steps - _WARM_UP))
     )
@@ -195,7 +171,7 @@ def average_precision(network: Network, domain: Domain) -> float:
     return float(average_precision_score(np.ravel(said), scores.ravel()))
 
 
-def _training_texts(domains: Sequence[Domain], lone: Sequence[Example]) -> list[str]:
+def _training_texts(domains: Sequence[Domain]) -> list[str]:
     texts = {example.text for domain in domains for example in domain.examples()}
     texts |= {
         text
@@ -204,24 +180,24 @@ def _training_texts(domains: Sequence[Domain], lone: Sequence[Example]) -> list[
         for text in (f.statement, f.theme)
         if text
     }
-    texts |= {example.text for example in lone}
+    texts |= {example.text for example in lone_clauses()}
     return sorted(texts.union(*graded_wordings().values()))
 
 
 def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
     """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
-    listed = {example.text for example in listed_phrases(data)}
-    texts = _training_texts(domains, lone_clauses())
+    texts, listed = _training_texts(domains), _some(listed_phrases(data), 10_000)
     pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
     vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]
-    return [*texts, *_some(sorted(listed), 12_000), *quick.varied(texts, vocabulary, seed=0)]
+    return list(dict.fromkeys([*texts, *listed, *quick.varied(texts, vocabulary, seed=0)]))
 
 
-def _taught(texts: Sequence[str]) -> Encoded:
+def _taught(texts: Sequence[str]) -> Output:
     matcher, warnings = find_matcher("english", threads=1)
     if matcher is None:
         sys.exit(warnings[0])
-    return matcher.encode(texts)
+    vectors, logits = map(torch.from_numpy, matcher.encode(texts))
+    return Output(vectors, logits[:, :-1], logits[:, -1])
 
 
 def _some(texts: Sequence[str], count: int) -> list[str]:

@@ -129,7 +129,8 @@ def coded_domains(data: Path) -> list[Domain]:
 
 
 def written_domains() -> list[Domain]:
-    return [_written(path) for path in sorted(WRITTEN.glob("*.txt"))]
+    reviews, paraphrases = (sorted(WRITTEN.glob(each)) for each in ("*.txt", "paraphrases/*.txt"))
+    return [*map(_written, reviews), *map(_paraphrased, paraphrases)]
 
 
 def lone_clauses() -> list[Example]:
@@ -139,16 +140,11 @@ def lone_clauses() -> list[Example]:
     return [_lone(text, {kinds[code]}) for code, text in (line.split("\t") for line in lines)]
 
 
-def listed_phrases(data: Path) -> list[Example]:
-    """Authors' pros and cons that are long enough to have a tone."""
-    kinds = {"+": {PRAISE, GENERAL_PRAISE}, "-": {COMPLAINT, REQUEST, GENERAL_BLAME}}
+def listed_phrases(data: Path) -> list[str]:
+    """Authors' pros and cons of a clause's length."""
     files = [data / "reviews" / name / "train.jsonl" for name in ("employers", "gps", "phones")]
-    phrases = {phrase for file in files for review in read(file) for phrase in review.keyphrases}
-    return [
-        _lone(text, kinds[side])
-        for text, side in sorted(phrase for phrase in phrases if phrase.polarity)
-        if side and 3 <= len(text.split()) <= 14
-    ]
+    texts = {phrase.text for file in files for review in read(file) for phrase in review.keyphrases}
+    return sorted(text for text in texts if 2 <= len(text.split()) <= 14)
 
 
 def _lone(text: str, kinds: set[int]) -> Example:
@@ -158,7 +154,7 @@ def _lone(text: str, kinds: set[int]) -> Example:
 
 
 def graded_wordings() -> dict[float, list[str]]:
-    """Stretches of the written reviews, by how well each would do as a label."""
+    """Written wordings, by how well each would do as a label."""
     graded: dict[float, list[str]] = {grade: [] for grade in _GRADES.values()}
     for line in (WRITTEN / "wordings.tsv").read_text(encoding="utf-8").splitlines():
         grade, text = line.split("\t")
@@ -173,6 +169,15 @@ def _written(path: Path) -> Domain:
     language = path.stem.partition(".")[2] or "en"
     reviews = [_unmarked(line) for line in body.splitlines() if line.strip()]
     return Domain(path.stem, language, findings, reviews, is_complete=True)
+
+
+def _paraphrased(path: Path) -> Domain:
+    findings, reviews = {}, []
+    for code, line in enumerate(path.read_text(encoding="utf-8").splitlines()[1:]):
+        kind, theme, statement, *wordings = (cell.strip() for cell in line.split("|"))
+        findings[str(code)] = Finding(statement, _KINDS[kind], theme)
+        reviews += [(text, [Mark(str(code), 0, len(text))]) for text in wordings if text]
+    return Domain(path.stem, "en", findings, reviews, is_complete=False)
 
 
 def _unmarked(line: str) -> tuple[str, list[Mark]]:

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -23,18 +23,21 @@ from core.reviews._methods.clauses.matcher import (
 )
 from core.text.subwords import read_tokenizer
 
-WIDTH, THEME_DIMENSIONS = 384, 64
+THEME_DIMENSIONS = 64
 _ROW = 64  # tokens. Several texts share a row, as padding would double the time.
 _SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale × (cosine − even)
 _FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS = 20, 3, 22, 3  # in a batch
-_LONE = 12  # of each source
-_GRADED = {1.0: 1, 0.45: 2, 0.0: 5}
+_LONE = 16  # of each source
+_GRADED = {1.0: 6, 0.45: 3, 0.0: 8}
 
 
 class Output(NamedTuple):
     vectors: Tensor
     kinds: Tensor  # logits
     wording: Tensor  # the log odds of being a statement that can be read alone
+
+    def take(self, rows: Any) -> "Output":
+        return Output(*(part[rows] for part in self))
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -46,10 +49,11 @@ class Network(nn.Module):  # type: ignore[misc]
             folder, add_pooling_layer=False, attention_probs_dropout_prob=0.0
         )
         self.bert.embeddings.requires_grad_(False)
-        self.heads = nn.Linear(2 * WIDTH, len(KINDS) + 1)
-        self.projection = nn.Linear(WIDTH, WIDTH, bias=False).requires_grad_(False)
+        width = self.bert.config.hidden_size
+        self.heads = nn.Linear(2 * width, len(KINDS) + 1)
+        self.projection = nn.Linear(width, width, bias=False).requires_grad_(False)
         nn.init.eye_(self.projection.weight)
-        self.themes = nn.Linear(WIDTH, THEME_DIMENSIONS, bias=False)
+        self.themes = nn.Linear(width, THEME_DIMENSIONS, bias=False)
         self._tokenize = read_tokenizer(folder / "tokenizer.json")
 
     def forward(self, texts: Sequence[str]) -> Output:
@@ -70,6 +74,12 @@ class Network(nn.Module):  # type: ignore[misc]
         axes = torch.linalg.svd(self.read(texts).vectors, full_matrices=False)[2][:DIMENSIONS]
         self.projection.weight = nn.Parameter(axes.contiguous())
         self.themes.weight = nn.Parameter(self.themes.weight @ axes.T)
+
+    def stop_dropout(self) -> None:
+        """For training that cannot overfit, which dropout would only slow."""
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = 0.0
 
     def pooled(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
         tokens = [[*ids[:-1][: LONGEST - 1], ids[-1]] for ids in map(self._tokenize, texts)]
@@ -205,6 +215,14 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
         is_known = themes.any(dim=1)[:, None] & themes.any(dim=1) & ~torch.eye(len(themes)).bool()
         losses["themes"] = 0.15 * _pair_loss(subjects @ subjects.T, themes @ themes.T > 0, is_known)
     return losses
+
+
+def imitation_loss(found: Output, wanted: Output) -> Tensor:
+    return (
+        (1 - (found.vectors * wanted.vectors).sum(dim=1)).mean()
+        + 0.2 * fn.cross_entropy(found.kinds, wanted.kinds.softmax(dim=1))
+        + 0.1 * fn.binary_cross_entropy_with_logits(found.wording, wanted.wording.sigmoid())
+    )
 
 
 def _pair_loss(cosines: Tensor, same: Tensor, is_known: Tensor) -> Tensor:

@@ -11,7 +11,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as fn
 
-from core.reviews._methods.clauses.matcher import DIMENSIONS, LONGEST, OUTPUTS, Encoded
+from benchmarks.matcher.network import Output, imitation_loss
+from core.reviews._methods.clauses.matcher import DIMENSIONS, LONGEST, OUTPUTS
 from core.text.subwords import read_tokenizer
 
 _HIDDEN, _BATCH = 384, 512
@@ -56,19 +57,9 @@ def varied(texts: Sequence[str], vocabulary: Sequence[str], seed: int) -> list[s
     return made
 
 
-def imitation_loss(found: Sequence[Tensor], wanted: Tensor, logits: Tensor) -> Tensor:
-    vectors, kinds, wording = found
-    return (
-        (1 - (vectors * wanted).sum(dim=1)).mean()
-        + 0.2 * fn.cross_entropy(kinds, logits[:, :-1].softmax(dim=1))
-        + 0.1 * fn.binary_cross_entropy_with_logits(wording, logits[:, -1].sigmoid())
-    )
-
-
-def distil(base: Path, texts: Sequence[str], wanted: Encoded, passes: int) -> QuickNetwork:
+def distil(base: Path, texts: Sequence[str], wanted: Output, passes: int) -> QuickNetwork:
     tokenize, network = read_tokenizer(base / "tokenizer.json"), QuickNetwork(base)
     pieces = [tokenize(text)[1:-1][:LONGEST] for text in texts]
-    vectors, logits = map(torch.from_numpy, wanted)
     dense = [p for name, p in network.named_parameters() if not name.startswith("own")]
     optimizers = [torch.optim.Adam(dense, 4e-3), torch.optim.SparseAdam([network.own.weight], 0.03)]
     steps = passes * (len(texts) // _BATCH)
@@ -77,9 +68,7 @@ def distil(base: Path, texts: Sequence[str], wanted: Encoded, passes: int) -> Qu
     for _ in range(steps):
         rows = random.integers(len(texts), size=_BATCH)
         found, judged = network([pieces[row] for row in rows])
-        imitation_loss(
-            [found, judged[:, :-1], judged[:, -1]], vectors[rows], logits[rows]
-        ).backward()
+        imitation_loss(Output(found, judged[:, :-1], judged[:, -1]), wanted.take(rows)).backward()
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             optimizer.zero_grad()

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from benchmarks.matcher.examples import Domain
-from benchmarks.matcher.network import WIDTH, Network
+from benchmarks.matcher.network import Network
 from benchmarks.matcher.quick import QuickNetwork
 from core._files import write_file
 from core.reviews._methods.clauses.matcher import DIMENSIONS, FOLDER, WEIGHTS, shipped
@@ -26,7 +26,7 @@ def ship_encoder(name: str, network: Network, base: Path, coarseness: float) -> 
     changed = [key for key in changed if network.bert.get_parameter(key).requires_grad]
     for key in changed:
         arrays |= _quantized(key, network.bert.get_parameter(key) - before[key], coarseness)
-    of_mean = torch.cat([torch.zeros(DIMENSIONS, WIDTH), network.projection.weight], dim=1)
+    of_mean = torch.cat([torch.zeros_like(network.projection.weight), network.projection.weight], 1)
     arrays["output"] = _array(torch.cat([of_mean, network.heads.weight]))
     arrays["output_bias"] = _array(torch.cat([torch.zeros(DIMENSIONS), network.heads.bias]))
     _write(name, {"changed": changed}, arrays)
