@@ -44,7 +44,9 @@ IDLE = Problem(
     cues=CUES,
     review_of=np.array([0, 0, 0, 1, 1, -1]),  # the last is a listed con
     levels=np.array([0, -1]),  # one star, and no rating
-    mixture=Mixture(concentration=9.0, dimension=5.0, novelty=1.5, separation=1.0, unexplained=0.2),
+    mixture=Mixture(
+        concentration=9.0, dimension=5.0, novelty=1.5, separation=1.0, unexplained=(0.15, 0.35)
+    ),
 )
 BITING = replace(IDLE, mixture=IDLE.mixture._replace(separation=0.68))
 PROBLEMS = {"idle": IDLE, "biting": BITING}
@@ -83,9 +85,9 @@ def chance_of_seats(seats, problem):
         kind, first = seat
         chance *= problem.cues[clause, kind]
         if first is None:
-            chance *= mixture.unexplained if kind >= PRAISE else 1
+            chance *= mixture.unexplained[kind - PRAISE] if kind >= PRAISE else 1
             continue
-        chance *= 1 - mixture.unexplained
+        chance *= 1 - mixture.unexplained[kind - PRAISE]
         chance *= (at_table[seat] or mixture.novelty) / (on_side[kind] + mixture.novelty)
         chance /= mean_over_centres(1.0, mixture)  # a density, against the uniform one
         at_table[seat] += 1
@@ -296,7 +298,10 @@ def test_reading_a_review_sums_out_its_mood_as_enumeration_does():
     kinds = np.r_[range(5), PRAISE + sides]  # of the options: five places, and then the findings
     weights = np.r_[np.ones(5), odds]
     priors = weights / np.bincount(kinds, weights)[kinds]
-    densities = np.exp(mixture.concentration * vectors[:3] @ centres.T)
+    beside = mixture.context * np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+    read = (np.eye(3) + beside) @ vectors[:3]
+    read /= np.linalg.norm(read, axis=1, keepdims=True)
+    densities = np.exp(mixture.concentration * read @ centres.T)
     densities = np.c_[np.ones((3, 5)), densities / mean_over_centres(1.0, mixture)]
     exact = np.zeros((3, 8))
     for mood, *options in itertools.product(range(3), *[range(8)] * 3):

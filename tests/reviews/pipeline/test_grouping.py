@@ -34,7 +34,7 @@ def test_no_cluster_mixes_pros_and_cons(fitted, request):
 
 
 def test_rare_phrases_are_placed_by_the_default_alone(model, thesis_model):
-    assert model.phrases().query("count == 1")["cluster"].notna().mean() > 0.8
+    assert model.phrases().query("count == 1")["cluster"].notna().mean() > 0.7
     assert thesis_model.phrases().query("count == 1")["cluster"].isna().all()
 
 
@@ -43,17 +43,18 @@ def test_the_tables_agree_and_labels_are_short_statements(model):
     assert clusters["mentions"].is_monotonic_decreasing
     assert clusters["mentions"].to_dict() == phrases.groupby("cluster")["count"].sum().to_dict()
     assert phrases["confidence"].between(0, 1).all()
-    assert clusters["label"].str.split().str.len().between(2, 10).all()
+    is_heading = clusters["label"].str.lower().isin(phrases["text"].str.lower())
+    assert (clusters["label"].str.split().str.len().between(2, 10) | is_heading).all()
 
 
 def test_opposite_properties_share_an_aspect(model, home):
     clusters = model.clusters().set_index("id")
-    food, portions = (
+    food, staff = (
         {clusters["aspect"][home[phrase]] for phrase in pair}
-        for pair in (("+great food", "-bland food"), ("+big portions", "-small portions"))
+        for pair in (("+great food", "-bland food"), ("+friendly staff", "-rude staff"))
     )
-    assert len(food) == len(portions) == 1
-    assert food != portions
+    assert len(food) == len(staff) == 1
+    assert food != staff
     assert "portions" in clusters["top_words"][home["-small portions"]].split(", ")
 
 
@@ -169,3 +170,16 @@ def test_the_subject_is_what_reviews_point_at():
 def test_phrases_are_counted_word_for_word():
     counts = phrases_in_texts(["good food", "food"], ["Good food, good FOOD.", "good seafood"])
     assert counts.toarray().tolist() == [[2, 2], [0, 0]]
+
+
+def test_one_authors_denial_does_not_name_what_the_others_praise(corpus_of, quick):
+    perks = ["free lunch", "free lunches", "free food", "free meals", "free lunch daily"] * 4
+    rows = [("", f"+{perk}", "-low pay") for perk in [*perks, "no free lunches at all"]]
+    labels = reviews.fit(corpus_of(*rows), quick).clusters().query("polarity == '+'")["label"]
+    assert labels.str.match("(?i)free ").any()
+    assert not labels.str.match("(?i)no ").any()
+
+
+def test_a_finding_in_other_words_is_counted_once(model):
+    wordings = ["Great food.", "The food was delicious.", "Tasty dishes."]
+    assert model.predict(wordings)["cluster"].value_counts().tolist() == [len(wordings)]

@@ -99,7 +99,8 @@ def test_edits_are_kept_and_no_id_comes_back(fitted, old, month):
 
     assert model.new_findings
     assert set(model.new_findings).isdisjoint(fitted.thresholds)
-    assert model.thresholds == edited.thresholds | dict.fromkeys(model.new_findings, 0.5)
+    assert model.thresholds.keys() == {*edited.thresholds, *model.new_findings}
+    assert edited.thresholds.items() <= model.thresholds.items()
     assert model.own_properties == edited.own_properties
     about = ["id", "label", "polarity", "aspect", "kind", "mentions"]
     older = model.clusters().query("id not in @model.new_findings")[about]

@@ -1,14 +1,22 @@
 """A collapsed Gibbs sampler for the mixture, and the estimate that its draws give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from core._archive import require, saved
-from core.reviews._data.arrays import NOWHERE, Floats, Integers, Sparse, count_pairs, membership
+from core.reviews._data.arrays import (
+    NOWHERE,
+    Flags,
+    Floats,
+    Integers,
+    Sparse,
+    count_pairs,
+    membership,
+)
 from core.reviews._methods.clauses.mixture import (
     FIRST_FINDING,
     LIFTS,
@@ -38,6 +46,12 @@ class Problem:
     review_of: Integers  # NOWHERE for a listed phrase, which says nothing of the mood
     levels: Integers  # each review's rating, from 0 up, or NOWHERE
     mixture: Mixture
+
+    def without_vectors(self, is_hidden: Flags) -> "Problem":
+        """These clauses join no finding. Their cues make up for that, so neither side gains."""
+        cues = self.cues.copy()
+        cues[is_hidden & self.vectors.any(axis=1), UNEXPLAINED:] /= self.mixture.unexplained
+        return replace(self, vectors=self.vectors * ~is_hidden[:, None], cues=cues)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,8 +163,8 @@ def log_joint(problem: Problem, draw: ChainState) -> float:
         np.log(cues).sum()
         + sum(map(mixture.evidence, np.sqrt(state.squares[found])))
         + (np.log(mixture.novelty) + gammaln(sizes) - sizes * mixture.evidence(1)).sum()
-        + state.sizes[UNEXPLAINED:FIRST_FINDING].sum() * np.log(mixture.unexplained)
-        + (totals * np.log1p(-mixture.unexplained) - gammaln(totals + mixture.novelty)).sum()
+        + state.sizes[UNEXPLAINED:FIRST_FINDING] @ np.log(mixture.unexplained)
+        + (totals * np.log(mixture.explained) - gammaln(totals + mixture.novelty)).sum()
     )
 
 

@@ -25,8 +25,9 @@ from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties
 from core.reviews._methods.clauses.cutting import cutter, wordings
-from core.reviews._methods.clauses.matcher import NO_ENCODINGS, NO_WHITENING, encoder_name
+from core.reviews._methods.clauses.matcher import NO_ENCODINGS, encoder_name
 from core.reviews._methods.clauses.mixture import MOODS, TONES, Findings, Mixture, Posterior
+from core.reviews._methods.clauses.projection import NO_PROJECTION
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.scorer import Encoding, FindingReader, FindingScorer
 from core.reviews._methods.fitted import Reader, Scorer
@@ -35,7 +36,7 @@ from core.text.tokens import words
 
 _MOST_EXAMPLES = 4000
 # Those properties were subjects, and so are wider than findings.
-_MIXTURE, _ODDS = Mixture(concentration=16, dimension=12), 10.0
+_MIXTURE, _ODDS = Mixture(concentration=16, dimension=12, context=0), 10.0
 
 
 @saved("ExampleScorer")
@@ -94,7 +95,7 @@ class ExampleScorer(Scorer):
             encoder_name(self.languages) if self.embeds else None,
             NO_ENCODINGS,
             QuickMatcher.untaught(LANGUAGES[self.languages[0]], texts),
-            NO_WHITENING,
+            NO_PROJECTION,
         )
         vectors = encoding.matcher().encode(texts).vectors
         sides, weights = (phrases.signs[rows] < 0).astype(np.int8), np.sqrt(phrases.counts[rows])

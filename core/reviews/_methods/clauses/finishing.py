@@ -24,12 +24,13 @@ from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     GENERAL_BLAME,
     GENERAL_PRAISE,
+    NARRATIVE,
     REQUEST,
     Encoded,
     Matcher,
-    Whitened,
 )
 from core.reviews._methods.clauses.mixture import UNEXPLAINED, Findings, Mixture, Posterior
+from core.reviews._methods.clauses.projection import Projected
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer, pooled, support_of
@@ -38,15 +39,17 @@ from core.text.lang import LANGUAGES
 from core.text.tokens import words
 
 THRESHOLD = 0.5
+_THRESHOLD_OF_BLAME = 0.7  # complaints lie closer together than praise, and are easier to confuse
 MOST_FINDINGS = 100
 
 _FEWEST_REVIEWS, _FEWEST_CLAUSES = 3, 2.5
 _MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
-_WELL_LISTED = 0.1  # the share of texts in lists, above which what nobody lists is an aside
 _MOSTLY = 0.6
 _HEADING_WORDS = 3
 _SURE = 0.75  # the mean chance, by their wording, that a finding's clauses are of its kind
-_LISTED_LIKENESS = 0.55  # the cosine from which a listed phrase is placed
+_MOST_NARRATIVE, _MOST_VERDICTS = 0.45, 0.14
+_SAME_MEANING, _SAME_CLAUSES = 0.735, 0.8  # cosines: with the labels, and without
+_LISTED_LIKENESS = 0.42  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
 
 
@@ -64,9 +67,9 @@ class Finishing:
         self._sample, self._encoding, self._matcher = sample, encoding, encoding.matcher(threads)
         self._encoded, self._findings, self._is_signed = encoded, findings, encoding.is_signed
         self._language = LANGUAGES[sample.languages[0]]
-        sizes = np.r_[sample.sizes, np.ones(len(sample.phrase_rows), dtype=np.int32)]
+        self._twins: dict[int, int] = {}
         self._cues = encoding.cues(encoded, sample.signs)
-        self._posterior = findings.posterior(encoded.vectors, self._cues, sizes)
+        self._posterior = findings.posterior(encoded.vectors, self._cues, sample.runs)
 
     def finish(
         self, corpus: Corpus, most: int, pins: Pins
@@ -80,7 +83,7 @@ class Finishing:
         chosen, labels = list(labelled), list(labelled.values())
         columns = np.full(len(self._findings.sides) + 2, NOWHERE)
         columns[chosen] = range(len(chosen))
-        for finding, column in self._paraphrases(chosen).items():
+        for finding, column in self._joined(chosen).items():
             columns[finding] = column
         general = range(2 * self._is_signed)
         columns[-2:][general] = [len(chosen) + side for side in general]
@@ -101,7 +104,7 @@ class Finishing:
             confidence.astype(np.float32),
             [str(number) for number in range(1, len(kept) + 1)],
             [names[column] for column in kept],
-            np.full(len(kept), THRESHOLD),
+            np.where(signs[kept] < 0, _THRESHOLD_OF_BLAME, THRESHOLD),
             [kinds[column] for column in kept],
             [themes[column] for column in kept],
             self._correlations(support[:, kept]),
@@ -123,11 +126,13 @@ class Finishing:
         The rarer side is favoured, as a few complaints outweigh stock praise.
         """
         sides, reviews = self._findings.sides, self._reviews
-        merits = reviews / np.sqrt(np.bincount(sides, reviews, 2)[sides].clip(min=1))
+        priorities = reviews / np.sqrt(np.bincount(sides, reviews, 2)[sides].clip(min=1))
         fewest = min(_FEWEST_REVIEWS, max(reviews.max(initial=0), 1))
-        waiting = [k for k in np.argsort(-merits, kind="stable").tolist() if reviews[k] >= fewest]
+        waiting = [
+            k for k in np.argsort(-priorities, kind="stable").tolist() if reviews[k] >= fewest
+        ]
         waiting = [k for k in waiting if self._is_specific(k)] or waiting
-        if len(self._sample.phrase_rows) >= _WELL_LISTED * len(self._sample.texts):
+        if self._sample.is_well_listed:  # what nobody lists is then an aside
             listed = self._posterior.findings[self._sample.clauses :].sum(axis=0)
             waiting = [k for k in waiting if listed[k] > THRESHOLD] or waiting
         labelled: dict[int, Label] = {}
@@ -141,11 +146,49 @@ class Finishing:
                 lambda texts, tried=tried: self._read_alone(texts).findings[:, tried],  # type: ignore[misc]
             )
             labelled |= {k: label for k, label in zip(tried, labels, strict=True) if label}
+            labelled = self._without_twins(labelled)
         if labelled or not (len(self._sample.phrases) or self._encoding.side):
             return labelled
         # Tags and one-word answers hold no statement, so each finding goes by its most typical.
         groups = {k: self._group(k) for k in largest}
         return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
+
+    def _without_twins(self, labelled: dict[int, Label]) -> dict[int, Label]:
+        """A finding that says in other words what a larger one says is counted for that one.
+
+        Words kept them apart in the fit, so the matcher alone compares their clauses and labels.
+        The pair takes the label that is nearer to both.
+        """
+        found, kept = np.array(list(labelled), dtype=int), dict(labelled)
+        sums, sides = self._plain_sums[found], self._findings.sides[found]
+        labels = self._matcher.matcher.encode([label.text for label in labelled.values()]).vectors
+        likeness = (unit_rows(sums) @ unit_rows(sums).T + labels @ labels.T) / 2
+        likeness *= np.tril(sides[:, None] == sides, -1)
+        for row, twin in enumerate(found.tolist()):
+            if likeness[row, larger := likeness[row].argmax()] > _SAME_MEANING:
+                likeness[:, row] = 0
+                sums[larger] += sums[row]
+                moved = [twin, *(k for k, into in self._twins.items() if into == twin)]
+                self._twins |= dict.fromkeys(moved, int(found[larger]))
+                label = kept.pop(twin)
+                if labels[row] @ sums[larger] > labels[larger] @ sums[larger]:
+                    kept[found[larger]], labels[larger] = label, labels[row]
+        return kept
+
+    @cached_property
+    def _plain_sums(self) -> Floats:
+        """For each finding, of its clauses' vectors as the matcher gave them."""
+        vectors = self._matcher.matcher.encode(self._sample.texts).vectors
+        return np.asarray(self._posterior.findings.T @ vectors)
+
+    def _joined(self, chosen: list[int]) -> dict[int, int]:
+        """Findings that are not shown, each with the place in `chosen` that it counts for."""
+        centres, sides = unit_rows(self._plain_sums), self._findings.sides
+        likeness = (centres @ centres[chosen].T) * (sides[:, None] == sides[chosen])
+        likeness[chosen] = 0
+        alike = np.flatnonzero(likeness.max(axis=1) > _SAME_CLAUSES).tolist()
+        twins = {twin: chosen.index(finding) for twin, finding in self._twins.items()}
+        return {k: int(likeness[k].argmax()) for k in alike} | self._paraphrases(chosen) | twins
 
     def _paraphrases(self, chosen: list[int]) -> dict[int, int]:
         """Findings that are not shown, each with a shown one that its authors mostly list."""
@@ -176,7 +219,11 @@ class Finishing:
         if not self._judges_wording:
             return True
         rows = self._members(finding)
-        return bool(self._cues[rows, UNEXPLAINED + self._findings.sides[finding]].mean() >= _SURE)
+        side, kinds = self._findings.sides[finding], self._encoded.take(rows).kinds.mean(axis=0)
+        # Praise of a named thing is often worded like a verdict. A complaint seldom is.
+        is_vague = kinds[NARRATIVE] > _MOST_NARRATIVE or kinds[GENERAL_BLAME] > _MOST_VERDICTS
+        is_vague &= (rows >= self._sample.clauses).sum() < OFTEN_LISTED
+        return bool(self._cues[rows, UNEXPLAINED + side].mean() >= _SURE and not is_vague)
 
     def _members(self, finding: int) -> Integers:
         return np.flatnonzero(self._posterior.findings[:, finding] > THRESHOLD)
@@ -194,7 +241,8 @@ class Finishing:
         listed = [self._sample.texts[row] for row in rows[rows >= self._sample.clauses]]
         if self._encoding.side and not listed:  # a short answer is as good as a listed heading
             listed = [text for text in texts if len(words(text)) <= _HEADING_WORDS]
-        return Group(texts, self._encoded.wording[rows[order]], likeness[order], centre, listed)
+        wording, side = self._encoded.wording[rows[order]], int(self._findings.sides[finding])
+        return Group(texts, wording, likeness[order], centre, side, listed)
 
     @cached_property
     def _listed_endings(self) -> list[tuple[str, ...]]:
@@ -269,7 +317,7 @@ class Finishing:
     def _to_encode(self, sampled: Integers, others: Integers) -> list[tuple[Integers, Matcher]]:
         """The rarest phrases of a large corpus are placed on their words, to save the time."""
         near, far = np.r_[sampled, others[: len(sampled)]], others[len(sampled) :]
-        quick = Whitened(self._encoding.quick, self._encoding.whitening)
+        quick = Projected(self._encoding.quick, self._encoding.projection)
         pairs = (
             (near, self._matcher),
             (far, quick if self._encoding.quick.is_english else self._matcher),
@@ -295,5 +343,5 @@ def fitted_findings(estimate: Estimate, vectors: Floats, mixture: Mixture) -> Fi
     kept = kept[sizes[kept] >= min(_FEWEST_CLAUSES, sizes.max(initial=0) / 10)]
     sums, sides = estimate.chances[:, kept].T @ vectors, estimate.sides[kept]
     totals = np.bincount(estimate.sides, sizes, 2) + mixture.novelty
-    odds = sizes[kept] / totals[sides] * (1 - mixture.unexplained) / mixture.unexplained
+    odds = sizes[kept] * (mixture.explained / mixture.unexplained / totals)[sides]
     return Findings.of(mixture, sums, odds, sides, estimate.moods)

@@ -116,8 +116,8 @@ def draw_clauses(
             weights[place] = cues[clause, place]
         for side in range(2):
             cue, found = cues[clause, UNEXPLAINED + side], blaming if side else praising
-            unit = cue * (1 - mixture.unexplained) / (found + mixture.novelty)
-            weights[UNEXPLAINED + side] = cue * mixture.unexplained
+            unit = cue * (1 - mixture.unexplained[side]) / (found + mixture.novelty)
+            weights[UNEXPLAINED + side] = cue * mixture.unexplained[side]
             weights[places + side] = unit * mixture.novelty * (free >= 0) * square
             for place in range(FIRST_FINDING, places):
                 if state.sides[place] != side:
@@ -229,6 +229,7 @@ def change_sides(
         if place >= FIRST_FINDING:
             side = state.sides[place]
             ratio = cues[clause, UNEXPLAINED + 1 - side] / cues[clause, UNEXPLAINED + side]
+            ratio *= (1 - mixture.unexplained[1 - side]) / (1 - mixture.unexplained[side])
             gains[place] += math.log(ratio) if ratio else -math.inf
             found, blaming = found + 1, blaming + side
     for place in state.places:

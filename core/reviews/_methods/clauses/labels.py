@@ -1,8 +1,9 @@
 """Naming findings and their themes: wordings are proposed, and the matcher judges them."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -10,8 +11,18 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import log_expit
 
-from core.reviews._data.arrays import Floats, Integers
-from core.reviews._methods.clauses.matcher import REQUEST, Encoded, Matcher, shipped, theme_vectors
+from core.reviews._data.arrays import Flags, Floats, Integers
+from core.reviews._data.properties import label_fault
+from core.reviews._methods.clauses.matcher import (
+    COMPLAINT,
+    PRAISE,
+    REQUEST,
+    Encoded,
+    Matcher,
+    shipped,
+    theme_vectors,
+)
+from core.text.english import NEGATIONS, is_noun
 from core.text.lang import ENGLISH, Language
 from core.text.lang.connectives import connectives_of
 from core.text.tokens import whole_words, words
@@ -21,14 +32,20 @@ OFTEN_LISTED = 5
 
 _CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 200, 16, 10, 6
 _SHARPNESS = 4.0  # a cosine, weighed against the log chance of being well worded
+_WELL_WORDED = 0.7  # the wording at which it is as likely as not
 _CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
 _WEIGHT_OF_LISTING = 0.8  # as a listed phrase is surely of its side, and is an author's heading
-_PLAIN_WISH = -2.0
+_WEIGHT_OF_WRITTEN = 0.4  # as the shipped statements are in good English
+_CENTRAL = 0.56  # the least cosine of a label to its finding's centre
+_WEIGHT_OF_RARITY, _COMMON = 0.3, 0.15  # a word of this share of the clauses costs nothing
+_SUREST_SIDE = 0.95
+_READABLE, _PLAIN_WISH = -0.5, -2.0  # the least wording of a label, and of one that asks
 _ONE_THEME = 0.62  # the mean cosine of theme vectors
 _THEME_WORDS = 8
-_WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.4, 0.18  # against a cosine, for a theme's name
-_ENDING = re.compile(r"(?<=...)(?:ing|e?d|e?s|ly|e)$")
-_UNFIT = re.compile(r"[█•*\"“”()\[\]]|\b(?:problems?|issues?)$", re.I)
+_WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.5, 0.14  # against a cosine, for a theme's name
+_RARE = 0.04  # of a finding's clauses
+_IDLE = frozenset(["the", "a", "an", "is", "are", "it", "and"])  # "not" and "too" say something
+_UNFIT = re.compile(r"[•*\"“”()\[\]]")
 
 
 class Group(NamedTuple):
@@ -38,6 +55,7 @@ class Group(NamedTuple):
     wording: Floats
     likeness: Floats  # to the centre
     centre: Floats
+    side: int  # 0 for praise and 1 for blame
     listed: Sequence[str]  # those of them that authors listed
 
     @property
@@ -67,25 +85,49 @@ def choose_labels(
     for column, (group, texts) in enumerate(zip(groups, proposed, strict=True)):
         rows = slice(start, start := start + len(texts))
         own = encoded.take(rows)
-        ranks = merits(own.vectors @ group.centre, own.wording) + list(map(_log_prior, texts))
-        ranks += np.isin(texts, group.listed) * _WEIGHT_OF_LISTING
-        # A wish can be read alone, though it is seldom worded as a heading.
-        is_readable = (own.wording > 0) | (
-            (own.kinds[:, REQUEST] > 0.9) & (own.wording > _PLAIN_WISH)
-        )
-        passes = (said[rows, column] > 0.5) & (is_readable | group.is_listed)
-        best = int(np.where(passes, ranks, -np.inf).argmax()) if passes.any() else None
-        if best is not None:
+        passes = (said[rows, column] > 0.5) & _is_true_of(group, texts, own)
+        if passes.any():
+            best = np.where(passes, _ranks(group, texts, own, language), -np.inf).argmax()
             labels.append(Label(_as_label(texts[best]), own.vectors[best]))
-        else:  # authors' own heading may be one word
-            labels.append(
-                Label(_as_label(group.texts[0]), group.centre) if group.is_listed else None
-            )
+        elif group.is_listed:  # its authors' own heading, which may be one word
+            heading = next(filter(_fits, group.texts), group.texts[0])
+            labels.append(Label(_as_label(heading), group.centre))
+        else:
+            labels.append(None)
     return labels
 
 
-def merits(likeness: Floats, wording: Floats) -> Floats:
-    return np.asarray(_SHARPNESS * likeness + log_expit(wording))
+def _is_true_of(group: Group, texts: Sequence[str], encoded: Encoded) -> Flags:
+    """Whether each wording is central, can be read alone, and denies only what the clauses deny."""
+    # A wish can be read alone, though it is seldom worded as a heading.
+    is_wish = (encoded.kinds[:, REQUEST] > 0.9) & (encoded.wording > _PLAIN_WISH)
+    is_readable = (encoded.wording > _READABLE) | is_wish | group.is_listed
+    may_deny = np.mean(list(map(_denies, group.texts[:_CLAUSES_READ]))) >= _COMMON
+    agrees = np.array([may_deny or not _denies(text) for text in texts], dtype=bool)
+    return np.asarray((encoded.vectors @ group.centre > _CENTRAL) & is_readable & agrees)
+
+
+def _denies(text: str) -> bool:
+    return not NEGATIONS.isdisjoint(words(text))
+
+
+def _ranks(group: Group, texts: Sequence[str], encoded: Encoded, language: Language) -> Floats:
+    """A log-linear score of each wording."""
+    headings = [text for text, count in Counter(group.listed).items() if count > 1]
+    of_other_side = encoded.kinds[:, (COMPLAINT, PRAISE)[group.side]]
+    return np.asarray(
+        label_scores(encoded.vectors @ group.centre, encoded.wording)
+        + list(map(_log_prior, texts))
+        + _WEIGHT_OF_LISTING * np.isin(texts, headings)
+        + _WEIGHT_OF_WRITTEN * np.array([text in _all_written() for text in texts])
+        + _WEIGHT_OF_RARITY * _log_generality(texts, group, language)
+        # Where the side is given, nothing else keeps praise from naming a complaint.
+        + np.log1p(-_SUREST_SIDE * of_other_side)
+    )
+
+
+def label_scores(likeness: Floats, wording: Floats) -> Floats:
+    return np.asarray(_SHARPNESS * likeness + log_expit(wording - _WELL_WORDED))
 
 
 def _log_prior(text: str) -> float:
@@ -94,11 +136,26 @@ def _log_prior(text: str) -> float:
     )
 
 
+def _log_generality(texts: Sequence[str], group: Group, language: Language) -> Floats:
+    """A word that few of the other clauses use is one writer's: a name, a dish or a misspelling."""
+    clauses = group.texts[:_CLAUSES_READ]
+    uses = Counter(term for text in clauses for term in _terms(text, language.stop_words, language))
+    shares = {term: max(count - 1, 0.3) / len(clauses) for term, count in uses.items()}
+    logs = {term: min(math.log(share / _COMMON), 0) for term, share in shares.items()}
+    rarest = min(logs.values(), default=0)
+    return np.array(
+        [
+            sum(logs.get(t, rarest) for t in _terms(text, language.stop_words, language))
+            for text in texts
+        ]
+    )
+
+
 def _proposals(group: Group, language: Language) -> Iterator[str]:
     """Its short clauses, the runs of words that its clauses share, and written statements."""
     texts = group.texts[:_CLAUSES_READ]
     opening = _opening(language.code)
-    order = np.argsort(-merits(group.likeness, group.wording)[: len(texts)], kind="stable")
+    order = np.argsort(-label_scores(group.likeness, group.wording)[: len(texts)], kind="stable")
     clauses = (opening.sub("", texts[row]).rstrip(" ,:;.!-") for row in order)
     yield from [text for text in clauses if _fits(text)][:_CLAUSES_TRIED]
     yield from [text for text, _ in Counter(group.listed).most_common(3) if _fits(text)]
@@ -110,7 +167,8 @@ def _proposals(group: Group, language: Language) -> Iterator[str]:
 def _fits(text: str) -> bool:
     said = whole_words(text)
     is_whole = bool(said) and said[0].start == 0 and said[-1].end == len(text)
-    return is_whole and FEWEST_WORDS <= len(said) <= MOST_WORDS and not _UNFIT.search(text)
+    is_faulty = _UNFIT.search(text) or label_fault(text, MOST_WORDS)
+    return is_whole and len(said) >= FEWEST_WORDS and not is_faulty
 
 
 def _shared_parts(texts: Sequence[str]) -> list[str]:
@@ -131,16 +189,22 @@ def _shared_parts(texts: Sequence[str]) -> list[str]:
 
 
 def _written(texts: Sequence[str]) -> list[str]:
-    """Those of the shipped statements that bring in no word of their own."""
-    uses = Counter(term for text in texts for term in _terms(text))
+    """Those of the shipped statements whose words are all common in these clauses."""
+    uses = Counter(term for text in texts for term in _terms(text, _IDLE))
     statements = _statements()
     fitting = {
         statement: (min(uses[term] for term in terms), len(terms))
         for term in uses
         for statement, terms in statements.get(term, ())
     }
+    rare = _RARE * len(texts)
     ranked = sorted(fitting, key=fitting.__getitem__, reverse=True)
-    return [text for text in ranked[:_WRITTEN_TRIED] if fitting[text][0] and _fits(text)]
+    return [text for text in ranked[:_WRITTEN_TRIED] if fitting[text][0] > rare and _fits(text)]
+
+
+@cache
+def _all_written() -> frozenset[str]:
+    return frozenset(shipped("labels").data["statements"])
 
 
 @cache
@@ -148,15 +212,14 @@ def _statements() -> dict[str, list[tuple[str, list[str]]]]:
     """With their terms, and under the first."""
     by_term = defaultdict(list)
     for statement in shipped("labels").data["statements"]:
-        if terms := _terms(statement):
+        if terms := _terms(statement, _IDLE):
             by_term[terms[0]].append((statement, terms))
     return by_term
 
 
-def _terms(text: str) -> list[str]:
-    """Roughly the stems, at a tenth of a stemmer's time."""
-    telling = (word for word in words(text) if word not in ENGLISH.stop_words)
-    return list(dict.fromkeys(_ENDING.sub("", word) for word in telling))
+def _terms(text: str, left_out: Container[str], language: Language = ENGLISH) -> list[str]:
+    telling = (word for word in words(text) if word not in left_out)
+    return list(dict.fromkeys(map(language.stem, telling)))
 
 
 @cache
@@ -195,7 +258,10 @@ def choose_themes(
         for word, share in uses.items():
             shares[language.stem(word)] += share / len(members)
         generic = shipped("labels").data["themes"] if language == ENGLISH else []
-        offered = [*(word.capitalize() for word, _ in uses.most_common(_THEME_WORDS)), *generic]
+        common = [
+            word for word, _ in uses.most_common(_THEME_WORDS) if not label_fault(f"a {word}", 2)
+        ]
+        offered = [*(w.capitalize() for w in common if not generic or is_noun(w)), *generic]
         likeness = theme_vectors(matcher.encode(offered).vectors) @ subjects[members].T
         used = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
         ranks = likeness.mean(axis=1) + _WEIGHT_OF_USE * np.sqrt(used)

@@ -33,8 +33,6 @@ BASES = {"english": embeddings.ENGLISH_WEIGHTS, "multilingual": embeddings.MULTI
 
 _BATCH = 32
 _STEPS_A_LOGIT = 8
-_CENTRING, _WHITENING = 0.5, 0.2  # in full, they would be 1 and 0.5
-_FEW_CLAUSES = 20
 # Pages read a corpus right after its fit, and again after every edit.
 _MOST_REMEMBERED = 100_000
 
@@ -73,52 +71,6 @@ class Matcher(ABC):
     @abstractmethod
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
         """No text's result depends on the others."""
-
-
-@saved("Whitening")
-@dataclass(frozen=True, eq=False)
-class Whitening:
-    """Plays down what a corpus's clauses share, which tells no finding from another."""
-
-    origin: Floats
-    matrix: Floats
-
-    def __post_init__(self) -> None:
-        require((len(self.origin), *self.matrix.shape) == (DIMENSIONS,) * 3, "sizes differ")
-
-    @classmethod
-    def of(cls, encoded: Encoded) -> "Whitening":
-        """It goes only part of the way, or the largest findings would be played down too."""
-        vectors, kinds = encoded.vectors, encoded.kinds
-        weights = kinds[:, PRAISE:].sum(axis=1)
-        weights /= weights.sum() + _FEW_CLAUSES
-        mean = weights @ vectors
-        # To ask for a thing and to complain of its lack is one finding.
-        gram = kinds.T @ kinds + _FEW_CLAUSES * np.eye(len(KINDS))
-        by_kind = np.linalg.solve(gram, kinds.T @ (vectors - mean))
-        asking = unit_rows(by_kind[[REQUEST]] - by_kind[[COMPLAINT]])
-        keep = np.eye(DIMENSIONS) - asking.T @ asking * (
-            kinds.sum(0)[COMPLAINT:].min() > _FEW_CLAUSES
-        )
-        centred = (vectors - _CENTRING * mean) @ keep
-        variances, axes = np.linalg.eigh(centred.T * weights @ centred)
-        scales = (variances.clip(min=0) + 1 / DIMENSIONS + (1 - weights.sum()) / 10) ** -_WHITENING
-        return cls(_CENTRING * mean, (keep @ (axes * scales) @ axes.T).astype(np.float32))
-
-    def __call__(self, encoded: Encoded) -> Encoded:
-        return Encoded(unit_rows((encoded.vectors - self.origin) @ self.matrix), encoded.logits)
-
-
-NO_WHITENING = Whitening(np.zeros(DIMENSIONS, np.float32), np.eye(DIMENSIONS, dtype=np.float32))
-
-
-@dataclass(frozen=True, eq=False)
-class Whitened(Matcher):
-    matcher: Matcher
-    whitening: Whitening
-
-    def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
-        return self.whitening(self.matcher.encode(texts, progress))
 
 
 @saved("Encodings")

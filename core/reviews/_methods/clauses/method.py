@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from core._progress import Progress, StoppedError, stoppable
 from core._remedies import Remedy
 from core._threads import available_cores
-from core.reviews._data.arrays import NOWHERE
+from core.reviews._data.arrays import NOWHERE, Floats
 from core.reviews._data.seen import Seen
 from core.reviews._methods.base import Method, Move, Quantity, Run, Task
 from core.reviews._methods.clauses import examples  # noqa: F401  # so that archives can name it
@@ -32,11 +32,11 @@ from core.reviews._methods.clauses.matcher import (
     NO_ENCODINGS,
     Encoded,
     Encodings,
-    Whitening,
     encoder_name,
     find_matcher,
 )
 from core.reviews._methods.clauses.mixture import Mixture
+from core.reviews._methods.clauses.projection import Projection
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample, draw_sample
 from core.reviews._methods.clauses.scorer import Encoding
@@ -127,26 +127,31 @@ class _State:
 
     @cached_property
     def encoding(self) -> Encoding:
-        corpus, (quick, encoded) = self._task.corpus, self._unwhitened
+        corpus, (quick, encoded) = self._task.corpus, self._unprojected
+        sample = self.sample
         with threadpool_limits(1):
-            whitening = Whitening.of(encoded)
+            projection = Projection.of(sample.texts, encoded, sample.languages[0])
         side, is_named = _SIDES[corpus.side], corpus.language is not None
         languages = self.sample.languages
         return Encoding(
-            languages, is_named, side, self.is_signed, self.encoder, self.known, quick, whitening
+            languages, is_named, side, self.is_signed, self.encoder, self.known, quick, projection
         )
 
     @cached_property
     def encoded(self) -> Encoded:
         with threadpool_limits(1):
-            return self.encoding.whitening(self._unwhitened[1])
+            return self.encoding.projection(self.sample.texts, self._unprojected[1])
 
     @cached_property
-    def _unwhitened(self) -> tuple[QuickMatcher, Encoded]:
+    def _unprojected(self) -> tuple[QuickMatcher, Encoded]:
         texts = self.sample.texts
         quick = QuickMatcher.untaught(LANGUAGES[self.sample.languages[0]], texts)
         with threadpool_limits(1):  # which adds in one order, on any number of cores
             return quick, self.known.of(texts) if self.encoder else quick.encode(texts)
+
+    @property
+    def vectors(self) -> Floats:
+        return MIXTURE.in_context(self.encoded.vectors, self.sample.runs)
 
     @cached_property
     def problem(self) -> Problem:
@@ -155,9 +160,8 @@ class _State:
             np.arange(len(sample.texts)) < sample.clauses, sample.review_of, NOWHERE
         )
         cues = self.encoding.cues(encoded, sample.signs)
-        return Problem(
-            encoded.vectors * sample.is_news[:, None], cues, review_of, sample.levels, MIXTURE
-        )
+        whole = Problem(self.vectors, cues, review_of, sample.levels, MIXTURE)
+        return whole.without_vectors(~sample.is_news)
 
     @cached_property
     def watcher(self) -> Watcher:
@@ -273,7 +277,7 @@ class ClauseRun(Run):
         state = self._state.warmed_up()
         pooled = state.pooled()
         with threadpool_limits(1):
-            findings = fitted_findings(pooled, state.encoded.vectors, MIXTURE)
+            findings = fitted_findings(pooled, state.vectors, MIXTURE)
             finishing = Finishing(sample, state.encoding, state.encoded, findings, task.threads)
             most = task.settings.clusters or MOST_FINDINGS
             phrases, properties, scorer = finishing.finish(task.corpus, most, task.pins)

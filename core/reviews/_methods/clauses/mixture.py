@@ -6,13 +6,13 @@ docs/property-default.md states it. Fitting and reading both use what is here.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from core._archive import require, saved
-from core.reviews._data.arrays import Floats, Integers, dense, membership, owners
+from core.reviews._data.arrays import Floats, Integers, dense, membership, owners, unit_rows
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     DIMENSIONS,
@@ -49,14 +49,29 @@ class Mixture(NamedTuple):
         effective one.
     novelty: α, the prior weight of a new finding.
     separation: the largest cosine between two findings of one side. Closer ones would be twins.
-    unexplained: the prior chance that praise or blame states no finding.
+    unexplained: the prior chances that praise, and that blame, states no finding. Praise is less
+        varied.
+    context: the weight of each neighbouring clause in a clause's vector.
     """
 
     concentration: float = 24.0
-    dimension: float = 13.0
-    novelty: float = 15.0
-    separation: float = 0.55
-    unexplained: float = 0.4
+    dimension: float = 17.5
+    novelty: float = 25.0
+    separation: float = 0.54
+    unexplained: tuple[float, float] = (0.18, 0.38)
+    context: float = 0.35
+
+    @property
+    def explained(self) -> Floats:
+        return 1 - np.array(self.unexplained)
+
+    def in_context(self, vectors: Floats, sizes: Integers) -> Floats:
+        """A thing may take two clauses to say. `sizes` are the reviews' numbers of clauses."""
+        pairs = np.float32(self.context) * (np.diff(owners(sizes)) == 0)[:, None]
+        joined = vectors.copy()
+        joined[1:] += pairs * vectors[:-1]
+        joined[:-1] += pairs * vectors[1:]
+        return unit_rows(joined)
 
     def evidence(self, length: float) -> float:
         """The log of the mean of exp(κ μ·s) over all centres μ, by Amos's bound, for |s| given."""
@@ -99,7 +114,7 @@ class Findings:
     sides: Integers
     odds: Floats  # the prior odds of each, against the unexplained of its side
     moods: Floats
-    mixture: Sequence[float]  # the fields of a `Mixture`
+    mixture: Sequence[Any]  # the fields of a `Mixture`
 
     def __post_init__(self) -> None:
         require(self.centres.shape == (len(self.sides), DIMENSIONS), "sizes differ")
@@ -118,7 +133,7 @@ class Findings:
     def posterior(self, vectors: Floats, cues: Floats, sizes: Integers) -> Posterior:
         """`sizes` are the reviews' numbers of clauses. Moods are summed out, with no rating."""
         mixture = Mixture(*self.mixture)
-        odds = vectors @ (mixture.concentration * self.centres.T)
+        odds = mixture.in_context(vectors, sizes) @ (mixture.concentration * self.centres.T)
         odds += np.log(self.odds) - mixture.evidence(1)
         np.exp(odds, out=odds)
         of_side = dense(membership(self.sides, 2))

@@ -32,7 +32,7 @@ from core.text.runs import runs_of
 from core.text.subwords import read_tokenizer
 from core.text.tokens import words
 
-_MOST_WORDS, _MOST_RUNS_REMEMBERED = 3000, 200_000
+_MOST_WORDS, MOST_RUNS_REMEMBERED = 3000, 200_000
 _RIDGE = 0.6
 
 
@@ -66,7 +66,9 @@ class QuickMatcher(Matcher):
         known = tuple(_commonest_words(texts))
         blank = cls(is_english, known, np.zeros((len(known) + 1, OUTPUTS), dtype=np.float16))
         errors = np.hstack(wanted) - np.hstack(blank.encode(texts))
-        uses = sparse.hstack([blank._uses(*_runs(texts)), np.ones((len(texts), 1), "f4")], "csr")
+        uses = sparse.hstack(
+            [blank._uses(*runs_by_text(texts)), np.ones((len(texts), 1), "f4")], "csr"
+        )
         gram = (uses.T @ uses).toarray() + _RIDGE * np.eye(uses.shape[1], dtype=np.float32)
         table = linalg.solve(gram, uses.T @ errors, assume_a="pos", overwrite_a=True)
         return cls(is_english, known, table.astype(np.float16))
@@ -79,23 +81,25 @@ class QuickMatcher(Matcher):
         return QuickMatcher(self.is_english, (*self.words, *(other.words[r] for r in rows)), table)
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
-        counts, runs = _runs(texts)
+        counts, runs = runs_by_text(texts)
         outputs = self._uses(counts, runs) @ self._table[:-1] + self._table[-1]
         if self.is_english:
-            vectors, logits = _network(counts @ _counted(runs, _pieces, len(_piece_vectors())))
+            vectors, logits = _network(
+                counts @ counted_in_runs(runs, _pieces, len(_piece_vectors()))
+            )
             outputs[:, :DIMENSIONS] += vectors
             outputs[:, DIMENSIONS:] += logits
         return Encoded.of(outputs)
 
     def _uses(self, counts: Sparse, runs: list[str]) -> Sparse:
         """(texts, words), with each row at length 1."""
-        return unit_rows(counts @ _counted(runs, self._rows_of, len(self.words)))
+        return unit_rows(counts @ counted_in_runs(runs, self._rows_of, len(self.words)))
 
     @cached_property
     def _rows_of(self) -> Callable[[str], list[int]]:
         rows = {word: row for row, word in enumerate(self.words)}
 
-        @lru_cache(_MOST_RUNS_REMEMBERED)
+        @lru_cache(MOST_RUNS_REMEMBERED)
         def rows_of(run: str) -> list[int]:
             return [rows[word] for word in words(run) if word in rows]
 
@@ -117,7 +121,7 @@ def _commonest_words(texts: Sequence[str]) -> dict[str, int]:
     return dict(uses.most_common(_MOST_WORDS))
 
 
-def _runs(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
+def runs_by_text(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
     """How often each text has each of the runs of characters between spaces."""
     runs = runs_of(texts)
     ends = np.searchsorted(runs.texts, np.arange(len(texts) + 1)).astype(np.int32)
@@ -125,7 +129,7 @@ def _runs(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
     return sparse.csr_array((ones, runs.numbers, ends), shape), runs.distinct
 
 
-def _counted(runs: list[str], columns_of: Callable[[str], list[int]], width: int) -> Sparse:
+def counted_in_runs(runs: list[str], columns_of: Callable[[str], list[int]], width: int) -> Sparse:
     rows = list(map(columns_of, runs))
     columns = np.fromiter(chain.from_iterable(rows), np.int32)
     ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
@@ -146,7 +150,7 @@ def _piece_vectors() -> Floats:
     return dequantized(shipped("quick").arrays, "pieces")
 
 
-@lru_cache(_MOST_RUNS_REMEMBERED)
+@lru_cache(MOST_RUNS_REMEMBERED)
 def _pieces(run: str) -> list[int]:
     return _tokenizer()(run)[1:-1]
 

@@ -29,6 +29,7 @@ _MOST_REVIEWS = 8_000
 _CLAUSES_A_REVIEW = 60
 _MIXED_SHARE, _RAREST_LANGUAGE = 0.1, 0.02  # of the reviews
 _MOST_DETECTED = 500
+_WELL_LISTED = 0.1  # of the texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,15 @@ class Sample:
     @property
     def clauses(self) -> int:
         return len(self.texts) - len(self.phrase_rows)
+
+    @property
+    def is_well_listed(self) -> bool:
+        return len(self.phrase_rows) >= _WELL_LISTED * len(self.texts)
+
+    @property
+    def runs(self) -> Integers:
+        """How many of the texts are read together: a review's clauses, or one listed phrase."""
+        return np.r_[self.sizes, np.ones(len(self.phrase_rows), dtype=np.int32)]
 
     @property
     def read(self) -> int:

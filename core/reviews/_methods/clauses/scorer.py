@@ -31,8 +31,6 @@ from core.reviews._methods.clauses.matcher import (
     GENERAL_PRAISE,
     Encoded,
     Encodings,
-    Whitened,
-    Whitening,
     find_matcher,
 )
 from core.reviews._methods.clauses.mixture import (
@@ -42,6 +40,7 @@ from core.reviews._methods.clauses.mixture import (
     Posterior,
     cues_of,
 )
+from core.reviews._methods.clauses.projection import Projected, Projection
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.fitted import Reader, Reading, Scorer
 from core.reviews._methods.routing import Routing
@@ -66,15 +65,15 @@ class Encoding:
     encoder: str | None
     known: Encodings
     quick: QuickMatcher
-    whitening: Whitening
+    projection: Projection
 
     def __post_init__(self) -> None:
         require(self.languages and set(self.languages) <= LANGUAGES.keys(), "no such language")
         require(self.encoder is None or self.encoder in BASES, "no such encoder")
 
-    def matcher(self, threads: int | None = None) -> Whitened:
+    def matcher(self, threads: int | None = None) -> Projected:
         found = self.encoder and find_matcher(self.encoder, self.known, threads=threads)[0]
-        return Whitened(found or self.quick, self.whitening)
+        return Projected(found or self.quick, self.projection)
 
     def cues(self, encoded: Encoded, signs: Integers) -> Floats:
         if not self.is_signed:
@@ -223,7 +222,7 @@ class FindingReader(Reader):
         return self._matcher.encode(wordings(self.phrases.texts[row] for row in rows)).vectors
 
     @cached_property
-    def _matcher(self) -> Whitened:
+    def _matcher(self) -> Projected:
         return self.scorer.encoding.matcher()
 
     @cached_property

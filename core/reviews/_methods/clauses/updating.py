@@ -124,8 +124,7 @@ class _Unexplained(_State):
 
     @cached_property
     def problem(self) -> Problem:
-        whole = super().problem
-        return replace(whole, vectors=whole.vectors * ~self._is_explained[:, None])
+        return super().problem.without_vectors(self._is_explained)
 
 
 class _Finishing(Finishing):
@@ -155,7 +154,7 @@ class _Finishing(Finishing):
         says = (self._posterior.findings > THRESHOLD) & sample.is_news[:, None]
         return np.asarray((membership(sample.review_of, len(sample.sizes)).T @ says > 0).sum(0))
 
-    def _paraphrases(self, chosen: list[int]) -> dict[int, int]:
+    def _joined(self, chosen: list[int]) -> dict[int, int]:
         return {}  # an old finding stays with the property that it has
 
     @cached_property
@@ -172,7 +171,7 @@ class _Proposal:
     def __init__(self, old: FindingScorer, state: _Unexplained, threads: int | None) -> None:
         self._old, self._state, self._threads = old, state, threads
         mixture, estimate = Mixture(*old.findings.mixture), state.pooled()
-        new = fitted_findings(estimate, state.encoded.vectors, mixture)
+        new = fitted_findings(estimate, state.vectors, mixture)
         # The odds are against all the claims of the side, and the chains saw only some.
         own = np.bincount(estimate.sides, estimate.chances.sum(axis=0), 2) + mixture.novelty
         share = own / (own + np.bincount(old.findings.sides, old.counts, 2))

@@ -18,7 +18,7 @@ from core.reviews._methods.clauses.chain import (
     mood_factors,
     overlaps,
 )
-from core.reviews._methods.clauses.labels import merits
+from core.reviews._methods.clauses.labels import label_scores
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, MOODS, UNEXPLAINED, UNRELATED
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.draws import Draw, draw_from
@@ -50,7 +50,7 @@ class Watcher:
     def name(self, clauses: Integers) -> str:
         vectors = self._problem.vectors[clauses]
         likeness = vectors @ unit_rows(vectors.sum(axis=0, keepdims=True))[0]
-        best = int(clauses[merits(likeness, self._wording[clauses]).argmax()])
+        best = int(clauses[label_scores(likeness, self._wording[clauses]).argmax()])
         return self._sample.texts[best][:_LONGEST_SHOWN]
 
     def draft(self, draw: ChainState) -> pd.DataFrame:
@@ -155,9 +155,7 @@ def clause_factors(
     columns = np.r_[range(UNEXPLAINED), UNEXPLAINED + sides[UNEXPLAINED:]]
     sizes = np.r_[state.sizes[places], mixture.novelty, mixture.novelty]
     found = slice(FIRST_FINDING, None)
-    sizes[found] *= (1 - mixture.unexplained) / np.bincount(sides[found], sizes[found])[
-        sides[found]
-    ]
+    sizes[found] *= (mixture.explained / np.bincount(sides[found], sizes[found]))[sides[found]]
     sizes[:UNEXPLAINED], sizes[UNEXPLAINED:FIRST_FINDING] = 1, mixture.unexplained
     meaning = np.zeros(len(sides))
     for row, place in enumerate(places[FIRST_FINDING:], FIRST_FINDING):
