@@ -17,7 +17,7 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.measure import measure, report
 from core import reviews
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core.workspace import Item, User, runs
 from core.workspace.samples import sample_corpus
 from pages.common.choices import whole_workspace

@@ -11,8 +11,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from core._limits import MEGABYTE
-from core._threads import available_cores
+from core._files import MEGABYTE
+from core._progress import available_cores
 
 
 class Measurement(NamedTuple):

@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.measure import data_folder, report
 from core import reviews
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core.workspace.corpora import add_corpus
 from core.workspace.runs import add_model
 from pages.common import workspace

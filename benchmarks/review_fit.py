@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.measure import measure, report
-from core._limits import MEGABYTE
+from core._files import MEGABYTE
 
 Figures = dict[str, Any]
 

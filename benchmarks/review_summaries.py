@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import measure, report
-from core._limits import MEGABYTE
-from core._threads import available_cores
+from core._files import MEGABYTE
+from core._progress import available_cores
 
 _TRAINING_REVIEWS = 3000
 _REVIEWS_A_PRODUCT = 10

@@ -21,7 +21,7 @@ from core.reviews._methods.thesis.method import DTM
 from core.reviews._methods.thesis.model import Topics
 from core.reviews._methods.thesis.preparation import Preparation
 from core.reviews._methods.thesis.sampler import Sampler
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import STOP_WORDS
 from core.text.tokens import words
 
 REVIEWS, LENGTH, TOPICS = 1941, 917, 20  # the thesis's restaurant training set

@@ -14,10 +14,9 @@ from nltk.tokenize import TextTilingTokenizer
 from benchmarks.measure import measure, report
 from benchmarks.rebuild_segmentation_model import read_transcripts
 from core import toc
-from core.text.lang import languages_of
-from core.text.lang.en.stopwords import STOP_WORDS
-from core.text.sentences import sentence_spans
-from core.text.tokens import words
+from core.text.english import STOP_WORDS
+from core.text.languages import languages_of
+from core.text.tokens import sentence_spans, words
 
 Transcript = list[list[str]]
 Method = Callable[[str, int | None], list[str]]

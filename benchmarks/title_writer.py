@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from benchmarks.measure import data_folder, measure, report
 from benchmarks.rebuild_title_model import read_talks
 from core._progress import silent
-from core.text.lang import ENGLISH
-from core.text.language_model.settings import Chat
+from core.text.language_model import Chat
+from core.text.languages import ENGLISH
 from core.toc._document.analysis import analyse
 from core.toc._methods.writer import LOCAL_PASSAGES
 from core.toc._methods.writer.local import MODEL, Decoder, find_writer

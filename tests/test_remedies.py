@@ -7,7 +7,7 @@ import pytest
 import typer
 
 from core import reviews, toc
-from core._remedies import FLAGS, Remedy, remedies_in, reword
+from core._errors import FLAGS, Remedy, remedies_in, reword
 from core.cli import app
 from pages.common.messages import CONTROLS, with_controls
 
@@ -77,5 +77,5 @@ def test_every_control_exists():
 def test_the_library_names_no_flag():
     paths = set((ROOT / "core").rglob("*.py")) - set((ROOT / "core/cli").rglob("*.py"))
     paths = {path for path in paths if re.search("--[a-z]", path.read_text(encoding="utf-8"))}
-    texts = strings_in(paths - {ROOT / "core/_remedies.py"})
+    texts = strings_in(paths - {ROOT / "core/_errors.py"})
     assert [text for text in texts if re.search(r"(?<![^ (])--[a-z]{3}", text)] == []

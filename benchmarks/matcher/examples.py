@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from core.reviews import Review, read
 from core.reviews._data.arrays import NOWHERE
-from core.reviews._methods.clauses.cutting import cutter
+from core.reviews._data.clauses import cutter
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     GENERAL_BLAME,

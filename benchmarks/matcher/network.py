@@ -21,7 +21,7 @@ from core.reviews._methods.clauses.matcher import (
     NARRATIVE,
     REQUEST,
 )
-from core.text.subwords import read_tokenizer
+from core.text.embeddings import read_tokenizer
 
 THEME_DIMENSIONS = 64
 _ROW = 64  # tokens. Several texts share a row, as padding would double the time.

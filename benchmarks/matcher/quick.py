@@ -13,7 +13,7 @@ from torch.nn import functional as fn
 
 from benchmarks.matcher.network import Output, imitation_loss
 from core.reviews._methods.clauses.matcher import DIMENSIONS, LONGEST, OUTPUTS
-from core.text.subwords import read_tokenizer
+from core.text.embeddings import read_tokenizer
 
 _HIDDEN, _BATCH = 384, 512
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from core._errors import InputError
 from core.charts._labels import ACCENT, CON, MUTED, NEUTRAL
-from core.reviews._evaluation.methods import MODELS, NAMES
+from core.reviews._evaluation.result import MODELS, NAMES
 
 _MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _LOWEST_ON_A_LOG_SCALE = 1e-4

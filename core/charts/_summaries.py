@@ -14,7 +14,7 @@ from core.charts._labels import (
     property_names,
     shortened,
 )
-from core.text.percentages import percent
+from core.text.formatting import percent
 
 _ROW_HEIGHT = 21
 _LONGEST_LABEL = 48  # characters

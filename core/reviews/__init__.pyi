@@ -24,8 +24,8 @@ from ._prediction.predictor import Evidence as Evidence
 from ._prediction.predictor import Prediction as Prediction
 from ._reading import preview as preview
 from ._reading import read as read
+from ._reading import read_clusters as read_clusters
 from ._reading import stream as stream
-from ._reading.gold_clusters import read_clusters as read_clusters
 from ._revision.labels import Labels as Labels
 from ._revision.labels import propose_labels as propose_labels
 from ._revision.revision import Plan as Plan

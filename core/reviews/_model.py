@@ -53,7 +53,7 @@ from core.reviews._saving import MODEL, opening
 from core.reviews._summary.checks import SamplingFrame, check_table, require_findings
 from core.reviews._summary.scoring import counted_properties
 from core.reviews._summary.summary import Summary, summarize
-from core.text.lang import ENGLISH, LANGUAGES
+from core.text.languages import ENGLISH, LANGUAGES
 
 _TYPICAL_PHRASES = 30
 _SAME_WITH_ANY_ANSWERS = ("_reader", "_locator", "_phrases", "_clusters")

@@ -33,7 +33,7 @@ from core.reviews._methods.diagnosis import Diagnosis
 from core.reviews._methods.settings import Settings
 from core.reviews._model import Model
 from core.reviews._saving import CHECKPOINT, Checkpoint, opening
-from core.text.plurals import counted
+from core.text.formatting import counted
 
 _FEW_REVIEWS = 50
 

@@ -17,7 +17,7 @@ from core.reviews._model import Model
 from core.reviews._reading import read
 from core.reviews._reading.sources import Sources, listed
 from core.reviews._summary.summary import Summary
-from core.text.plurals import counted
+from core.text.formatting import counted
 
 EXPORT = "export file"  # the kept column that says which export brought a review
 

@@ -14,11 +14,9 @@ import numpy as np
 import pandas as pd
 import regex
 
-from core._errors import InputError
-from core._progress import Progress, resolve_progress, silent, stop_on_interrupt
-from core._remedies import Remedy
+from core._errors import InputError, Remedy
+from core._progress import Progress, available_cores, resolve_progress, silent, stop_on_interrupt
 from core._statistics import SignTest, sign_test
-from core._threads import available_cores
 from core.toc._contents import Contents
 from core.toc._document.analysis import title_length
 from core.toc._document.tree import Node, NodePath
@@ -26,7 +24,7 @@ from core.toc._generation import TitleWords, check_title_words
 from core.toc._methods import METHODS, THESIS_METHODS
 from core.toc._methods.base import Book, TrainingTask
 from core.toc._model import TitleModel, find_titler, language_warnings
-from core.toc._reading.headings.numbering import find_ordinal
+from core.toc._reading.heading_text import find_ordinal
 from core.toc._rouge import is_full_match, rouge_1, rouge_l, rouge_w, shared_words
 from core.toc._search import title_key
 from core.toc._training import analyse_books, as_books, as_methods, check_settings, train_titlers

@@ -15,10 +15,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import regex
 
-from core._errors import InputError
+from core._errors import InputError, Remedy
 from core._files import FilePath, Source, name_of, read_source, write_file
-from core._remedies import Remedy
-from core.text.escaping import escape_markdown
+from core.text.formatting import escape_markdown
 from core.toc._document.tree import CONTROL, Node, NodePath, Paragraph, clock, section_number
 
 if TYPE_CHECKING:

@@ -4,10 +4,9 @@ import logging
 from collections.abc import Mapping
 from typing import Literal, get_args
 
-from core._errors import InputError
+from core._errors import InputError, Remedy
 from core._progress import Progress, resolve_progress
-from core._remedies import Remedy
-from core.text.language_model.settings import LanguageModel
+from core.text.language_model import LanguageModel
 from core.toc._contents import Contents
 from core.toc._document.analysis import LONGEST_TITLE, analyse, title_length
 from core.toc._document.tree import Node, NodePath

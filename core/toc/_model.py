@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._archive import Archive, Format
-from core._errors import InputError
+from core._errors import InputError, Remedy
 from core._files import FilePath, Source, write_file
-from core._remedies import Remedy
-from core.text.lang import ENGLISH
+from core.text.languages import ENGLISH
 from core.toc._document.analysis import Analysis
 from core.toc._document.tree import Node
 from core.toc._methods import FAMILIES, METHODS, family, family_of

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from core.toc._document.tree import Node, NodePath
-from core.toc._reading.headings.numbering import Ordinal, find_label, find_ordinal
+from core.toc._reading.heading_text import Ordinal, find_label, find_ordinal
 from core.toc._rouge import rouge_words
 
 _FEWEST_TELLING_WORDS = 3  # many books have an "Introduction" and "Further reading"

@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import STOP_WORDS
 from core.text.tokens import stem, words
 from core.toc._document.analysis import Ids, Section
 

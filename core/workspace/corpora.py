@@ -6,7 +6,7 @@ from typing import Any
 
 from core.reviews._data.corpus import Corpus
 from core.reviews._data.corpus_file import corpus_from_bytes, corpus_to_bytes
-from core.text.lang import LANGUAGES
+from core.text.languages import LANGUAGES
 from core.workspace.access import Access, may_delete
 from core.workspace.items import SOURCE, Item, Workspace
 

@@ -8,11 +8,10 @@ from functools import lru_cache
 
 from core import reviews
 from core.reviews._annotation.annotations import Annotations
-from core.reviews._annotation.log import CHECK, Entry, new_id, time_after
-from core.reviews._annotation.own import defining
+from core.reviews._annotation.log import CHECK, Entry, defining, new_id, time_after
 from core.reviews._annotation.state import State
-from core.reviews._data.own_property import OWN_PREFIX
-from core.text.plurals import counted
+from core.reviews._data.properties import OWN_PREFIX
+from core.text.formatting import counted
 from core.workspace.access import Access, User
 from core.workspace.items import Item
 from core.workspace.runs import (

@@ -10,9 +10,9 @@ from core import reviews, samples
 from core._archive import Format
 from core._errors import InputError
 from core._progress import Progress
-from core.reviews._evaluation.methods import MODELS as MODELS
-from core.reviews._evaluation.methods import USUAL_MODELS as USUAL_MODELS
 from core.reviews._evaluation.parts import split
+from core.reviews._evaluation.result import MODELS as MODELS
+from core.reviews._evaluation.result import USUAL_MODELS as USUAL_MODELS
 from core.workspace.access import Access
 from core.workspace.corpora import GOLD_CLUSTERS, load_corpus
 from core.workspace.current import current
@@ -74,7 +74,7 @@ def refusals(corpus: Item) -> dict[str, str]:
 
 @lru_cache(maxsize=32)
 def _refusal(item: Item, gold: str, *version: object) -> str | None:
-    from core.reviews._evaluation.question_sets import QuestionSets  # slow to import
+    from core.reviews._evaluation.questions import QuestionSets  # slow to import
 
     usual, (corpus, clusters) = reviews.Settings(), _gold_data(item, gold)
     try:

@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from core._files import check_writable
-from core._locations import WORKBENCH
+from core._errors import remedies_in, reword
+from core._files import WORKBENCH, check_writable
 from core._progress import interrupted, stop_on_interrupt, stoppable
-from core._remedies import remedies_in, reword
 from core._tables import records, to_csv
-from core.text.escaping import escape_markdown
+from core.text.formatting import counted, escape_markdown, percent
 from core.text.masking import masked
-from core.text.percentages import percent
-from core.text.plurals import counted
 
 __all__ = [
     "WORKBENCH",
@@ -33,6 +30,6 @@ __all__ = [
 
 def documents_in(folder: Path) -> Iterator[Path]:
     """The files that `toc.read` takes from a folder."""
-    from core.toc._reading import several
+    from core.toc._reading import folders
 
-    return several.documents_in(folder)
+    return folders.documents_in(folder)

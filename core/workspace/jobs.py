@@ -19,8 +19,7 @@ from typing import Any, NamedTuple, TypeVar
 from filelock import FileLock, Timeout
 
 from core._errors import InputError
-from core._progress import Progress, StoppedError
-from core._threads import available_cores
+from core._progress import Progress, StoppedError, available_cores
 from core.workspace.database import Database
 
 Work = Callable[[Progress, threading.Event], Any]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from core._errors import InputError
 from core._progress import Progress
-from core.text.language_model.settings import LanguageModel
+from core.text.language_model import LanguageModel
 from core.toc._contents import Contents
 from core.toc._document.analysis import analyse
 from core.toc._document.node_json import dump_node, load_node

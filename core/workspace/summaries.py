@@ -14,17 +14,14 @@ from core.reviews import Corpus, Model, OwnProperty, Summary
 from core.reviews._data.answers import text_key
 from core.reviews._data.clauses import text_of
 from core.reviews._prediction.own_clauses import ClauseIndex, clause_table
-from core.reviews._summary import summarize_matches
+from core.reviews._summary.analysis import TITLES, change_in_short
 from core.reviews._summary.brief import LONGEST_QUOTE, LONGEST_WORDING
 from core.reviews._summary.checks import A_ROUND
-from core.reviews._summary.export.report import brief_page
-from core.reviews._summary.export.sheets import for_people, with_coverage
-from core.reviews._summary.findings import TITLES, change_in_short
-from core.reviews._summary.matches import Matches
-from core.reviews._summary.names import find_properties
+from core.reviews._summary.exports import brief_page, for_people, with_coverage
 from core.reviews._summary.periods import Period
-from core.reviews._summary.predictor import all_properties
-from core.reviews._summary.scoring import ScoredBatch, Scorer
+from core.reviews._summary.scoring import BatchScorer, Matches, ScoredBatch, all_properties
+from core.reviews._summary.shares import find_properties
+from core.reviews._summary.summary import summarize_matches
 
 __all__ = [
     "A_ROUND",
@@ -52,7 +49,7 @@ def scoring_key(model: Model) -> Hashable:
 
 
 def score_corpus(model: Model, corpus: Corpus, progress: Progress, stop: threading.Event) -> Scores:
-    scorer, report = Scorer(model), stoppable(progress, stop)
+    scorer, report = BatchScorer(model), stoppable(progress, stop)
     step = _EMBEDDED_AT_ONCE if model.reads_with_embeddings else _READ_AT_ONCE
     scores: list[ScoredBatch] = []
     for start in range(0, len(corpus), step):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from core._progress import Progress
-from core.text.lang import ENGLISH
+from core.text.languages import ENGLISH
 from core.toc._document.analysis import analyse
 from core.toc._methods.checks import TitleChecks
 from core.toc._methods.writer import WrittenTitles, write_titles

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core import toc
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 from tests.toc.documents import line, pdf, prose
 
 BOOK = SAMPLE_DATA / "book.md"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from core import reviews
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 
 SAMPLE = SAMPLE_DATA / "restaurants.jsonl"
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 
 BOOK = SAMPLE_DATA / "book.md"
 

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from core import InputError, LanguageModel
-from core.text.language_model.client import Client, Usage, ask
+from core.text.language_model import Client, Usage, ask
 from tests.endpoint import KEY, Endpoint, completion, refusal
 
 

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from core import LanguageModel, reviews, samples, toc
-from core.text.language_model.client import ask
+from core.text.language_model import ask
 from tests.endpoint import KEY
 
 

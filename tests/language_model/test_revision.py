@@ -6,7 +6,7 @@ import pytest
 from core import InputError, reviews, samples
 from core.reviews._revision import asking
 from core.reviews._revision.asking import CONTROLS, Pair
-from core.text.language_model.client import Client
+from core.text.language_model import Client
 from tests.endpoint import refusal
 from tests.language_model.reader import PARKING, Reader
 

@@ -10,7 +10,7 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from core import reviews, samples
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core.workspace import Item, Workspace
 from core.workspace.runs import run_status, start_run, training_job
 from core.workspace.samples import sample_corpus, sample_document

@@ -4,7 +4,7 @@ import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from core import InputError
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core._tables import to_csv
 from pages.common.navigation import PAGES
 

@@ -5,7 +5,7 @@ from inspect import cleandoc
 
 import pytest
 
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 
 LESSONS = {
     script.stem: cleandoc(ast.literal_eval(call.args[1]))

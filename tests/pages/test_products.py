@@ -3,7 +3,7 @@ import re
 import pytest
 
 from core import reviews
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 from core.workspace import updates
 from core.workspace.corpora import add_corpus, load_corpus
 from core.workspace.current import current

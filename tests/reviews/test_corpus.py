@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from core import InputError, reviews, samples
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 from core.reviews._data.corpus_file import corpus_from_bytes, corpus_to_bytes
 
 CAFES = b"""id,product,rating,date,city,text,pros,cons

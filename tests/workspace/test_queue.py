@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from core import reviews, samples
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core.workspace import User, Workspace, evaluations, jobs, runs, task
 from core.workspace.corpora import add_corpus
 from core.workspace.documents import train_title_model

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core import InputError
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core.workspace import Workspace, default_folder
 from core.workspace.database import FORMAT_VERSION
 

@@ -28,8 +28,8 @@ from core.reviews._revision.revision import QUESTIONS, Plan, plan_revision
 from core.reviews._summary.brief import BriefChoices
 from core.reviews._summary.checks import SamplingFrame
 from core.reviews._tuning import ScoreCache, Tuning, tune_with_labels
-from core.text.escaping import escape_formula
-from core.text.language_model.settings import LanguageModel
+from core.text.formatting import escape_formula
+from core.text.language_model import LanguageModel
 
 
 class Annotations:

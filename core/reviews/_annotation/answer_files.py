@@ -20,8 +20,7 @@ from core.reviews._model import Model
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.table import Options, Report, as_text
 from core.reviews._reading.values import clean
-from core.text.escaping import unescape_formula
-from core.text.plurals import counted
+from core.text.formatting import counted, unescape_formula
 from core.text.tokens import words
 
 QUESTION_FORMATS = (".jsonl", ".csv", ".xlsx")

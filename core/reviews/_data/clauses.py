@@ -10,8 +10,7 @@ import numpy as np
 
 from core.reviews._data.arrays import Integers
 from core.reviews._data.corpus import Keyphrase, Review
-from core.text.lang import LANGUAGES
-from core.text.lang.connectives import connectives_of
+from core.text.languages import LANGUAGES, connectives_of
 from core.text.masking import masked
 
 Span = tuple[int, int]
@@ -222,11 +221,3 @@ def _trimmed(text: str, stretches: Spans) -> list[Span]:
             if _LETTER.search(clause := piece[0].rstrip(", \t\r")):
                 spans.append((piece.start(), piece.start() + len(clause)))
     return spans
-
-
-# Former names
-review_spans = _listed_spans
-
-
-def clause_spans(text: str) -> list[Span]:
-    return [(start, end) for start, end in cutter(("en",)).cut([Review("", text)]).spans.tolist()]

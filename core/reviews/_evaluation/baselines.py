@@ -7,8 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from core._progress import Progress
-from core._threads import available_cores
+from core._progress import Progress, available_cores
 from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, membership
 from core.reviews._data.phrases import Phrases, phrases_in_texts
 from core.reviews._evaluation.measures import Answers

@@ -26,7 +26,7 @@ from core.reviews._methods.clauses import quick
 from core.reviews._methods.clauses.matcher import Encoded, Matcher
 from core.reviews._methods.clauses.mixture import TONES, cues_of
 from core.reviews._prediction.predictor import Batch
-from core.text.lang import ENGLISH, LANGUAGES
+from core.text.languages import ENGLISH, LANGUAGES
 from core.text.tokens import words
 
 ALIKE = 0.6

@@ -10,10 +10,9 @@ from core._progress import Progress, resolve_progress, silent
 from core.reviews._data.properties import OwnProperty, label_fault
 from core.reviews._model import Model
 from core.reviews._revision import asking
-from core.text.lang import ENGLISH, LANGUAGES, Language
-from core.text.language_model.client import Client
-from core.text.language_model.settings import LanguageModel
-from core.text.plurals import counted
+from core.text.formatting import counted
+from core.text.language_model import Client, LanguageModel
+from core.text.languages import ENGLISH, LANGUAGES, Language
 from core.text.tokens import whole_words, words
 
 EXCERPTS, LONGEST_EXCERPT = 15, 160  # for one group; characters

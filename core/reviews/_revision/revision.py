@@ -35,9 +35,8 @@ from core.reviews._revision.labels import (
     language_of,
     with_warnings,
 )
-from core.text.language_model.client import Client
-from core.text.language_model.settings import LanguageModel
-from core.text.plurals import counted
+from core.text.formatting import counted
+from core.text.language_model import Client, LanguageModel
 from core.text.tokens import whole_words, words
 
 QUESTIONS = 900

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core._errors import InputError
-from core._remedies import Remedy
+from core._errors import InputError, Remedy
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.corpus import Corpus, Filter
 from core.reviews._data.properties import OWN_PREFIX
@@ -42,8 +41,7 @@ from core.reviews._summary.tally import (
     UnexplainedCollector,
     highest_low_rating,
 )
-from core.text.percentages import percent
-from core.text.plurals import counted
+from core.text.formatting import counted, percent
 
 TITLES = {
     "complaints": "Top complaints",

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
-from core._errors import InputError
-from core._remedies import reword
+from core._errors import InputError, reword
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.clauses import text_of
 from core.reviews._data.properties import LONGEST_LABEL
@@ -19,9 +18,7 @@ from core.reviews._summary.analysis import Analysis, findings, listed, notes
 from core.reviews._summary.changes import Change
 from core.reviews._summary.periods import dates_in_words
 from core.reviews._summary.shares import Quote
-from core.text.escaping import escape_markdown
-from core.text.percentages import percent
-from core.text.plurals import counted
+from core.text.formatting import counted, escape_markdown, percent
 
 LONGEST_WORDING, LONGEST_QUOTE = LONGEST_LABEL, 400  # characters
 

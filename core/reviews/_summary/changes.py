@@ -27,7 +27,7 @@ from core.reviews._summary.scan import (
     log_ratio,
 )
 from core.reviews._summary.tally import POOLED, Observations
-from core.text.percentages import percent
+from core.text.formatting import percent
 
 MOST_PRODUCTS = 50  # that are scanned one by one
 USUAL_SHARE = 0.05  # from which `Changes.least_seen` is reckoned

@@ -15,9 +15,8 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, Template
 
-from core._errors import InputError
+from core._errors import InputError, reword
 from core._files import FilePath
-from core._remedies import reword
 from core._tables import records, sheet_cell, to_csv, to_xlsx
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.properties import OWN_PREFIX
@@ -26,7 +25,7 @@ from core.reviews._summary.brief import Brief, BriefChoices, write_brief
 from core.reviews._summary.changes import Change
 from core.reviews._summary.shares import NAMED, SIDES, Quote, Shares, side_of
 from core.reviews._summary.tally import EVERYTHING
-from core.text.percentages import percent
+from core.text.formatting import percent
 
 _PRODUCTS_AT_ONCE = 1000
 

@@ -18,8 +18,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from core._progress import Progress, silent
-from core._threads import available_cores
+from core._progress import Progress, available_cores, silent
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, owners
 from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Keyphrase, Polarity, Review
@@ -358,7 +357,3 @@ def _match(rows: list[_Row]) -> Matches:
         for id_, title, text, listed in rows
     ]
     return scorer.match(batch, lists)
-
-
-# Former names
-Scorer = BatchScorer

@@ -14,7 +14,7 @@ from core.reviews._data.arrays import NOWHERE, Floats, Integers
 from core.reviews._data.corpus import Corpus
 from core.reviews._summary.periods import date_in_words
 from core.reviews._summary.tally import EVERYTHING, UNNAMED, Observations, Tally, best_quotes
-from core.text.plurals import counted
+from core.text.formatting import counted
 from core.text.tokens import word_count
 
 SIDES = ("pros", "cons", "requests", "keyphrases")

@@ -21,8 +21,8 @@ from core.reviews._summary.periods import Period
 from core.reviews._summary.scoring import Matches, Predictor, counted_properties, match_batches
 from core.reviews._summary.shares import Shares, find_properties, mention_table, signed_names
 from core.reviews._summary.tally import Tally, UnexplainedCollector
-from core.text.lang import LANGUAGES
-from core.text.plurals import counted
+from core.text.formatting import counted
+from core.text.languages import LANGUAGES
 
 _TASK = "Reading the reviews"
 _FEW_UNREAD = 0.05

@@ -15,10 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.lang import Language, language_of
-from core.text.lang.en.tagging import tag
-from core.text.sentences import sentence_spans
-from core.text.tokens import Token, stem, tokenize
+from core.text.english import tag
+from core.text.languages import Language, language_of
+from core.text.tokens import Token, sentence_spans, stem, tokenize
 from core.toc._document.tree import Node, NodePath, turns
 
 Ids = NDArray[np.int32]

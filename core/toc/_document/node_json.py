@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from core._errors import InputError
-from core._limits import DEEPEST_TREE
+from core._files import DEEPEST_TREE
 from core.toc._document.tree import Anchor, Node
 
 FORMAT_VERSION = 3  # an anchor of version 1 has no speaker, and before 3 none is set off

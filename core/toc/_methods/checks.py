@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.lang import ENGLISH
-from core.text.lang.en import title_words as english
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text import title_words as english
+from core.text.english import STOP_WORDS
+from core.text.languages import ENGLISH
 from core.text.tokens import stem, words
 from core.toc._document.analysis import LONGEST_TITLE, Analysis, title_length
 from core.toc._search import title_key

@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core._errors import InputError
-from core._limits import DEEPEST_TREE
+from core._errors import InputError, Remedy
+from core._files import DEEPEST_TREE
 from core._progress import Progress, resolve_progress
-from core._remedies import Remedy
 from core.text.embeddings import ENGLISH_MEANING, MULTILINGUAL, find_encoder
-from core.text.lang import ENGLISH, Language, language_of
+from core.text.languages import ENGLISH, Language, language_of
 from core.toc._document.tree import Node, excerpt, flattened
 from core.toc._segmentation.evidence import UnitContent
 from core.toc._segmentation.fixed_cuts import find_adverts, find_joins

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
-from core.text.lang import ENGLISH, Language
+from core.text.languages import ENGLISH, Language
 from core.toc._segmentation.units import Floats, Units
 
 _REACHES = (1, 40, 120, 360)  # words compared on each side of a gap; 1 means one unit

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from core._progress import Progress, silent
 from core.text.embeddings import Encoder
-from core.text.sentences import sentence_spans
-from core.text.tokens import whole_words, words
+from core.text.tokens import sentence_spans, whole_words, words
 from core.toc._document.tree import CODE_INDENT, Anchor, Node, turns
 
 Floats = NDArray[np.float64]

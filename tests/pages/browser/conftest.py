@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 
 PATIENCE = 180  # seconds: only a hang should ever reach it
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from tests.pages.browser.steps import download, keyed, open_view, press, upload
 
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, reviews, samples
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 
 SAMPLE = SAMPLE_DATA / "restaurants.jsonl"
 NARROW = reviews.OwnProperty("overcooked", side="topic")  # which misses most of what "food-" is

@@ -1,7 +1,7 @@
 import pytest
 
 from core import reviews
-from core.reviews._methods.clauses.cutting import cutter
+from core.reviews._data.clauses import cutter
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from core import reviews
 from core.reviews._methods.clauses import matcher
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, UNEXPLAINED
-from core.reviews._sampler.diagnosis import FEWEST_DRAWS
+from core.reviews._methods.diagnosis import FEWEST_DRAWS
 
 
 @pytest.fixture(params=["words", "encoder"])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, charts, reviews, samples
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 
 CORPUS, CLUSTERS = samples.restaurants(), samples.restaurant_clusters()
 QUICK = reviews.Settings.preset("quick", chains=1)

@@ -12,7 +12,7 @@ from benchmarks.reviews.grouping import k_means
 from benchmarks.reviews.peers import Peer
 from benchmarks.reviews.tasks import Exports, Lists, Opinions
 from core import reviews, samples
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 
 
 def write_lines(path, records):

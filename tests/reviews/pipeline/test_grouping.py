@@ -3,7 +3,7 @@ import pytest
 
 from core import InputError, reviews, samples
 from core.reviews._data.phrases import phrase_id, phrases_in_texts
-from core.reviews._methods.word_topics.gists import find_subjects, gist
+from core.reviews._methods.thesis.naming import find_subjects, gist
 
 
 def planted_purity(model):

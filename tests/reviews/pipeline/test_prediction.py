@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from core import InputError, reviews, samples
-from core.reviews._data.clauses import clause_spans
+from core.reviews._data.clauses import cutter
 from core.reviews._thresholds import best_thresholds
 
 
@@ -127,7 +127,7 @@ def test_the_thesis_thresholds_have_the_best_f1():
 
 @given(st.text(st.sampled_from("ab but, and.!\n-é😀 "), max_size=700))
 def test_clauses_lose_no_letter_but_joining_words(text):
-    spans = clause_spans(text)
+    spans = cutter(("en",)).cut([reviews.Review("", text)]).spans.tolist()
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     assert edges == sorted(edges)
     assert all(text[start:end] == text[start:end].strip() != "" for start, end in spans)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from core import InputError, StoppedError, reviews, samples
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 from core.workspace import Workspace, updates
 from core.workspace.bin import in_bin
 from core.workspace.corpora import add_corpus, load_corpus

@@ -2,7 +2,7 @@ import pytest
 
 from core import charts
 from core.charts._labels import shortened
-from core.text.percentages import percent
+from core.text.formatting import percent
 
 
 def rows_of(chart):

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from core import reviews
-from core._locations import SAMPLE_DATA
+from core._files import SAMPLE_DATA
 from core.reviews import Review
 
 FORMULA = '=HYPERLINK("x") <img src=x>'

@@ -4,7 +4,7 @@ import pytest
 
 from core import InputError, samples
 from core.reviews import Corpus, Model, Review
-from core.text.percentages import percent
+from core.text.formatting import percent
 
 
 def test_the_samples_planted_trend_is_found_and_nothing_else(summary, cluster_of):

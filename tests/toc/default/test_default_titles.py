@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import samples, toc
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import STOP_WORDS
 from core.text.tokens import words
 from core.toc import Node
 from core.toc._document.analysis import title_words_of

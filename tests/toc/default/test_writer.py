@@ -7,10 +7,10 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from core import InputError, StoppedError, samples, toc
+from core._errors import Remedy, remedies_in
 from core._progress import silent
-from core._remedies import Remedy, remedies_in
 from core.text.hub import DownloadError, HubModel
-from core.text.lang import ENGLISH
+from core.text.languages import ENGLISH
 from core.text.tokens import words
 from core.toc import Node
 from core.toc._methods.writer import local

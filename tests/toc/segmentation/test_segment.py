@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from benchmarks import rebuild_segmentation_model as training
 from benchmarks import segmentation as benchmark
 from core import InputError, samples, toc
-from core._locations import WORKBENCH
+from core._files import WORKBENCH
 from core.text.tokens import words
 from core.toc import Node
 from core.toc._document.node_json import dump_node, load_node

@@ -27,7 +27,7 @@ from core.reviews._methods.clauses.mixture import (
     UNEXPLAINED,
     Mixture,
 )
-from core.reviews._sampler.diagnosis import FEWEST_DRAWS
+from core.reviews._methods.diagnosis import FEWEST_DRAWS
 
 if TYPE_CHECKING:
     from core.reviews._methods.clauses.kernels import State

@@ -21,17 +21,17 @@ from core.reviews._data.arrays import (
     membership,
     unit_rows,
 )
+from core.reviews._data.clauses import cutter, wordings
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties
-from core.reviews._methods.clauses.cutting import cutter, wordings
 from core.reviews._methods.clauses.matcher import NO_ENCODINGS, encoder_name
 from core.reviews._methods.clauses.mixture import MOODS, TONES, Findings, Mixture, Posterior
 from core.reviews._methods.clauses.projection import NO_PROJECTION
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.scorer import Encoding, FindingReader, FindingScorer
 from core.reviews._methods.fitted import Reader, Scorer
-from core.text.lang import LANGUAGES
+from core.text.languages import LANGUAGES
 from core.text.tokens import words
 
 _MOST_EXAMPLES = 4000

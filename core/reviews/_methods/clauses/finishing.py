@@ -8,11 +8,12 @@ import numpy as np
 
 from core._errors import InputError
 from core.reviews._data.arrays import NOWHERE, Floats, Integers, blocks, membership, unit_rows
+from core.reviews._data.clauses import wordings
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._data.properties import Kind, Properties, by_mentions
+from core.reviews._methods.base import Pins
 from core.reviews._methods.clauses.chain import Estimate
-from core.reviews._methods.clauses.cutting import wordings
 from core.reviews._methods.clauses.labels import (
     OFTEN_LISTED,
     Group,
@@ -34,8 +35,7 @@ from core.reviews._methods.clauses.projection import Projected
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer, pooled, support_of
-from core.reviews._methods.pins import Pins
-from core.text.lang import LANGUAGES
+from core.text.languages import LANGUAGES
 from core.text.tokens import words
 
 THRESHOLD = 0.5

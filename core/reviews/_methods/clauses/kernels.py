@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core.reviews._data.arrays import Floats, Integers
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, UNEXPLAINED, UNRELATED, Mixture
-from core.reviews._sampler.kernels.compiling import helper, kernel, summing_helper
+from core.reviews._methods.compiling import helper, kernel, summing_helper
 
 
 class State(NamedTuple):

@@ -23,8 +23,7 @@ from core.reviews._methods.clauses.matcher import (
     theme_vectors,
 )
 from core.text.english import NEGATIONS, is_noun
-from core.text.lang import ENGLISH, Language
-from core.text.lang.connectives import connectives_of
+from core.text.languages import ENGLISH, Language, connectives_of
 from core.text.tokens import whole_words, words
 
 FEWEST_WORDS, MOST_WORDS = 2, 10

@@ -11,12 +11,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from core._progress import Progress, StoppedError, stoppable
-from core._remedies import Remedy
-from core._threads import available_cores
+from core._errors import Remedy
+from core._progress import Progress, StoppedError, available_cores, stoppable
 from core.reviews._data.arrays import NOWHERE, Floats
-from core.reviews._data.seen import Seen
-from core.reviews._methods.base import Method, Move, Quantity, Run, Task
+from core.reviews._methods.base import Draw, Ending, Method, Move, Quantity, Run, Task
 from core.reviews._methods.clauses import examples  # noqa: F401  # so that archives can name it
 from core.reviews._methods.clauses.chain import (
     Chain,
@@ -41,11 +39,9 @@ from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample, draw_sample
 from core.reviews._methods.clauses.scorer import Encoding
 from core.reviews._methods.clauses.watching import Watcher
-from core.reviews._methods.draws import Draw
-from core.reviews._methods.fitted import Fitted, Sampling
-from core.reviews._sampler import Diagnosis, Ending
-from core.reviews._sampler.diagnosis import FEWEST_DRAWS
-from core.text.lang import LANGUAGES
+from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis
+from core.reviews._methods.fitted import Fitted, Sampling, Seen
+from core.text.languages import LANGUAGES
 
 MIXTURE = Mixture()
 

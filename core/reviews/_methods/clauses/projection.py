@@ -21,7 +21,7 @@ from core.reviews._methods.clauses.matcher import (
     Matcher,
 )
 from core.reviews._methods.clauses.quick import MOST_RUNS_REMEMBERED, counted_in_runs, runs_by_text
-from core.text.lang import LANGUAGES
+from core.text.languages import LANGUAGES
 from core.text.tokens import words
 
 _CENTRING, _WHITENING = 0.5, 0.2  # in full, they would be 1 and 0.5

@@ -27,9 +27,9 @@ from core.reviews._methods.clauses.matcher import (
     dequantized,
     shipped,
 )
-from core.text.lang import Language
+from core.text.embeddings import read_tokenizer
+from core.text.languages import Language
 from core.text.runs import runs_of
-from core.text.subwords import read_tokenizer
 from core.text.tokens import words
 
 _MOST_WORDS, MOST_RUNS_REMEMBERED = 3000, 200_000

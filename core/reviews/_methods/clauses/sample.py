@@ -9,18 +9,15 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from core._errors import InputError
-from core._remedies import Remedy
+from core._errors import InputError, Remedy
 from core.reviews._data.arrays import NOWHERE, Flags, Integers, owners
-from core.reviews._data.clauses import listed_clauses, text_of
+from core.reviews._data.clauses import cutter, listed_clauses, text_of, wordings
 from core.reviews._data.corpus import Corpus, Review
 from core.reviews._data.phrases import Phrases
 from core.reviews._methods.base import Task
-from core.reviews._methods.clauses.cutting import cutter, wordings
 from core.reviews._methods.clauses.mixture import RATING_LEVELS
-from core.text.lang import LANGUAGES, language_of, languages_of
-from core.text.lang.detection import foreign
-from core.text.plurals import counted
+from core.text.formatting import counted
+from core.text.languages import LANGUAGES, foreign, language_of, languages_of
 from core.text.tokens import words
 
 # Embedding takes most of a fit's time. At these sizes a property of 0.2% still has 30 clauses.

@@ -19,11 +19,10 @@ from core.reviews._data.arrays import (
     owners,
     unit_rows,
 )
-from core.reviews._data.clauses import listed_clauses, text_of
+from core.reviews._data.clauses import cutter, listed_clauses, text_of, wordings
 from core.reviews._data.corpus import Review
 from core.reviews._data.phrases import SIGNS, Phrases
 from core.reviews._data.properties import Properties
-from core.reviews._methods.clauses.cutting import cutter, wordings
 from core.reviews._methods.clauses.matcher import (
     BASES,
     DIMENSIONS,
@@ -44,8 +43,7 @@ from core.reviews._methods.clauses.projection import Projected, Projection
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.fitted import Reader, Reading, Scorer
 from core.reviews._methods.routing import Routing
-from core.text.lang import LANGUAGES
-from core.text.lang.detection import foreign
+from core.text.languages import LANGUAGES, foreign
 from core.text.tokens import whole_words
 
 _ENCODED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.

@@ -20,7 +20,7 @@ from core.reviews._data.arrays import NOWHERE, Flags, Integers, membership, unit
 from core.reviews._data.corpus import Corpus
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties, by_mentions
-from core.reviews._methods.base import Task
+from core.reviews._methods.base import Pins, Task
 from core.reviews._methods.clauses.chain import Problem
 from core.reviews._methods.clauses.finishing import (
     MOST_FINDINGS,
@@ -36,8 +36,7 @@ from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample, draw_sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer
 from core.reviews._methods.fitted import Fitted
-from core.reviews._methods.pins import Pins
-from core.text.lang import LANGUAGES
+from core.text.languages import LANGUAGES
 
 _SWEEPS = 80
 _FALSE_ALARMS = 0.05  # in one update, over all the subjects of the mixture

@@ -9,7 +9,7 @@ import pandas as pd
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_rows
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import POLARITIES, Phrases
-from core.reviews._methods.base import Move
+from core.reviews._methods.base import Draw, Move, draw_from
 from core.reviews._methods.clauses.chain import (
     ChainState,
     Problem,
@@ -21,8 +21,7 @@ from core.reviews._methods.clauses.chain import (
 from core.reviews._methods.clauses.labels import label_scores
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, MOODS, UNEXPLAINED, UNRELATED
 from core.reviews._methods.clauses.sample import Sample
-from core.reviews._methods.draws import Draw, draw_from
-from core.reviews._sampler.diagnosis import FEWEST_DRAWS, Diagnosis, judge_mixing, measure_mixing
+from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis, judge_mixing, measure_mixing
 
 _FIRST_PAGE = 15
 _LEAST_AGREEMENT = 0.8  # the adjusted Rand index between chains, over the first page's clauses

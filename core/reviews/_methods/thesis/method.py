@@ -8,8 +8,8 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from core._errors import Remedy
 from core._progress import Progress
-from core._remedies import Remedy
 from core.reviews._data.arrays import Floats, Integers
 from core.reviews._data.clauses import in_batches
 from core.reviews._data.corpus import Review

@@ -24,15 +24,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from core._errors import InputError
+from core._errors import InputError, Remedy
 from core._progress import Progress, silent
-from core._remedies import Remedy
 from core.reviews._data.corpus import Corpus, Keyphrase, Polarity
-from core.text.lang import ENGLISH, Language, language_of
-from core.text.lang.en import word_classes as english
-from core.text.lang.en.opinion_words import FILLERS
-from core.text.lang.en.stopwords import STOP_WORDS
-from core.text.lang.en.tagging import tag
+from core.text import word_classes as english
+from core.text.english import FILLERS, STOP_WORDS, tag
+from core.text.languages import ENGLISH, Language, language_of
 from core.text.masking import masked
 from core.text.tokens import tokenize, words
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from core.reviews._data.arrays import Floats, Integers, Sparse, dense, unit_rows
 from core.reviews._data.phrases import Phrases
-from core.text.lang.en.lexicon import is_noun
-from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE, VAGUE, aspect_words
+from core.text.english import BLAME, FILLERS, NEGATIONS, PRAISE, VAGUE, aspect_words, is_noun
 from core.text.tokens import word_tokens, words
 
 _SPECIFIC_ALONE = frozenset(["big", "time"])

@@ -10,8 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from core._archive import require, saved
-from core._errors import InputError
-from core._remedies import Remedy
+from core._errors import InputError, Remedy
 from core.reviews._data.arrays import (
     NOWHERE,
     Flags,
@@ -30,9 +29,8 @@ from core.reviews._data.phrases import Phrases, phrases_in_texts
 from core.reviews._methods.base import PinnedRows, Task
 from core.reviews._methods.thesis.model import Observed
 from core.reviews._methods.thesis.naming import find_subjects
-from core.text.lang import ENGLISH, Language, language_of
-from core.text.lang.en.opinion_words import BLAME, FILLERS, NEGATIONS, PRAISE
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import BLAME, FILLERS, NEGATIONS, PRAISE, STOP_WORDS
+from core.text.languages import ENGLISH, Language, language_of
 from core.text.tokens import stem, words
 
 _MOST_TERMS = 30_000

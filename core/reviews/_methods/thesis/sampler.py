@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from core._progress import Progress, resolve_progress
-from core._threads import available_cores
+from core._progress import Progress, available_cores, resolve_progress
 from core.reviews._data.arrays import Floats, Integers
 from core.reviews._methods.base import Ending
 from core.reviews._methods.diagnosis import (

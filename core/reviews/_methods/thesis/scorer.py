@@ -24,7 +24,7 @@ from core.reviews._methods.thesis.mining import with_phrases
 from core.reviews._methods.thesis.model import Topics
 from core.reviews._methods.thesis.naming import Names
 from core.reviews._methods.thesis.preparation import Vocabulary
-from core.text.lang.en.opinion_words import (
+from core.text.english import (
     BLAME,
     FILLERS,
     NEGATIONS,

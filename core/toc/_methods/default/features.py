@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import STOP_WORDS
 from core.toc._methods.default import grammar
 from core.toc._methods.default.candidates import (
     USUAL_TITLE_WORDS,

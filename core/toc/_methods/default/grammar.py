@@ -16,9 +16,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.lang import ENGLISH, Language
-from core.text.lang.en.stopwords import STOP_WORDS
-from core.text.lang.en.title_words import INTERJECTIONS
+from core.text.english import STOP_WORDS
+from core.text.languages import ENGLISH, Language
+from core.text.title_words import INTERJECTIONS
 from core.text.tokens import Token, tokenize
 
 NOUNS = "NSP"

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import regex
 
-from core.text.lang import Language
+from core.text.languages import Language
 from core.text.tokens import Token, tokenize
 from core.toc._methods.default.grammar import DictionaryGrammar, Grammar, Span, Tokens
 

@@ -10,7 +10,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from core.text.lang.en.tagging import tag
+from core.text.english import tag
 from core.toc._document.analysis import Section, title_words_of
 from core.toc._methods.base import Lengths
 from core.toc._methods.checks import TitleChecks

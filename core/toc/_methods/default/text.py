@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from core.text.lang.en.tagging import tag
-from core.text.lang.en.title_words import SOUND
+from core.text.english import tag
+from core.text.title_words import SOUND
 from core.text.tokens import stem
 from core.toc._document.analysis import TAGS, Analysis, normal_form, tag_id
 from core.toc._methods.default import grammar

@@ -7,7 +7,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from core._progress import Progress
-from core.text.lang import ENGLISH
+from core.text.languages import ENGLISH
 from core.text.tokens import stem
 from core.toc._document.analysis import Analysis
 from core.toc._methods.base import Lengths, Proposal

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core._errors import InputError
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import STOP_WORDS
 from core.text.tokens import tokenize
 from core.toc._document.analysis import is_word, normal_form
 from core.toc._methods.base import Book, CurvePoint, TrainingTask

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.lang.en.stopwords import STOP_WORDS
-from core.text.lang.en.tagging import tag
+from core.text.english import STOP_WORDS, tag
 from core.text.tokens import stem, words
 from core.toc._methods.base import Book, CurvePoint, TrainingTask
 from core.toc._methods.thesis.word_beam import WordTitle

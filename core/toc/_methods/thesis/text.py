@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from core.text.lang.en.stopwords import STOP_WORDS
+from core.text.english import STOP_WORDS
 from core.toc._document.analysis import TAG_IDS, TAGS, Analysis, Ids, normal_form, title_words_of
 from core.toc._search import Numbers
 

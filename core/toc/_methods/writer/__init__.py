@@ -6,9 +6,8 @@ from hashlib import sha256
 from typing import NamedTuple, Protocol
 
 from core._progress import Progress
-from core.text.language_model.client import Client
-from core.text.language_model.settings import Chat, LanguageModel
-from core.text.plurals import counted
+from core.text.formatting import counted
+from core.text.language_model import Chat, Client, LanguageModel
 from core.toc._document.analysis import Analysis
 from core.toc._methods.base import Lengths, Proposal
 from core.toc._methods.checks import TitleChecks

@@ -20,12 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._errors import InputError
-from core._progress import Progress
-from core._threads import available_cores
+from core._progress import Progress, available_cores
 from core.text.hub import DownloadError, HubModel
-from core.text.lang import ENGLISH, Language
-from core.text.language_model.cache import recalled, remember
-from core.text.language_model.settings import Chat
+from core.text.language_model import Chat, recalled, remember
+from core.text.languages import ENGLISH, Language
 
 SETTING = "GISTBENCH_TITLE_WRITER"  # "off", or a folder that holds the model's files
 

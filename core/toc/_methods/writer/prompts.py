@@ -9,9 +9,9 @@ from textwrap import shorten
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text.lang import ENGLISH
-from core.text.lang.en import title_words as english
-from core.text.language_model.settings import Chat
+from core.text import title_words as english
+from core.text.language_model import Chat
+from core.text.languages import ENGLISH
 from core.toc._document.analysis import TAGS, Analysis
 
 _TERMS, _TERMS_OF_A_NEIGHBOUR, _MOST_SUBSECTIONS = 10, 3, 12

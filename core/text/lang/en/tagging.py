@@ -1,5 +1,0 @@
-"""Moved to `core.text.english`."""
-
-from core.text.english import tag
-
-__all__ = ["tag"]

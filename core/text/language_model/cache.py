@@ -1,5 +1,0 @@
-"""Moved to `core.text.language_model`."""
-
-from core.text.language_model import Author, recalled, remember
-
-__all__ = ["Author", "recalled", "remember"]

@@ -1,5 +1,0 @@
-"""Moved to `core.text.formatting`."""
-
-from core.text.formatting import counted
-
-__all__ = ["counted"]

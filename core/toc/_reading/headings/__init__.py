@@ -1,1 +1,0 @@
-"""Moved to `core.toc._reading`."""
