@@ -99,8 +99,8 @@ def main() -> None:
     for kind in ("podcasts", "meetings"):
         recordings = read_talks(data / "transcripts" / f"{kind}-test.jsonl")
         for name in ("Best quality", "Default", "YAKE"):
-            scores = [quality([each], methods[name])["ROUGE-1"] for each in recordings]
-            rows.append({"Recordings": kind, "Method": name, "ROUGE-1": fmean(scores)})
+            rouges = [quality([each], methods[name])["ROUGE-1"] for each in recordings]
+            rows.append({"Recordings": kind, "Method": name, "ROUGE-1": fmean(rouges)})
     report("Titles of unseen podcasts and meetings: the mean over the recordings", rows)
 
 

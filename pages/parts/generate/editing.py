@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from core import InputError, Progress, toc
+from core import Progress, toc
 from core.toc import NodePath
 from core.workspace.frontend import stoppable
 from core.workspace.jobs import Work
 from core.workspace.outlines import Outline, WrittenTitles
 from pages.common import OpenDocument, OpenTitleModel, background, show_progress
-from pages.common.messages import show_error
+from pages.common.messages import attempt, show_refusal
 from pages.parts.generate.quality import Quality, keep_writing
 
 _DIVIDING = "divide"
@@ -30,8 +30,7 @@ def open_contents(
 ) -> OpenContents | None:
     """None, with a progress bar or a message, until the quick titles are ready."""
     item = opened.item
-    if refusal := st.session_state.pop("refused_edit", None):
-        show_error(refusal)
+    show_refusal()
     if job := item.job(_DIVIDING):
         if job.running or st.session_state.pop("dividing", False):
             show_progress(job)
@@ -64,14 +63,14 @@ def _with_edits(key: str, _apply: Callable[[], toc.Contents]) -> toc.Contents:
 
 
 def edit(change: Callable[[], None], then_open: NodePath | None = None) -> None:
-    """For a widget's callback, whose messages would otherwise stand above the page's title."""
-    try:
+    """For a widget's callback. If the change succeeds, the section `then_open` is shown."""
+
+    def change_and_open() -> None:
         change()
-    except InputError as error:
-        st.session_state["refused_edit"] = str(error)
-    else:
         if then_open is not None:
             st.session_state["open_section"] = then_open
+
+    attempt(change_and_open)
 
 
 def divide(outline: Outline, segments: int, depth: int | None) -> None:
