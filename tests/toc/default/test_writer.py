@@ -145,6 +145,13 @@ def test_an_opening_keeps_its_stock_title(writer):
     assert "A warm welcome" in offered
 
 
+def test_a_full_first_section_gets_its_subject_though_it_greets(writer):
+    writer.answer = lambda digest: ["Heat transfer"]
+    lecture = toc.generate(samples.lecture(), segments=7, depth=1, embeddings=False)
+    assert lecture.tree.at((0,)).title == "Introduction"
+    assert toc.generate(lecture.tree, quality="best").tree.at((0,)).title == "Heat transfer"
+
+
 def test_best_keeps_a_wanted_length_and_takes_odd_text(writer):
     writer.answer = lambda digest: ["Stirring the hot soup", "Stirring soup", ""]
     odd = Node(children=(*SOUP.children, Node(text="It is."), Node(), Node(text="山 \ud800 ends.")))

@@ -23,6 +23,7 @@ Titles = Mapping[str, Sequence[str]]
 LOCAL_PASSAGES, _ENDPOINT_PASSAGES = 5, 18
 _MOST_A_SECTION = 3
 _LEAD = 1.0  # over our best: enough to win, unless the title repeats or rewords a relative's
+_BRIEF = 0.75  # of the mean length of a section and its siblings
 _OPENINGS = ("intro", "introduct")  # as title keys
 
 
@@ -40,7 +41,10 @@ class WrittenTitles(NamedTuple):
             is_advert = any(isinstance(each, Advert) for each in candidates[section])
             if section and key in self.titles and not is_advert:
                 passed, faults = checks.sift(section, self.titles[key], lengths[section])
-                candidates[section] = self._ahead(passed[:_MOST_A_SECTION], candidates[section])
+                is_brief = _is_brief(checks.analysis, section)
+                candidates[section] = self._ahead(
+                    passed[:_MOST_A_SECTION], candidates[section], is_brief
+                )
                 refused.update(faults)
         warnings = list(proposal.warnings)
         if refused and self.origin:
@@ -51,10 +55,12 @@ class WrittenTitles(NamedTuple):
             warnings.append(f"{self.failure}. Where it gave no title, Gistbench's own stays.")
         return proposal._replace(candidates=candidates, warnings=tuple(warnings))
 
-    def _ahead(self, titles: Sequence[str], ours: Sequence[Candidate]) -> list[Candidate]:
-        """But "Introduction" stays ahead of the local writer, which would name a detail."""
+    def _ahead(
+        self, titles: Sequence[str], ours: Sequence[Candidate], is_brief: bool
+    ) -> list[Candidate]:
+        """But a brief "Introduction" stays ahead of the local writer, which would name a detail."""
         best = ours[0].score if ours else 0.0
-        is_behind = ours and not self.origin and title_key(ours[0].text) in _OPENINGS
+        is_behind = is_brief and ours and not self.origin and title_key(ours[0].text) in _OPENINGS
         found = []
         for place, title in enumerate(titles, start=1):
             lead = _LEAD / place - (2 * _LEAD if is_behind and title != ours[0].text else 0)
@@ -65,6 +71,12 @@ class WrittenTitles(NamedTuple):
             found.append(Candidate(title, best + lead, reasons.copy, origin=self.origin))
         others = [each for each in ours if each.text not in titles]
         return sorted([*found, *others], key=lambda c: -c.score) if is_behind else found + others
+
+
+def _is_brief(analysis: Analysis, section: int) -> bool:
+    own = analysis.sections[section]
+    parent = analysis.sections[own.parent]
+    return own.end - own.start < _BRIEF * (parent.end - parent.own_end) / len(parent.children)
 
 
 class _Author(Protocol):
