@@ -54,7 +54,10 @@ _GENERAL_LABELS = ("general praise", "general blame")
 
 
 class Finishing:
-    """Its properties are some of the findings, and then general praise and blame."""
+    """Its properties are some of the findings, and then general praise and blame.
+
+    An update says which findings are `eligible` for a name. The others then stay as they are.
+    """
 
     def __init__(
         self,
@@ -63,32 +66,34 @@ class Finishing:
         encoded: Encoded,
         findings: Findings,
         threads: int | None,
+        eligible: Integers | None = None,
     ) -> None:
         self._sample, self._encoding, self._matcher = sample, encoding, encoding.matcher(threads)
-        self._encoded, self._findings, self._is_signed = encoded, findings, encoding.is_signed
+        self._encoded, self.findings, self._is_signed = encoded, findings, encoding.is_signed
         self._language = LANGUAGES[sample.languages[0]]
+        self.eligible = eligible
         self._twins: dict[int, int] = {}
         self._cues = encoding.cues(encoded, sample.signs)
-        self._posterior = findings.posterior(encoded.vectors, self._cues, sample.runs)
+        self.posterior = findings.posterior(encoded.vectors, self._cues, sample.runs)
 
     def finish(
         self, corpus: Corpus, most: int, pins: Pins
     ) -> tuple[Phrases, Properties, FindingScorer]:
-        labelled = self._labelled(most)
+        labelled = self.labelled(most)
         if not labelled:
             raise InputError(
                 f"No clause of {corpus.name} states a complaint, a request or praise that could "
                 "be named. Give more reviews, or longer ones."
             )
         chosen, labels = list(labelled), list(labelled.values())
-        columns = np.full(len(self._findings.sides) + 2, NOWHERE)
+        columns = np.full(len(self.findings.sides) + 2, NOWHERE)
         columns[chosen] = range(len(chosen))
         for finding, column in self._joined(chosen).items():
             columns[finding] = column
         general = range(2 * self._is_signed)
         columns[-2:][general] = [len(chosen) + side for side in general]
-        signs = (1 - 2 * np.r_[self._findings.sides[chosen], general]) * self._is_signed
-        support = support_of(self._posterior, columns)
+        signs = (1 - 2 * np.r_[self.findings.sides[chosen], general]) * self._is_signed
+        support = support_of(self.posterior, columns)
         statements = self._statements(chosen, labels, support)
         phrases, property_of, confidence = self._phrases(
             corpus, support, columns, signs, statements, pins
@@ -116,25 +121,13 @@ class Finishing:
             quick = QuickMatcher.taught(is_english, texts, encoding.known.of(texts))
             encoding = replace(encoding, quick=quick)
         scorer = FindingScorer(
-            encoding, self._findings, columns, statements, property_of, phrases.texts
+            encoding, self.findings, columns, statements, property_of, phrases.texts
         )
-        return phrases, properties, replace(scorer, counts=self._reviews, counted=self._sample.read)
+        return phrases, properties, replace(scorer, counts=self.counts, counted=self._sample.read)
 
-    def _labelled(self, most: int) -> dict[int, Label]:
-        """The largest findings that have a true statement.
-
-        The rarer side is favoured, as a few complaints outweigh stock praise.
-        """
-        sides, reviews = self._findings.sides, self._reviews
-        priorities = reviews / np.sqrt(np.bincount(sides, reviews, 2)[sides].clip(min=1))
-        fewest = min(_FEWEST_REVIEWS, max(reviews.max(initial=0), 1))
-        waiting = [
-            k for k in np.argsort(-priorities, kind="stable").tolist() if reviews[k] >= fewest
-        ]
-        waiting = [k for k in waiting if self._is_specific(k)] or waiting
-        if self._sample.is_well_listed:  # what nobody lists is then an aside
-            listed = self._posterior.findings[self._sample.clauses :].sum(axis=0)
-            waiting = [k for k in waiting if listed[k] > THRESHOLD] or waiting
+    def labelled(self, most: int) -> dict[int, Label]:
+        """The first findings that have a true statement."""
+        waiting = self._candidates()
         labelled: dict[int, Label] = {}
         largest = waiting[:most]
         while waiting and (room := most - len(labelled)):
@@ -153,6 +146,21 @@ class Finishing:
         groups = {k: self._group(k) for k in largest}
         return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
 
+    def _candidates(self) -> list[int]:
+        """The largest first, with the rarer side favoured, or stock praise would fill the list."""
+        sides, counts = self.findings.sides, self.counts.copy()
+        if self.eligible is not None:
+            specific = [k for k in self.eligible if counts[k] and self._is_specific(k)]
+            counts *= np.isin(range(len(counts)), specific)
+        priorities = counts / np.sqrt(np.bincount(sides, counts, 2)[sides].clip(min=1))
+        fewest = min(_FEWEST_REVIEWS, max(counts.max(initial=0), 1))
+        found = [k for k in np.argsort(-priorities, kind="stable").tolist() if counts[k] >= fewest]
+        found = [k for k in found if self._is_specific(k)] or found
+        if self._sample.is_well_listed:  # what nobody lists is then an aside
+            listed = self.posterior.findings[self._sample.clauses :].sum(axis=0)
+            found = [k for k in found if listed[k] > THRESHOLD] or found
+        return found
+
     def _without_twins(self, labelled: dict[int, Label]) -> dict[int, Label]:
         """A finding that says in other words what a larger one says is counted for that one.
 
@@ -160,7 +168,7 @@ class Finishing:
         The pair takes the label that is nearer to both.
         """
         found, kept = np.array(list(labelled), dtype=int), dict(labelled)
-        sums, sides = self._plain_sums[found], self._findings.sides[found]
+        sums, sides = self._plain_sums[found], self.findings.sides[found]
         labels = self._matcher.matcher.encode([label.text for label in labelled.values()]).vectors
         likeness = (unit_rows(sums) @ unit_rows(sums).T + labels @ labels.T) / 2
         likeness *= np.tril(sides[:, None] == sides, -1)
@@ -179,11 +187,13 @@ class Finishing:
     def _plain_sums(self) -> Floats:
         """For each finding, of its clauses' vectors as the matcher gave them."""
         vectors = self._matcher.matcher.encode(self._sample.texts).vectors
-        return np.asarray(self._posterior.findings.T @ vectors)
+        return np.asarray(self.posterior.findings.T @ vectors)
 
     def _joined(self, chosen: list[int]) -> dict[int, int]:
         """Findings that are not shown, each with the place in `chosen` that it counts for."""
-        centres, sides = unit_rows(self._plain_sums), self._findings.sides
+        if self.eligible is not None:
+            return {}
+        centres, sides = unit_rows(self._plain_sums), self.findings.sides
         likeness = (centres @ centres[chosen].T) * (sides[:, None] == sides[chosen])
         likeness[chosen] = 0
         alike = np.flatnonzero(likeness.max(axis=1) > _SAME_CLAUSES).tolist()
@@ -192,11 +202,11 @@ class Finishing:
 
     def _paraphrases(self, chosen: list[int]) -> dict[int, int]:
         """Findings that are not shown, each with a shown one that its authors mostly list."""
-        sample, says = self._sample, self._posterior.findings > THRESHOLD
+        sample, says = self._sample, self.posterior.findings > THRESHOLD
         review_of, first = membership(sample.review_of, len(sample.sizes)), sample.clauses
         said = (review_of[:first].T @ says[:first] > 0).astype(np.float32)
         listed = (review_of[first:].T @ says[first:, chosen] > 0).astype(np.float32)
-        both, sides = said.T @ listed, self._findings.sides
+        both, sides = said.T @ listed, self.findings.sides
         shares = both / said.sum(axis=0).clip(min=1)[:, None]
         is_telling = (shares >= _MOSTLY) & (shares > 1.5 * listed.mean(axis=0))
         may_agree = (sides[:, None] == sides[chosen]) | (not self._judges_wording)
@@ -205,10 +215,10 @@ class Finishing:
         return {k: int(shares[k].argmax()) for k in np.flatnonzero(shares.any(axis=1)).tolist()}
 
     @cached_property
-    def _reviews(self) -> Integers:
+    def counts(self) -> Integers:
         """For each finding, how many say or list it."""
         review_of = membership(self._sample.review_of, len(self._sample.sizes))
-        return np.asarray((review_of.T @ (self._posterior.findings > THRESHOLD) > 0).sum(axis=0))
+        return np.asarray((review_of.T @ (self.posterior.findings > THRESHOLD) > 0).sum(axis=0))
 
     @property
     def _judges_wording(self) -> bool:
@@ -219,18 +229,18 @@ class Finishing:
         if not self._judges_wording:
             return True
         rows = self._members(finding)
-        side, kinds = self._findings.sides[finding], self._encoded.take(rows).kinds.mean(axis=0)
+        side, kinds = self.findings.sides[finding], self._encoded.take(rows).kinds.mean(axis=0)
         # Praise of a named thing is often worded like a verdict. A complaint seldom is.
         is_vague = kinds[NARRATIVE] > _MOST_NARRATIVE or kinds[GENERAL_BLAME] > _MOST_VERDICTS
         is_vague &= (rows >= self._sample.clauses).sum() < OFTEN_LISTED
         return bool(self._cues[rows, UNEXPLAINED + side].mean() >= _SURE and not is_vague)
 
     def _members(self, finding: int) -> Integers:
-        return np.flatnonzero(self._posterior.findings[:, finding] > THRESHOLD)
+        return np.flatnonzero(self.posterior.findings[:, finding] > THRESHOLD)
 
     def _group(self, finding: int) -> Group:
-        rows, centre = self._members(finding), unit_rows(self._findings.centres[[finding]])[0]
-        opposed = self._listed_endings[1 - self._findings.sides[finding]]
+        rows, centre = self._members(finding), unit_rows(self.findings.centres[[finding]])[0]
+        opposed = self._listed_endings[1 - self.findings.sides[finding]]
         is_unfit = self._sample.is_foreign[rows] | [
             f" {self._sample.texts[row].lower()}".endswith(opposed) for row in rows
         ]
@@ -241,7 +251,7 @@ class Finishing:
         listed = [self._sample.texts[row] for row in rows[rows >= self._sample.clauses]]
         if self._encoding.side and not listed:  # a short answer is as good as a listed heading
             listed = [text for text in texts if len(words(text)) <= _HEADING_WORDS]
-        wording, side = self._encoded.wording[rows[order]], int(self._findings.sides[finding])
+        wording, side = self._encoded.wording[rows[order]], int(self.findings.sides[finding])
         return Group(texts, wording, likeness[order], centre, side, listed)
 
     @cached_property
@@ -255,18 +265,18 @@ class Finishing:
 
     def _kind(self, finding: int) -> Kind:
         kinds = self._encoded.take(self._members(finding)).kinds.mean(axis=0)
-        asks = self._findings.sides[finding] and kinds[REQUEST] > kinds[COMPLAINT]
+        asks = self.findings.sides[finding] and kinds[REQUEST] > kinds[COMPLAINT]
         return "request" if asks else None
 
     def _read_alone(self, encoded: Encoded, signs: Integers | None = None) -> Posterior:
         ones = np.ones(len(encoded.vectors), dtype=np.int32)
         cues = self._encoding.cues(encoded, 0 * ones if signs is None else signs)
-        return self._findings.posterior(encoded.vectors, cues, ones)
+        return self.findings.posterior(encoded.vectors, cues, ones)
 
     def _statements(self, chosen: list[int], labels: Sequence[Label], support: Floats) -> Floats:
         """Halfway between each centre and its label."""
         statements = unit_rows(support.T @ self._encoded.vectors)
-        statements[: len(chosen)] = unit_rows(self._findings.centres[chosen])
+        statements[: len(chosen)] = unit_rows(self.findings.centres[chosen])
         statements[: len(chosen)] += [label.vector for label in labels]
         return np.asarray(unit_rows(statements))
 

@@ -63,21 +63,21 @@ class ClauseMethod(Method):
         """On words alone, which gives a draft at once. Encoding waits for the first sweep."""
         progress("Cutting the reviews into clauses", 0, None)
         sample = draw_sample(task)
-        return ClauseRun(task, _State(task, sample), sample.warnings, is_draft=True)
+        return ClauseRun(task, Chains(task, sample), sample.warnings, is_draft=True)
 
     def resume(self, task: Task, state: Mapping[str, Any]) -> Run:
         if not state:
             sample = draw_sample(task)
             note = "An earlier release saved this run, with a sampler that is gone. It starts anew."
-            return ClauseRun(task, _State(task, sample), [*sample.warnings, note], is_draft=True)
+            return ClauseRun(task, Chains(task, sample), [*sample.warnings, note], is_draft=True)
         chains = list(state["chains"].values())
-        resumed = _State(task, draw_sample(task), state["encoder"], state["known"], chains)
+        resumed = Chains(task, draw_sample(task), state["encoder"], state["known"], chains)
         run = ClauseRun(task, resumed, state["warnings"], state["is_draft"])
         run.ending = state["ending"]
         return run
 
 
-class _State:
+class Chains:
     """The clauses' vectors and the chains on them, which are replaced together."""
 
     def __init__(
@@ -173,12 +173,12 @@ class _State:
         draws = [draw for half in halves for draw in half[:: 1 + len(half) // _DRAWS_AVERAGED]]
         return estimate(self.likeliest(self.sweep), draws)
 
-    def warmed_up(self) -> "_State":
+    def warmed_up(self) -> "Chains":
         """The state, or a copy that goes on until its findings have formed."""
         if self.sweep >= _WARM_UP_SWEEPS:
             return self
         records = list(self.records().values())
-        copy = _State(self._task, self.sample, self.encoder, self.known, records)
+        copy = Chains(self._task, self.sample, self.encoder, self.known, records)
         for chain in copy.chains:
             while len(chain.trace) < _WARM_UP_SWEEPS:
                 chain.sweep()
@@ -188,7 +188,7 @@ class _State:
 class ClauseRun(Run):
     phases, quantities = ("warm-up", "joint"), _QUANTITIES
 
-    def __init__(self, task: Task, state: _State, warnings: Sequence[str], is_draft: bool) -> None:
+    def __init__(self, task: Task, state: Chains, warnings: Sequence[str], is_draft: bool) -> None:
         self._task, self._state, self.warnings, self._is_draft = task, state, warnings, is_draft
         self.ending: Ending | None = None
 
@@ -311,7 +311,7 @@ class ClauseRun(Run):
             name, wanted=wanted, progress=progress, threads=task.threads
         )
         if matcher is not None:
-            self._state = _State(task, sample, name, matcher.encodings(sample.texts, progress))
+            self._state = Chains(task, sample, name, matcher.encodings(sample.texts, progress))
         self.warnings, self._is_draft = [*self.warnings, *warnings], False
 
     def _cautions(self, kinds: Sequence[str | None]) -> Iterator[str]:

@@ -28,10 +28,9 @@ from core.reviews._methods.clauses.finishing import (
     Finishing,
     fitted_findings,
 )
-from core.reviews._methods.clauses.labels import Label
 from core.reviews._methods.clauses.matcher import Encoded, Encodings, find_matcher
-from core.reviews._methods.clauses.method import ClauseRun, _State
-from core.reviews._methods.clauses.mixture import Findings, Mixture
+from core.reviews._methods.clauses.method import Chains, ClauseRun
+from core.reviews._methods.clauses.mixture import Mixture
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample, draw_sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer
@@ -65,8 +64,9 @@ def with_new_findings(
     encoding, warnings = _encoding_for(fitted, old.encoding, sample, threads, report)
     with threadpool_limits(1):
         encoded = encoding.matcher(threads).encode(sample.texts)
-        reading = _Finishing(sample, encoding, encoded, old.findings, threads)
-    state = _Unexplained(task, sample, encoding, encoded, reading.is_explained(old.columns))
+        reading = Finishing(sample, encoding, encoded, old.findings, threads)
+    is_explained = reading.posterior.findings @ (old.columns[:-2] != NOWHERE) > THRESHOLD
+    state = _Unexplained(task, sample, encoding, encoded, is_explained)
     if ClauseRun(task, state, (), is_draft=False).advance(_SWEEPS, progress, stop) == "stopped":
         raise StoppedError
     report("Naming the findings", 0, None)
@@ -112,7 +112,7 @@ def _encoding_for(
     return replace(encoding, quick=quick), warnings
 
 
-class _Unexplained(_State):
+class _Unexplained(Chains):
     """Chains in which an explained clause joins no finding. It still tells its review's mood."""
 
     def __init__(
@@ -124,44 +124,6 @@ class _Unexplained(_State):
     @cached_property
     def problem(self) -> Problem:
         return super().problem.without_vectors(self._is_explained)
-
-
-class _Finishing(Finishing):
-    """Names only the findings that are `eligible`, and none if none is specific."""
-
-    eligible: Integers = np.zeros(0, dtype=int)
-
-    @property
-    def findings(self) -> Findings:
-        return self._findings
-
-    def is_explained(self, columns: Integers) -> Flags:
-        return np.asarray(self._posterior.findings @ (columns[:-2] != NOWHERE) > THRESHOLD)
-
-    def labelled(self) -> dict[int, Label]:
-        return self._labelled(MOST_FINDINGS)
-
-    @cached_property
-    def counts(self) -> Integers:
-        counts: Integers = Finishing._reviews.func(self)  # type: ignore[attr-defined]
-        return counts
-
-    @cached_property
-    def news(self) -> Integers:
-        """As `counts`, but without the repeats of a wording, which a fit leaves out too."""
-        sample = self._sample
-        says = (self._posterior.findings > THRESHOLD) & sample.is_news[:, None]
-        return np.asarray((membership(sample.review_of, len(sample.sizes)).T @ says > 0).sum(0))
-
-    def _joined(self, chosen: list[int]) -> dict[int, int]:
-        return {}  # an old finding stays with the property that it has
-
-    @cached_property
-    def _reviews(self) -> Integers:
-        counts = np.zeros_like(self.counts)
-        specific = [k for k in self.eligible if self.counts[k] and self._is_specific(k)]
-        counts[specific] = self.counts[specific]
-        return counts
 
 
 class _Proposal:
@@ -183,20 +145,23 @@ class _Proposal:
         """Those of the chains' findings that are to be shown."""
         old, is_shown = self._old, self._old.columns[:-2] != NOWHERE
         tried = np.flatnonzero(~self._twins[:, is_shown].any(axis=1))
-        finishing, _ = self.finishing(tried)
-        columns, read = finishing.eligible, self._state.sample.read
+        finishing, is_kept = self.finishing(tried)
+        sample, columns = self._state.sample, is_kept.sum() + np.arange(len(tried))
+        # Without the repeats of a wording, which a fit leaves out too
+        says = (finishing.posterior.findings[:, columns] > THRESHOLD) & sample.is_news[:, None]
+        news = (membership(sample.review_of, len(sample.sizes)).T @ says > 0).sum(axis=0)
+        now, read = finishing.counts[columns], sample.read
 
         def by_chance(now: Integers, before: Integers | int) -> NDArray[Any]:
             return np.asarray(hypergeom.sf(now - 1, old.counted + read, now + before, read))
 
         # Fisher's exact test, with Bonferroni's correction: against a twin, and against no trace.
-        now, news = finishing.counts[columns], finishing.news[columns]
         untraced = np.minimum(by_chance(news, _FORGOTTEN), by_chance(now, _FORGOTTEN_REPEATS))
         chance = np.maximum(by_chance(now, self.before[tried]), untraced)
         finishing.eligible = columns[chance * len(finishing.counts) < _FALSE_ALARMS]
-        return tried[np.isin(columns, list(finishing.labelled()))]
+        return tried[np.isin(columns, list(finishing.labelled(MOST_FINDINGS)))]
 
-    def finishing(self, chosen: Integers) -> tuple[_Finishing, Flags]:
+    def finishing(self, chosen: Integers) -> tuple[Finishing, Flags]:
         """With these after the old findings, and which of those stay: a twin gives way."""
         old, new, state = self._old.findings, self._new, self._state
         is_kept = ~self._twins[chosen].any(axis=0)
@@ -210,9 +175,9 @@ class _Proposal:
             sides=joined(old.sides, new.sides),
             odds=joined(old.odds, new.odds),
         )
-        finishing = _Finishing(state.sample, state.encoding, state.encoded, findings, self._threads)
-        finishing.eligible = is_kept.sum() + np.arange(len(chosen))
-        return finishing, is_kept
+        new_ones = is_kept.sum() + np.arange(len(chosen))
+        read = (state.sample, state.encoding, state.encoded)
+        return Finishing(*read, findings, self._threads, eligible=new_ones), is_kept
 
 
 def _appended(
