@@ -12,10 +12,10 @@ from ._evaluation.experiments import evaluate as evaluate
 from ._evaluation.measures import clustering_agreement as clustering_agreement
 from ._evaluation.measures import match_clusters as match_clusters
 from ._evaluation.result import Evaluation as Evaluation
+from ._methods import METHODS as METHODS
 from ._methods.base import Draw as Draw
 from ._methods.diagnosis import Diagnosis as Diagnosis
 from ._methods.fitted import Sampling as Sampling
-from ._methods.settings import METHODS as METHODS
 from ._methods.settings import PRESETS as PRESETS
 from ._methods.settings import Settings as Settings
 from ._model import Model as Model

@@ -13,8 +13,9 @@ from core._archive import Archive, Format, saved
 from core._errors import InputError
 from core._files import Source, name_of
 from core.reviews._data.arrays import Sparse, dense, membership
+from core.reviews._methods import DEFAULT, METHODS
 from core.reviews._methods.base import Pins, method_named
-from core.reviews._methods.settings import DEFAULT, METHODS, Settings
+from core.reviews._methods.settings import Settings
 
 _Record = TypeVar("_Record")
 

@@ -11,8 +11,8 @@ import pandas as pd
 from core._errors import InputError
 from core._progress import Progress, resolve_progress
 from core.reviews._data.corpus import Corpus, Review
+from core.reviews._methods import DEFAULT, METHODS
 from core.reviews._methods.fitted import Seen
-from core.reviews._methods.settings import DEFAULT, METHODS
 from core.reviews._model import Model
 from core.reviews._reading import read
 from core.reviews._reading.sources import Sources, listed

@@ -16,9 +16,9 @@ from core.reviews import Diagnosis, Keyphrase, Review, Sampling
 from core.reviews._data.clauses import cutter
 from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties, by_mentions
+from core.reviews._methods import MethodInfo
 from core.reviews._methods.base import Method, Move, Quantity, Run
 from core.reviews._methods.fitted import Fitted, Reader, Reading, Scorer
-from core.reviews._methods.settings import MethodInfo
 
 # A subject's word, its side, its kind and its aspect.
 SUBJECTS = [

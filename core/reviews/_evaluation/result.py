@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from core._errors import InputError
-from core.reviews._methods.settings import METHODS, Settings
+from core.reviews._methods import METHODS
+from core.reviews._methods.settings import Settings
 
 BASELINES = {
     "always-yes": "Always yes",

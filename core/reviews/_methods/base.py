@@ -16,9 +16,10 @@ from core._progress import Progress
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._data.phrases import Phrases, phrase_id
+from core.reviews._methods import METHODS
 from core.reviews._methods.diagnosis import Diagnosis
 from core.reviews._methods.fitted import Fitted
-from core.reviews._methods.settings import METHODS, Settings
+from core.reviews._methods.settings import Settings
 
 Pinned = Mapping[str, str | None] | Mapping[Keyphrase, str | None]
 

@@ -1,16 +1,14 @@
-"""The methods by name, and the settings of a fit. A method's code is imported when it is used."""
+"""The settings of a fit."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import import_module
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 from core._archive import saved
 from core._errors import InputError
-
-DEFAULT = "clauses"
+from core.reviews._methods import DEFAULT, METHODS
 
 PRESETS = {
     "quick": "A first look: too short to judge convergence.",
@@ -48,56 +46,6 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "topic_word_prior": (float, 1e-4, 1e6),
 }
 _OPTIONAL = ("clusters", "sweeps", "max_sweeps", "coupling")
-
-
-class MethodInfo(NamedTuple):
-    place: str  # "module:attribute" of its `Method`, within this package
-    title: str
-    description: str
-    unused: tuple[str, ...] = ()  # the settings that it does not read
-    sweeps: int = 500  # the most that it makes, unless asked
-
-    def load(self) -> Any:
-        module, attribute = self.place.split(":")
-        return getattr(import_module(f"{__package__}.{module}"), attribute)
-
-
-# The names are saved in models, checkpoints and workspaces, so each keeps its meaning for good.
-METHODS = {
-    "clauses": MethodInfo(
-        "clauses.method:METHOD",
-        "Findings from clauses",
-        "A trained matcher, and a Bayesian model of which clauses say the same thing.",
-        unused=(
-            "phrase_sweeps",
-            "text_sweeps",
-            "estimate_sweeps",
-            "coupling",
-            "min_count",
-            "document_topic_prior",
-            "topic_word_prior",
-        ),
-        sweeps=100,
-    ),
-    "dtm": MethodInfo(
-        "thesis.method:DTM",
-        "Thesis: document topics",
-        "The thesis's Document Topic Model (section 3.2.2).",
-        unused=("embeddings",),
-    ),
-    "pca": MethodInfo(
-        "thesis.method:PCA",
-        "Thesis: PCA",
-        "The thesis's model on principal components of the similarities (section 3.2.3).",
-        unused=("embeddings",),
-    ),
-    "gtm": MethodInfo(
-        "thesis.method:GTM",
-        "Thesis: global topics",
-        "The thesis's model with one background topic distribution (section 3.2.4).",
-        unused=("embeddings",),
-    ),
-}
 
 
 @saved("Settings")

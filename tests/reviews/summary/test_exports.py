@@ -175,7 +175,7 @@ def test_the_report_opens_on_the_brief_and_the_rest_is_its_appendix(summary):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--out", "summary.doc"), "summary.doc names no format"),
+        (("--out", "summary.doc"), "cannot be saved as summary.doc"),
         (("--having", "wings"), "no property 'wings'"),
         (("--having", "1", "--product", "A"), "Use one"),
         (("--group", "lunch"), "Name that with --by"),
