@@ -20,6 +20,7 @@ ADVERTISING = "a subtitle or advertising"
 EMPTY = "no subject"
 FILLER = "a filler"
 FRAGMENT = "an unfinished phrase"
+LIST_OF_TERMS = "a list of terms"
 LOST_NEGATION = "a lost negation"
 SPEAKER = "a speaker's name"
 TOO_LONG = "too many words"
@@ -59,6 +60,7 @@ _NAME = re.compile(r"\b[A-Z]{2,}\b|\bNew [A-Z]")  # "IT", "New Deal"
 _OPENS_A_CLAUSE = frozenset(["how", "what", "when", "where", "which", "who", "why"])
 _JOINS_TO_THE_LEFT = frozenset(["and", "or", "but", "of", "than", "that", "so", "because"])
 _ENDS_A_VERB = frozenset(["up", "down", "out", "off", "in", "on"])  # "Logging in"
+_MOST_COMMAS = 3  # with more, a language model has copied the key terms that it was given
 _REACH = 3  # tokens from a negation to its verb, and from a verb to its object
 _LONGEST_LINKING_WORD = 3  # letters, in a language whose list of stop words is all we have
 
@@ -78,6 +80,8 @@ class TitleChecks:
             return EMPTY
         if not quoted and self._language.spaced and len(said) > LONGEST_TITLE:
             return TOO_LONG
+        if not quoted and title.count(",") > _MOST_COMMAS:
+            return LIST_OF_TERMS
         if self._language != ENGLISH:
             return None if quoted else self._fault_in_other_language(section, said)
         for stock, evidence in _STOCK_TITLES:

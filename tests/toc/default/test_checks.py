@@ -58,6 +58,8 @@ def fault(title, text=TEXT):
         ("Baking bread", checks.UNKNOWN_TERM),
         ("Unlocking linters", checks.ADVERTISING),
         ("Linters: a guide", checks.ADVERTISING),
+        ("Linters, variables, and calls", None),
+        ("Linter, program, code, variables, calls", checks.LIST_OF_TERMS),
         ("Q&A", checks.UNFOUNDED),
         ("Conclusion", checks.UNFOUNDED),
         ("Introduction", None),
