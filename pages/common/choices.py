@@ -146,11 +146,12 @@ def pick(
     label: str | None = None,
 ) -> str:
     """The chosen one of the ids in `names`. The choice holds across pages and reloads."""
-    key, names = f"pick_{kind}", labelled(kind, names)
-    chosen = chosen_id(kind)
+    names, chosen = labelled(kind, names), chosen_id(kind)
     if chosen is None or chosen not in names:
         chosen = default or next(iter(names))
     _remember(kind, chosen)
+    # A new box for each choice. A slow browser would send back the old value, and undo `choose`.
+    key = f"pick_{kind}_{chosen}"
     st.session_state[key] = chosen
     if st.query_params.get(kind) != chosen:
         st.query_params[kind] = chosen

@@ -34,7 +34,8 @@ def test_one_click_summarizes_the_sample_and_a_second_trains_nothing(
 def test_one_click_outlines_the_sample_book(open_page, workspace):
     app = open_page("home").button(key="try_contents").click().run()
     [book] = workspace.items("document")
-    assert (app.title[0].value, app.selectbox(key="pick_document").value) == ("Generate", book.id)
+    assert app.title[0].value == "Generate"
+    assert app.selectbox(key=f"pick_document_{book.id}").value == book.id
 
 
 def test_a_file_that_cannot_be_read_is_explained_in_place(open_page, workspace):

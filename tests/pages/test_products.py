@@ -10,7 +10,7 @@ from core.workspace.current import current
 from core.workspace.frontend import percent, remedies_in
 from core.workspace.runs import add_model, load_model, start_run
 from pages.common import plain
-from tests.pages.widgets import text_of
+from tests.pages.widgets import labelled, text_of
 
 
 @pytest.fixture
@@ -231,7 +231,7 @@ def test_the_model_is_applied_to_a_new_file_until_the_user_goes_back(app, finish
     finish_jobs(show(app, "New file"))
     assert "2 reviews, summarized" in text_of(app)
     assert "Read 2 reviews" in text_of(app)
-    assert app.selectbox(key="pick_corpus").label == "Learned from"
+    assert "Learned from" in [box.label for box in app.selectbox]
     assert ">slow service</mark>" in html_of(show(app, "Pros and cons"))
     assert len(prepared.workspace.items("run")) == 1
     assert "one product" in show(app, "Compare").info[0].value
@@ -302,7 +302,9 @@ def test_every_view_copes_with_a_tiny_odd_corpus(workspace, open_page, finish_jo
 
 
 def test_the_samples_next_month_is_one_click_and_another_undoes_it(app, prepared, finish_jobs):
+    box = labelled(app.selectbox, "Corpus").key
     finish_jobs(app.button(key="add_next_month").click().run())
+    assert labelled(app.selectbox, "Corpus").key != box  # or its old value could come back
     assert "570 reviews of 10 products" in text_of(app)
     assert "Added 90 reviews with" in text_of(app)
     model = current(prepared.workspace.items("run")[0]).model

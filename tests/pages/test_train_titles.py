@@ -24,7 +24,7 @@ def test_training_saves_a_model_and_chooses_it(app, workspace, finish_jobs):
     finish_jobs(app.button(key="train_titles").click().run())
     [item] = workspace.items("title_model")
     assert load_title_model(item).to_bytes() == toc.train(samples.book(), method="hd").to_bytes()
-    assert app.selectbox(key="pick_title_model").value == item.id
+    assert app.selectbox(key=f"pick_title_model_{item.id}").value == item.id
     assert "How HD on Sample book learned" in text_of(app)
     assert len(app.get("vega_lite_chart")) == 3
 
