@@ -80,7 +80,7 @@ def choose_labels(
     """
     proposed = [list(dict.fromkeys(_proposals(group, language))) for group in groups]
     encoded = matcher.encode([text for own in proposed for text in own])
-    said, labels, start = chances(encoded), [], 0
+    said, labels, start = chances(encoded), list[Label | None](), 0
     for column, (group, texts) in enumerate(zip(groups, proposed, strict=True)):
         rows = slice(start, start := start + len(texts))
         own = encoded.take(rows)

@@ -63,7 +63,7 @@ class Mixture(NamedTuple):
 
     @property
     def explained(self) -> Floats:
-        return 1 - np.array(self.unexplained)
+        return np.array([1 - chance for chance in self.unexplained])
 
     def in_context(self, vectors: Floats, sizes: Integers) -> Floats:
         """A thing may take two clauses to say. `sizes` are the reviews' numbers of clauses."""
@@ -71,7 +71,7 @@ class Mixture(NamedTuple):
         joined = vectors.copy()
         joined[1:] += pairs * vectors[:-1]
         joined[:-1] += pairs * vectors[1:]
-        return unit_rows(joined)
+        return np.asarray(unit_rows(joined))
 
     def evidence(self, length: float) -> float:
         """The log of the mean of exp(κ μ·s) over all centres μ, by Amos's bound, for |s| given."""

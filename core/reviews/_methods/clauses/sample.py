@@ -56,7 +56,7 @@ class Sample:
     @property
     def runs(self) -> Integers:
         """How many of the texts are read together: a review's clauses, or one listed phrase."""
-        return np.r_[self.sizes, np.ones(len(self.phrase_rows), dtype=np.int32)]
+        return np.append(self.sizes, np.ones(len(self.phrase_rows), dtype=np.int32))
 
     @property
     def read(self) -> int:
