@@ -192,13 +192,9 @@ def read_tokenizer(source: Path | str) -> Tokenize:
     """
     from tokenizers import Tokenizer
 
-    tokenizer: Any = Tokenizer.from_str(
+    tokenizer = Tokenizer.from_str(
         source if isinstance(source, str) else source.read_text(encoding="utf-8")
     )
-    if hasattr(tokenizer, "compile"):
-        tokenizer.padding = tokenizer.truncation = None
-        tokenizer = tokenizer.compile()
-    else:  # before 1.0, as it must be wherever transformers is installed
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
     return lambda text: tokenizer.encode(text.encode(errors="replace").decode()).ids
