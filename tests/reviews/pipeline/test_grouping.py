@@ -54,7 +54,7 @@ def test_opposite_properties_share_an_aspect(model, home):
         for pair in (("+great food", "-bland food"), ("+friendly staff", "-rude staff"))
     )
     assert len(food) == len(staff) == 1
-    assert food != staff
+    assert food == {"Food"} != staff
     assert "portions" in clusters["top_words"][home["-small portions"]].split(", ")
 
 

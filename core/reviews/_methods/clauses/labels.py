@@ -245,25 +245,35 @@ def choose_themes(
     theme_of: Integers = np.zeros(1, dtype=int)
     if len(groups) > 1:
         theme_of = fcluster(linkage(subjects, "average", "cosine"), 1 - _ONE_THEME, "distance")
-    names: dict[int, str | None] = {}
+    names = {}
     for theme in np.unique(theme_of).tolist():
         members = np.flatnonzero(theme_of == theme)
-        uses: Counter[str] = Counter()
-        for texts in (groups[member].texts[:_CLAUSES_READ] for member in members.tolist()):
-            for text in texts:
-                said = dict.fromkeys(word.text.lower() for word in whole_words(text))
-                uses.update({w: 1 / len(texts) for w in said if w not in language.stop_words})
-        shares = {language.stem(word): 0.0 for word in uses}
-        for word, share in uses.items():
-            shares[language.stem(word)] += share / len(members)
-        generic = shipped("labels").data["themes"] if language == ENGLISH else []
-        common = [
-            word for word, _ in uses.most_common(_THEME_WORDS) if not label_fault(f"a {word}", 2)
-        ]
-        offered = [*(w.capitalize() for w in common if not generic or is_noun(w)), *generic]
-        likeness = theme_vectors(matcher.encode(offered).vectors) @ subjects[members].T
-        used = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
-        ranks = likeness.mean(axis=1) + _WEIGHT_OF_USE * np.sqrt(used)
-        ranks += _WEIGHT_OF_GENERIC * np.isin(offered, generic)
-        names[theme] = offered[ranks.argmax()] if offered else None
+        own = [groups[member] for member in members.tolist()]
+        names[theme] = _theme_name(own, subjects[members], language, matcher)
     return [names[theme] for theme in theme_of.tolist()]
+
+
+def _theme_name(
+    groups: Sequence[Group], subjects: Floats, language: Language, matcher: Matcher
+) -> str | None:
+    """Each finding counts by its size, as the name must be true of what is said most."""
+    sizes = np.array([len(group.texts) for group in groups])
+    weights, uses, shares = sizes / sizes.sum(), defaultdict[str, float](float), dict[str, float]()
+    for group, weight in zip(groups, weights.tolist(), strict=True):
+        texts = group.texts[:_CLAUSES_READ]
+        for text in texts:
+            for word in dict.fromkeys(each.text.lower() for each in whole_words(text)):
+                if word not in language.stop_words:
+                    uses[word] += weight / len(texts)
+    for word, share in uses.items():
+        shares[language.stem(word)] = shares.get(language.stem(word), 0) + share
+    generic = shipped("labels").data["themes"] if language == ENGLISH else []
+    common = sorted(uses, key=uses.__getitem__, reverse=True)[:_THEME_WORDS]
+    common = [word for word in common if not label_fault(f"a {word}", 2)]
+    offered: list[str] = [*(w.capitalize() for w in common if not generic or is_noun(w)), *generic]
+    if not offered:
+        return None
+    likeness = theme_vectors(matcher.encode(offered).vectors) @ subjects.T @ weights
+    used = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
+    ranks = likeness + _WEIGHT_OF_USE * np.sqrt(used)
+    return offered[int((ranks + _WEIGHT_OF_GENERIC * np.isin(offered, generic)).argmax())]
