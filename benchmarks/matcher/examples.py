@@ -175,6 +175,9 @@ def _paraphrased(path: Path) -> Domain:
     findings, reviews = {}, []
     for code, line in enumerate(path.read_text(encoding="utf-8").splitlines()[1:]):
         kind, theme, statement, *wordings = (cell.strip() for cell in line.split("|"))
+        if kind == "0":
+            reviews += [(text, []) for text in wordings if text]
+            continue
         findings[str(code)] = Finding(statement, _KINDS[kind], theme)
         reviews += [(text, [Mark(str(code), 0, len(text))]) for text in wordings if text]
     return Domain(path.stem, "en", findings, reviews, is_complete=False)
