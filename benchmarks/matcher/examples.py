@@ -37,6 +37,8 @@ _UNLISTED = {
     "X?": REQUEST,
 }
 _GRADES = {"good": 1.0, "fair": 0.45, "bad": 0.0}
+# Beside written reviews. Each of the three sources then gives about a third of the batches.
+_WEIGHT_OF_REAL, _WEIGHT_OF_PARAPHRASES = 1.5, 0.3
 _NO_FINDING = frozenset({NARRATIVE, GENERAL_PRAISE, GENERAL_BLAME})
 
 
@@ -72,6 +74,7 @@ class Domain:
     findings: dict[str, Finding]
     reviews: list[tuple[str, list[Mark]]]
     is_complete: bool  # every claim is marked, so that the rest is narrative
+    weight: float = 1.0  # how often each of its examples is drawn
 
     def examples(self) -> Iterator[Example]:
         cut = cutter((self.language,))
@@ -124,7 +127,7 @@ def coded_domains(data: Path) -> list[Domain]:
             if finding["code"] not in _UNLISTED
         }
         reviews = [(r["text"], [Mark(**span) for span in r["spans"]]) for r in sample["reviews"]]
-        domains.append(Domain(path.stem, "en", findings, reviews, is_complete=False))
+        domains.append(Domain(path.stem, "en", findings, reviews, False, _WEIGHT_OF_REAL))
     return domains
 
 
@@ -180,7 +183,7 @@ def _paraphrased(path: Path) -> Domain:
             continue
         findings[str(code)] = Finding(statement, _KINDS[kind], theme)
         reviews += [(text, [Mark(str(code), 0, len(text))]) for text in wordings if text]
-    return Domain(path.stem, "en", findings, reviews, is_complete=False)
+    return Domain(path.stem, "en", findings, reviews, False, _WEIGHT_OF_PARAPHRASES)
 
 
 def _unmarked(line: str) -> tuple[str, list[Mark]]:

@@ -135,7 +135,7 @@ class Batches:
             for example in examples:
                 for code in example.states:
                     self._stating[domain, code].append(example)
-        self._sizes = [sum(bool(e.states) for e in self._examples[d]) for d in domains]
+        self._sizes = [d.weight * sum(bool(e.states) for e in self._examples[d]) for d in domains]
 
     def draw(self) -> Batch:
         choose = self._random
