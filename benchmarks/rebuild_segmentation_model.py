@@ -18,7 +18,7 @@ from benchmarks.measure import data_folder
 from core import InputError, toc
 from core._files import write_file
 from core.text.embeddings import Encoder, find_encoder
-from core.toc._network import Examples, Network, Scale, fit, logistic_loss
+from core.toc._network import Examples, FeatureScaler, Network, fit, logistic_loss
 from core.toc._segmentation import model as gap_model
 from core.toc._segmentation.evidence import UnitContent, contrasts, cues
 from core.toc._segmentation.fixed_cuts import (
@@ -140,7 +140,7 @@ def _fit_network(
 ) -> tuple[Network, list[Floats]]:
     """The mean of the folds' networks, as one, and each text's log odds."""
     table: Floats = np.vstack(tables).astype(np.float32)
-    scale = Scale.fitted(gap_model.feature_names(table), table[::4])
+    scale = FeatureScaler.fitted(gap_model.feature_names(table), table[::4])
     inputs = np.split(scale(table), np.cumsum([len(each) for each in tables[:-1]]))
     folds = [Network.untrained(scale, (64,), random) for _ in range(_FOLDS)]
     for fold, network in enumerate(folds):

@@ -1,7 +1,9 @@
-"""`gistbench` is `core` under the project's name, and neither loads more than it must."""
+"""The package as a whole: its two names, its lazy loading, and one meaning for each class name."""
 
+import ast
 import subprocess
 import sys
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -30,3 +32,14 @@ def test_help_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "pandas", "nltk", "numba", "streamlit"}
+
+
+def test_no_two_classes_of_core_share_a_name():
+    names = Counter(
+        node.name
+        for path in (ROOT / "core").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.ClassDef)
+    )
+    repeated = {name: count for name, count in names.items() if count > 1}
+    assert repeated == {"Evaluation": 2}  # `reviews.Evaluation` and `toc.Evaluation` are public

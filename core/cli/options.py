@@ -98,7 +98,7 @@ LanguageOption = Annotated[
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadingOptions:
     column: Annotated[list[str] | None, _option(metavar="ROLE=NAME", help=_COLUMN_HELP)] = None
     separator: Annotated[str | None, _option(help="What separates cells, such as ; or tab.")] = None
     sheet: Annotated[str | None, _option(help="A workbook's sheet by name, or all.")] = None
@@ -142,13 +142,13 @@ class Reading:
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show a command's `reading` parameter on the command line as the fields of `Reading`."""
-    shared = inspect.signature(Reading).parameters
+    """Show a command's `reading` parameter as one option for each field of `ReadingOptions`."""
+    shared = inspect.signature(ReadingOptions).parameters
     own = inspect.signature(command, eval_str=True).parameters
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        reading = Reading(**{name: arguments.pop(name) for name in shared})
+        reading = ReadingOptions(**{name: arguments.pop(name) for name in shared})
         command(**arguments, reading=reading)
 
     parameters = [

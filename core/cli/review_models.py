@@ -18,7 +18,7 @@ from core.cli.options import (
     MinCountOption,
     ModelFile,
     NoEmbeddingsFlag,
-    Reading,
+    ReadingOptions,
     ReviewFile,
     SeedOption,
     SideOption,
@@ -69,7 +69,7 @@ _TEST_HELP = "Test on these reviews, and keep all of the others for training and
 
 
 @with_reading_options
-def inspect(file: ReviewFile, as_json: JsonFlag = False, *, reading: Reading) -> None:
+def inspect(file: ReviewFile, as_json: JsonFlag = False, *, reading: ReadingOptions) -> None:
     """Show how a file of reviews is read."""
     corpus = reading.read(file)
     if as_json:
@@ -144,7 +144,7 @@ def fit(
     side: SideOption = None,
     language: LanguageOption = None,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Learn the properties of some reviews, and save the model."""
     settings = reviews.Settings(
@@ -188,7 +188,7 @@ def update(
     threads: ThreadsOption = None,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Add new reviews to a model. Its findings stay, and new subjects become new findings.
 
@@ -292,7 +292,7 @@ def questions(
     ] = None,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Draw questions for a person to answer: does this review say this finding?"""
     model, corpus = reviews.load(model_file), reading.read(file)
@@ -337,7 +337,7 @@ def answer(
     ] = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Read the answers to those questions. They improve the model and correct its shares."""
     model, corpus = reviews.load(model_file), reading.read(file)
@@ -407,7 +407,7 @@ def revise(
     ] = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Have your own language model reword, add, merge and check the findings."""
     model, asked = reviews.load(model_file), _named(language_model, endpoint)
@@ -486,7 +486,7 @@ def evaluate(
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Compare the models with the baselines, as in the thesis's tables.
 

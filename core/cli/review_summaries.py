@@ -14,7 +14,7 @@ from core.cli.options import (
     JsonFlag,
     ModelFile,
     NoEmbeddingsFlag,
-    Reading,
+    ReadingOptions,
     ReviewFile,
     with_reading_options,
 )
@@ -67,7 +67,7 @@ def predict(
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Find the properties of each review in its text, with the evidence."""
     model = _load_model(model_file, no_embeddings)
@@ -165,7 +165,7 @@ def summarize(
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Show what the reviews complain of, ask for and praise, in all or by product or group."""
     if sum(map(bool, (product, having or avoiding, by, unexplained, brief))) > 1:
@@ -329,7 +329,7 @@ def drivers(
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Show how much higher or lower the reviews with each property are rated."""
     model = _load_model(model_file, no_embeddings)
@@ -368,7 +368,7 @@ def trends(
     no_embeddings: NoEmbeddingsFlag = False,
     as_json: JsonFlag = False,
     *,
-    reading: Reading,
+    reading: ReadingOptions,
 ) -> None:
     """Show what is rising, new or falling in each product, and what flared up and passed."""
     model = _load_model(model_file, no_embeddings)
@@ -411,7 +411,7 @@ def _load_model(model_file: Path, words_only: bool) -> "Model":
 def _summarize_file(
     model: "Model",
     file: list[Path],
-    reading: Reading,
+    reading: ReadingOptions,
     only: list[str] | None,
     *,
     lists: bool = True,

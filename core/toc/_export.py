@@ -98,7 +98,7 @@ def export_format(format: str | None, out: FilePath | None = None) -> str:
     return chosen
 
 
-def _marks(document: "Node | Contents", format: str) -> "Marks | None":
+def _marks(document: "Node | Contents", format: str) -> "ChapterMarks | None":
     write = {"youtube": youtube, "vtt": webvtt}.get(format)
     if write is None:
         return None
@@ -220,18 +220,18 @@ _LONG_CHAPTER = 600  # seconds; a viewer would have to hunt through a longer one
 _SECONDS_A_WORD = 0.4
 
 
-class _Chapter(NamedTuple):
+class _VideoChapter(NamedTuple):
     start: float
     title: str
     paths: tuple[NodePath, ...]  # the sections whose titles it shows
 
 
-class Marks(NamedTuple):
+class ChapterMarks(NamedTuple):
     text: str
     warnings: tuple[str, ...]
 
 
-def youtube(document: Node, pinned: Collection[NodePath] = ()) -> Marks:
+def youtube(document: Node, pinned: Collection[NodePath] = ()) -> ChapterMarks:
     """The top level, with subsections in place of a long chapter or of too few chapters."""
     most = 0
     for longest, wanted in (
@@ -244,7 +244,7 @@ def youtube(document: Node, pinned: Collection[NodePath] = ()) -> Marks:
         text = "".join(f"{clock(start):0>5} {_for_youtube(title)}\n" for start, title, _ in kept)
         if len(kept) >= _FEWEST_CHAPTERS and len(text.encode()) <= _LONGEST_DESCRIPTION:
             why = f"YouTube takes no chapter under {_SHORTEST_CHAPTER} seconds"
-            return Marks(text, _left_out(document, chapters, kept, pinned, why))
+            return ChapterMarks(text, _left_out(document, chapters, kept, pinned, why))
         most = max(most, len(kept))
     if most < _FEWEST_CHAPTERS:
         raise InputError(
@@ -257,7 +257,7 @@ def youtube(document: Node, pinned: Collection[NodePath] = ()) -> Marks:
     )
 
 
-def webvtt(document: Node, pinned: Collection[NodePath] = ()) -> Marks:
+def webvtt(document: Node, pinned: Collection[NodePath] = ()) -> ChapterMarks:
     """The same chapters, end to end: players do not show chapters within chapters."""
     chapters = _chapters(document, _LONG_CHAPTER, pinned, pinned)
     end = max(_end(document), chapters[-1].start + 1)
@@ -270,27 +270,27 @@ def webvtt(document: Node, pinned: Collection[NodePath] = ()) -> Marks:
         for number, (chapter, (start, stop)) in enumerate(kept.items(), 1)
     )
     warnings = _left_out(document, chapters, kept, pinned, "A chapter needs a time of its own")
-    return Marks("\n".join(["WEBVTT\n", *cues]), warnings)
+    return ChapterMarks("\n".join(["WEBVTT\n", *cues]), warnings)
 
 
 def _chapters(
     document: Node, longest: float, wanted: Collection[NodePath], pinned: Collection[NodePath]
-) -> list[_Chapter]:
+) -> list[_VideoChapter]:
     """A section gives way to its subsections if it is over `longest`, or one is `wanted`."""
     opened = {path[:depth] for path in wanted for depth in range(len(path))}
 
-    def below(above: NodePath, parent: Node, end: float) -> Iterator[_Chapter]:
+    def below(above: NodePath, parent: Node, end: float) -> Iterator[_VideoChapter]:
         timed = [((*above, i), n.time) for i, n in enumerate(parent.children) if n.time is not None]
         for (path, start), (_, stop) in pairwise([*timed, ((), end)]):
             node = document.at(path)
-            own = _Chapter(start, title_of(path, node), (path,))
+            own = _VideoChapter(start, title_of(path, node), (path,))
             parts = (
                 list(below(path, node, stop)) if stop - start > longest or path in opened else []
             )
             if not parts or parts[0].start - start >= _SHORTEST_CHAPTER:
                 parts.insert(0, own)
             elif path in pinned:
-                parts[0] = _Chapter(
+                parts[0] = _VideoChapter(
                     start, f"{own.title}: {parts[0].title}", (path, *parts[0].paths)
                 )
             yield from parts
@@ -308,8 +308,8 @@ def _chapters(
 
 def _left_out(
     document: Node,
-    chapters: list[_Chapter],
-    kept: Collection[_Chapter],
+    chapters: list[_VideoChapter],
+    kept: Collection[_VideoChapter],
     pinned: Collection[NodePath],
     why: str,
 ) -> tuple[str, ...]:
@@ -339,7 +339,7 @@ def _end(document: Node) -> float:
     return max(ends or guesses)
 
 
-def _long_enough(chapters: list[_Chapter], end: float) -> list[_Chapter]:
+def _long_enough(chapters: list[_VideoChapter], end: float) -> list[_VideoChapter]:
     """From 0:00, in whole seconds. A chapter that is too short becomes part of the one before."""
     starts = [0, *(int(chapter.start) for chapter in chapters[1:])]
     kept = [

@@ -14,7 +14,7 @@ from core._archive import Archive, Format
 from core._errors import InputError, Remedy
 from core._files import FilePath, Source, write_file
 from core.text.languages import ENGLISH
-from core.toc._document.analysis import Analysis
+from core.toc._document.analysis import AnalysedDocument
 from core.toc._document.tree import Node
 from core.toc._methods import FAMILIES, METHODS, family, family_of
 from core.toc._methods.base import CurvePoint, Titler
@@ -144,7 +144,7 @@ def _restore(name: str, archive: Archive) -> Titler:
     return family(name).unpack(archive.data["families"][name], arrays)
 
 
-def language_warnings(analysis: Analysis, methods: Collection[str]) -> list[str]:
+def language_warnings(analysis: AnalysedDocument, methods: Collection[str]) -> list[str]:
     if analysis.language == ENGLISH:
         return []
     from core.toc._methods.default.languages import GRAMMARS

@@ -31,7 +31,7 @@ _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class FeatureScaler:
     """Maps each feature to a bell curve, so that no count, however large, can swamp the rest."""
 
     names: tuple[str, ...]
@@ -39,7 +39,7 @@ class Scale:
     levels: Array  # what each knot becomes
 
     @classmethod
-    def fitted(cls, names: Sequence[str], matrix: Array) -> "Scale":
+    def fitted(cls, names: Sequence[str], matrix: Array) -> "FeatureScaler":
         from scipy.stats import rankdata  # takes a second to import, and only training needs it
 
         matrix = matrix if len(matrix) else np.zeros((1, len(names)), dtype=np.float32)
@@ -63,7 +63,7 @@ class Scale:
 class Network:
     """Layers of rectified linear units, ending in one score. Its inputs are `scale`'s outputs."""
 
-    scale: Scale
+    scale: FeatureScaler
     weights: Sequence[Array]
     biases: Sequence[Array]
 
@@ -114,7 +114,7 @@ class Network:
 
         depths = range(data["layers"])
         network = cls(
-            Scale(tuple(data["features"]), read("knots"), read("levels")),
+            FeatureScaler(tuple(data["features"]), read("knots"), read("levels")),
             [read(f"weights-{depth}") for depth in depths],
             [read(f"biases-{depth}") for depth in depths],
         )
@@ -123,7 +123,7 @@ class Network:
 
     @classmethod
     def untrained(
-        cls, scale: Scale, widths: Sequence[int], random: np.random.Generator
+        cls, scale: FeatureScaler, widths: Sequence[int], random: np.random.Generator
     ) -> "Network":
         shapes = list(pairwise([len(scale.names), *widths, 1]))
         weights = [random.normal(0, (0.5 / shape[0]) ** 0.5, shape) for shape in shapes]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from core import reviews
 from core.reviews._annotation.annotations import Annotations
 from core.reviews._annotation.log import CHECK, Entry, defining, new_id, time_after
-from core.reviews._annotation.state import State
+from core.reviews._annotation.state import AnnotationState
 from core.reviews._data.properties import OWN_PREFIX
 from core.text.formatting import counted
 from core.workspace.access import Access, User
@@ -30,7 +30,7 @@ class Current:
     """`annotations` is live and saves as it goes. `state` is the log when this was made."""
 
     annotations: Annotations
-    state: State
+    state: AnnotationState
 
     @property
     def model(self) -> "reviews.Model":

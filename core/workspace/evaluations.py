@@ -32,7 +32,7 @@ class Gold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Request:
+class EvaluationRequest:
     """`gold` is a key of `gold_standards`."""
 
     methods: Sequence[str]
@@ -42,7 +42,7 @@ class Request:
 
 
 class Saved(NamedTuple):
-    request: Request
+    request: EvaluationRequest
     gold: Gold
     evaluation: "reviews.Evaluation"
 
@@ -90,7 +90,7 @@ def add_gold_clusters(corpus: Item, content: bytes, filename: str) -> None:
     corpus.update(gold_clusters=filename)
 
 
-def start_evaluation(corpus: Item, request: Request) -> Job:
+def start_evaluation(corpus: Item, request: EvaluationRequest) -> Job:
     return corpus.submit(corpus.personal(_EVALUATION), _evaluate, **asdict(request))
 
 
@@ -104,7 +104,7 @@ def load_evaluation(corpus: Item) -> Saved | None:
     with _FORMAT.open(content, "The saved evaluation") as archive:
         data = archive.data
         evaluation = reviews.Evaluation._from_json(data["evaluation"])
-        return Saved(Request(**data["request"]), Gold(*data["gold"]), evaluation)
+        return Saved(EvaluationRequest(**data["request"]), Gold(*data["gold"]), evaluation)
 
 
 def _gold_data(item: Item, gold: str) -> tuple["reviews.Corpus", dict["reviews.Keyphrase", str]]:
@@ -121,7 +121,7 @@ def _gold_data(item: Item, gold: str) -> tuple["reviews.Corpus", dict["reviews.K
 
 @task("review evaluation")
 def _evaluate(item: Item, progress: Progress, stop: threading.Event, **asked: Any) -> None:
-    request, filename = Request(**asked), item.personal(_EVALUATION)
+    request, filename = EvaluationRequest(**asked), item.personal(_EVALUATION)
     corpus, clusters = _gold_data(item, request.gold)
     gold, warnings = gold_standards(item).get(request.gold), []
     if request.gold not in (_PLANTED, UPLOADED, _NONE):

@@ -39,7 +39,7 @@ _READERS_OF_RUNS = """
 """
 
 
-class Record(NamedTuple):
+class LogEntry(NamedTuple):
     """One entry of a log. Numbers grow across the whole workspace, and are never used again."""
 
     number: int
@@ -117,7 +117,7 @@ class Item:
             for each in self.workspace.owners_with_runs(self.id):
                 self.workspace.jobs.abandon(each)
 
-    def append(self, log: str, data: Any, author: str = "") -> Record:
+    def append(self, log: str, data: Any, author: str = "") -> LogEntry:
         """With sign-in the author is the user, whatever is given."""
         author, time, stored = self.workspace.address or author, _now(), json.dumps(data)
         with self._revising():
@@ -126,16 +126,16 @@ class Item:
                 "RETURNING number",
                 *(log, author, time, stored),
             )
-        return Record(number, author, time, json.loads(stored))
+        return LogEntry(number, author, time, json.loads(stored))
 
-    def records(self, log: str, *, after: int = 0) -> list[Record]:
+    def records(self, log: str, *, after: int = 0) -> list[LogEntry]:
         """Oldest first. `after` is the number of the last record that the caller has read."""
         rows = self._execute(
             "SELECT number, author, time, data FROM records WHERE item = ? AND log = ? "
             "AND number > ? ORDER BY number",
             *(log, after),
         )
-        return [Record(number, who, time, json.loads(data)) for number, who, time, data in rows]
+        return [LogEntry(number, who, time, json.loads(data)) for number, who, time, data in rows]
 
     def values(self, name: str) -> MutableMapping[str, Any]:
         """A dictionary that saves each key on its own, so that two writers keep both their keys."""

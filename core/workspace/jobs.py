@@ -42,7 +42,7 @@ _TASKS: dict[str, Task] = {}
 
 
 @dataclass(eq=False)
-class Turn:
+class QueuePlace:
     round: int
     begun: threading.Event = field(default_factory=threading.Event)
 
@@ -52,28 +52,28 @@ class Queue:
 
     def __init__(self, at_once: int) -> None:
         self.at_once = at_once
-        self._waiting: list[Turn] = []
-        self._begun: set[Turn] = set()
+        self._waiting: list[QueuePlace] = []
+        self._begun: set[QueuePlace] = set()
         self._round = 0
         self._next_round_of: dict[str | None, int] = {}
         self._lock = threading.Lock()
 
-    def join(self, person: str | None) -> Turn:
+    def join(self, person: str | None) -> QueuePlace:
         with self._lock:
-            turn = Turn(max(self._round, self._next_round_of.get(person, 0)))
+            turn = QueuePlace(max(self._round, self._next_round_of.get(person, 0)))
             self._next_round_of[person] = turn.round + 1
             insort(self._waiting, turn, key=lambda each: each.round)
             self._begin_turns()
             return turn
 
-    def leave(self, turn: Turn) -> None:
+    def leave(self, turn: QueuePlace) -> None:
         with self._lock:
             self._begun.discard(turn)
             if turn in self._waiting:
                 self._waiting.remove(turn)
             self._begin_turns()
 
-    def place(self, turn: Turn) -> int | None:
+    def place(self, turn: QueuePlace) -> int | None:
         """1 for the next to begin, and None for one that is not waiting."""
         with self._lock:
             return self._waiting.index(turn) + 1 if turn in self._waiting else None

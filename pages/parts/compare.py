@@ -15,7 +15,7 @@ from core import InputError, toc
 from core.toc import METHODS, TitleWords
 from core.workspace import Access, Item
 from core.workspace.documents import EXPERIMENT, TABLES, last_experiment, run_experiment
-from core.workspace.items import Record
+from core.workspace.items import LogEntry
 from pages.common import (
     OpenDocument,
     ask_for_page,
@@ -245,9 +245,9 @@ def _person(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().split())
 
 
-def _judgements(item: Item) -> list[Record]:
+def _judgements(item: Item) -> list[LogEntry]:
     """The log, less what was undone. A skipped section has empty ranks."""
-    latest: dict[tuple[str, ...], Record] = {}
+    latest: dict[tuple[str, ...], LogEntry] = {}
     for record in item.records(_RANKINGS):
         data = record.data
         key = record.author, data["setting"], data["section"], *data["methods"]
@@ -311,7 +311,7 @@ def _ask_for_ranks(
             st.button("Skip", key="skip_ranking", on_click=attempt, args=(skip,))
 
 
-def _show_results(ranked: Sequence[Record], item: Item) -> None:
+def _show_results(ranked: Sequence[LogEntry], item: Item) -> None:
     """A table for each model and choice of lengths, as "HD" writes other titles in each."""
     if not ranked:
         return
@@ -349,7 +349,7 @@ def _described(setting: str, names: Mapping[str, str]) -> str:
     return f"{name}, {lengths.replace('reference', 'the author’s')}"
 
 
-def _pairs(ranked: Iterable[Record]) -> Iterable[Mapping[str, int]]:
+def _pairs(ranked: Iterable[LogEntry]) -> Iterable[Mapping[str, int]]:
     """Only a judge's first ranking of two systems' titles for a section counts."""
     first: dict[tuple[str, ...], Mapping[str, int]] = {}
     for each in ranked:

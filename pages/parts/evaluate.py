@@ -11,7 +11,7 @@ from core.workspace.evaluations import (
     MODELS,
     UPLOADED,
     USUAL_MODELS,
-    Request,
+    EvaluationRequest,
     add_gold_clusters,
     gold_standards,
     refusals,
@@ -33,7 +33,7 @@ _HELP = {
 }
 
 
-def offer_evaluation(corpus: Item, last: Request | None) -> None:
+def offer_evaluation(corpus: Item, last: EvaluationRequest | None) -> None:
     """The form opens as it was last sent, but on the best gold standard that there now is."""
     refused, every = refusals(corpus), gold_standards(corpus)
     standards = {key: gold for key, gold in every.items() if key not in refused}
@@ -43,7 +43,7 @@ def offer_evaluation(corpus: Item, last: Request | None) -> None:
         return
     for key, reason in refused.items():
         st.caption(plain(f"“{every[key].name}” cannot be the gold standard. {reason}"))
-    last = last or Request(list(USUAL_MODELS), next(iter(standards)))
+    last = last or EvaluationRequest(list(USUAL_MODELS), next(iter(standards)))
     with st.form(f"evaluation_{corpus.id}", border=False, clear_on_submit=True):
         methods = st.multiselect(
             "Models",
@@ -80,7 +80,9 @@ def offer_evaluation(corpus: Item, last: Request | None) -> None:
     with showing_errors():
         if file:
             add_gold_clusters(corpus, file.getvalue(), file.name)
-        start_evaluation(corpus, Request(methods, UPLOADED if file else gold, seed, clusters))
+        start_evaluation(
+            corpus, EvaluationRequest(methods, UPLOADED if file else gold, seed, clusters)
+        )
         st.rerun()
 
 

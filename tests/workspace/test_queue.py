@@ -138,7 +138,7 @@ def test_runs_evaluations_and_title_training_all_go_on_after_a_restart(tmp_path)
     before.jobs.queue.at_once = 0
     corpus = add_corpus(before, samples.restaurants().split(shares=(0.2, 0.8))[0])
     run = runs.start_run(corpus, reviews.Settings.preset("quick", method="dtm", clusters=6))
-    evaluations.start_evaluation(corpus, evaluations.Request(["dtm"], "none", clusters=6))
+    evaluations.start_evaluation(corpus, evaluations.EvaluationRequest(["dtm"], "none", clusters=6))
     book = sample_document(before, "book")
     book.submit("t", train_title_model, books=[book.id], method="fg", name="Mine", training="t")
 

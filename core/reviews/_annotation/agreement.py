@@ -12,8 +12,8 @@ from scipy.optimize import linear_sum_assignment
 
 from core._statistics import adjusted_rand
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.log import Ballot, Choices, Decision, DecisionKind, Entry, Subject
-from core.reviews._annotation.state import State, digest
+from core.reviews._annotation.log import Choices, Decision, DecisionKind, Entry, Subject, Votes
+from core.reviews._annotation.state import AnnotationState, digest
 
 ALL_PROPERTIES = "all properties"
 MODEL = "the model"
@@ -29,14 +29,14 @@ def cohens_kappa(first: Sequence[bool], second: Sequence[bool]) -> float | None:
     return None if expected == 1 else (observed - expected) / (1 - expected)
 
 
-def on_labels(state: State, predicted: Choices) -> pd.DataFrame:
+def on_labels(state: AnnotationState, predicted: Choices) -> pd.DataFrame:
     """Kappa for each pair, on the reviews that both labelled: overall, then by property."""
     columns = ["first", "second", "property", "reviews", "same", "kappa"]
     rows = _label_rows(state, predicted)
     return pd.DataFrame(rows, columns=columns).astype({"kappa": "Float64"})
 
 
-def _label_rows(state: State, predicted: Choices) -> Iterator[tuple[object, ...]]:
+def _label_rows(state: AnnotationState, predicted: Choices) -> Iterator[tuple[object, ...]]:
     ballots = {"": state.labels.people, " (model-labelled)": state.labels.models}
     sides = [(n + kind, each.own(n)) for kind, each in ballots.items() for n in each.annotators]
     for (one, first), (other, second) in _pairs(sides, (MODEL, predicted)):
@@ -52,7 +52,7 @@ def _label_rows(state: State, predicted: Choices) -> Iterator[tuple[object, ...]
                 yield one, other, title, reviews, same, cohens_kappa(*said)
 
 
-def on_clusters(state: State) -> pd.DataFrame:
+def on_clusters(state: AnnotationState) -> pd.DataFrame:
     """Rand indices on the phrases that both sides checked, and on all, where the rest agree."""
     from sklearn.metrics import rand_score  # slow to import
 
@@ -114,8 +114,8 @@ class Disagreement(NamedTuple):
     sides: list[Position]
 
 
-def disagreements(state: State) -> list[Disagreement]:
-    ballots: dict[DecisionKind, Ballot] = {
+def disagreements(state: AnnotationState) -> list[Disagreement]:
+    ballots: dict[DecisionKind, Votes] = {
         "cluster": state.verdicts,
         "name": state.names,
         "phrase": state.moves,
@@ -141,7 +141,7 @@ def _groups_differ(found: Disagreement, own_view: Callable[[str], Clustering]) -
     return len(groups) > 1
 
 
-def _among(kind: DecisionKind, ballot: Ballot, state: State) -> Iterator[Disagreement]:
+def _among(kind: DecisionKind, ballot: Votes, state: AnnotationState) -> Iterator[Disagreement]:
     for subject, votes in ballot.votes.items():
         if len(set(votes.values())) == 1:
             continue
@@ -156,7 +156,7 @@ def _among(kind: DecisionKind, ballot: Ballot, state: State) -> Iterator[Disagre
 
 
 def _wording(
-    kind: DecisionKind, subject: Subject, state: State
+    kind: DecisionKind, subject: Subject, state: AnnotationState
 ) -> tuple[str, Callable[[Any], str]]:
     clustering = state.clustering
 
@@ -180,7 +180,7 @@ def _wording(
             return question, lambda applies: "Yes" if applies else "No"
 
 
-def is_contested(state: State, entry: Entry) -> bool:
+def is_contested(state: AnnotationState, entry: Entry) -> bool:
     """Whether somebody else's answer stands against one in `entry`."""
     subjects = {(kind, subject) for kind, subject, _ in entry.decisions}
     return any(found.sides[0].decision[:2] in subjects for found in disagreements(state))

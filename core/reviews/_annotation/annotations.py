@@ -18,7 +18,7 @@ from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.exchange import Imported, read_log, write_log
 from core.reviews._annotation.log import Log, MemoryLog, own_properties
 from core.reviews._annotation.queues import intruder_answers, intruder_results
-from core.reviews._annotation.state import ClusterEdits, State, complete_part
+from core.reviews._annotation.state import AnnotationState, ClusterEdits, complete_part
 from core.reviews._data.answers import text_key
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
@@ -42,7 +42,9 @@ class Annotations:
         self._fitted = model
         self._corpus = corpus
         self._log: Log = MemoryLog()
-        self._latest = State(Clustering.of(model), {review.id: review for review in corpus}, ())
+        self._latest = AnnotationState(
+            Clustering.of(model), {review.id: review for review in corpus}, ()
+        )
         # Each cache is read once and replaced whole, as pages share it between threads.
         self._edited: tuple[object, ScoreCache] = (ClusterEdits({}, {}, {}), ScoreCache(model))
         self._tuned: tuple[object, Model] = (None, model)
@@ -215,7 +217,7 @@ class Annotations:
         self._log.add(entries)
         return imported
 
-    def _scorer_at(self, state: State) -> ScoreCache:
+    def _scorer_at(self, state: AnnotationState) -> ScoreCache:
         """Its model has the edits, and its own thresholds."""
         changes, scorer = self._edited
         if changes != state.changes:
@@ -225,7 +227,7 @@ class Annotations:
             self._edited = state.changes, scorer
         return scorer
 
-    def _model_at(self, state: State) -> Model:
+    def _model_at(self, state: AnnotationState) -> Model:
         tuned, rechecked = self._tuned_at(state), state.labels.rechecked
         if not (state.answers or rechecked):
             return tuned
@@ -249,7 +251,7 @@ class Annotations:
             sampled = self._sampled = model, model._frame(self._corpus, progress)
         return sampled[1]
 
-    def _tuned_at(self, state: State) -> Model:
+    def _tuned_at(self, state: AnnotationState) -> Model:
         edited = self._scorer_at(state).model
         own = own_properties(edited.own_properties, state.entries)
         if not state.thresholds and own == edited.own_properties:
@@ -260,7 +262,7 @@ class Annotations:
             self._tuned = (state.changes, state.thresholds, own), tuned
         return tuned
 
-    def _state(self) -> State:
+    def _state(self) -> AnnotationState:
         entries, state = self._log.entries(), self._latest
         if len(entries) != len(state.log):  # a log only grows
             state = self._latest = replace(state, log=entries)
@@ -273,7 +275,7 @@ class Annotations:
         return str(self.history().drop(columns="id").to_html(index=False, max_rows=20))
 
 
-def clusters_as_tsv(state: State) -> bytes:
+def clusters_as_tsv(state: AnnotationState) -> bytes:
     """Every placed phrase. `checked` tells an annotator's decision from the model's."""
     placed, judged = state.clustering.phrases.dropna(subset="cluster"), state.judged()
     with io.StringIO() as text:

@@ -30,7 +30,7 @@ from core.reviews._annotation.queues import (
     phrases_to_check,
     reviews_to_label,
 )
-from core.reviews._annotation.state import CLUSTER_KINDS, State, digest
+from core.reviews._annotation.state import CLUSTER_KINDS, AnnotationState, digest
 from core.reviews._data.answers import Question
 from core.reviews._data.properties import OwnProperty
 from core.reviews._model import Model
@@ -46,7 +46,7 @@ class Annotated(Protocol):
     _fitted: Model
     _log: Log
 
-    def _state(self) -> State: ...
+    def _state(self) -> AnnotationState: ...
 
     def _frame(self, progress: Progress | None) -> SamplingFrame: ...
 

@@ -25,7 +25,7 @@ from core.reviews._annotation.log import (
     new_id,
     time_after,
 )
-from core.reviews._annotation.state import State, digest
+from core.reviews._annotation.state import AnnotationState, digest
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import phrase_of
 from core.reviews._model import Model
@@ -44,7 +44,7 @@ class Imported(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def write_log(state: State, method: str) -> bytes:
+def write_log(state: AnnotationState, method: str) -> bytes:
     labelled = (d.subject[0] for d in _decisions(state.log) if d.kind == "label")
     signatures, fitted = state.clustering.signatures, state.fitted
     wanted = state.judged().union(*signatures.values(), _phrases_in(state.log))
@@ -69,7 +69,9 @@ def write_log(state: State, method: str) -> bytes:
     return f'{json.dumps(head)[:-1]}, "entries": [\n{entries}\n]}}\n'.encode()
 
 
-def read_log(content: bytes, name: str, state: State, model: Model) -> tuple[list[Entry], Imported]:
+def read_log(
+    content: bytes, name: str, state: AnnotationState, model: Model
+) -> tuple[list[Entry], Imported]:
     """The entries that are new to `state`, in its terms. A damaged file gives none."""
     try:
         data = json.loads(content)
@@ -88,7 +90,9 @@ def read_log(content: bytes, name: str, state: State, model: Model) -> tuple[lis
         new, warnings = _on_our_reviews(new, data["reviews"], name, state)
         is_same_model = data["model"] == state.model.fingerprint
         if not (is_same_model and data["model_names"] in (None, _names_digest(state.model))):
-            theirs = State(_their_clustering(data), {}, [e for e in entries if e.action != CARRY])
+            theirs = AnnotationState(
+                _their_clustering(data), {}, [e for e in entries if e.action != CARRY]
+            )
             new = _on_our_model(new, theirs, data, name, state, model, warnings)
         _check(replace(state, log=[*state.log, *new]))
     except InputError:
@@ -126,7 +130,7 @@ def _their_clustering(data: Any) -> Clustering:
 
 
 def _on_our_reviews(
-    entries: Sequence[Entry], digests: Mapping[str, str], name: str, state: State
+    entries: Sequence[Entry], digests: Mapping[str, str], name: str, state: AnnotationState
 ) -> tuple[list[Entry], list[str]]:
     """By their text: ids are often row numbers, which another file gives to other reviews."""
     by_text = {_digest_of(review): review.id for review in state.reviews.values() if digests}
@@ -155,10 +159,10 @@ def _on_our_reviews(
 
 def _on_our_model(
     new: list[Entry],
-    theirs: State,
+    theirs: AnnotationState,
     data: Any,
     name: str,
-    state: State,
+    state: AnnotationState,
     model: Model,
     warnings: list[str],
 ) -> list[Entry]:
@@ -187,7 +191,7 @@ def _on_our_model(
     return [e for e in carrying.entries(undoable=data["format_version"] > 1) if e.decisions]
 
 
-def _check(state: State) -> None:
+def _check(state: AnnotationState) -> None:
     """A file that was edited by hand must not leave a log that cannot be replayed."""
     for kind, subject, value in _decisions(state.log):
         if kind == "brief" and subject[1] != "left_out":
@@ -234,7 +238,9 @@ def _digest_of(review: Review) -> str:
 class Carrying:
     """`new` are those of their entries that are not among ours."""
 
-    def __init__(self, theirs: State, ours: State, new: Sequence[Entry], model: Model) -> None:
+    def __init__(
+        self, theirs: AnnotationState, ours: AnnotationState, new: Sequence[Entry], model: Model
+    ) -> None:
         self._theirs, self._ours, self._new = theirs, ours, new
         self._overlaps = _overlaps(theirs.clustering, ours.clustering, model)
         self._matches = _match(theirs.clustering, ours.clustering, self._overlaps)
@@ -374,7 +380,7 @@ def _match(
     return matches
 
 
-def _without_twins(state: State) -> Iterator[Decision]:
+def _without_twins(state: AnnotationState) -> Iterator[Decision]:
     """A cluster that has another's name, and not by anybody's choice, takes a phrase of its own."""
     now, chosen = state.clustering, state.names.votes
     taken: set[tuple[str, str]] = set()

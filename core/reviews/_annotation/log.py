@@ -225,7 +225,7 @@ def _read_decision(kind: DecisionKind, subject: Any, value: Any) -> Decision:
     return Decision(kind, tuple(subject), tuple(value) if isinstance(value, list) else value)
 
 
-class Ballot:
+class Votes:
     """Everybody's answers to one kind of question."""
 
     def __init__(self, answers: Iterable[tuple[Entry, Choices]]) -> None:
@@ -266,8 +266,8 @@ def answers_in(entry: Entry, kind: DecisionKind) -> Choices:
     return {found.subject: found.value for found in entry.decisions if found.kind == kind}
 
 
-def ballot_on(kind: DecisionKind, entries: Iterable[Entry]) -> Ballot:
-    return Ballot((entry, answers_in(entry, kind)) for entry in entries)
+def ballot_on(kind: DecisionKind, entries: Iterable[Entry]) -> Votes:
+    return Votes((entry, answers_in(entry, kind)) for entry in entries)
 
 
 def latest(kind: DecisionKind, entries: Iterable[Entry]) -> Choices:

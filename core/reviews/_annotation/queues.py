@@ -12,13 +12,15 @@ import pandas as pd
 
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.log import ballot_on
-from core.reviews._annotation.state import State, digest
+from core.reviews._annotation.state import AnnotationState, digest
 
 MEMBERS_SHOWN = 4
 _COMMONEST = 12  # phrases are drawn from this many of a cluster's most mentioned
 
 
-def phrases_to_check(state: State, view: Clustering, annotator: str, blind: bool) -> pd.DataFrame:
+def phrases_to_check(
+    state: AnnotationState, view: Clustering, annotator: str, blind: bool
+) -> pd.DataFrame:
     """The most doubtful first, and among equals the most mentioned."""
     begun = {phrase for (phrase,) in state.moves.votes}
     done = {phrase for (phrase,) in state.moves.own(annotator)} if blind else begun
@@ -35,7 +37,7 @@ def phrases_to_check(state: State, view: Clustering, annotator: str, blind: bool
 
 
 def reviews_to_label(
-    state: State, view: Clustering, held_out: Collection[str], annotator: str, blind: bool
+    state: AnnotationState, view: Clustering, held_out: Collection[str], annotator: str, blind: bool
 ) -> list[str]:
     """In a fixed random order, after those that the model did not learn from: they test it best."""
     labels, properties = state.labels_in(view), state.properties_in(view)
@@ -81,11 +83,11 @@ def _intruder_questions(clustering: Clustering) -> list[IntruderQuestion]:
     return sorted(found, key=lambda question: random.Random(f"order {question._cluster}").random())
 
 
-def intruders_answered(state: State, annotator: str) -> set[str]:
+def intruders_answered(state: AnnotationState, annotator: str) -> set[str]:
     return {cluster for cluster, _ in ballot_on("intruder", state.entries).own(annotator)}
 
 
-def intruders_to_find(state: State, annotator: str) -> list[IntruderQuestion]:
+def intruders_to_find(state: AnnotationState, annotator: str) -> list[IntruderQuestion]:
     done = intruders_answered(state, annotator)
     return [
         question
@@ -94,7 +96,7 @@ def intruders_to_find(state: State, annotator: str) -> list[IntruderQuestion]:
     ]
 
 
-def intruder_answers(state: State) -> pd.DataFrame:
+def intruder_answers(state: AnnotationState) -> pd.DataFrame:
     """One row an answer: annotator, cluster, intruder, and whether it was found."""
     ballot = ballot_on("intruder", state.entries)
     rows = [
@@ -105,7 +107,7 @@ def intruder_answers(state: State) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["annotator", "cluster", "intruder", "found"])
 
 
-def intruder_results(state: State) -> pd.DataFrame:
+def intruder_results(state: AnnotationState) -> pd.DataFrame:
     """For each cluster that was tested, how often its intruder was found. The worst come first."""
     table = intruder_answers(state).groupby("cluster")["found"].agg(answers="size", found="sum")
     table.insert(0, "property", [state.clustering.title(cluster) for cluster in table.index])

@@ -17,23 +17,23 @@ from core.reviews._annotation.log import (
     new_id,
     time_after,
 )
-from core.reviews._annotation.state import State
+from core.reviews._annotation.state import AnnotationState
 from core.reviews._data.properties import OwnProperty
 from core.reviews._revision.revision import Revision
 
 
-def settled(state: State) -> set[str]:
+def settled(state: AnnotationState) -> set[str]:
     """The clusters that an entry bears on, which a language model must leave as they are."""
     decisions = (d for entry in state.entries for d in entry.decisions if d.kind != "intruder")
     return {cluster for decision in decisions for cluster in decision.clusters}
 
 
-def is_accepted(revision: Revision, state: State) -> bool:
+def is_accepted(revision: Revision, state: AnnotationState) -> bool:
     return any(e.action == REVISE and e.id.startswith(revision._id) for e in state.entries)
 
 
 def accepting(
-    revision: Revision, annotator: str, state: State, own: Sequence[OwnProperty]
+    revision: Revision, annotator: str, state: AnnotationState, own: Sequence[OwnProperty]
 ) -> list[Entry]:
     edits, answers, time = revision._edits, revision._answers, time_after(state.log)
     edited = {*edits.names, *edits.successors, *filter(None, edits.successors.values())}
@@ -68,7 +68,7 @@ def with_parts(entry: Entry, among: Iterable[Entry]) -> list[Entry]:
     return [entry, *(other for other in among if other.id.startswith(f"{entry.id}-"))]
 
 
-def renewed(entries: Sequence[Entry], state: State) -> list[Entry]:
+def renewed(entries: Sequence[Entry], state: AnnotationState) -> list[Entry]:
     """With new ids and times. The edits are the person's latest, and the answers follow them."""
     first, *parts = entries
     first = replace(first, id=f"{first.id.partition('.')[0]}.{new_id()}")

@@ -17,11 +17,11 @@ from core.reviews._annotation.log import (
     CARRY,
     CHECK,
     MODEL_CHECK,
-    Ballot,
     Choices,
     Decision,
     Entry,
     Subject,
+    Votes,
     answers_in,
     ballot_on,
     in_force,
@@ -64,8 +64,8 @@ class Labelling:
         self._clustering, self._merged, self._renamed = clustering, set[str](), dict[str, str]()
         # Newest first, as a later merge, new name or new check changes the earlier answers.
         said = [(entry, self._read(entry)) for entry in reversed(entries)][::-1]
-        self.people = Ballot(pair for pair in said if pair[0].action != MODEL_CHECK)
-        self.models = Ballot(pair for pair in said if pair[0].action == MODEL_CHECK)
+        self.people = Votes(pair for pair in said if pair[0].action != MODEL_CHECK)
+        self.models = Votes(pair for pair in said if pair[0].action == MODEL_CHECK)
 
     def answers(self, reviews: Mapping[str, Review], by: str | None = None) -> tuple[Answer, ...]:
         """Everybody's since each question was last settled, or all of one annotator's."""
@@ -140,7 +140,7 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def ballot_on_clusters(entries: Sequence[Entry]) -> Ballot:
+def ballot_on_clusters(entries: Sequence[Entry]) -> Votes:
     """To place a phrase in a cluster, or to name it, is a vote to keep it.
 
     It counts against a colleague's merge if the later of the two worked blind, and against a
@@ -181,7 +181,7 @@ def ballot_on_clusters(entries: Sequence[Entry]) -> Ballot:
         for cluster in decision.clusters:
             if objects(entry, decision, cluster):
                 implied[entry.id][cluster,] = cluster
-    return Ballot((e, {**implied.get(e.id, {}), **answers_in(e, "cluster")}) for e in entries)
+    return Votes((e, {**implied.get(e.id, {}), **answers_in(e, "cluster")}) for e in entries)
 
 
 class ClusterEdits(NamedTuple):
@@ -193,7 +193,7 @@ class ClusterEdits(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class AnnotationState:
     model: Clustering
     reviews: Mapping[str, Review]
     log: Sequence[Entry]
@@ -256,16 +256,16 @@ class State:
         )
 
     @cached_property
-    def moves(self) -> Ballot:
+    def moves(self) -> Votes:
         return ballot_on("phrase", self.edits)
 
     @cached_property
-    def verdicts(self) -> Ballot:
+    def verdicts(self) -> Votes:
         """For a cluster: itself if approved, another if merged into it, None if discarded."""
         return ballot_on_clusters(self.entries)
 
     @cached_property
-    def names(self) -> Ballot:
+    def names(self) -> Votes:
         return ballot_on("name", self.edits)
 
     @cached_property
@@ -295,7 +295,7 @@ class State:
         return self.fitted.edited(*(ballot.own(annotator) for ballot in self._ballots))
 
     @property
-    def _ballots(self) -> tuple[Ballot, Ballot, Ballot]:
+    def _ballots(self) -> tuple[Votes, Votes, Votes]:
         return self.moves, self.verdicts, self.names
 
     def judged(self, annotator: str | None = None) -> set[str]:

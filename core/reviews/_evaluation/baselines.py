@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from core._progress import Progress, available_cores
 from core.reviews._data.arrays import Flags, Floats, Integers, Sparse, dense, membership
 from core.reviews._data.phrases import Phrases, phrases_in_texts
-from core.reviews._evaluation.measures import Answers
+from core.reviews._evaluation.measures import PhraseScores
 from core.reviews._evaluation.parts import Parts
 from core.reviews._methods.thesis.preparation import Vocabulary
 
@@ -28,18 +28,18 @@ class Baselines:
         self._parts, self._phrases, self._asked = parts, phrases, asked
         self._threads = threads or available_cores()
 
-    def blind(self, chance: float) -> Answers:
+    def blind(self, chance: float) -> PhraseScores:
         """Yes with this chance, whatever the review. It is marked in expectation."""
         said = np.broadcast_to(chance, (len(self._parts.test), self._asked))
-        return Answers(said, said)
+        return PhraseScores(said, said)
 
-    def in_text(self, cluster_of: Mapping[str, str]) -> Answers:
+    def in_text(self, cluster_of: Mapping[str, str]) -> PhraseScores:
         """Yes where the text has the phrase, or another of its cluster, word for word."""
         members, columns = self._clusters(cluster_of)
         counts = dense(self._occurrences @ members)[:, columns]
-        return Answers(counts, (counts > 0).astype(np.float32))
+        return PhraseScores(counts, (counts > 0).astype(np.float32))
 
-    def classifier(self, cluster_of: Mapping[str, str], progress: Progress) -> Answers:
+    def classifier(self, cluster_of: Mapping[str, str], progress: Progress) -> PhraseScores:
         """A maximum entropy classifier on word counts, for each cluster."""
         members, columns = self._clusters(cluster_of)
         listed = dense(self._phrases.listings(self._parts.training) @ members) > 0
@@ -51,7 +51,7 @@ class Baselines:
                 clusters = slice(first, first + self._threads)
                 found = pool.map(partial(_classify, *self._word_counts), listed.T[clusters])
                 chances[:, clusters] = np.transpose(list(found))
-        return Answers(chances[:, columns], (chances[:, columns] > 0.5).astype(np.float32))
+        return PhraseScores(chances[:, columns], (chances[:, columns] > 0.5).astype(np.float32))
 
     def _clusters(self, cluster_of: Mapping[str, str]) -> tuple[Sparse, Integers]:
         """The members of the clusters that hold an asked phrase, and each asked phrase's column."""

@@ -8,7 +8,13 @@ from core._progress import Progress, StoppedError, resolve_progress, stop_on_int
 from core._statistics import sign_test
 from core.reviews._data.corpus import Corpus, Keyphrase
 from core.reviews._evaluation.baselines import Baselines
-from core.reviews._evaluation.measures import Answers, ClusterScores, Marks, mark, rand_indices
+from core.reviews._evaluation.measures import (
+    ClusterScores,
+    Measures,
+    PhraseScores,
+    mark,
+    rand_indices,
+)
 from core.reviews._evaluation.parts import Parts, split
 from core.reviews._evaluation.questions import QuestionSets
 from core.reviews._evaluation.result import (
@@ -77,7 +83,7 @@ class _Run:
         self._parts, self._sets, self._settings, self._models = parts, sets, settings, models
         self._threads = threads
         self._baselines = Baselines(parts, sets.phrases, len(sets.asked), threads)
-        self._marks: dict[tuple[str, str], dict[tuple[str, str], Marks]] = {}
+        self._marks: dict[tuple[str, str], dict[tuple[str, str], Measures]] = {}
         self._model_rows: list[dict[str, Any]] = []
         self._with_gold = any(table == "3.4" for table, _ in sets.tables)
         self._steps, self._step = len(models) + 2 + 2 * self._with_gold, 0
@@ -154,11 +160,14 @@ class _Run:
         return report
 
     def _record(
-        self, method: str, answers: Answers | Mapping[str, Answers], clustering: str = _AUTOMATIC
+        self,
+        method: str,
+        answers: PhraseScores | Mapping[str, PhraseScores],
+        clustering: str = _AUTOMATIC,
     ) -> None:
         """Mark the answers, which may differ by reference, in every table that has the method."""
         by_reference = (
-            dict.fromkeys(REFERENCES, answers) if isinstance(answers, Answers) else answers
+            dict.fromkeys(REFERENCES, answers) if isinstance(answers, PhraseScores) else answers
         )
         is_compared = method in ("always-yes", *_USING_CLUSTERS, self._models[0])
         self._marks[method, clustering] = {

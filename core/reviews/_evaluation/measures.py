@@ -20,14 +20,14 @@ _ROUNDS = 8
 _BORROWED = 20.0
 
 
-class Answers(NamedTuple):
+class PhraseScores(NamedTuple):
     """Tables of reviews by phrases."""
 
     scores: Floats  # only their order within a column matters
     said: Floats  # the chance that the method says yes
 
 
-class Marks(NamedTuple):
+class Measures(NamedTuple):
     recall: float
     precision: float
     f_score: float
@@ -35,13 +35,13 @@ class Marks(NamedTuple):
     by_group: Floats  # the F-score of each group of reviews
 
 
-def mark(answers: Answers, questions: Questions) -> Marks:
+def mark(answers: PhraseScores, questions: Questions) -> Measures:
     said = questions.among(answers.said) * questions.weights
     right = (said * questions.truth).sum(axis=1)
     given, wanted = said.sum(axis=1), (questions.weights * questions.truth).sum(axis=1)
     groups = np.arange(len(right)) % GROUPS
     hits, sizes = np.bincount(groups, 2 * right), np.bincount(groups, given + wanted)
-    return Marks(
+    return Measures(
         recall=float(right.sum() / wanted.sum()),
         precision=float(right.sum() / given.sum()) if given.any() else 0.0,
         f_score=float(hits.sum() / sizes.sum()),
@@ -83,9 +83,9 @@ class ClusterScores:
         self._members = dense(membership(np.array(groups), len(columns)))
         self.own_thresholds: Floats = np.array([model.thresholds[name] for name in columns])
 
-    def answers(self, scores: Floats, thresholds: Floats) -> Answers:
+    def answers(self, scores: Floats, thresholds: Floats) -> PhraseScores:
         """An unplaced phrase is never supported."""
-        return Answers(scores @ self._members.T, (scores >= thresholds) @ self._members.T)
+        return PhraseScores(scores @ self._members.T, (scores >= thresholds) @ self._members.T)
 
     def thresholds_for(self, scores: Floats, questions: Questions) -> Floats:
         """Those with the best F-score on `questions`."""

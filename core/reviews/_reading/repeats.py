@@ -26,7 +26,7 @@ _ROW_NUMBER = re.compile(r"#?\d{1,6}")
 
 
 @dataclass(slots=True)
-class Entry:
+class ReviewRow:
     """A review with its row. `moment` is its date as typed, where that has a time of day too."""
 
     number: int
@@ -61,10 +61,10 @@ class Repeats:
         self._days_with_new_reviews: set[datetime.date] = set()  # where it has a new, long one
         self._copies: deque[tuple[int, int]] = deque(maxlen=_COPIES_AT_A_JOIN)  # row, first row
 
-    def marked(self, entries: Iterable[Entry], *, has_choices: bool) -> Iterator[Entry]:
+    def marked(self, entries: Iterable[ReviewRow], *, has_choices: bool) -> Iterator[ReviewRow]:
         """One file's entries, in order, with `is_repeat` set. See `are_choices`."""
         self._has_choices, self._run_distance = has_choices, 0
-        held: deque[Entry] = deque()
+        held: deque[ReviewRow] = deque()
         for entry in entries:
             if not held:
                 self._begin_export(entry, len(self._records))
@@ -74,13 +74,13 @@ class Repeats:
                 yield self._settled(held.popleft())
         yield from map(self._settled, held)
 
-    def _begin_export(self, entry: Entry, row: int) -> None:
+    def _begin_export(self, entry: ReviewRow, row: int) -> None:
         entry.begins_export, self._export_start = True, row
         self._shared_weeks.clear()
         self._days_with_new_reviews.clear()
         self._copies.clear()
 
-    def _judge(self, held: deque[Entry]) -> None:
+    def _judge(self, held: deque[ReviewRow]) -> None:
         entry, row = held[-1], len(self._records)
         review = entry.review
         text = review.text or review.title
@@ -121,7 +121,7 @@ class Repeats:
             if is_short:
                 self._short.setdefault(entry.record, 0)
 
-    def _note_copy(self, held: deque[Entry], first: int, week: int) -> None:
+    def _note_copy(self, held: deque[ReviewRow], first: int, week: int) -> None:
         """Copies close together, all of rows before them, show where exports were joined."""
         if first < self._export_start:
             self._shared_weeks.add(week)
@@ -133,7 +133,7 @@ class Repeats:
         if is_join and all(earlier < join for _, earlier in self._copies):
             self._begin_export(held[join - row - 1], join)
 
-    def _follow_run(self, held: deque[Entry], first: int) -> None:
+    def _follow_run(self, held: deque[ReviewRow], first: int) -> None:
         """A run is a repeat once chance would hardly give it, from any two places in the file."""
         row = len(self._records)
         if row >= _MOST_REMEMBERED:
@@ -153,7 +153,7 @@ class Repeats:
             for entry in run:
                 entry.is_repeat = True
 
-    def _settled(self, entry: Entry) -> Entry:
+    def _settled(self, entry: ReviewRow) -> ReviewRow:
         """Where exports overlap in another order, each earlier review cancels one copy."""
         if entry.begins_export:
             self._unmatched = self._short.copy()
@@ -178,7 +178,7 @@ def _week(day: datetime.date) -> int:
     return day.toordinal() // 7
 
 
-def _identities(entry: Entry) -> list[int]:
+def _identities(entry: ReviewRow) -> list[int]:
     """Ids may begin again at 1, so a small number tells a review only together with its date."""
     review = entry.review
     is_own = review.date or not _ROW_NUMBER.fullmatch(review.id)

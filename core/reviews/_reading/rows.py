@@ -12,7 +12,7 @@ from core.reviews._reading.columns import Column, ColumnChoice, profile
 from core.reviews._reading.names import CONTENT_ROLES
 from core.reviews._reading.phrases import as_list, split_phrases
 from core.reviews._reading.prose import opening_label, sections
-from core.reviews._reading.repeats import Entry, Spellings, are_choices
+from core.reviews._reading.repeats import ReviewRow, Spellings, are_choices
 from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_text
 from core.text.decoding import repair_mojibake
 
@@ -58,14 +58,14 @@ class ReviewReader:
         self._used = {h for role, headers in self.roles.items() if role != "title" for h in headers}
         self._first_headers = {role: headers[0] for role, headers in self.roles.items()}
 
-    def entries(self, before: int = 0) -> Iterator[Entry]:
+    def entries(self, before: int = 0) -> Iterator[ReviewRow]:
         """Reviews with no id are numbered on from the `before` of earlier files."""
         count, dated = before, self._first_headers.get("date", "")
         for row in self._table.rows(self.report):
             if review := self._review(row, str(count + 1)):
                 count += 1
                 date = as_text(row.cells.get(dated, ""))
-                yield Entry(row.number, review, date if dates.has_time(date) else "")
+                yield ReviewRow(row.number, review, date if dates.has_time(date) else "")
         if count == before:
             raise self._no_reviews(self.report)
 

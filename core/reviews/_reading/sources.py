@@ -11,7 +11,7 @@ from core._errors import Remedy
 from core._files import Source, name_of
 from core.reviews._data.corpus import Corpus, Review
 from core.reviews._reading.formats import open_table
-from core.reviews._reading.repeats import Entry, Repeats, Spellings, are_choices
+from core.reviews._reading.repeats import Repeats, ReviewRow, Spellings, are_choices
 from core.reviews._reading.rows import ReviewReader
 from core.reviews._reading.table import HOW_MANY, Options, Report
 
@@ -42,8 +42,8 @@ class _ReadBefore:
         for product in dict.fromkeys(review.product for review in corpus if review.product):
             spellings.usual(product)
 
-    def entries(self, _before: int) -> Iterator[Entry]:
-        return (Entry(number, review) for number, review in enumerate(self._corpus, 1))
+    def entries(self, _before: int) -> Iterator[ReviewRow]:
+        return (ReviewRow(number, review) for number, review in enumerate(self._corpus, 1))
 
 
 class SourceReader:
@@ -145,7 +145,7 @@ def listed(source: Any) -> list[Any]:
     return list(source) if has_sources else [source]
 
 
-def _with_new_id(entry: Entry, uses: dict[str, int], report: Report) -> Review:
+def _with_new_id(entry: ReviewRow, uses: dict[str, int], report: Report) -> Review:
     review, typed = entry.review, entry.review.id
     if typed in uses:
         report.note("the id was used before, and was given a suffix such as #2", entry.number)

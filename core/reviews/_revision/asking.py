@@ -105,7 +105,7 @@ class Pair(NamedTuple):
     review: str
 
 
-class Proposal(NamedTuple):
+class ProposedFinding(NamedTuple):
     side: OwnSide
     statement: str
     places: list[int]  # of the excerpts that state it
@@ -159,8 +159,8 @@ def proposing(known: Sequence[str], excerpts: Sequence[str], language: str) -> R
     return Request(_chat(PROPOSING, lines, language), MOST_PROPOSALS * _TOKENS_A_PROPOSAL, read)
 
 
-def proposals_in(lines: Sequence[str]) -> list[Proposal]:
-    return [] if is_none(lines) else [Proposal(*json.loads(line)) for line in lines]
+def proposals_in(lines: Sequence[str]) -> list[ProposedFinding]:
+    return [] if is_none(lines) else [ProposedFinding(*json.loads(line)) for line in lines]
 
 
 def joining(statements: Sequence[str]) -> Request:

@@ -54,7 +54,7 @@ class Section(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Analysis:
+class AnalysedDocument:
     sections: tuple[Section, ...]  # in pre-order; the root is section 0
     text: str
     spans: Ids  # the start and end of each token in `text`
@@ -98,7 +98,7 @@ class Analysis:
         """Whether each token is a word or a number, and not punctuation."""
         return np.array([is_word(word) for word in self.words], dtype=bool)[self.word_ids]
 
-    def retokenized(self, tokenizer: Callable[[str], list[Token]]) -> "Analysis":
+    def retokenized(self, tokenizer: Callable[[str], list[Token]]) -> "AnalysedDocument":
         """The same text in other tokens, which have no tags."""
         forms, form_ids, spans = _tokenize(self.text, tokenizer)
         offsets = np.append(self.spans[:, 0], len(self.text))
@@ -151,7 +151,7 @@ def tag_id(name: str) -> int:
     return TAG_IDS.get(name.partition("|")[0], 0)  # the lexicon has a few such as "NN|JJ"
 
 
-def analyse(document: Node) -> Analysis:
+def analyse(document: Node) -> AnalysedDocument:
     nodes = list(document.walk())
     texts = [node.text + "\n\n" for _, node in nodes]
     text = "".join(texts)
@@ -162,7 +162,7 @@ def analyse(document: Node) -> Analysis:
         return np.searchsorted(spans[:, 0], [0, *offsets, len(text)]).astype(np.int32)
 
     sentence_starts = np.unique(tokens_at(start for start, _ in sentence_spans(text)))
-    return Analysis(
+    return AnalysedDocument(
         sections=_sections(nodes, tokens_at(accumulate(map(len, texts))).tolist()),
         text=text,
         spans=spans,

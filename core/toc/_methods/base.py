@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from numpy.typing import NDArray
 
 from core._progress import Progress
-from core.toc._document.analysis import Analysis
+from core.toc._document.analysis import AnalysedDocument
 from core.toc._search import Candidate, GlobalScorer
 
 Lengths = Sequence[int | None]
@@ -21,7 +21,7 @@ Lengths = Sequence[int | None]
 class Book(NamedTuple):
     """A training document. A section whose title is empty, as the root's is, teaches nothing."""
 
-    analysis: Analysis
+    analysis: AnalysedDocument
     titles: tuple[str, ...]
 
 
@@ -61,7 +61,7 @@ class Titler(Protocol):
     def methods(self) -> tuple[str, ...]: ...
 
     def propose(
-        self, analysis: Analysis, method: str, lengths: Lengths, progress: Progress
+        self, analysis: AnalysedDocument, method: str, lengths: Lengths, progress: Progress
     ) -> Proposal:
         """Nobody will read the title of a section whose length is 0, so it needs no candidates."""
 

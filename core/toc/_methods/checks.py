@@ -12,7 +12,7 @@ from core.text import title_words as english
 from core.text.english import STOP_WORDS
 from core.text.languages import ENGLISH
 from core.text.tokens import stem, words
-from core.toc._document.analysis import LONGEST_TITLE, Analysis, title_length
+from core.toc._document.analysis import LONGEST_TITLE, AnalysedDocument, title_length
 from core.toc._search import title_key
 
 ADDRESS = "an address"
@@ -68,7 +68,7 @@ _LONGEST_LINKING_WORD = 3  # letters, in a language whose list of stop words is 
 class TitleChecks:
     """The checks for one document. Sections are known by their places in its analysis."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: AnalysedDocument) -> None:
         self.analysis, self._language = analysis, analysis.language
 
     def fault(self, section: int, title: str, *, quoted: bool = False) -> str | None:

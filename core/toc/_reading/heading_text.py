@@ -55,7 +55,7 @@ _ANY_ORDINAL = re.compile(
 _WORD = re.compile(r"[^\W_]+")
 
 
-class Label(NamedTuple):
+class HeadingLabel(NamedTuple):
     """`style` is the division's word, or for a bare number "1", "I" or "A"."""
 
     style: str
@@ -88,13 +88,13 @@ def find_ordinal(line: str) -> Ordinal | None:
     return Ordinal(match["stem"].casefold(), match["number"], is_set_off, line[match.end() :])
 
 
-def find_label(line: str) -> Label | None:
+def find_label(line: str) -> HeadingLabel | None:
     if match := _NAMED.match(line):
         word, number = match["word"].lower(), match["number"]
         lettered = word in ("appendix", "annex", "anhang") and len(number) == 1
         numbers = _numbers(number.upper(), roman=not lettered)
         level = _DIVISIONS.get(word, CHAPTER) + len(numbers) - 1
-        return Label(word, numbers, level, line[match.end() :])
+        return HeadingLabel(word, numbers, level, line[match.end() :])
     if match := _BARE.match(line):
         number = match["number"]
         roman = re.fullmatch(_ROMAN, number) is not None and number not in ("C", "L")
@@ -102,9 +102,9 @@ def find_label(line: str) -> Label | None:
         numbers = _numbers(number, roman=roman)
         if len(numbers) > 1 and numbers[-1] == 0:  # 2.0 is chapter 2
             numbers = numbers[:-1]
-        return Label(style, numbers, CHAPTER + len(numbers) - 1, line[match.end() :])
+        return HeadingLabel(style, numbers, CHAPTER + len(numbers) - 1, line[match.end() :])
     if match := _HAN.match(line):
-        return Label(match["word"], (), _HAN_DIVISIONS[match["word"]], line[match.end() :])
+        return HeadingLabel(match["word"], (), _HAN_DIVISIONS[match["word"]], line[match.end() :])
     return None
 
 

@@ -12,7 +12,7 @@ from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block, Draft
 from core.toc._reading.heading_text import (
     CHAPTER,
-    Label,
+    HeadingLabel,
     ends_sentence,
     find_label,
     is_split_label,
@@ -114,7 +114,7 @@ def _could_head(block: Block) -> bool:
     )
 
 
-def _label(block: Block, body: float) -> Label | None:
+def _label(block: Block, body: float) -> HeadingLabel | None:
     label = find_label(block.text) if _could_head(block) else None
     if label is None or block.prominence < body:
         return None
@@ -257,7 +257,7 @@ def title_above(front: Sequence[Block], body: float) -> str:
 # Which numbered lines are headings, and which belong to a list
 
 Numbers = tuple[int, ...]
-Labels = Mapping[int, Label]
+Labels = Mapping[int, HeadingLabel]
 """The label of each block that could be a heading, by the block's index, in order."""
 
 
@@ -280,7 +280,7 @@ def _numbered_levels(labels: Labels, blocks: Sequence[Block]) -> dict[int, int]:
     named = {i: label for i, label in labels.items() if label.is_named}
     levels = {i: label.level for i, label in named.items()}
     opens_with_chapter = any(label[:2] == ("chapter", (1,)) for label in list(named.values())[:1])
-    outer: Label | None = None
+    outer: HeadingLabel | None = None
     for is_named, group in groupby(labels.items(), key=lambda item: item[1].is_named):
         run = dict(group)
         if is_named:
@@ -326,7 +326,7 @@ def _without_lists(labels: Labels) -> Labels:
     return {index: label for index, label in labels.items() if index not in items}
 
 
-def _bare_levels(labels: Labels, outer: Label | None) -> dict[int, int]:
+def _bare_levels(labels: Labels, outer: HeadingLabel | None) -> dict[int, int]:
     """Headings among the bare numbers under one named heading. "I." ranks above "A." and "1."."""
     depth = outer.level if outer else 1
     for style in ("I", "1", "A"):
@@ -427,7 +427,7 @@ def _title(text: str) -> str:
     return label.title if label else text
 
 
-def _skips(labels: list[Label]) -> int:
+def _skips(labels: list[HeadingLabel]) -> int:
     """How many numbers neither start a count nor come next in one."""
     last: dict[str, tuple[int, ...]] = {}
     skips = 0

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from core._statistics import sign_test
-from core.reviews._evaluation.measures import Answers, best_thresholds, mark, rand_indices
+from core.reviews._evaluation.measures import PhraseScores, best_thresholds, mark, rand_indices
 from core.reviews._evaluation.questions import Questions, _balanced
 
 
@@ -14,7 +14,7 @@ def test_marks_agree_with_scikit_learn():
     truth, weights = random.random((90, 4)) < [0.1, 0.2, 0.4, 0.6], random.random((90, 4))
     scores = (random.random((90, 4)) + truth / 3).round(1)
     said = scores > 0.7
-    marks = mark(Answers(scores, said), Questions(np.arange(90), np.arange(4), truth, weights))
+    marks = mark(PhraseScores(scores, said), Questions(np.arange(90), np.arange(4), truth, weights))
 
     precision, recall, f_score, _ = precision_recall_fscore_support(
         truth.ravel(), said.ravel(), sample_weight=weights.ravel(), average="binary"
@@ -27,7 +27,7 @@ def test_the_sign_test_does_not_favour_blindly_saying_yes_less_often():
     random = np.random.default_rng(0)
     asked = _balanced(random.random((600, 40)) < 0.03, np.arange(40))
     always, mostly = np.ones((600, 40)), np.tile(np.arange(40) >= 4, (600, 1))
-    marks = [mark(Answers(said, said), asked).by_group for said in (mostly, always)]
+    marks = [mark(PhraseScores(said, said), asked).by_group for said in (mostly, always)]
 
     test = sign_test(*marks)
     assert test.better < test.worse

@@ -11,7 +11,7 @@ from core._progress import silent
 from core.toc import Node
 from core.toc._methods.base import TrainingTask
 from core.toc._methods.default.training import prepare
-from core.toc._network import Network, Scale, _gradients, logistic_loss, softmax_loss
+from core.toc._network import FeatureScaler, Network, _gradients, logistic_loss, softmax_loss
 from core.toc._training import analyse_books
 
 VERSION_1 = Path(__file__).with_name("version-1.model")
@@ -85,7 +85,7 @@ def test_a_version_1_model_still_opens():
 @pytest.fixture
 def network():
     random = np.random.default_rng(0)
-    scale = Scale.fitted("abc", random.exponential(size=(500, 3)).astype(np.float32))
+    scale = FeatureScaler.fitted("abc", random.exponential(size=(500, 3)).astype(np.float32))
     small = Network.untrained(scale, (5, 4), random)
     biases = [random.normal(0, 0.1, len(each)) for each in small.biases]
     return replace(small, weights=[each.astype(float) for each in small.weights], biases=biases)

@@ -91,7 +91,7 @@ class WordTopicScorer(Scorer):
     topic_of: Integers  # for each phrase
 
     def reader(self, phrases: Phrases, properties: Properties) -> Reader:
-        return _Reader(self, phrases, properties)
+        return _WordTopicReader(self, phrases, properties)
 
     def vectors(self, rows: Integers) -> Floats | Sparse:
         return self.phrase_vectors[rows]
@@ -118,7 +118,7 @@ class WordTopicScorer(Scorer):
 
 
 @dataclass(frozen=True, eq=False)
-class _Reader(Reader):
+class _WordTopicReader(Reader):
     scorer: WordTopicScorer
     phrases: Phrases
     properties: Properties

@@ -11,7 +11,7 @@ from core.text.tokens import stem, words
 from core.toc._document.analysis import is_word, title_words_of
 from core.toc._methods.base import Book, Lengths
 from core.toc._methods.default import grammar
-from core.toc._methods.default.counts import Priors, Tally
+from core.toc._methods.default.counts import Priors, SectionCounts
 from core.toc._methods.default.text import TaggedText
 from core.toc._methods.default.words import WordChances
 from core.toc._network import Array, Columns
@@ -39,7 +39,7 @@ _STATES = {
 _SHARE_OF_ENDINGS = 0.5
 
 
-class Phrases:
+class PhraseFamilies:
     """Phrases that differ only in their endings or articles are one family, and count together."""
 
     def __init__(self, text: TaggedText, priors: Priors) -> None:
@@ -71,8 +71,8 @@ class Phrases:
         self.word_ids = padded(self.phrases)
         stems = text.stem_of_word()[self.word_ids]
         self.families = np.unique(stems, axis=0, return_inverse=True)[1].ravel()
-        self.tally = Tally(text, self._starts, ids)
-        self.family_tally = Tally(text, self._starts, self.families[ids])
+        self.tally = SectionCounts(text, self._starts, ids)
+        self.family_tally = SectionCounts(text, self._starts, self.families[ids])
         self.after_the = self.tally.share(text.is_of("T")[self._starts - 1])
         self.whole = self.tally.share(self._whole_starts & self._whole_ends)
         self.is_sound = self._soundness(ids, stems)
@@ -253,7 +253,7 @@ _SHARE_OF_PLURALS = 0.25
 _SHARE_BEFORE_OF = 0.25  # of a noun such as "structure", which asks "of what?"
 
 
-class Draft(NamedTuple):
+class DraftTitle(NamedTuple):
     """A candidate, and the rows of the phrases' tally that it was made from."""
 
     section: int
@@ -266,7 +266,7 @@ class Draft(NamedTuple):
 
 
 class Composer:
-    def __init__(self, phrases: Phrases, chances: WordChances) -> None:
+    def __init__(self, phrases: PhraseFamilies, chances: WordChances) -> None:
         self._text = text = phrases.text
         self._phrases, self._words = phrases, chances.words
         self._the, self._and, self._of, self._comma = text.phrase_of("the and of ,")
@@ -295,14 +295,14 @@ class Composer:
         self._salience = soundness * expected / (lengths + USUAL_TITLE_WORDS)
         self._salience[~phrases.is_sound[tally.items]] -= 1
 
-    def drafts(self, lengths: Lengths, suggested: Iterable[Suggestion]) -> list[Draft]:
+    def drafts(self, lengths: Lengths, suggested: Iterable[Suggestion]) -> list[DraftTitle]:
         """The candidates of all the sections below the root, in the sections' order."""
         sections = self._phrases.tally.sections
         by_salience = np.lexsort((-self._salience, sections))
         bounds = np.searchsorted(sections, np.arange(len(lengths) + 1))
-        drafts: dict[tuple[int, Phrase], Draft] = {}
+        drafts: dict[tuple[int, Phrase], DraftTitle] = {}
         wanted = {section for section, length in enumerate(lengths) if section and length != 0}
-        subjects: dict[int, Draft] = {}
+        subjects: dict[int, DraftTitle] = {}
         for section in sorted(wanted, reverse=True):  # subsections first
             rows = by_salience[bounds[section] : bounds[section + 1]]
             quoted = [self._quoted(section, row) for row in rows[:_QUOTED].tolist()]
@@ -318,30 +318,33 @@ class Composer:
                 drafts.setdefault((section, draft.words), draft)
         for each in (each for each in suggested if each.section in wanted):
             words = self._text.phrase_of(each.title)
-            draft = drafts.get((each.section, words), Draft(each.section, words, "conventional"))
+            draft = drafts.get(
+                (each.section, words), DraftTitle(each.section, words, "conventional")
+            )
             if each.is_usual or draft.kind != "conventional":
                 drafts[each.section, words] = draft._replace(convention=each.chance)
         return sorted(drafts.values(), key=lambda draft: draft.section)
 
-    def _quoted(self, section: int, row: int) -> Draft:
+    def _quoted(self, section: int, row: int) -> DraftTitle:
         phrase = self._phrases.tally.items[row]
-        return Draft(section, self._phrases.phrases[phrase], self._phrases.kinds[phrase], row)
+        return DraftTitle(section, self._phrases.phrases[phrase], self._phrases.kinds[phrase], row)
 
-    def _lone_words(self, section: int) -> list[Draft]:
+    def _lone_words(self, section: int) -> list[DraftTitle]:
         words = self._words
         rows = words.rows[slice(*np.searchsorted(words.sections, [section, section + 1]))]
         tokens = self._text.starts[section] + words.tally.offsets[rows]
         return [
-            Draft(section, (word,), "lone word") for word in self._text.word_ids[tokens].tolist()
+            DraftTitle(section, (word,), "lone word")
+            for word in self._text.word_ids[tokens].tolist()
         ]
 
-    def _varied(self, quoted: list[Draft]) -> Iterator[Draft]:
+    def _varied(self, quoted: list[DraftTitle]) -> Iterator[DraftTitle]:
         for draft in quoted if self._text.grammar is None else ():
             yield from self._in_other_number(draft)
             if draft.kind != "verb" and self._phrases.after_the[draft.row] > 0:
                 yield draft._replace(words=(self._the, *draft.words))
 
-    def _composed(self, quoted: list[Draft]) -> Iterator[Draft]:
+    def _composed(self, quoted: list[DraftTitle]) -> Iterator[DraftTitle]:
         nouns = self._distinct_nouns(quoted)
         if self._text.grammar:  # the title model cannot tell which foreign nouns go together
             nouns = [each for each in nouns if self._phrases.tally.counts[each.row] >= _RECURS]
@@ -351,13 +354,15 @@ class Composer:
             for topic in nouns[:3]:
                 yield from self._joined_by_of(aspect, topic)
 
-    def _of_subsections(self, section: int, subjects: Mapping[int, Draft]) -> Iterator[Draft]:
+    def _of_subsections(
+        self, section: int, subjects: Mapping[int, DraftTitle]
+    ) -> Iterator[DraftTitle]:
         """Lists of the longest subsections' `subjects`, for a parent whose parts share none."""
         text, tally = self._text, self._phrases.tally
         children = [
             child for child in text.analysis.sections[section].children if child in subjects
         ]
-        items, used = list[Draft](), set[int]()
+        items, used = list[DraftTitle](), set[int]()
         for child in sorted(children, key=lambda child: -text.lengths[child]):
             draft = subjects[child]
             if len(items) < _LISTED and not used & self._stems(draft.words):
@@ -367,14 +372,14 @@ class Composer:
                 if len(items) > 1:
                     yield self._listed(items)
 
-    def _of_length(self, section: int, rows: Array, length: int) -> list[Draft]:
+    def _of_length(self, section: int, rows: Array, length: int) -> list[DraftTitle]:
         """Phrases of that many words, and lists of noun phrases that add up to it."""
         quoted = [self._quoted(section, row) for row in rows[: 8 * _QUOTED].tolist()]
         sizes = {draft.row: len(title_words_of(self._text.spell(draft.words))) for draft in quoted}
         found = [draft for draft in quoted if sizes[draft.row] == length][:_OF_WANTED_LENGTH]
         nouns = self._distinct_nouns(quoted)
         for first in range(min(len(nouns), _OF_WANTED_LENGTH)):
-            items: list[Draft] = []
+            items: list[DraftTitle] = []
             room, used = length - 1, set[int]()  # one word is "and"
             for draft in [nouns[first], *nouns]:
                 if sizes[draft.row] <= room and not used & self._stems(draft.words):
@@ -384,9 +389,9 @@ class Composer:
                 found.append(self._listed(items))
         return found
 
-    def _distinct_nouns(self, quoted: list[Draft]) -> list[Draft]:
+    def _distinct_nouns(self, quoted: list[DraftTitle]) -> list[DraftTitle]:
         """The whole noun phrases, each in its likeliest form only."""
-        phrases, found = self._phrases, dict[int, Draft]()
+        phrases, found = self._phrases, dict[int, DraftTitle]()
         for draft in quoted:
             if draft.kind == "noun" and phrases.whole[draft.row] > 0:
                 found.setdefault(phrases.families[phrases.tally.items[draft.row]], draft)
@@ -395,7 +400,7 @@ class Composer:
     def _stems(self, words: Phrase) -> set[int]:
         return {self._stem_of_word[word] for word in words}
 
-    def _in_other_number(self, draft: Draft) -> Iterator[Draft]:
+    def _in_other_number(self, draft: DraftTitle) -> Iterator[DraftTitle]:
         *rest, last = draft.words
         stem = self._stem_of_word[last]
         singular, plural = self._singulars.get(stem), self._plurals.get(stem)
@@ -408,7 +413,7 @@ class Composer:
         elif last == plural and draft.kind == "noun":
             yield draft._replace(words=(*rest, singular), inflected=True)
 
-    def _without_article(self, draft: Draft) -> Draft:
+    def _without_article(self, draft: DraftTitle) -> DraftTitle:
         """A noun that is counted needs its plural: "users and hubs", not "user and hub"."""
         other = next(self._in_other_number(draft), draft)
         last, changed = draft.words[-1], other.words[-1]
@@ -420,16 +425,16 @@ class Composer:
         one, many = self._text.words[singular], self._text.words[plural]
         return many in (one + "s", one + "es", one[:-1] + "ies")
 
-    def _in_reading_order(self, drafts: Iterable[Draft]) -> list[Draft]:
+    def _in_reading_order(self, drafts: Iterable[DraftTitle]) -> list[DraftTitle]:
         return sorted(drafts, key=lambda draft: self._phrases.tally.offsets[draft.row])
 
-    def _listed(self, items: Iterable[Draft]) -> Draft:
+    def _listed(self, items: Iterable[DraftTitle]) -> DraftTitle:
         first, *between, last = self._in_reading_order(items)
         middle = (word for draft in between for word in (self._comma, *draft.words))
         words = (*first.words, *middle, self._and, *last.words)
-        return Draft(first.section, words, "composed with and", first.row, last.row)
+        return DraftTitle(first.section, words, "composed with and", first.row, last.row)
 
-    def _joined_by_and(self, *pair: Draft) -> Iterator[Draft]:
+    def _joined_by_and(self, *pair: DraftTitle) -> Iterator[DraftTitle]:
         first, second = self._in_reading_order(pair)
         shares_head = (
             len(first.words) == len(second.words) > 1 and first.words[-1] == second.words[-1]
@@ -439,10 +444,10 @@ class Composer:
         if not self._stems(first.words) & self._stems(second.words):
             yield self._listed([first, second])
 
-    def _joined_by_of(self, aspect: Draft, topic: Draft) -> Iterator[Draft]:
+    def _joined_by_of(self, aspect: DraftTitle, topic: DraftTitle) -> Iterator[DraftTitle]:
         if self._stems(aspect.words) & self._stems(topic.words) or self._asks_of[topic.words[-1]]:
             return
         is_definite = self._phrases.after_the[topic.row] >= 0.5
         rest = (self._the, *topic.words) if is_definite else self._without_article(topic).words
         words = (*aspect.words, self._of, *rest)
-        yield Draft(topic.section, words, "composed with of", topic.row, aspect.row)
+        yield DraftTitle(topic.section, words, "composed with of", topic.row, aspect.row)

@@ -1,4 +1,4 @@
-"""Counts of words and phrases: in each section (`Tally`), and in the training books (`Priors`)."""
+"""Counts of words and phrases, in each section and in the training books."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ _PSEUDO_TRIALS = 8
 _FEWEST_TRIALS = 3  # rarer entries say little, and fill the file
 
 
-class Tally:
+class SectionCounts:
     """One row for each section and each item in all the text below it, sorted by both."""
 
     def __init__(self, text: TaggedText, positions: Array, items: Array) -> None:

@@ -8,8 +8,8 @@ from core.text.english import STOP_WORDS
 from core.toc._methods.default import grammar
 from core.toc._methods.default.candidates import (
     USUAL_TITLE_WORDS,
-    Draft,
-    Phrases,
+    DraftTitle,
+    PhraseFamilies,
     padded,
     word_counts,
 )
@@ -46,7 +46,7 @@ _NEARLY_ALL, _MOST = 0.8, 0.6
 
 
 def title_features(
-    drafts: Sequence[Draft], phrases: Phrases, chances: WordChances, priors: Priors
+    drafts: Sequence[DraftTitle], phrases: PhraseFamilies, chances: WordChances, priors: Priors
 ) -> Columns:
     text = phrases.text
     sections = np.array([draft.section for draft in drafts])
@@ -71,7 +71,7 @@ def title_features(
     return columns | section_features(text, sections)
 
 
-def _pairing(drafts: Sequence[Draft], phrases: Phrases) -> Columns:
+def _pairing(drafts: Sequence[DraftTitle], phrases: PhraseFamilies) -> Columns:
     """Whether the two halves of a composed title belong together."""
     text, items = phrases.text, phrases.tally.items
     stem_of_word = text.stem_of_word().tolist()

@@ -14,7 +14,7 @@ from core.text.english import tag
 from core.toc._document.analysis import Section, title_words_of
 from core.toc._methods.base import Lengths
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.default.candidates import Composer, Draft, Phrases, suggestions
+from core.toc._methods.default.candidates import Composer, DraftTitle, PhraseFamilies, suggestions
 from core.toc._methods.default.counts import Priors
 from core.toc._methods.default.features import (
     EXPECTED_OVERLAP,
@@ -57,13 +57,13 @@ class Pool:
 
     text: TaggedText
     checks: TitleChecks
-    drafts: Sequence[Draft]
+    drafts: Sequence[DraftTitle]
     columns: Columns
 
     @classmethod
     def composed(cls, chances: WordChances, priors: Priors, lengths: Lengths) -> "Pool":
         text = chances.words.text
-        phrases = Phrases(text, priors)
+        phrases = PhraseFamilies(text, priors)
         drafts = Composer(phrases, chances).drafts(lengths, suggestions(text, priors))
         columns = title_features(drafts, phrases, chances, priors) if drafts else {}
         return cls(text, TitleChecks(text.analysis), drafts, columns)

@@ -12,7 +12,7 @@ import regex
 from core.text.english import tag
 from core.text.title_words import SOUND
 from core.text.tokens import stem
-from core.toc._document.analysis import TAGS, Analysis, normal_form, tag_id
+from core.toc._document.analysis import TAGS, AnalysedDocument, normal_form, tag_id
 from core.toc._methods.default import grammar
 from core.toc._methods.default.languages import GRAMMARS
 from core.toc._network import Array
@@ -40,7 +40,7 @@ _SHARE_OF_A_FUNCTION_WORD = 0.004
 class TaggedText:
     """Tokens `starts[s]:ends[s]` are all the text below section `s`. A `GAP` opens a sentence."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: AnalysedDocument) -> None:
         analysis = _lowered(analysis) if _is_all_capitals(analysis) else analysis
         language = analysis.language
         self.grammar = GRAMMARS[language.code](language) if language.code in GRAMMARS else None
@@ -160,20 +160,20 @@ def sentence_case(title: str) -> str:
     return title[0].upper() + title[1:] if _ORDINARY_WORD.match(title) else title
 
 
-def _is_all_capitals(analysis: Analysis) -> bool:
+def _is_all_capitals(analysis: AnalysedDocument) -> bool:
     """As broadcast captions are."""
     capitals = np.array([len(form) > 1 and form.isupper() for form in analysis.forms], dtype=bool)
     return bool(capitals[analysis.form_ids].sum() > _SHARE_IN_CAPITALS * analysis.is_word.sum())
 
 
-def _lowered(analysis: Analysis) -> Analysis:
+def _lowered(analysis: AnalysedDocument) -> AnalysedDocument:
     forms = tuple(form.lower() for form in analysis.forms)
     tag_ids = np.array([tag_id(name) for name in tag(forms)], dtype=np.uint8)
     text = re.sub("[A-Z]+", lambda run: run[0].lower(), analysis.text)  # keeps every offset
     return replace(analysis, text=text, forms=forms, tag_ids=tag_ids[analysis.form_ids])
 
 
-def _with_compounds_whole(analysis: Analysis) -> tuple[list[str], Array, Array, Array]:
+def _with_compounds_whole(analysis: AnalysedDocument) -> tuple[list[str], Array, Array, Array]:
     """The forms, and the form, tag and old place of each token, with `I/O` or `[ref]` as one."""
     forms = list(analysis.forms)
     compounds: dict[str, int] = {}

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from core._progress import Progress
 from core.text.languages import ENGLISH
 from core.text.tokens import stem
-from core.toc._document.analysis import Analysis
+from core.toc._document.analysis import AnalysedDocument
 from core.toc._methods.base import Lengths, Proposal
 from core.toc._methods.default.counts import Priors
 from core.toc._methods.default.ranking import (
@@ -40,7 +40,7 @@ class DefaultTitler:
     methods = ("default",)
 
     def propose(
-        self, analysis: Analysis, method: str, lengths: Lengths, progress: Progress
+        self, analysis: AnalysedDocument, method: str, lengths: Lengths, progress: Progress
     ) -> Proposal:
         with threadpool_limits(1, "blas"):  # sums split among threads round differently
             progress("Weighing the words", 0, None)
@@ -74,7 +74,7 @@ def unpack(data: dict[str, Any], arrays: Mapping[str, Array]) -> DefaultTitler:
     return DefaultTitler(Priors.unpack(data["priors"]), *networks)
 
 
-def _mark_adverts(candidates: list[list[Candidate]], analysis: Analysis) -> None:
+def _mark_adverts(candidates: list[list[Candidate]], analysis: AnalysedDocument) -> None:
     """They are called "Ad", "Ad 2" and so on, ahead of what they sell."""
     count = 0
     for section, own in zip(analysis.sections, candidates, strict=True):

@@ -25,9 +25,9 @@ from core.toc._network import (
     Array,
     Columns,
     Examples,
+    FeatureScaler,
     Loss,
     Network,
-    Scale,
     as_matrix,
     fit,
     logistic_loss,
@@ -174,7 +174,7 @@ def _title_rows(headings: Sequence[Sequence[str]], pools: Sequence[Pool]) -> Ite
 def _learn(task: TrainingTask, settings: _NetworkSettings, books: Sequence[_Rows]) -> Network:
     names, random = list(books[0].columns), np.random.default_rng(task.seed)
     matrix = np.concatenate([as_matrix(rows.columns, names)[rows.wanted] for rows in books])
-    network = Network.untrained(Scale.fitted(names, matrix), settings.widths, random)
+    network = Network.untrained(FeatureScaler.fitted(names, matrix), settings.widths, random)
     if not len(matrix):
         return network
     sizes = [np.unique(rows.groups[rows.wanted], return_counts=True)[1] for rows in books]

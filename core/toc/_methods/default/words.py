@@ -6,7 +6,7 @@ from scipy.special import expit
 from core.toc._methods.default import grammar
 from core.toc._methods.default.counts import (
     Priors,
-    Tally,
+    SectionCounts,
     highest,
     pair_keys,
     ranks,
@@ -30,7 +30,7 @@ class Words:
     def __init__(self, text: TaggedText) -> None:
         self.text = text
         self._positions = np.flatnonzero(text.is_of(grammar.CONTENT))
-        self.tally = tally = Tally(text, self._positions, text.stem_ids[self._positions])
+        self.tally = tally = SectionCounts(text, self._positions, text.stem_ids[self._positions])
         self.run_starts, self._run_ends = _noun_run_of_each_token(text)
 
         own_texts = np.bincount(
@@ -193,7 +193,7 @@ class Forms:
     def __init__(self, words: Words) -> None:
         self.words, text = words, words.text
         self._positions = np.flatnonzero(text.is_of(grammar.CONTENT))
-        self._tally = Tally(text, self._positions, text.word_ids[self._positions])
+        self._tally = SectionCounts(text, self._positions, text.word_ids[self._positions])
         used = np.unique(self._tally.items)
         used = used[np.argsort(text.stem_of_word()[used], kind="stable")]
         low, high = np.searchsorted(text.stem_of_word()[used], [words.stems, words.stems + 1])

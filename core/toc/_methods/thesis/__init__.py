@@ -15,7 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._progress import Progress
-from core.toc._document.analysis import LONGEST_TITLE, TAGS, Analysis, Ids, Section, title_length
+from core.toc._document.analysis import (
+    LONGEST_TITLE,
+    TAGS,
+    AnalysedDocument,
+    Ids,
+    Section,
+    title_length,
+)
 from core.toc._methods.base import Book, Lengths, Proposal, TrainingTask
 from core.toc._methods.thesis.baselines import Generative, keyword_candidates, train_generative
 from core.toc._methods.thesis.global_model import Hierarchy, learn_weights, nearest_candidates
@@ -47,7 +54,7 @@ class ThesisTitler:
     hierarchies: Mapping[str, Hierarchy]  # by hierarchical method
 
     def propose(
-        self, analysis: Analysis, method: str, lengths: Lengths, progress: Progress
+        self, analysis: AnalysedDocument, method: str, lengths: Lengths, progress: Progress
     ) -> Proposal:
         text = text_of(analysis)
         if method == "keyword":

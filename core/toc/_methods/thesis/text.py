@@ -10,7 +10,14 @@ import regex
 from numpy.typing import NDArray
 
 from core.text.english import STOP_WORDS
-from core.toc._document.analysis import TAG_IDS, TAGS, Analysis, Ids, normal_form, title_words_of
+from core.toc._document.analysis import (
+    TAG_IDS,
+    TAGS,
+    AnalysedDocument,
+    Ids,
+    normal_form,
+    title_words_of,
+)
 from core.toc._search import Numbers
 
 LONGEST_PHRASE = 4
@@ -22,7 +29,7 @@ IS_NOMINAL = IS_NOUN | np.array([name.startswith("JJ") for name in TAGS])
 UNKNOWN = 0  # the id of any title word that the document lacks
 
 _NEEDLESS_SPACE = regex.compile(r"(?<=[\p{Han}\p{Hiragana}]) (?=[\p{Han}\p{Hiragana}])")
-_texts: "WeakKeyDictionary[Analysis, WordText]" = WeakKeyDictionary()
+_texts: "WeakKeyDictionary[AnalysedDocument, WordText]" = WeakKeyDictionary()
 
 
 # Witten-Bell trigrams of a document's words and of titles' tags
@@ -109,7 +116,7 @@ class Segment(NamedTuple):
 # The document: lower-case words, each with one tag and one spelling
 
 
-def text_of(analysis: Analysis) -> "WordText":
+def text_of(analysis: AnalysedDocument) -> "WordText":
     """Made once, as an evaluation trains and tests on one book many times."""
     if analysis not in _texts:
         _texts[analysis] = WordText(analysis)
@@ -117,7 +124,7 @@ def text_of(analysis: Analysis) -> "WordText":
 
 
 class WordText:
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: AnalysedDocument) -> None:
         self.sections = analysis.sections
         tokens, forms, tags = _whole_words(analysis)
         self.ids = {"": UNKNOWN}
@@ -199,7 +206,7 @@ class WordText:
         return commonest
 
 
-def _whole_words(analysis: Analysis) -> tuple[NDArray[Any], list[str], NDArray[Any]]:
+def _whole_words(analysis: AnalysedDocument) -> tuple[NDArray[Any], list[str], NDArray[Any]]:
     """The first token, the spelling and the tag of each word. "Kruskal's" is one word.
 
     A lone word in square brackets is a citation or a placeholder, and is left out.

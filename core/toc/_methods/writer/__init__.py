@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from core._progress import Progress
 from core.text.formatting import counted
 from core.text.language_model import Chat, Client, LanguageModel
-from core.toc._document.analysis import Analysis
+from core.toc._document.analysis import AnalysedDocument
 from core.toc._methods.base import Lengths, Proposal
 from core.toc._methods.checks import TitleChecks
 from core.toc._methods.writer.local import find_writer
@@ -73,7 +73,7 @@ class WrittenTitles(NamedTuple):
         return sorted([*found, *others], key=lambda c: -c.score) if is_behind else found + others
 
 
-def _is_brief(analysis: Analysis, section: int) -> bool:
+def _is_brief(analysis: AnalysedDocument, section: int) -> bool:
     own = analysis.sections[section]
     parent = analysis.sections[own.parent]
     return own.end - own.start < _BRIEF * (parent.end - parent.own_end) / len(parent.children)
@@ -83,7 +83,7 @@ class _Author(Protocol):
     def ask(self, chat: Chat) -> list[str]: ...
 
 
-def section_keys(analysis: Analysis) -> list[str]:
+def section_keys(analysis: AnalysedDocument) -> list[str]:
     """Hashes of the sections' texts, which saved proposals hold."""
     texts = (analysis.quote(s.start, s.end) if s.end > s.start else "" for s in analysis.sections)
     return [sha256(t.replace(" ", "").encode(errors="replace")).hexdigest()[:16] for t in texts]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from core.text import title_words as english
 from core.text.language_model import Chat
 from core.text.languages import ENGLISH
-from core.toc._document.analysis import TAGS, Analysis
+from core.toc._document.analysis import TAGS, AnalysedDocument
 
 _TERMS, _TERMS_OF_A_NEIGHBOUR, _MOST_SUBSECTIONS = 10, 3, 12
 _PASSAGE = 170  # characters; the opening has twice as many
@@ -78,7 +78,7 @@ _EXAMPLES = (
 class Prompts:
     """For one document. `passages` is how many excerpts a long section is cut down to."""
 
-    def __init__(self, analysis: Analysis, passages: int) -> None:
+    def __init__(self, analysis: AnalysedDocument, passages: int) -> None:
         self._analysis, self._passages = analysis, passages
         self._terms = cache(self._key_terms)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from core._errors import InputError
 from core.toc._reading.blocks import Block, Draft, File, prominence
 from core.toc._reading.formats.pdf_headings import are_slides, titled_slides, usable, with_bookmarks
-from core.toc._reading.formats.pdf_lines import RAISED, Bookmark, Line, Pdf, extract
+from core.toc._reading.formats.pdf_lines import RAISED, Bookmark, Pdf, PrintedLine, extract
 from core.toc._reading.heading_text import ends_sentence, find_label, title_key
 from core.toc._reading.printed_contents import has_leader
 from core.toc._reading.unmarked_headings import body_prominence, title_above
@@ -47,7 +47,10 @@ def _by_page(marks: list[Bookmark], slides: list[Bookmark]) -> dict[int | None, 
 
 
 def _blocks(
-    pages: list[list[Line]], marks: dict[int | None, list[Bookmark]], body: float, on_slides: bool
+    pages: list[list[PrintedLine]],
+    marks: dict[int | None, list[Bookmark]],
+    body: float,
+    on_slides: bool,
 ) -> list[Block]:
     layout = _Layout([line for lines in pages for line in lines], on_slides)
     blocks: list[Block] = []
@@ -92,11 +95,11 @@ _CAPTION = re.compile(
 )
 
 
-def _with_run_ins_apart(pages: list[list[Line]]) -> list[list[Line]]:
+def _with_run_ins_apart(pages: list[list[PrintedLine]]) -> list[list[PrintedLine]]:
     """The bold words that open a paragraph on a line of their own, as they may be its heading."""
     uses = Counter(line.bold_opening for lines in pages for line in lines)
 
-    def parts(before: Line | None, line: Line) -> tuple[Line, ...]:
+    def parts(before: PrintedLine | None, line: PrintedLine) -> tuple[PrintedLine, ...]:
         opening = line.bold_opening
         rest = line.text.removeprefix(opening).lstrip()
         if (
@@ -127,7 +130,7 @@ def _with_run_ins_apart(pages: list[list[Line]]) -> list[list[Line]]:
 class _Layout:
     """A document's usual spacing and type, by which its lines are joined into paragraphs."""
 
-    def __init__(self, lines: list[Line], on_slides: bool) -> None:
+    def __init__(self, lines: list[PrintedLine], on_slides: bool) -> None:
         self._on_slides = on_slides
         self._right = max((line.right for line in lines), default=0.0)
         steps = Counter(
@@ -141,7 +144,7 @@ class _Layout:
         self._body = body_prominence(lines)
         self._words = {word for line in lines for word in _WORD.findall(line.text.lower())}
 
-    def paragraphs(self, lines: list[Line], before: list[Block]) -> Iterator[Block]:
+    def paragraphs(self, lines: list[PrintedLine], before: list[Block]) -> Iterator[Block]:
         """`before` is the block before these lines, if there is one."""
         starts = [i for i in range(len(lines)) if i == 0 or self._breaks(lines, i)]
         for start, end in pairwise([*starts, len(lines)]):
@@ -161,7 +164,7 @@ class _Layout:
                 lines=() if any(line.is_hyphenated for line in own) else lines_of_own,
             )
 
-    def _breaks(self, lines: list[Line], index: int) -> bool:
+    def _breaks(self, lines: list[PrintedLine], index: int) -> bool:
         line, after = lines[index - 1], lines[index]
         size, drop = max(line.prominence, after.prominence), line.y - after.y
         if line.is_hyphenated or after.runs_in:
@@ -186,13 +189,13 @@ class _Layout:
         has_room = widest - (line.right - line.left) > _room_for(after, size)
         return has_room or (after.left > line.left + size / 2 and ends_sentence(line.text))
 
-    def text(self, lines: list[Line]) -> str:
+    def text(self, lines: list[PrintedLine]) -> str:
         pieces: list[str] = []
         for line, after in pairwise(lines):
             pieces += line.text, self._hyphen(line, after) if line.is_hyphenated else " "
         return "".join([*pieces, lines[-1].text, "-" if lines[-1].is_hyphenated else ""])
 
-    def _hyphen(self, line: Line, after: Line) -> str:
+    def _hyphen(self, line: PrintedLine, after: PrintedLine) -> str:
         """It stays if the document writes the same word with one inside a line."""
         halves = _WORD.findall(line.text)[-1:] + _WORD.findall(after.text)[:1]
         is_compound = "-".join(halves).lower() in self._words
@@ -201,12 +204,12 @@ class _Layout:
         )
 
 
-def _room_for(line: Line, size: float) -> float:
+def _room_for(line: PrintedLine, size: float) -> float:
     """The width in which its first word would surely have fitted."""
     return (len(line.text.split()[0]) / 2 + 3) * size
 
 
-def _runs_on(block: Block, line: Line) -> bool:
+def _runs_on(block: Block, line: PrintedLine) -> bool:
     """Whether a sentence runs from the foot of one page on to the next."""
     is_open = block.level is None and not ends_sentence(block.text)
     is_prose = line.text[0].islower() or (len(block.text) > 160 and not find_label(line.text))
@@ -222,9 +225,9 @@ _COMPARED_LENGTH = 20  # characters
 _SET_APART = 1.6  # times the size of the type: more than the space between lines
 
 
-def _without_margins(pages: list[list[Line]], body: float) -> list[list[Line]]:
+def _without_margins(pages: list[list[PrintedLine]], body: float) -> list[list[PrintedLine]]:
     """Drop lines at a page's edge that come back, page after page, at the same height."""
-    bands: dict[int, list[Line]] = defaultdict(list)
+    bands: dict[int, list[PrintedLine]] = defaultdict(list)
     for lines in pages:
         for line in _outer_lines(lines):
             bands[round(line.y / 4)].append(line)
@@ -232,9 +235,9 @@ def _without_margins(pages: list[list[Line]], body: float) -> list[list[Line]]:
     return [[line for line in lines if line not in running] for lines in pages]
 
 
-def _outer_lines(lines: list[Line]) -> set[Line]:
+def _outer_lines(lines: list[PrintedLine]) -> set[PrintedLine]:
     """The few lines at the top and at the foot that a gap parts from the rest."""
-    outer: set[Line] = set()
+    outer: set[PrintedLine] = set()
     downwards = sorted(lines, key=lambda line: -line.y)
     for ordered in (downwards, downwards[::-1]):
         for count, line in enumerate(ordered[: min(_MOST_ROWS, len(lines) // 2 or 1)], 1):
@@ -244,16 +247,16 @@ def _outer_lines(lines: list[Line]) -> set[Line]:
     return outer
 
 
-def _pattern(line: Line) -> str:
+def _pattern(line: PrintedLine) -> str:
     return _NUMBER.sub("0", line.text.lower())
 
 
-def _running(band: list[Line], page_count: int, body: float) -> list[Line]:
+def _running(band: list[PrintedLine], page_count: int, body: float) -> list[PrintedLine]:
     least = 2 if page_count < 6 else 3
     # Of a line's numbers only the page's may change, and it keeps in step with the pages.
     steps = Counter((i, n - line.page) for line in band for i, n in _numbers(line))
 
-    def key(line: Line) -> tuple[str, tuple[int, ...]]:
+    def key(line: PrintedLine) -> tuple[str, tuple[int, ...]]:
         # "Chapter 3" in large type is a heading, however often its pattern comes back.
         if line.prominence > body + 1:
             return line.text, ()
@@ -280,7 +283,7 @@ def _running(band: list[Line], page_count: int, body: float) -> list[Line]:
     return [line for line in band if line.prominence in sizes]
 
 
-def _numbers(line: Line) -> Iterator[tuple[int, int]]:
+def _numbers(line: PrintedLine) -> Iterator[tuple[int, int]]:
     return enumerate(map(int, re.findall(r"\d{1,6}", line.text)))
 
 
@@ -292,10 +295,12 @@ _CITATION = re.compile(r" ?([⁰¹²³⁴-⁹]+)")
 
 class _Footnote(NamedTuple):
     mark: str
-    lines: list[Line]
+    lines: list[PrintedLine]
 
 
-def _split_footnotes(lines: list[Line], body: float) -> tuple[list[Line], list[_Footnote]]:
+def _split_footnotes(
+    lines: list[PrintedLine], body: float
+) -> tuple[list[PrintedLine], list[_Footnote]]:
     """A page's text, and the notes in small type below all of it."""
     foot = min((line.y for line in lines if line.prominence >= body - 0.5), default=0.0)
     small = [line for line in lines if line.y < foot and line.prominence < body - 0.5]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from core.toc._reading.blocks import Block
-from core.toc._reading.formats.pdf_lines import Bookmark, Line, Pdf
+from core.toc._reading.formats.pdf_lines import Bookmark, Pdf, PrintedLine
 from core.toc._reading.heading_text import (
     find_label,
     is_split_label,
@@ -34,7 +34,7 @@ _HEADING_LINES = 4
 
 
 def usable(
-    bookmarks: list[Bookmark], pages: list[list[Line]], name: str
+    bookmarks: list[Bookmark], pages: list[list[PrintedLine]], name: str
 ) -> tuple[list[Bookmark], list[str]]:
     """Those that are headings, each with a page, and a warning about any that has none."""
     marks = [mark._replace(title=_SLIDE_NUMBER.sub("", mark.title)) for mark in bookmarks]
@@ -77,7 +77,7 @@ def _step(mark: Bookmark) -> int | None:
     return int(mark.title) - mark.page if is_number and mark.page else None
 
 
-def _is_printed(mark: Bookmark, pages: list[list[Line]]) -> bool:
+def _is_printed(mark: Bookmark, pages: list[list[PrintedLine]]) -> bool:
     """As the name of a function or a file is, where a section is about it."""
     lines = pages[mark.page - 1] if mark.page else []
     first, count = _find(mark, lines, 0)
@@ -86,12 +86,12 @@ def _is_printed(mark: Bookmark, pages: list[list[Line]]) -> bool:
     return bool(count) or any(line.text.startswith(mark.title) for line in lines)
 
 
-def _located(marks: list[Bookmark], pages: list[list[Line]]) -> list[Bookmark]:
+def _located(marks: list[Bookmark], pages: list[list[PrintedLine]]) -> list[Bookmark]:
     """One that leads nowhere stands where its title is printed, or else with its first child."""
     marks = [m if m.page and m.page <= len(pages) else m._replace(page=None) for m in marks]
     if all(mark.page for mark in marks):
         return marks
-    printed: dict[str, list[Line]] = defaultdict(list)
+    printed: dict[str, list[PrintedLine]] = defaultdict(list)
     for lines in pages:
         for line, below in zip(lines, [*lines[1:], None], strict=False):
             for text in (line.text, *([f"{line.text} {below.text}"] if below else [])):
@@ -99,7 +99,7 @@ def _located(marks: list[Bookmark], pages: list[list[Line]]) -> list[Bookmark]:
     ends = [len(pages)]
     for mark in marks[:0:-1]:
         ends.append(mark.page or ends[-1])
-    start, taken = 1, set[Line]()
+    start, taken = 1, set[PrintedLine]()
     for index, (mark, end) in enumerate(zip(marks, reversed(ends), strict=True)):
         lines = [] if mark.page else printed[title_key(mark.title).replace(" ", "")]
         if lines := [line for line in lines if start <= line.page <= end and line not in taken]:
@@ -114,8 +114,8 @@ def _located(marks: list[Bookmark], pages: list[list[Line]]) -> list[Bookmark]:
 
 
 def with_bookmarks(
-    lines: list[Line], marks: list[Bookmark], page: int
-) -> Iterator[Block | list[Line]]:
+    lines: list[PrintedLine], marks: list[Bookmark], page: int
+) -> Iterator[Block | list[PrintedLine]]:
     """Each bookmark as a heading, in place of the lines that spell it, between runs of lines."""
     start = 0
     for index, mark in enumerate(marks):
@@ -129,7 +129,7 @@ def with_bookmarks(
     yield lines[start:]
 
 
-def _find(mark: Bookmark, lines: list[Line], start: int) -> tuple[int, int]:
+def _find(mark: Bookmark, lines: list[PrintedLine], start: int) -> tuple[int, int]:
     """The heading's first line and its number of lines, or the line that the bookmark points at."""
     texts = [line.text for line in lines]
     places = range(start, len(lines))
@@ -164,7 +164,9 @@ def are_slides(pdf: Pdf, body: float) -> bool:
     return is_projected and len(words) > 2 and median(words) <= _MOST_WORDS
 
 
-def titled_slides(pages: list[list[Line]]) -> tuple[str, list[Bookmark], list[list[Line]]]:
+def titled_slides(
+    pages: list[list[PrintedLine]],
+) -> tuple[str, list[Bookmark], list[list[PrintedLine]]]:
     """The talk's title, a bookmark for each slide with a new title, and the slides' other lines."""
     heads = [_title_lines(lines) for lines in pages]
     titles = [_CONTINUED.sub("", " ".join(line.text for line in head)) for head in heads]
@@ -201,11 +203,11 @@ def titled_slides(pages: list[list[Line]]) -> tuple[str, list[Bookmark], list[li
     return titles[0] if is_cover else "", marks[is_cover:], bodies
 
 
-def _has_letter(line: Line) -> bool:
+def _has_letter(line: PrintedLine) -> bool:
     return any(map(str.isalpha, line.text))
 
 
-def _title_lines(lines: list[Line]) -> list[Line]:
+def _title_lines(lines: list[PrintedLine]) -> list[PrintedLine]:
     """The first lines from the top that are in the page's largest type, if little is above them."""
     downwards = sorted(filter(_has_letter, lines), key=lambda line: -line.y)
     if not downwards:

@@ -34,7 +34,7 @@ _SHORT_NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 _ENCRYPTED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 
 
-class Line(NamedTuple):
+class PrintedLine(NamedTuple):
     """`y` is the baseline, in points up from the foot of the page.
 
     A line that `runs_in` is what follows a bold opening, where that was set apart.
@@ -59,7 +59,7 @@ class Bookmark(NamedTuple):
 
 
 class Pdf(NamedTuple):
-    pages: list[list[Line]]
+    pages: list[list[PrintedLine]]
     bookmarks: list[Bookmark]
     scanned_pages: int
     is_landscape: bool
@@ -96,7 +96,7 @@ def _bookmark(item: Any) -> Bookmark:
     )
 
 
-def _page(document: Any, index: int) -> tuple[list[Line], bool]:
+def _page(document: Any, index: int) -> tuple[list[PrintedLine], bool]:
     """The page's lines, and whether it is a picture with next to none."""
     page = document[index]
     try:
@@ -107,7 +107,7 @@ def _page(document: Any, index: int) -> tuple[list[Line], bool]:
         page.close()
 
 
-def _lines(characters: Any, page: int) -> Iterator[Line]:
+def _lines(characters: Any, page: int) -> Iterator[PrintedLine]:
     handle, count = characters.raw, characters.count_chars()
     codes = (raw.FPDFText_GetUnicode(handle, index) for index in range(count))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
@@ -127,7 +127,7 @@ def _lines(characters: Any, page: int) -> Iterator[Line]:
         )
         opening = _tidy(raw_text[: plain - first].rstrip("([“\"'"))
         if words := _tidy(raw_text):
-            yield Line(
+            yield PrintedLine(
                 words, page, left, right, y, prominence(size, bold == 3), bool(match[1]), opening
             )
 
@@ -164,9 +164,9 @@ def _is_bold(handle: Any, index: int) -> bool:
     return _BOLD_FONT.search(font.value) is not None
 
 
-def _joined(lines: Iterator[Line]) -> Iterator[Line]:
+def _joined(lines: Iterator[PrintedLine]) -> Iterator[PrintedLine]:
     """PDFium also starts a line at a superscript, and after a wide space."""
-    current: Line | None = None
+    current: PrintedLine | None = None
     for line in lines:
         if (
             current
@@ -192,16 +192,16 @@ def _joined(lines: Iterator[Line]) -> Iterator[Line]:
         yield current
 
 
-def _raised(part: Line, line: Line) -> str:
+def _raised(part: PrintedLine, line: PrintedLine) -> str:
     is_raised = part.text.isdecimal() and part.y > line.y + line.prominence / 5
     return part.text.translate(RAISED) if is_raised else part.text
 
 
-def _is_spaced(part: Line, after: Line) -> bool:
+def _is_spaced(part: PrintedLine, after: PrintedLine) -> bool:
     return after.text[0] not in ".,;:)" or after.left - part.right > part.prominence / 2
 
 
-def _bold_opening(part: Line, after: Line) -> str:
+def _bold_opening(part: PrintedLine, after: PrintedLine) -> str:
     if part.bold_opening or not part.prominence % 0.5:
         return part.bold_opening
     return "" if after.prominence % 0.5 else f"{part.text} {after.bold_opening}".rstrip()
