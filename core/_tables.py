@@ -1,10 +1,11 @@
-"""Tables as plain values, and as files in which a spreadsheet finds no formula."""
+"""Tables: their order, their plain values, and files in which a spreadsheet finds no formula."""
 
 import codecs
 import io
 import re
+import unicodedata
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,16 @@ _ROWS_AT_ONCE = 20_000  # as Python objects, which take many times a table's mem
 _WIDEST_COLUMN, _LONGEST_CELL = 70, 2**15 - 1  # characters
 _END_OF_SHEET = b"</worksheet>"
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """Alphabetical in any case, with numbers by value: 4.9 comes before 4.10."""
+
+    def key(name: str) -> tuple[list[str | int], str]:
+        parts = re.split(r"(\d{1,100})", unicodedata.normalize("NFD", name).casefold())
+        return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+    return sorted(names, key=key)
 
 
 def records(frame: "pd.DataFrame") -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from core._files import replacing, write_file
-from core._tables import to_xlsx
+from core._tables import in_natural_order, to_xlsx
 
 ROOT = Path(__file__).resolve().parents[1]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX files and limits")
@@ -67,9 +67,14 @@ def test_text_that_a_cell_cannot_hold_leaves_a_mark():
 @pytest.mark.parametrize("rows", [3, 5000])
 def test_a_workbook_on_a_full_disk_is_one_message(rows):
     done = run(
-        "import resource, pandas; from core import InputError; from core._tables import to_xlsx\n"
+        "import resource, pandas; from core import InputError; from core._tables import in_natural_order, to_xlsx\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
         f"try: to_xlsx(dict.fromkeys('AB', pandas.DataFrame({{'n': range({rows})}})))\n"
         "except InputError as error: print(error)"
     )
     assert (done.stderr, "Free some space" in done.stdout) == ("", True)
+
+
+def test_names_are_ordered_by_their_numbers_values_and_in_any_case():
+    names = ["", "2", "4.9", "4.10", "4.10b", "10", "apple", "Éclair", "Fig 2", "fig 10", "x²"]
+    assert in_natural_order(reversed(names)) == names

@@ -6,7 +6,7 @@ from pathlib import Path
 from core._errors import remedies_in, reword
 from core._files import WORKBENCH, check_writable
 from core._progress import interrupted, stop_on_interrupt, stoppable
-from core._tables import records, to_csv
+from core._tables import in_natural_order, records, to_csv
 from core.text.formatting import counted, escape_markdown, percent
 from core.text.masking import masked
 
@@ -16,6 +16,7 @@ __all__ = [
     "counted",
     "documents_in",
     "escape_markdown",
+    "in_natural_order",
     "interrupted",
     "masked",
     "percent",

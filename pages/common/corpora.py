@@ -10,14 +10,13 @@ from typing import Any
 from zlib import crc32
 
 import streamlit as st
-from natsort import natsorted, ns
 from streamlit.delta_generator import DeltaGenerator
 
 from core import InputError, Remedy, reviews
 from core.reviews import Corpus
 from core.workspace import Item
 from core.workspace.corpora import add_corpus, load_corpus, must_stay, replace_corpus
-from core.workspace.frontend import counted, remedies_in, reword
+from core.workspace.frontend import counted, in_natural_order, remedies_in, reword
 from core.workspace.items import SOURCE
 from core.workspace.samples import sample_corpus
 from pages.common.choices import add_once, choose, pick, workspace
@@ -248,9 +247,9 @@ def filter_corpus(item: Item, corpus: Corpus, key: str) -> Corpus:
 
 
 def values_of(column: Iterable[str | None]) -> list[str]:
-    """The commonest, for a list to choose from. 4.9 comes before 4.10, as versions do."""
+    """The commonest, for a list to choose from."""
     counts = Counter(filter(None, column))
-    return natsorted(dict(counts.most_common(_MOST_OPTIONS)), alg=ns.IGNORECASE)
+    return in_natural_order(dict(counts.most_common(_MOST_OPTIONS)))
 
 
 def _ask_for_values(label: str, values: Iterable[str | None], key: str) -> list[str]:

@@ -10,10 +10,10 @@ from typing import Any
 from urllib.parse import unquote
 
 import yaml
-from natsort import natsorted
 
 from core._errors import InputError
 from core._files import DEEPEST_TREE, LARGEST_UNPACKED, MEGABYTE, read_source
+from core._tables import in_natural_order
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Node, flattened
 from core.toc._reading.blocks import one_line
@@ -159,7 +159,8 @@ _MENTION = re.compile(
 
 def _in_reading_order(entries: list[Path]) -> list[Path]:
     """As the folder's own index lists them, if it lists most. Else by name, with 2 before 10."""
-    by_name = natsorted(entries, key=lambda entry: (entry.stem.casefold(), entry.name))
+    ranks = {stem: n for n, stem in enumerate(in_natural_order(entry.stem for entry in entries))}
+    by_name = sorted(entries, key=lambda entry: (ranks[entry.stem], entry.name))
     stems = {_stem(entry.name) for entry in entries if entry.suffix.lower() in _LINKING_SUFFIXES}
     places: dict[str, int] = {}
     for entry in by_name:
