@@ -1,6 +1,7 @@
 """The matcher in torch, and its loss on a batch from one domain."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,9 +27,12 @@ from core.text.embeddings import read_tokenizer
 THEME_DIMENSIONS = 64
 _ROW = 64  # tokens. Several texts share a row, as padding would double the time.
 _SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale × (cosine − even)
-_FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS = 20, 3, 22, 3  # in a batch
-_LONE = 16  # of each source
-_GRADED = {1.0: 6, 0.45: 3, 0.0: 8}
+_FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS, _GARBLED = 20, 3, 18, 2, 8  # in a batch
+_LONE = 14  # of each source
+_GRADED = {1.0: 4, 0.45: 3, 0.0: 6}
+_SMALL_WORDS = frozenset(["is", "are", "do", "does", "to", "of", "for", "has", "have", "be"])
+_PLURAL = re.compile(r"\w{3,}[^isu]s")  # or a verb's third person
+_OPENINGS = ("why", "because", "when", "if", "then", "I think", "also my", "he said", "pls")
 
 
 class Output(NamedTuple):
@@ -141,7 +145,10 @@ class Batches:
         choose = self._random
         (domain,) = choose.choices(self._domains, self._sizes)
         sizes = {c: len(found) for c in domain.findings if (found := self._stating[domain, c])}
-        codes = sorted(sizes, key=lambda c: choose.expovariate(sizes[c] ** 0.7))[:_FINDINGS]
+        # The findings of a theme come together, as they are the hardest to tell apart.
+        turns = {f.theme: choose.random() for f in domain.findings.values() if f.theme} | {None: 0}
+        codes = sorted(sizes, key=lambda c: choose.expovariate(sizes[c] ** 0.7))
+        codes = sorted(codes, key=lambda c: turns[domain.findings[c].theme])[:_FINDINGS]
         examples = [
             example
             for code in codes
@@ -157,7 +164,28 @@ class Batches:
         themes = sorted({theme for code in codes if (theme := domain.findings[code].theme)})
         fragments = [(self._fragment(e.text), 0.0) for e in choose.sample(examples, _FRAGMENTS)]
         graded = [(t, g) for g, n in _GRADED.items() for t in choose.sample(self._graded[g], n)]
-        return Batch(domain, examples, codes, themes, fragments + graded)
+        garbled = {self._garbled(domain.findings[c].statement) for c in codes[:_GARBLED]}
+        garbled -= {domain.findings[c].statement for c in codes}
+        wordings = [*fragments, *graded, *((text, 0.1) for text in sorted(garbled))]
+        return Batch(domain, examples, codes, themes, wordings)
+
+    def _garbled(self, statement: str) -> str:
+        """With one of the slips that reviewers make."""
+        choose, words = self._random, statement.split()
+        slip = choose.choice(["omission", "omission", "number", "number", "spelling", "opening"])
+        small = [place for place, word in enumerate(words) if word in _SMALL_WORDS]
+        plural = [place for place, word in enumerate(words[:3]) if _PLURAL.fullmatch(word)]
+        if slip == "omission" and small:
+            del words[small[0]]
+        elif slip in ("omission", "number") and plural:
+            words[plural[0]] = words[plural[0]][:-1]
+        elif slip == "opening":
+            words.insert(0, choose.choice(_OPENINGS))
+        else:
+            word = max(words, key=lambda word: len(word) * choose.random())
+            at = choose.randrange(len(word) // 2, len(word))
+            words[words.index(word)] = word[:at] + word[at] * choose.choice([0, 2]) + word[at + 1 :]
+        return " ".join(words)
 
     def _fragment(self, text: str) -> str:
         words = text.split()
@@ -202,7 +230,7 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
     plain = [row for row, e in enumerate(examples) if e.is_sure and e.kinds == {NARRATIVE}]
     # The statements and the narrative are easy, and would drown the graded wordings.
     weights = torch.tensor(
-        [0.25] * len(batch.codes) + [1.0] * len(batch.wordings) + [0.25] * len(plain)
+        [0.5] * len(batch.codes) + [1.0] * len(batch.wordings) + [0.25] * len(plain)
     )
     losses["wording"] = fn.binary_cross_entropy_with_logits(
         output.wording[rows + plain], torch.tensor(wanted + [0.0] * len(plain)), weights

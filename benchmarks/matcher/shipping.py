@@ -16,7 +16,7 @@ from benchmarks.matcher.quick import QuickNetwork
 from core._files import write_file
 from core.reviews._methods.clauses.matcher import DIMENSIONS, FOLDER, WEIGHTS, shipped
 
-_GENERIC = 3  # a theme of so many domains may name findings that lack its word
+_GENERIC = 4  # a theme of so many domains may name findings that lack its word
 
 
 def ship_encoder(name: str, network: Network, base: Path, coarseness: float) -> None:
@@ -43,11 +43,14 @@ def ship_labels(english: Network, written: Sequence[Domain]) -> None:
     """The themes' projection, and the written statements and themes that may serve as labels."""
     findings = [list(domain.findings.values()) for domain in written if domain.language == "en"]
     themes = Counter(theme for own in findings for theme in {f.theme for f in own} if theme)
+    statements = sorted({finding.statement for own in findings for finding in own})
     data = {
-        "statements": sorted({finding.statement for own in findings for finding in own}),
+        "statements": statements,
         "themes": sorted(theme for theme, domains in themes.items() if domains >= _GENERIC),
     }
-    _write("labels", data, {"themes": _array(english.themes.weight)})
+    # The vectors only make a shortlist, so they may be coarse.
+    vectors = _quantized("statements", english.read(statements).vectors, 0.7)
+    _write("labels", data, {"themes": _array(english.themes.weight), **vectors})
 
 
 def _quantized(name: str, tensor: Tensor, coarseness: float) -> dict[str, Any]:
