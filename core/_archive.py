@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from core._errors import InputError
+from core._errors import InputError, check_version
 from core._files import LARGEST_UNPACKED, Source, name_of, open_zip, read_source
 
 _Record = TypeVar("_Record")
@@ -130,11 +130,7 @@ def _unpacking(
             if manifest["kind"] != kind:
                 raise InputError(f"{name} is a {manifest['kind']}. Choose a {kind}.")
             version = manifest["format_version"]
-            if version > newest:
-                raise InputError(
-                    f"{name} has format version {version}, and this Gistbench reads up to "
-                    f"version {newest}. Upgrade Gistbench."
-                )
+            check_version(name, version, newest)
             arrays = {
                 member.removesuffix(".npy"): np.lib.format.read_array(
                     io.BytesIO(archive.read(member)), allow_pickle=False

@@ -8,8 +8,9 @@ that each front end can name its own flag or control:
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from html import escape
 
 FLAGS = {
     "columns": "--column",
@@ -74,6 +75,15 @@ class InputError(ValueError):
         return remedies_in(str(self))
 
 
+def check_version(name: object, version: int, newest: int) -> None:
+    """Refuse a saved file that a newer release wrote."""
+    if version > newest:
+        raise InputError(
+            f"{name} has format version {version}, and this Gistbench reads up to "
+            f"version {newest}. Upgrade Gistbench."
+        )
+
+
 def remedies_in(message: str) -> tuple[Remedy, ...]:
     return tuple(map(_read, _AS_ARGUMENT.finditer(_upgraded(message))))
 
@@ -86,6 +96,11 @@ def reword(message: str, wording: Callable[[Remedy], str | None] = lambda _: Non
         return f" ({words})" if words else ""
 
     return _AS_ARGUMENT.sub(worded, _upgraded(message))
+
+
+def notes_as_html(warnings: Iterable[str], *notes: str) -> str:
+    """For a notebook: a paragraph for each note, and then for each warning."""
+    return "".join(f"<p>{escape(text)}</p>" for text in (*notes, *(f"⚠ {w}" for w in warnings)))
 
 
 def _read(match: re.Match[str]) -> Remedy:

@@ -67,7 +67,7 @@ def test_text_that_a_cell_cannot_hold_leaves_a_mark():
 @pytest.mark.parametrize("rows", [3, 5000])
 def test_a_workbook_on_a_full_disk_is_one_message(rows):
     done = run(
-        "import resource, pandas; from core import InputError; from core._tables import in_natural_order, to_xlsx\n"
+        "import resource, pandas; from core import InputError; from core._tables import to_xlsx\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
         f"try: to_xlsx(dict.fromkeys('AB', pandas.DataFrame({{'n': range({rows})}})))\n"
         "except InputError as error: print(error)"

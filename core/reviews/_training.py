@@ -78,7 +78,7 @@ class Training:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self._with_cautions(self._run.warnings)
+        return self._with_size_warning(self._run.warnings)
 
     @property
     def sweep(self) -> int:
@@ -133,7 +133,7 @@ class Training:
     def model(self, *, progress: Progress | None = None) -> Model:
         """The model that the sweeps so far give."""
         fitted = self._run.finish(resolve_progress(progress))
-        model = Model(replace(fitted, warnings=self._with_cautions(fitted.warnings)))
+        model = Model(replace(fitted, warnings=self._with_size_warning(fitted.warnings)))
         return hold_to_pins(model, self._task.pins, self._task.corpus)
 
     def to_bytes(self) -> bytes:
@@ -175,7 +175,7 @@ class Training:
             training._run = method_named(task.method).resume(task, checkpoint.state)
         return training
 
-    def _with_cautions(self, warnings: Sequence[str]) -> tuple[str, ...]:
+    def _with_size_warning(self, warnings: Sequence[str]) -> tuple[str, ...]:
         corpus = self._task.corpus
         few = (
             f"{corpus.name} has only {counted(len(corpus), 'review')}, so the "

@@ -9,13 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from core._errors import InputError
+from core._errors import InputError, notes_as_html
 from core._progress import Progress, resolve_progress
 from core.reviews._data.arrays import Flags, Floats, Integers
 from core.reviews._data.clauses import listed_clauses, text_of
@@ -326,7 +325,7 @@ class Tuning:
 
     def _repr_html_(self) -> str:
         table = self.figures().round(2).astype(object).fillna("").to_html()
-        return "".join([table, *(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings)])
+        return f"{table}{notes_as_html(self.warnings)}"
 
 
 def tune(model: Model, corpus: Corpus, *, progress: Progress | None = None) -> Tuning:

@@ -3,12 +3,11 @@
 import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from typing import Any
 
 import pandas as pd
 
-from core._errors import InputError
+from core._errors import InputError, notes_as_html
 from core._progress import Progress, resolve_progress
 from core.reviews._data.corpus import Corpus, Review
 from core.reviews._methods import DEFAULT, METHODS
@@ -64,10 +63,9 @@ class Update:
         return f"<Update by {len(self.added):,} reviews>"
 
     def _repr_html_(self) -> str:
-        notes = [self.description, *(f"⚠ {warning}" for warning in self.warnings)]
         table = self.findings()
         shown = table.to_html(index=False, na_rep="") if len(table) else ""
-        return "".join(f"<p>{escape(note)}</p>" for note in notes) + shown
+        return f"{notes_as_html(self.warnings, self.description)}{shown}"
 
 
 def update(

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from html import escape
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from core._errors import InputError
+from core._errors import InputError, notes_as_html
 from core.toc._document.analysis import Section, analyse
 from core.toc._document.tree import Node, NodePath, section_number
 from core.toc._methods.base import Proposal
@@ -193,7 +192,7 @@ class Contents:
         )
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p><small>{escape(warning)}</small></p>" for warning in self.warnings)
+        notes = notes_as_html(self.warnings)
         return replace(self.tree, title=self.tree.title or "Contents")._repr_html_() + notes
 
 

@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from html import escape
 from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from core._errors import InputError, Remedy
+from core._errors import InputError, Remedy, notes_as_html
 from core._progress import Progress, available_cores, resolve_progress, silent, stop_on_interrupt
 from core._statistics import SignTest, sign_test
 from core.toc._contents import Contents
@@ -206,8 +205,7 @@ class Evaluation:
             f"<p><b>{title}</b></p>{table.to_html(index=False, float_format='{:.3g}'.format)}"
             for title, table in self.tables().items()
         )
-        notes = (f"<p><small>{escape(warning)}</small></p>" for warning in self.warnings)
-        return "".join([*tables, *notes])
+        return "".join(tables) + notes_as_html(self.warnings)
 
 
 def corpus_statistics(books: Sequence[Book]) -> dict[str, float]:

@@ -18,7 +18,15 @@ import regex
 from core._errors import InputError, Remedy
 from core._files import FilePath, Source, name_of, read_source, write_file
 from core.text.formatting import escape_markdown
-from core.toc._document.tree import CONTROL, Node, NodePath, Paragraph, clock, section_number
+from core.toc._document.tree import (
+    CONTROL,
+    SECONDS_A_WORD,
+    Node,
+    NodePath,
+    Paragraph,
+    clock,
+    section_number,
+)
 
 if TYPE_CHECKING:
     from pypdf import PdfWriter
@@ -108,19 +116,10 @@ def _marks(document: "Node | Contents", format: str) -> "ChapterMarks | None":
 def _content(document: Node, format: str, source: Source | None) -> bytes:
     if format == "pdf":
         return with_bookmarks(document, source)
-    if format == "html":
-        return reader_page(document).encode()
-    writers = {
-        "markdown": linked_contents,
-        "outline": outline,
-        "document": headed_text,
-        "json": _json,
-    }
-    return writers[format](document).encode()
-
-
-def _json(document: Node) -> str:
-    return json.dumps(document.to_dict(), ensure_ascii=False, indent=2) + "\n"
+    if format == "json":
+        return f"{json.dumps(document.to_dict(), ensure_ascii=False, indent=2)}\n".encode()
+    markdown = {"markdown": linked_contents, "outline": outline, "document": headed_text}
+    return markdown.get(format, reader_page)(document).encode()
 
 
 def title_of(path: NodePath, node: Node) -> str:
@@ -217,7 +216,6 @@ _SHORTEST_CHAPTER = 10  # seconds
 _LONGEST_DESCRIPTION = 5000  # bytes
 
 _LONG_CHAPTER = 600  # seconds; a viewer would have to hunt through a longer one
-_SECONDS_A_WORD = 0.4
 
 
 class _VideoChapter(NamedTuple):
@@ -334,7 +332,7 @@ def _end(document: Node) -> float:
     """When the last cue ends. The node JSON does not say, and then the pace of speech does."""
     ends = [a.end_time for _, node in document.walk() for a in node._anchors if a.end_time]
     guesses = (
-        (node.time or 0) + _SECONDS_A_WORD * len(node.text.split()) for _, node in document.walk()
+        (node.time or 0) + SECONDS_A_WORD * len(node.text.split()) for _, node in document.walk()
     )
     return max(ends or guesses)
 

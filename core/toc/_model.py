@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core._archive import Archive, Format
-from core._errors import InputError, Remedy
+from core._errors import InputError, Remedy, notes_as_html
 from core._files import FilePath, Source, write_file
 from core.text.languages import ENGLISH
 from core.toc._document.analysis import AnalysedDocument
@@ -101,8 +100,7 @@ class TitleModel:
 
     def _repr_html_(self) -> str:
         items = "".join(f"<li><code>{name}</code>: {METHODS[name]}</li>" for name in self.methods)
-        notes = "".join(f"<p>{escape(warning)}</p>" for warning in self.warnings)
-        return f"<b>Title model</b><ul>{items}</ul>{notes}"
+        return f"<b>Title model</b><ul>{items}</ul>{notes_as_html(self.warnings)}"
 
 
 def load(source: Source | None = None, *, name: str | None = None) -> TitleModel:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from core._errors import InputError
+from core._errors import InputError, check_version
 
 _SECONDS_TO_WAIT_FOR_A_WRITER = 30
 _VERSION_1 = (
@@ -103,11 +103,7 @@ class Database:
         self.execute("PRAGMA foreign_keys = ON")
         with self.transaction():
             [(version,)] = self.execute("PRAGMA user_version")
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this Gistbench reads up to "
-                    f"version {FORMAT_VERSION}. Upgrade Gistbench, or choose another workspace."
-                )
+            check_version(path, version, FORMAT_VERSION)
             for reached, statements in enumerate(_MIGRATIONS[version:], version + 1):
                 for statement in (*statements, f"PRAGMA user_version = {reached}"):
                     self.execute(statement)

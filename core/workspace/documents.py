@@ -98,13 +98,15 @@ def run_experiment(
         stop=stop,
     )
     lengths = "the author's" if title_words else "the methods' own"
-    item.values(EXPERIMENT)["latest"] = {
+    latest = {
         "caption": f"The last run: {evaluation.protocol}, with {lengths} title lengths.",
         "warnings": evaluation.warnings,
         **{name: getattr(evaluation, name).to_dict("list") for name in TABLES},
     }
+    item.set_value(EXPERIMENT, "latest", latest)
 
 
 def last_experiment(item: Item) -> dict[str, Any] | None:
     """Its `caption`, its `warnings` and each of `TABLES`."""
-    return item.values(EXPERIMENT).get("latest")
+    latest: dict[str, Any] | None = item.value(EXPERIMENT, "latest")
+    return latest

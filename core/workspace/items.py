@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Hashable, Iterator, Mapping, MutableMapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -137,9 +137,19 @@ class Item:
         )
         return [LogEntry(number, who, time, json.loads(data)) for number, who, time, data in rows]
 
-    def values(self, name: str) -> MutableMapping[str, Any]:
-        """A dictionary that saves each key on its own, so that two writers keep both their keys."""
-        return _KeyedValues(self, name)
+    def value(self, name: str, key: str) -> Any:
+        """What `set_value` saved last, or None."""
+        rows = self._execute(
+            "SELECT value FROM keyed_values WHERE item = ? AND name = ? AND key = ?", name, key
+        )
+        return json.loads(rows[0][0]) if rows else None
+
+    def set_value(self, name: str, key: str, value: Any) -> None:
+        with self._revising():
+            self._execute(
+                "INSERT OR REPLACE INTO keyed_values VALUES (?, ?, ?, ?)",
+                *(name, key, json.dumps(value)),
+            )
 
     def revision(self) -> int:
         """How often its records and values have changed."""
@@ -218,46 +228,6 @@ class Item:
             self.check(Access.ANNOTATE)
             self._execute("UPDATE items SET revision = revision + 1 WHERE id = ?")
             yield
-
-
-class _KeyedValues(MutableMapping[str, Any]):
-    def __init__(self, item: Item, name: str) -> None:
-        self._item = item
-        self._name = name
-
-    def __getitem__(self, key: str) -> Any:
-        rows = self._item._execute(
-            "SELECT value FROM keyed_values WHERE item = ? AND name = ? AND key = ?",
-            *(self._name, key),
-        )
-        if not rows:
-            raise KeyError(key)
-        return json.loads(rows[0][0])
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        with self._item._revising():
-            self._item._execute(
-                "INSERT INTO keyed_values VALUES (?, ?, ?, ?) "
-                "ON CONFLICT (item, name, key) DO UPDATE SET value = excluded.value",
-                *(self._name, key, json.dumps(value)),
-            )
-
-    def __delitem__(self, key: str) -> None:
-        with self._item._revising():
-            if not self._item._execute(
-                "DELETE FROM keyed_values WHERE item = ? AND name = ? AND key = ? RETURNING key",
-                *(self._name, key),
-            ):
-                raise KeyError(key)
-
-    def __iter__(self) -> Iterator[str]:
-        rows = self._item._execute(
-            "SELECT key FROM keyed_values WHERE item = ? AND name = ? ORDER BY rowid", self._name
-        )
-        return (key for (key,) in rows)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
 
 
 class Workspace:

@@ -131,14 +131,16 @@ class Outline:
         """A blank title frees its section. If another tab has moved the sections, titles follow."""
         tidy = {path: " ".join(title.split()) for path, title in titles.items()}
         with self.item.workspace.transaction():
-            now, homeless = Outline.of(self.item), list[PlacedTitle]()
+            now, unplaced = Outline.of(self.item), list[PlacedTitle]()
             if now.shape != self.shape:
-                tidy, homeless = _settle(_placed(self.item, self.shape, tidy), self.item, now.shape)
+                tidy, unplaced = _assign_titles(
+                    _placed(self.item, self.shape, tidy), self.item, now.shape
+                )
             aside = [each for each in now.aside if each.title not in tidy.values()]
-            aside += [each for each in homeless if each.title]
+            aside += [each for each in unplaced if each.title]
             changed = {"aside": aside} if tuple(aside) != now.aside else {}
             self.item.append(_LOG, {"name": name, "pins": list(tidy.items()), **changed})
-        if homeless:
+        if unplaced:
             raise InputError(
                 "That section was just merged or moved in another tab. Your title is kept under "
                 "“Set aside”."
@@ -246,7 +248,7 @@ class Outline:
             if own:
                 kept |= own
                 loose = [each for each in loose if each.title not in own.values()]
-            pins, aside = _settle(loose, self.item, shape, taken=kept)
+            pins, aside = _assign_titles(loose, self.item, shape, taken=kept)
             edit = {"name": name, "shape": shape, "pins": list((kept | pins).items()), **more}
             self.item.append(_LOG, edit | ({"aside": aside} if aside or now.aside else {}))
 
@@ -255,7 +257,7 @@ def _placed(item: Item, shape: str | None, pins: Pins) -> list[PlacedTitle]:
     return [PlacedTitle(_starts(item, shape)[path], len(path), pins[path]) for path in pins]
 
 
-def _settle(
+def _assign_titles(
     titles: Iterable[PlacedTitle], item: Item, shape: str | None, taken: Iterable[NodePath] = ()
 ) -> tuple[dict[NodePath, str], list[PlacedTitle]]:
     """Give each title a free section that starts where its own did. The rest are left over."""

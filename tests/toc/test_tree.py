@@ -42,5 +42,5 @@ def test_version_1_opens_and_a_newer_one_is_refused():
     lecture = load_node(stored, "a")
     assert lecture.title == "Science in the Kitchen"
     assert excerpt(lecture, lecture.text.index("So, um"), len(lecture.text)).time == 4.29
-    with pytest.raises(InputError, match="newer Gistbench"):
+    with pytest.raises(InputError, match=r"version 4, .* Upgrade Gistbench"):
         load_node(stored.replace('"format_version": 1', '"format_version": 4'), "a")

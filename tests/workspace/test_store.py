@@ -20,7 +20,7 @@ def test_everything_is_there_when_the_folder_is_opened_again(workspace):
     corpus = workspace.add("corpus", "Robert'); DROP TABLE items;--", files={"source": b"text"})
     corpus.append("edits", {"move": "$12 soup"}, author="Ann")
     corpus.append("labels", [1, 2])
-    corpus.values("thresholds")["c1"] = 0.4
+    corpus.set_value("thresholds", "c1", 0.4)
     corpus.update(reviews=3)
 
     [again] = Workspace(workspace.folder).items("corpus")
@@ -28,25 +28,14 @@ def test_everything_is_there_when_the_folder_is_opened_again(workspace):
     assert (again.name, again.details) == ("Robert'); DROP TABLE items;--", {"reviews": 3})
     assert again.read("source") == b"text"
     assert [(r.author, r.data) for r in again.records("edits")] == [("Ann", {"move": "$12 soup"})]
-    assert dict(again.values("thresholds")) == {"c1": 0.4}
+    assert [again.value("thresholds", key) for key in ("c1", "c2")] == [0.4, None]
     assert again.records("edits", after=again.records("edits")[0].number) == []
     assert again.revision() == 3
 
 
-def test_values_behave_as_a_dictionary(workspace):
-    values = workspace.add("run", "run").values("pins")
-    values.update(b=1, a=[2])
-    values["b"] = None
-    assert list(values.items()) == [("b", None), ("a", [2])]
-    del values["b"]
-    assert (len(values), values.get("b", "gone")) == (1, "gone")
-    with pytest.raises(KeyError):
-        del values["b"]
-
-
 def test_two_writers_lose_nothing(workspace):
     run = workspace.add("run", "run")
-    run.values("counts")["shared"] = 0
+    run.set_value("counts", "shared", 0)
 
     def write(author):
         # A connection of its own, as a second server would have.
@@ -54,12 +43,12 @@ def test_two_writers_lose_nothing(workspace):
         for step in range(20):
             mine.append("edits", step, author)
             with mine.workspace.transaction():
-                mine.values("counts")["shared"] += 1
+                mine.set_value("counts", "shared", mine.value("counts", "shared") + 1)
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(write, ["Ann", "Bo"]))
 
-    assert run.values("counts")["shared"] == 40
+    assert run.value("counts", "shared") == 40
     for author in ("Ann", "Bo"):
         assert [r.data for r in run.records("edits") if r.author == author] == list(range(20))
 

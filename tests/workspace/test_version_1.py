@@ -51,7 +51,7 @@ def test_its_document_keeps_its_pins_and_values(workspace):
     [document] = workspace.items("document")
     outline = Outline.of(document)
     assert (outline.tree.at((0,)).title, outline.pins) == ("Early Bicycles", {(0,): "Pinned"})
-    assert dict(document.values("notes")) == {"key": [1]}
+    assert document.value("notes", "key") == [1]
 
 
 def test_version_2_keeps_its_owners_and_readers_until_a_run_is_made_private(tmp_path, monkeypatch):

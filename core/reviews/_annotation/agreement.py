@@ -37,8 +37,8 @@ def on_labels(state: AnnotationState, predicted: Choices) -> pd.DataFrame:
 
 
 def _label_rows(state: AnnotationState, predicted: Choices) -> Iterator[tuple[object, ...]]:
-    ballots = {"": state.labels.people, " (model-labelled)": state.labels.models}
-    sides = [(n + kind, each.own(n)) for kind, each in ballots.items() for n in each.annotators]
+    all_votes = {"": state.labels.people, " (model-labelled)": state.labels.models}
+    sides = [(n + kind, each.own(n)) for kind, each in all_votes.items() for n in each.annotators]
     for (one, first), (other, second) in _pairs(sides, (MODEL, predicted)):
         shared = [subject for subject in first if subject in second]
         groups = {ALL_PROPERTIES: shared}
@@ -61,7 +61,7 @@ def on_clusters(state: AnnotationState) -> pd.DataFrame:
     model = MODEL, state.fitted.edited({}, {}, {}), set(state.fitted.cluster_of)
     rows = []
     for (first, one, judged), (second, other, also_judged) in _pairs(sides, model):
-        placed = [p for p, home in one.assignments.items() if home or other.assignments[p]]
+        placed = [p for p, cluster in one.assignments.items() if cluster or other.assignments[p]]
         pairs = _counterparts(one, other)
         for scope, phrases in ("checked", sorted(judged & also_judged)), ("all", placed):
             if len(phrases) > 1:
@@ -90,7 +90,9 @@ def _groups(clustering: Clustering, phrases: Sequence[str]) -> list[int]:
     """A phrase in no cluster is a group of its own."""
     numbers = {cluster: -1 - number for number, cluster in enumerate(clustering.titles)}
     cluster_of = (clustering.assignments[phrase] for phrase in phrases)
-    return [alone if home is None else numbers[home] for alone, home in enumerate(cluster_of)]
+    return [
+        alone if cluster is None else numbers[cluster] for alone, cluster in enumerate(cluster_of)
+    ]
 
 
 class Position(NamedTuple):
@@ -115,7 +117,7 @@ class Disagreement(NamedTuple):
 
 
 def disagreements(state: AnnotationState) -> list[Disagreement]:
-    ballots: dict[DecisionKind, Votes] = {
+    all_votes: dict[DecisionKind, Votes] = {
         "cluster": state.verdicts,
         "name": state.names,
         "phrase": state.moves,
@@ -124,8 +126,8 @@ def disagreements(state: AnnotationState) -> list[Disagreement]:
     own_view = cache(state.made_by)
     return [
         found
-        for kind, ballot in ballots.items()
-        for found in _among(kind, ballot, state)
+        for kind, cast in all_votes.items()
+        for found in _among(kind, cast, state)
         if kind != "phrase" or _groups_differ(found, own_view)
     ]
 
@@ -141,8 +143,8 @@ def _groups_differ(found: Disagreement, own_view: Callable[[str], Clustering]) -
     return len(groups) > 1
 
 
-def _among(kind: DecisionKind, ballot: Votes, state: AnnotationState) -> Iterator[Disagreement]:
-    for subject, votes in ballot.votes.items():
+def _among(kind: DecisionKind, cast: Votes, state: AnnotationState) -> Iterator[Disagreement]:
+    for subject, votes in cast.votes.items():
         if len(set(votes.values())) == 1:
             continue
         question, in_words = _wording(kind, subject, state)

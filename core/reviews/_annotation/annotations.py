@@ -11,7 +11,6 @@ import pandas as pd
 from core._errors import InputError
 from core._files import FilePath, Source, name_of, read_source, write_file
 from core._progress import Progress
-from core.reviews._annotation import revisions
 from core.reviews._annotation.agreement import disagreements, on_clusters, on_labels
 from core.reviews._annotation.annotator import Annotator
 from core.reviews._annotation.clustering import Clustering
@@ -114,7 +113,7 @@ class Annotations:
     ) -> Plan:
         """As `reviews.plan_revision` on the edited model. What anybody has worked on is kept."""
         state = self._state()
-        model, keep = self._model_at(state), revisions.settled(state)
+        model, keep = self._model_at(state), state.touched
         return plan_revision(
             model, self._corpus, language_model, questions=questions, keep=keep, progress=progress
         )

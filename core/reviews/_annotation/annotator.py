@@ -463,7 +463,7 @@ def _placing(phrases: Iterable[str], cluster: str | None) -> list[Decision]:
 
 
 def _keeping(view: Clustering, phrases: Iterable[str]) -> list[Decision]:
-    # The home from before any merge, so that undoing the merge takes the phrase along.
+    # The cluster from before any merge, so that undoing the merge takes the phrase along.
     return [
         Decision("phrase", (phrase,), view.assignments[phrase] and view.cluster_of[phrase])
         for phrase in phrases

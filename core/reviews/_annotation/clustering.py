@@ -78,7 +78,7 @@ class Clustering:
 
     @cached_property
     def assignments(self) -> Mapping[str, str | None]:
-        return {phrase: self.resolve(home) for phrase, home in self.cluster_of.items()}
+        return {phrase: self.resolve(cluster) for phrase, cluster in self.cluster_of.items()}
 
     @cached_property
     def phrases(self) -> pd.DataFrame:
@@ -146,8 +146,8 @@ class Clustering:
         """The other clusters open to `phrase`, by how like their commonest phrases it is."""
         others = set(self.open_to(self.phrases.at[phrase, "polarity"])) - {self.assignments[phrase]}
         typical = self.phrases[self.phrases["cluster"].isin(others)].groupby("cluster").head(5)
-        likeness = model.similarity([phrase, *typical.index]).iloc[0, 1:].to_numpy()
-        by_cluster = typical.assign(likeness=likeness).groupby("cluster", sort=False)["likeness"]
+        similarity = model.similarity([phrase, *typical.index]).iloc[0, 1:].to_numpy()
+        by_cluster = pd.Series(similarity, typical.index).groupby(typical["cluster"], sort=False)
         return list(
             (by_cluster.max() + by_cluster.mean()).sort_values(ascending=False, kind="stable").index
         )
@@ -155,8 +155,11 @@ class Clustering:
     @cached_property
     def signatures(self) -> Mapping[str, Mapping[str, int]]:
         """Each cluster's commonest phrases before any merge, to know it by in another model."""
-        by_home = self.fitted_phrases["count"].groupby(list(self.cluster_of.values()))
-        return {home: counts.head(_PHRASES_IN_A_SIGNATURE).to_dict() for home, counts in by_home}
+        by_cluster = self.fitted_phrases["count"].groupby(list(self.cluster_of.values()))
+        return {
+            cluster: counts.head(_PHRASES_IN_A_SIGNATURE).to_dict()
+            for cluster, counts in by_cluster
+        }
 
     def core(self, cluster: str) -> Iterator[str]:
         """The fewest phrases that make most of its signature."""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from core._errors import InputError
+from core._errors import InputError, check_version
 from core.reviews._annotation.clustering import Clustering
 from core.reviews._annotation.log import (
     CARRY,
@@ -77,11 +77,7 @@ def read_log(
         data = json.loads(content)
         if data["kind"] != KIND:
             raise ValueError("another kind of file")
-        if (version := data["format_version"]) > FORMAT_VERSION:
-            raise InputError(
-                f"{name} has format version {version}, and this Gistbench reads up to "
-                f"version {FORMAT_VERSION}. Upgrade Gistbench."
-            )
+        check_version(name, version := data["format_version"], FORMAT_VERSION)
         entries = list({e.id: e for e in map(Entry.from_json, data["entries"])}.values())
         data = _to_version_2(data, entries) if version == 1 else data
         known = {entry.id for entry in state.log}

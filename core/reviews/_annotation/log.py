@@ -266,7 +266,7 @@ def answers_in(entry: Entry, kind: DecisionKind) -> Choices:
     return {found.subject: found.value for found in entry.decisions if found.kind == kind}
 
 
-def ballot_on(kind: DecisionKind, entries: Iterable[Entry]) -> Votes:
+def votes_on(kind: DecisionKind, entries: Iterable[Entry]) -> Votes:
     return Votes((entry, answers_in(entry, kind)) for entry in entries)
 
 

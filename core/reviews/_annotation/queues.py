@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from core.reviews._annotation.clustering import Clustering
-from core.reviews._annotation.log import ballot_on
+from core.reviews._annotation.log import votes_on
 from core.reviews._annotation.state import AnnotationState, digest
 
 MEMBERS_SHOWN = 4
@@ -84,25 +84,21 @@ def _intruder_questions(clustering: Clustering) -> list[IntruderQuestion]:
 
 
 def intruders_answered(state: AnnotationState, annotator: str) -> set[str]:
-    return {cluster for cluster, _ in ballot_on("intruder", state.entries).own(annotator)}
+    return {cluster for cluster, _ in votes_on("intruder", state.entries).own(annotator)}
 
 
 def intruders_to_find(state: AnnotationState, annotator: str) -> list[IntruderQuestion]:
     done = intruders_answered(state, annotator)
-    return [
-        question
-        for question in _intruder_questions(state.clustering)
-        if question._cluster not in done
-    ]
+    return [q for q in _intruder_questions(state.clustering) if q._cluster not in done]
 
 
 def intruder_answers(state: AnnotationState) -> pd.DataFrame:
     """One row an answer: annotator, cluster, intruder, and whether it was found."""
-    ballot = ballot_on("intruder", state.entries)
+    cast = votes_on("intruder", state.entries)
     rows = [
         (annotator, cluster, intruder, found)
-        for annotator in ballot.annotators
-        for (cluster, intruder), found in ballot.own(annotator).items()
+        for annotator in cast.annotators
+        for (cluster, intruder), found in cast.own(annotator).items()
     ]
     return pd.DataFrame(rows, columns=["annotator", "cluster", "intruder", "found"])
 

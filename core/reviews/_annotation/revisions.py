@@ -22,12 +22,6 @@ from core.reviews._data.properties import OwnProperty
 from core.reviews._revision.revision import Revision
 
 
-def settled(state: AnnotationState) -> set[str]:
-    """The clusters that an entry bears on, which a language model must leave as they are."""
-    decisions = (d for entry in state.entries for d in entry.decisions if d.kind != "intruder")
-    return {cluster for decision in decisions for cluster in decision.clusters}
-
-
 def is_accepted(revision: Revision, state: AnnotationState) -> bool:
     return any(e.action == REVISE and e.id.startswith(revision._id) for e in state.entries)
 
@@ -39,7 +33,7 @@ def accepting(
     edited = {*edits.names, *edits.successors, *filter(None, edits.successors.values())}
     known = {*state.clustering.titles, *(each.id for each in (*own, *edits.added))}
     if (
-        edited & settled(state)
+        edited & state.touched
         or not known.issuperset({*edited, *(question.id for question in answers)})
         or any(question.review not in state.reviews for question in answers)
     ):

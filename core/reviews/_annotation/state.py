@@ -23,9 +23,9 @@ from core.reviews._annotation.log import (
     Subject,
     Votes,
     answers_in,
-    ballot_on,
     in_force,
     latest,
+    votes_on,
 )
 from core.reviews._data.answers import ANYWHERE, Answer
 from core.reviews._data.clauses import text_of
@@ -70,11 +70,11 @@ class Labelling:
     def answers(self, reviews: Mapping[str, Review], by: str | None = None) -> tuple[Answer, ...]:
         """Everybody's since each question was last settled, or all of one annotator's."""
         found = []
-        for ballot in (self.people, self.models):
-            votes = {s: {by: yes} for s, yes in ballot.own(by).items()} if by else ballot.votes
+        for cast in (self.people, self.models):
+            votes = {s: {by: yes} for s, yes in cast.own(by).items()} if by else cast.votes
             for (review, finding), said in votes.items():
                 if (text := text_of(reviews[review])).strip():
-                    how = ballot is self.models, self.strata.get((review, finding))
+                    how = cast is self.models, self.strata.get((review, finding))
                     found += [Answer(finding, text, yes, name, *how) for name, yes in said.items()]
         return tuple(found)
 
@@ -140,13 +140,13 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def ballot_on_clusters(entries: Sequence[Entry]) -> Votes:
+def votes_on_clusters(entries: Sequence[Entry]) -> Votes:
     """To place a phrase in a cluster, or to name it, is a vote to keep it.
 
     It counts against a colleague's merge if the later of the two worked blind, and against a
     colleague's discarding unless it was given in the knowledge of that.
     """
-    stated = ballot_on("cluster", entries)
+    stated = votes_on("cluster", entries)
     removals = defaultdict(list)
     for entry in entries:
         for (cluster,), target in answers_in(entry, "cluster").items():
@@ -257,16 +257,16 @@ class AnnotationState:
 
     @cached_property
     def moves(self) -> Votes:
-        return ballot_on("phrase", self.edits)
+        return votes_on("phrase", self.edits)
 
     @cached_property
     def verdicts(self) -> Votes:
         """For a cluster: itself if approved, another if merged into it, None if discarded."""
-        return ballot_on_clusters(self.entries)
+        return votes_on_clusters(self.entries)
 
     @cached_property
     def names(self) -> Votes:
-        return ballot_on("name", self.edits)
+        return votes_on("name", self.edits)
 
     @cached_property
     def clustering(self) -> Clustering:
@@ -285,54 +285,48 @@ class AnnotationState:
         )
 
     def seen_by(self, viewer: str | None) -> Clustering:
-        outcomes = [ballot.outcome(viewer) for ballot in self._ballots]
-        if viewer is not None and outcomes == [ballot.outcome() for ballot in self._ballots]:
+        outcomes = [cast.outcome(viewer) for cast in self._cluster_votes]
+        if viewer is not None and outcomes == [cast.outcome() for cast in self._cluster_votes]:
             return self.clustering
         return self.fitted.edited(*outcomes)
 
     def made_by(self, annotator: str) -> Clustering:
         """The fitted model's clustering with one annotator's edits alone."""
-        return self.fitted.edited(*(ballot.own(annotator) for ballot in self._ballots))
+        return self.fitted.edited(*(cast.own(annotator) for cast in self._cluster_votes))
 
     @property
-    def _ballots(self) -> tuple[Votes, Votes, Votes]:
+    def _cluster_votes(self) -> tuple[Votes, Votes, Votes]:
         return self.moves, self.verdicts, self.names
 
     def judged(self, annotator: str | None = None) -> set[str]:
         """The phrases that somebody placed, one by one or by merging or discarding clusters."""
         if annotator is None:
-            clustering, moves, verdicts = (
-                self.clustering,
-                self.moves.outcome(),
-                self.verdicts.outcome(),
-            )
+            clustering = self.clustering
+            moves, verdicts = self.moves.outcome(), self.verdicts.outcome()
         else:
             clustering = self.made_by(annotator)
             moves, verdicts = self.moves.own(annotator), self.verdicts.own(annotator)
-        changed = {cluster for (cluster,), verdict in verdicts.items() if verdict != cluster}
-        changed |= {
-            verdict for (cluster,), verdict in verdicts.items() if verdict not in (cluster, None)
-        }
+        changed = {c for (cluster,), to in verdicts.items() if to != cluster for c in (cluster, to)}
+        changed.discard(None)
         return {
             phrase
-            for phrase, home in clustering.cluster_of.items()
-            if home in changed or (phrase,) in moves
+            for phrase, cluster in clustering.cluster_of.items()
+            if cluster in changed or (phrase,) in moves
         }
+
+    @property
+    def touched(self) -> set[str]:
+        """The clusters that any entry bears on."""
+        decisions = (d for entry in self.entries for d in entry.decisions if d.kind != "intruder")
+        return {cluster for decision in decisions for cluster in decision.clusters}
 
     @cached_property
     def pins(self) -> Mapping[str, str | None]:
         clustering = self.clustering
         pinned = self.judged()
         # A cluster that anybody has touched must be found again, and apart from the others.
-        touched = {
-            c
-            for entry in self.entries
-            for d in entry.decisions
-            if d.kind != "intruder"
-            for c in d.clusters
-        }
-        touched.update(self.fitted.cluster_of[phrase] or "" for (phrase,) in self.moves.votes)
-        for cluster in touched:
+        moved_from = {self.fitted.cluster_of[phrase] or "" for (phrase,) in self.moves.votes}
+        for cluster in self.touched | moved_from:
             pinned.update(clustering.core(cluster))
         placed = {phrase: clustering.assignments[phrase] for phrase in sorted(pinned)}
         return {phrase: c and clustering.distinct_names[c] for phrase, c in placed.items()}

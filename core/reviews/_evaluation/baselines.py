@@ -29,7 +29,7 @@ class Baselines:
         self._threads = threads or available_cores()
 
     def blind(self, chance: float) -> PhraseScores:
-        """Yes with this chance, whatever the review. It is marked in expectation."""
+        """Yes with this chance, whatever the review. It is measured in expectation."""
         said = np.broadcast_to(chance, (len(self._parts.test), self._asked))
         return PhraseScores(said, said)
 

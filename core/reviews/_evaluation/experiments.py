@@ -1,4 +1,4 @@
-"""Running every method, and marking its answers."""
+"""Running every method, and measuring its answers."""
 
 import threading
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ from core.reviews._evaluation.measures import (
     ClusterScores,
     Measures,
     PhraseScores,
-    mark,
+    measure_answers,
     rand_indices,
 )
 from core.reviews._evaluation.parts import Parts, split
@@ -83,7 +83,7 @@ class _Run:
         self._parts, self._sets, self._settings, self._models = parts, sets, settings, models
         self._threads = threads
         self._baselines = Baselines(parts, sets.phrases, len(sets.asked), threads)
-        self._marks: dict[tuple[str, str], dict[tuple[str, str], Measures]] = {}
+        self._measures: dict[tuple[str, str], dict[tuple[str, str], Measures]] = {}
         self._model_rows: list[dict[str, Any]] = []
         self._with_gold = any(table == "3.4" for table, _ in sets.tables)
         self._steps, self._step = len(models) + 2 + 2 * self._with_gold, 0
@@ -114,7 +114,7 @@ class _Run:
         )
 
     def _model(self, method: str, clustering: str = _AUTOMATIC) -> dict[str, str]:
-        """Fit and mark a model. Gives the cluster of each of its phrases."""
+        """Fit and measure a model. Gives the cluster of each of its phrases."""
         parts, sets, progress = self._parts, self._sets, self._next_step(NAMES[method], clustering)
         training = Training(
             parts.training,
@@ -165,28 +165,28 @@ class _Run:
         answers: PhraseScores | Mapping[str, PhraseScores],
         clustering: str = _AUTOMATIC,
     ) -> None:
-        """Mark the answers, which may differ by reference, in every table that has the method."""
+        """Measure the answers, which may differ by reference, for each table with the method."""
         by_reference = (
             dict.fromkeys(REFERENCES, answers) if isinstance(answers, PhraseScores) else answers
         )
         is_compared = method in ("always-yes", *_USING_CLUSTERS, self._models[0])
-        self._marks[method, clustering] = {
-            (table, reference): mark(by_reference[reference], questions)
+        self._measures[method, clustering] = {
+            (table, reference): measure_answers(by_reference[reference], questions)
             for (table, reference), questions in self._sets.tables.items()
             if (is_compared if table == "3.4" else clustering == _AUTOMATIC)
         }
 
     def result(self) -> Evaluation:
-        lead = self._marks.get((self._models[0], _AUTOMATIC), {})
+        lead = self._measures.get((self._models[0], _AUTOMATIC), {})
         order = [*BASELINES, *self._models]
-        entrants = sorted(self._marks, key=lambda entrant: order.index(entrant[0]))
+        entrants = sorted(self._measures, key=lambda entrant: order.index(entrant[0]))
         rows = []
         for key, questions in self._sets.tables.items():
             for entrant in entrants:
-                if marks := self._marks[entrant].get(key):
-                    test = sign_test(marks.by_group, lead.get(key, marks).by_group)
+                if measures := self._measures[entrant].get(key):
+                    test = sign_test(measures.by_group, lead.get(key, measures).by_group)
                     sizes = len(questions.reviews), len(questions.phrases)
-                    figures = marks.recall, marks.precision, marks.f_score, marks.auc
+                    figures = measures.recall, measures.precision, measures.f_score, measures.auc
                     rows.append(
                         (*key, *entrant, *sizes, *figures, test.better, test.worse, test.p_value)
                     )

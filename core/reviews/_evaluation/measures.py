@@ -35,7 +35,7 @@ class Measures(NamedTuple):
     by_group: Floats  # the F-score of each group of reviews
 
 
-def mark(answers: PhraseScores, questions: Questions) -> Measures:
+def measure_answers(answers: PhraseScores, questions: Questions) -> Measures:
     said = questions.among(answers.said) * questions.weights
     right = (said * questions.truth).sum(axis=1)
     given, wanted = said.sum(axis=1), (questions.weights * questions.truth).sum(axis=1)
@@ -91,10 +91,10 @@ class ClusterScores:
         """Those with the best F-score on `questions`."""
         members, weights = self._members[questions.phrases], questions.weights
         right, asked = (weights * questions.truth) @ members, weights @ members
-        return best_thresholds(scores[questions.reviews], right, asked, questions.truth.sum())
+        return joint_thresholds(scores[questions.reviews], right, asked, questions.truth.sum())
 
 
-def best_thresholds(
+def joint_thresholds(
     scores: Floats, right: Floats, asked: Floats, wanted: float, borrowed: float = _BORROWED
 ) -> Floats:
     """Thresholds for the columns that together have the best F-score.

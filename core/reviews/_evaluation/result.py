@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from html import escape
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from core._errors import InputError
-from core.reviews._methods import METHODS
+from core._errors import InputError, notes_as_html
+from core.reviews._methods import DEFAULT, METHODS
 from core.reviews._methods.settings import Settings
 
 BASELINES = {
@@ -27,6 +26,7 @@ MODELS = {
     "default": "Default",
 }
 USUAL_MODELS = tuple(MODELS)
+MODELS |= {name: row.title for name, row in METHODS.items() if name not in (*MODELS, DEFAULT)}
 NAMES = BASELINES | MODELS
 
 # The sign test compares groups of reviews. On single reviews a method that says yes a little less
@@ -57,13 +57,11 @@ _MODEL_HEADINGS = {
 _LEVELS = ((0.05, "*"), (0.1, "◇"))
 
 
-MODELS |= {name: row.title for name, row in METHODS.items() if name not in MODELS}
-
-
 def choose_models(methods: str | Iterable[str] | None) -> list[str]:
     if methods is None:
         return list(USUAL_MODELS)
-    chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    given = [methods] if isinstance(methods, str) else methods
+    chosen = list(dict.fromkeys("default" if method == DEFAULT else method for method in given))
     remedy = f"Choose one or more of {', '.join(MODELS)}. The baselines always run."
     if not chosen:
         raise InputError(f"No model is chosen. {remedy}")
@@ -115,10 +113,10 @@ class Evaluation:
 
         parts = [f"<p>{self.describe_split()}</p>"]
         for table in self.tables():
-            parts.append(f"<h4>{table.title}</h4>{html(table.frame)}<p>{escape(table.note)}</p>")
+            parts += f"<h4>{table.title}</h4>", html(table.frame), notes_as_html((), table.note)
         if len(self.models):
             parts.append(f"<h4>The models</h4>{html(self.model_table())}")
-        return "".join([*parts, *(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings)])
+        return "".join(parts) + notes_as_html(self.warnings)
 
     def describe_split(self) -> str:
         counts = (f"{count:,} {part}" for part, count in self.split.items())

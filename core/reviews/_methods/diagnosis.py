@@ -4,14 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from core.reviews._data.arrays import Floats
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Verdict = Literal["converged", "not converged", "stuck", "too few draws", "one chain"]
 
@@ -38,10 +36,8 @@ class Diagnosis:
     agreement: float | None = None
     _mixing: tuple[Mixing, ...] = field(default=(), repr=False)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Each quantity's rank-normalised split R-hat and bulk effective sample size."""
-        import pandas as pd
-
         frame = pd.DataFrame(list(self._mixing), columns=list(Mixing._fields))
         return frame.astype({"r_hat": "Float64", "ess": "Float64"}).replace(math.inf, None)
 

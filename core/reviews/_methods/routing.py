@@ -67,12 +67,12 @@ class Routing:
         if not (divided or self._adopters):
             return routed
         clauses = unit_rows(vectors())
-        matched = [(to, self._likeness(clauses, NOWHERE, to)) for to in self._adopters]
+        matched = [(to, self._similarity(clauses, NOWHERE, to)) for to in self._adopters]
         for source, targets in divided.items():
-            likeness = np.column_stack([self._likeness(clauses, source, to) for to in targets])
-            matched += zip(targets[1:].tolist(), likeness.T[1:], strict=True)
-            likeness[:, 0] += self._head_start
-            shares = softmax(_SHARPNESS * likeness, axis=1)[:, targets != NOWHERE]
+            similarity = np.column_stack([self._similarity(clauses, source, to) for to in targets])
+            matched += zip(targets[1:].tolist(), similarity.T[1:], strict=True)
+            similarity[:, 0] += self._head_start
+            shares = softmax(_SHARPNESS * similarity, axis=1)[:, targets != NOWHERE]
             routed[:, targets[targets != NOWHERE]] += support[:, [source]] * shares
         # A moved phrase is found where it is said, even if the scorer never knew its words.
         for target, cosines in (match for match in matched if match[0] != NOWHERE):
@@ -80,7 +80,7 @@ class Routing:
             routed[:, target] = np.maximum(routed[:, target], is_said * own_support(target))
         return routed
 
-    def _likeness(self, clauses: Floats | Sparse, source: int, target: int) -> Floats:
+    def _similarity(self, clauses: Floats | Sparse, source: int, target: int) -> Floats:
         """The cosine of each clause with the nearest of the phrases that made this move."""
         rows = np.flatnonzero((self._fitted == source) & (self._present == target))
         return dense((clauses @ self._phrase_vectors(*rows.tolist()).T).max(axis=1)).ravel()

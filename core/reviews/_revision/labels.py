@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from html import escape
 
 import pandas as pd
 
+from core._errors import notes_as_html
 from core._progress import Progress, resolve_progress, silent
 from core.reviews._data.properties import OwnProperty, label_fault
 from core.reviews._model import Model
@@ -50,8 +50,7 @@ class Labels:
         return with_warnings(model.with_clustering({}, self.names), mark)
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings)
-        return f"{self.table.to_html(index=False, na_rep='')}{notes}"
+        return f"{self.table.to_html(index=False, na_rep='')}{notes_as_html(self.warnings)}"
 
 
 def propose_labels(

@@ -9,7 +9,6 @@ import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from html import escape
 from itertools import compress
 
 import numpy as np
@@ -17,7 +16,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from core._errors import InputError
+from core._errors import InputError, notes_as_html
 from core._progress import Progress, resolve_progress, silent
 from core.reviews._data.answers import Question
 from core.reviews._data.arrays import Integers, dense, unit_rows
@@ -85,9 +84,8 @@ class Revision:
         return f"<Revision by {self.origin!r}>"
 
     def _repr_html_(self) -> str:
-        notes = [self.description, self.trial, *(f"⚠ {warning}" for warning in self.warnings)]
         table = self.table.to_html(index=False, na_rep="")
-        return "".join(f"<p>{escape(note)}</p>" for note in notes) + str(table)
+        return f"{notes_as_html(self.warnings, self.description, self.trial)}{table}"
 
 
 @dataclass
@@ -366,10 +364,10 @@ def _unexplained(model: Model, sample: Sequence[Review]) -> list[str]:
     added = Phrases.from_ids({Keyphrase(text).id: (text, 1) for text in texts})
     rows = len(model._fitted.phrases) + np.arange(len(added))
     vectors = unit_rows(scorer.with_phrases(added).vectors(rows))
-    likeness, owner = dense(vectors @ vectors.T), np.array([owners[text] for text in added.texts])
-    neighbours = np.partition(likeness * (owner[:, None] != owner), -2, axis=1)[:, -2]
+    similarity, owner = dense(vectors @ vectors.T), np.array([owners[text] for text in added.texts])
+    neighbours = np.partition(similarity * (owner[:, None] != owner), -2, axis=1)[:, -2]
     chosen = np.argsort(-neighbours, kind="stable")[:_UNEXPLAINED]
-    distances = squareform(1 - likeness[np.ix_(chosen, chosen)], checks=False).clip(min=0)
+    distances = squareform(1 - similarity[np.ix_(chosen, chosen)], checks=False).clip(min=0)
     return [added.texts[row] for row in chosen[leaves_list(linkage(distances, "average"))]]
 
 

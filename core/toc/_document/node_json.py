@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from core._errors import InputError
+from core._errors import InputError, check_version
 from core._files import DEEPEST_TREE
 from core.toc._document.tree import Anchor, Node
 
@@ -36,8 +36,7 @@ def load_node(text: str, name: str) -> Node:
     stored = _parse(text, name)
     root = _node(stored, name, ())
     try:
-        if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{name} was saved by a newer Gistbench. Upgrade to open it.")
+        check_version(name, stored["format_version"], FORMAT_VERSION)
         anchors = iter([tuple(Anchor(*row) for row in rows) for rows in stored["anchors"]])
 
         def anchored(node: Node) -> Node:

@@ -13,6 +13,7 @@ NodePath = tuple[int, ...]
 """The child to take at each level, from the root, whose path is `()`."""
 
 CODE_INDENT = "    "
+SECONDS_A_WORD = 0.4  # the pace of speech, where a transcript gives no end
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")

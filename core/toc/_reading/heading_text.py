@@ -114,7 +114,7 @@ def is_split_label(line: str, after: str) -> bool:
     return label is not None and not label.title
 
 
-def title_key(title: str) -> str:
+def heading_key(title: str) -> str:
     """What a heading has in common with its entry in a list of contents."""
     title = title.strip()
     label = find_label(title)
@@ -132,7 +132,7 @@ def spelled_out_in(title: str, lines: Sequence[str]) -> int:
 
 def _spellings(title: str) -> set[str]:
     whole = "".join(_WORD.findall(normalize("NFKC", title).casefold()))
-    return {whole, title_key(title).replace(" ", "")} - {""}
+    return {whole, heading_key(title).replace(" ", "")} - {""}
 
 
 def _numbers(number: str, roman: bool) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ from core._files import DEEPEST_TREE
 from core.toc._document.node_json import too_deep
 from core.toc._document.tree import Anchor, Node
 from core.toc._reading.blocks import Block, Draft
-from core.toc._reading.heading_text import find_label, title_key
+from core.toc._reading.heading_text import find_label, heading_key
 
 _LONGEST_PREAMBLE = 60  # words above a document's title: a byline or a row of badges
 _LONGEST_TITLE_PAGE = 400  # words
@@ -81,9 +81,9 @@ def _under_its_title(root: _Section) -> _Section:
     has_title_page = False
     while len(root.children) > 1 and _is_front_matter(root.children[0], root.heading.text):
         front = root.children[0]
-        has_title_page |= title_key(front.heading.text) == title_key(root.heading.text)
+        has_title_page |= heading_key(front.heading.text) == heading_key(root.heading.text)
         is_label = (
-            title_key(front.heading.text) in _LABELS or front.heading.text == root.heading.text
+            heading_key(front.heading.text) in _LABELS or front.heading.text == root.heading.text
         )
         root.paragraphs += [] if is_label else [replace(front.heading, level=None)]
         root.paragraphs += front.paragraphs
@@ -91,15 +91,15 @@ def _under_its_title(root: _Section) -> _Section:
     if len(root.children) != 1:
         return root
     [only] = root.children
-    is_title = title_key(only.heading.text) == title_key(root.heading.text)
+    is_title = heading_key(only.heading.text) == heading_key(root.heading.text)
     if not is_title and (has_title_page or _words(root) > _LONGEST_PREAMBLE):
         return root
     return _Section(Block(only.heading.text), root.paragraphs + only.paragraphs, only.children)
 
 
 def _is_front_matter(section: _Section, title: str) -> bool:
-    key = title_key(section.heading.text)
-    is_named_so = key == title_key(title) != "" or _FRONT_MATTER.fullmatch(key) is not None
+    key = heading_key(section.heading.text)
+    is_named_so = key == heading_key(title) != "" or _FRONT_MATTER.fullmatch(key) is not None
     is_numbered = find_label(section.heading.text) is not None
     return is_named_so and not is_numbered and _words(section) <= _LONGEST_TITLE_PAGE
 

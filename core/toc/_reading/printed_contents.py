@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from core.toc._document.tree import is_code
 from core.toc._reading.blocks import Block
-from core.toc._reading.heading_text import ends_sentence, find_label, is_titular, title_key
+from core.toc._reading.heading_text import ends_sentence, find_label, heading_key, is_titular
 
 _CONTENTS = re.compile(
     r"(?:(?:brief|detailed|short) )?(?:table of )?contents?(?: at a glance)?|toc"
@@ -39,7 +39,7 @@ class _Line(NamedTuple):
 
 
 def is_contents_title(text: str) -> bool:
-    return len(text) < _LONGEST_STRAY and _CONTENTS.fullmatch(title_key(text)) is not None
+    return len(text) < _LONGEST_STRAY and _CONTENTS.fullmatch(heading_key(text)) is not None
 
 
 def has_leader(line: str) -> bool:
@@ -49,7 +49,7 @@ def has_leader(line: str) -> bool:
 
 def entry_key(text: str) -> str:
     """What a heading and its entry have in common."""
-    return title_key(text).replace(" ", "")[:_COMPARED] if len(text) <= _LONGEST_ENTRY else ""
+    return heading_key(text).replace(" ", "")[:_COMPARED] if len(text) <= _LONGEST_ENTRY else ""
 
 
 def without_printed_contents(blocks: list[Block]) -> tuple[list[Block], set[str]]:
@@ -148,7 +148,7 @@ def _is_among_entries(lines: Sequence[_Line], index: int) -> bool:
 def _heads_nothing(blocks: Sequence[Block], index: int) -> bool:
     """As "Contents" does once its links are gone. One that heads prose is a real section."""
     level = blocks[index].level
-    if index < _FRONT_BLOCKS and title_key(blocks[index].text) == "table of contents":
+    if index < _FRONT_BLOCKS and heading_key(blocks[index].text) == "table of contents":
         return True
     after = blocks[index + 1].level if index + 1 < len(blocks) else level
     return after is not None and (level is None or after <= level)

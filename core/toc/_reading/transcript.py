@@ -8,11 +8,10 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from core._errors import InputError
-from core.toc._document.tree import clock, is_code
+from core.toc._document.tree import SECONDS_A_WORD, clock, is_code
 from core.toc._reading.blocks import Block, Draft
 from core.toc._reading.heading_text import ends_sentence
 
-SECONDS_A_WORD = 0.4
 HOUR = 3600
 TIMECODE = r"\d{1,2}(?:[:;]\d\d){3}\d?"
 

@@ -15,10 +15,10 @@ from core.toc._reading.heading_text import (
     HeadingLabel,
     ends_sentence,
     find_label,
+    heading_key,
     is_split_label,
     is_titular,
     is_usual_title,
-    title_key,
 )
 from core.toc._reading.printed_contents import (
     entry_key,
@@ -226,11 +226,11 @@ def _by_shape(blocks: Sequence[Block]) -> dict[int, int]:
     prose = [block for block in blocks if len(block.text) >= _SHORTEST_PROSE]
     if 3 * sum(map(_is_prose, prose)) < 2 * len(prose):  # speech, in which no line has one
         return {}
-    titles = Counter(title_key(block.text) for block in blocks if _is_bare_title(block))
+    titles = Counter(heading_key(block.text) for block in blocks if _is_bare_title(block))
     levels: dict[int, int] = {}
     for i in reversed(range(len(blocks) - 1)):
         block, after = blocks[i], blocks[i + 1]
-        if not _is_bare_title(block) or titles[title_key(block.text)] > 1:  # a speaker's name
+        if not _is_bare_title(block) or titles[heading_key(block.text)] > 1:  # a speaker's name
             continue
         opens_prose = len(after.text) >= _SHORTEST_PROSE and not after.text[0].islower()
         if opens_prose or (block.text.isupper() and levels.get(i + 1) == 1):

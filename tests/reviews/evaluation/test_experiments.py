@@ -6,6 +6,7 @@ import pytest
 
 from core import InputError, charts, reviews, samples
 from core._files import SAMPLE_DATA
+from core.reviews._evaluation.result import MODELS, NAMES, choose_models
 
 CORPUS, CLUSTERS = samples.restaurants(), samples.restaurant_clusters()
 QUICK = reviews.Settings.preset("quick", chains=1)
@@ -144,3 +145,10 @@ def test_the_command_prints_the_same_figures_as_tables_and_as_json(gistbench):
     assert f"{model['adjusted_rand']:.3f}" in printed
     assert all(f"{row['f_score']:.3f}" in printed for row in found["scores"])
     assert "Table 3.4" in printed
+
+
+def test_every_method_that_can_be_chosen_is_offered_once_and_has_a_name_for_the_tables():
+    chosen = choose_models([*reviews.METHODS, *MODELS])
+    assert sorted(chosen) == sorted(MODELS)
+    assert set(chosen) <= set(NAMES)
+    assert choose_models("clauses") == ["default"]

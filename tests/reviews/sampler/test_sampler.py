@@ -114,7 +114,7 @@ def test_another_thread_reads_whole_sweeps_during_a_run():
         while sampler.text_sweeps < 100:
             state = sampler.state()
             assert len(state["sampler/0/trace"]) == len(state["sampler/1/trace"])
-            assert state["sampler/0/word_topics"].sum() in (0, sampler.tokens)
+            assert state["sampler/0/word_topics"].sum() in (0, sampler.problem.tokens)
             assert np.isfinite(sampler.traces().log_joint).all()
     finally:
         stop.set()

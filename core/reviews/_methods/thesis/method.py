@@ -27,7 +27,7 @@ from core.reviews._methods.thesis.scorer import WordTopicScorer
 from core.reviews._methods.thesis.stepping import phrase_draws, word_draws
 from core.reviews._thresholds import best_thresholds
 
-_PARTED = 0.1  # the λ below which the topics no longer follow the clusters
+_LOWEST_COUPLING = 0.1  # the λ below which the topics no longer follow the clusters
 _FEWEST_TEXT_SWEEPS = 20
 _QUANTITIES = {
     "log_joint": Quantity("Fit (log joint)", apart="phrases"),  # which leaves out the text
@@ -124,7 +124,7 @@ class WordTopicRun(Run):
         topic_of, confidence = prepared.place(estimate.clustering, estimate.membership)
         properties = self._properties(topic_of, confidence)
         sampling = Sampling(
-            sampler.tokens,
+            sampler.problem.tokens,
             self._sampler.text_sweeps,
             task.settings.chains,
             self._sampler.ending or "stopped",
@@ -146,7 +146,10 @@ class WordTopicRun(Run):
             scorer=scorer,
             mined=prepared.mined,
             language=prepared.language,
-            warnings=[*self.warnings, *self._cautions(len(properties.ids), estimate.coupling)],
+            warnings=[
+                *self.warnings,
+                *self._final_warnings(len(properties.ids), estimate.coupling),
+            ],
             development_ids=[review.id for review in development],
         )
 
@@ -195,14 +198,14 @@ class WordTopicRun(Run):
         listed = phrases.listed_clusters(reviews, properties.cluster_of, len(properties.ids))
         return best_thresholds(scores, listed)
 
-    def _cautions(self, clusters: int, coupling: float) -> Iterator[str]:
+    def _final_warnings(self, clusters: int, coupling: float) -> Iterator[str]:
         settings = self._task.settings
         if settings.clusters is not None and clusters < settings.clusters:
             yield f"The phrases fill {clusters} of the {settings.clusters} clusters asked for."
         if not self._sampler.text_sweeps:
             state = "rough" if self._has_begun and settings.text_sweeps else "unlearned"
             yield f"Sampling ended before it reached the text, so the model is {state}. Run it on."
-        elif settings.coupling is None and coupling < _PARTED:
+        elif settings.coupling is None and coupling < _LOWEST_COUPLING:
             yield (
                 f"λ fell to {coupling:.3f}, so the topics have parted from the clusters and "
                 "predictions are near chance. Use the default method, or hold λ "

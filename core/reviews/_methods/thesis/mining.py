@@ -300,7 +300,7 @@ def _standard_scores(ratings: Sequence[float | None]) -> list[float | None]:
     return [None if rating is None else (rating - mean) / spread for rating in ratings]
 
 
-def _leaning(scores: Sequence[float]) -> int:
+def _significant_sign(scores: Sequence[float]) -> int:
     """1 or -1 where standard scores are surely above or below zero, and otherwise 0."""
     if len(scores) < _FEWEST_VOTES:
         return 0
@@ -334,13 +334,13 @@ def _learn_signs(
         statistics.fmean(signs) if (signs := [sign for _, sign in found if sign]) else None
         for found in worded
     ]
-    moods = zip(_standard_scores(ratings), _standard_scores(tones), strict=True)
+    both = zip(_standard_scores(ratings), _standard_scores(tones), strict=True)
     votes = defaultdict(list)
-    for found, (by_rating, by_tone) in zip(worded, moods, strict=True):
-        if (mood := by_tone if by_rating is None else by_rating) is not None:
+    for found, (by_rating, by_tone) in zip(worded, both, strict=True):
+        if (score := by_tone if by_rating is None else by_rating) is not None:
             for text in {text for text, sign in found if not sign}:
-                votes[text].append(mood)
-    return {text: _leaning(scores) for text, scores in votes.items()}
+                votes[text].append(score)
+    return {text: _significant_sign(scores) for text, scores in votes.items()}
 
 
 def _recurring_terms(
@@ -356,7 +356,7 @@ def _recurring_terms(
         for term in terms if score is not None else ():
             if counts[term] >= fewest:
                 votes[term].append(score or 0.0)
-    signs = {term: _leaning(scores) for term, scores in votes.items()}
+    signs = {term: _significant_sign(scores) for term, scores in votes.items()}
 
     def chosen(terms: Sequence[_Term]) -> Iterator[Keyphrase]:
         recurring = [term for term in terms if fewest <= counts[term] <= most]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import gammaln, logit
+from threadpoolctl import threadpool_limits
 
 from core._archive import saved
 from core.reviews._data.arrays import Floats, Integers, Sparse
@@ -236,7 +237,6 @@ class Components:
 
 def principal_components(similarity: Floats, most: int) -> Floats:
     from sklearn.utils.extmath import randomized_svd  # slow to import, and only one variant's
-    from threadpoolctl import threadpool_limits
 
     if not len(similarity) or not np.ptp(similarity, axis=0).any():
         return np.zeros((len(similarity), 0))

@@ -78,14 +78,14 @@ class Names:
     def aspects(self, labels: Sequence[str]) -> list[str]:
         """What each cluster is about. Opposites that are each other's nearest share a name."""
         opposed = self._tones[:, None] * self._tones == -1
-        likeness = np.where(opposed, self._centres @ self._centres.T, 0)
-        nearest = likeness.argmax(axis=1)
+        similarity = np.where(opposed, self._centres @ self._centres.T, 0)
+        nearest = similarity.argmax(axis=1)
         names: dict[int, str] = {}
         for cluster, other in enumerate(nearest.tolist()):
             if cluster in names:
                 continue
             group, choices = [cluster], [labels[cluster]]
-            if nearest[other] == cluster and likeness[cluster, other] >= _OPPOSITE:
+            if nearest[other] == cluster and similarity[cluster, other] >= _OPPOSITE:
                 group = sorted([cluster, other], key=lambda side: -self._tones[side])
                 choices = [*self._shared(cluster, other), " / ".join(labels[n] for n in group)]
             numbered = f"{choices[-1]} ({cluster + 1})"

@@ -165,7 +165,7 @@ def prepare(task: Task) -> Preparation:
             "learn from. Check which columns are read as the text, the pros and the cons."
         )
     subjects = find_subjects(texts) if language == ENGLISH else sorted(language.stop_words)
-    sampled, listings = _above_the_cut(task, phrases, pins), phrases.listings(learning)
+    sampled, listings = _sampled_phrases(task, phrases, pins), phrases.listings(learning)
 
     # Similarity is the mean of a lexical and a co-occurrence cosine.
     mentioned = phrases_in_texts([phrases.texts[row] for row in sampled], texts)
@@ -194,12 +194,12 @@ def prepare(task: Task) -> Preparation:
         sampled,
         problem,
         corpus.mined,
-        list(_cautions(corpus, learning, language)),
+        list(_warnings(corpus, learning, language)),
         language.code,
     )
 
 
-def _above_the_cut(task: Task, phrases: Phrases, pins: PinnedRows) -> Integers:
+def _sampled_phrases(task: Task, phrases: Phrases, pins: PinnedRows) -> Integers:
     """The most frequent phrases, and one of each pinned group."""
     groups, min_count = pins.groups, task.settings.min_count
     usable = (phrases.counts >= min_count) & ~pins.excluded
@@ -219,13 +219,13 @@ def _allowed(signs: Integers, pins: PinnedRows, sampled: Integers, clusters: int
     signs, groups = signs[sampled], pins.groups[sampled]
     cluster_signs = [signs[groups == group][0] for group in range(len(pins.names))]
     if not pins.only:
-        _share_out(cluster_signs, signs, clusters)
+        _add_clusters(cluster_signs, signs, clusters)
     own = groups[:, None] == np.arange(len(cluster_signs))
     of_its_side = signs[:, None] == np.array(cluster_signs)
     return np.asarray(np.where((groups != NOWHERE)[:, None], own, of_its_side))
 
 
-def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None:
+def _add_clusters(cluster_signs: list[int], signs: Integers, clusters: int) -> None:
     """Add clusters for pros, cons and plain keyphrases, in proportion to the phrases of each."""
     kinds, sizes = np.unique(signs, return_counts=True)
     if clusters < len(kinds):
@@ -236,7 +236,7 @@ def _share_out(cluster_signs: list[int], signs: Integers, clusters: int) -> None
         cluster_signs.append(kinds[np.argmax(sizes / (given + 0.5))])
 
 
-def _cautions(corpus: Corpus, learning: Sequence[Review], language: Language) -> Iterator[str]:
+def _warnings(corpus: Corpus, learning: Sequence[Review], language: Language) -> Iterator[str]:
     """What a user should know of the corpus before trusting the model."""
     if corpus.mined:
         yield from corpus.warnings[-1:]

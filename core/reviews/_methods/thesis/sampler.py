@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from core._progress import Progress, available_cores, resolve_progress
@@ -33,9 +34,6 @@ from core.reviews._methods.thesis.model import (
     SamplerSettings,
     choose_similarity_model,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ENDINGS: tuple[Ending | None, ...] = (None, *get_args(Ending))
 _SECONDS_A_BATCH = 0.1
@@ -75,10 +73,6 @@ class Sampler:
         return max(0, self.sweep - self.settings.phrase_sweeps)
 
     @property
-    def tokens(self) -> int:
-        return self.problem.tokens
-
-    @property
     def phase(self) -> Phase:
         return self.settings.place_of(max(1, self.sweep))[0]
 
@@ -97,13 +91,13 @@ class Sampler:
         watching = sweeps is None and self.settings.stop_at_convergence and len(self._chains) > 1
         self.ending, ending, batch = None, self._ending(goal, watching, stop), 1
         try:
-            with self._pools(threads) as (conductor, runners, workers):
+            with self._pools(threads) as (batch_pool, chain_pool, workers):
                 while ending is None:
                     start = time.perf_counter()  # a slow callback gets every sweep: slow motion
                     report(_TASKS[self.settings.place_of(self.sweep + 1)[0]], self.sweep, goal)
                     batch = min(batch, goal - self.sweep, self._next_pause() - self.sweep)
                     # In another thread, so that Ctrl-C cannot land in the middle of a sweep.
-                    conductor.submit(self._advance, batch, runners, workers).result()
+                    batch_pool.submit(self._advance, batch, chain_pool, workers).result()
                     seconds = time.perf_counter() - start
                     batch = max(1, min(4 * batch, int(batch * _SECONDS_A_BATCH / seconds)))
                     ending = self._ending(goal, watching, stop)
@@ -115,21 +109,21 @@ class Sampler:
     @contextmanager
     def _pools(self, threads: int) -> Iterator[tuple[Executor, Executor, Workers]]:
         """Chains go side by side, and each shares its sweeps among the threads left over."""
-        abreast = min(threads, len(self._chains))
+        parallel_chains = min(threads, len(self._chains))
         with (
-            ThreadPoolExecutor(threads) as helpers,
-            ThreadPoolExecutor(abreast) as runners,
-            ThreadPoolExecutor(1) as conductor,
+            ThreadPoolExecutor(threads) as sweep_pool,
+            ThreadPoolExecutor(parallel_chains) as chain_pool,
+            ThreadPoolExecutor(1) as batch_pool,
         ):
-            yield conductor, runners, Workers(threads // abreast, helpers)
+            yield batch_pool, chain_pool, Workers(threads // parallel_chains, sweep_pool)
 
-    def _advance(self, sweeps: int, runners: Executor, workers: Workers) -> None:
+    def _advance(self, sweeps: int, chain_pool: Executor, workers: Workers) -> None:
         def advance(chain: TopicChain) -> None:
             for _ in range(sweeps):
                 chain.sweep(workers)
 
         with self._between_sweeps():
-            list(runners.map(advance, self._chains))
+            list(chain_pool.map(advance, self._chains))
             self.sweep += sweeps
 
     @contextmanager
@@ -158,10 +152,8 @@ class Sampler:
             return "budget"
         return "stopped" if stop is not None and stop.is_set() else None
 
-    def traces(self, most: int | None = None) -> "pd.DataFrame":
+    def traces(self, most: int | None = None) -> pd.DataFrame:
         """A row for each chain and sweep, or for about `most` sweeps of each phase."""
-        import pandas as pd
-
         done, settings = self.sweep, self.settings
         edges = np.minimum([0, settings.phrase_sweeps, settings.warm_up_sweeps, done], done)
         by_phase = [
@@ -235,6 +227,8 @@ def diagnose(
     draws: Mapping[str, Floats], earlier: Sequence[Integers], latest: Sequence[Integers]
 ) -> Diagnosis:
     """`draws` are (chains, draws). The clusterings are each chain's, at their start and end."""
+    from sklearn.metrics import adjusted_rand_score  # slow to import
+
     chains, length = next(iter(draws.values())).shape
     if length < FEWEST_DRAWS:
         return Diagnosis(
@@ -245,15 +239,9 @@ def diagnose(
     if chains == 1:
         message = "One chain cannot show convergence, as it may be stuck. Run two or more."
         return Diagnosis("one chain", message, None, mixing)
-    between = float(np.mean([_likeness(*pair) for pair in combinations(latest, 2)]))
-    within = float(np.mean(list(map(_likeness, earlier, latest))))
+    between = float(np.mean([adjusted_rand_score(*pair) for pair in combinations(latest, 2)]))
+    within = float(np.mean(list(map(adjusted_rand_score, earlier, latest))))
     return Diagnosis(*_judge(mixing, between, within), between, mixing)
-
-
-def _likeness(first: Integers, second: Integers) -> float:
-    from sklearn.metrics import adjusted_rand_score  # slow to import
-
-    return float(adjusted_rand_score(first, second))
 
 
 def _judge(mixing: Sequence[Mixing], between: float, within: float) -> tuple[Verdict, str]:

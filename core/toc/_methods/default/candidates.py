@@ -22,20 +22,8 @@ from core.toc._network import Array, Columns
 Phrase = tuple[int, ...]  # word ids
 
 # Stems of verbs that name no activity, so that "Containing the files" is no title.
-_STATES = {
-    "contain",
-    "includ",
-    "involv",
-    "follow",
-    "requir",
-    "mean",
-    "need",
-    "want",
-    "say",
-    "know",
-    "seem",
-    "becom",
-}
+_STATE_VERBS = "contain includ involv follow requir mean need want say know seem becom"
+_STATES = frozenset(_STATE_VERBS.split())
 _SHARE_OF_ENDINGS = 0.5
 
 

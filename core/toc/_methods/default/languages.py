@@ -1,11 +1,12 @@
 """The phrases that can stand as titles in languages other than English: a `Grammar` for each."""
 
+# ruff: noqa: RUF012 - `Grammar` declares these tables as read-only class variables
+
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
-from types import MappingProxyType
 from typing import Any, ClassVar
 
 import regex
@@ -26,16 +27,14 @@ class _Romance(DictionaryGrammar):
     """Of the closed classes, J stands before its noun, and M before a verb or a verb's pronoun."""
 
     noun_phrase = r"(?<![NJP])J?[NP][JP]{0,2}(?:D(?![TAOIN9]))?"
-    longer_phrases = MappingProxyType(
-        {
-            "@O@": "of",
-            "@OT@": "of",
-            "@OT?@OT?@": "of",
-            "@CT?@": "and",
-            "G[TA]?@": "verb",
-            "G[TA]?@OT?@": "verb",
-        }
-    )
+    longer_phrases = {
+        "@O@": "of",
+        "@OT@": "of",
+        "@OT?@OT?@": "of",
+        "@CT?@": "and",
+        "G[TA]?@": "verb",
+        "G[TA]?@OT?@": "verb",
+    }
     infinitives: ClassVar[tuple[str, ...]]  # endings
     participle: ClassVar[re.Pattern[str]]
 
@@ -118,21 +117,19 @@ class Spanish(_Romance):
     conjunction = "y"
     infinitives = ("ar", "er", "ir")
     participle = re.compile(r"[aií]d[oa]s?$")
-    closed_classes = MappingProxyType(
-        {
-            "T": "el la los las",
-            "A": "un una unos unas este esta estos estas ese esa su sus cada nuestro nuestra",
-            "O": "de del",
-            "I": "a al con en entre para por sin sobre desde hasta durante",
-            "C": "y e",
-            "J": "gran grandes buen buena nuevo nueva nuevos nuevas primer primera último última",
-            "M": "se no que me te nos le les lo yo usted",
-            "X": """algo algunas algunos caso casos cosa cosas cual cuales demás ejemplo ella ellos
+    closed_classes = {
+        "T": "el la los las",
+        "A": "un una unos unas este esta estos estas ese esa su sus cada nuestro nuestra",
+        "O": "de del",
+        "I": "a al con en entre para por sin sobre desde hasta durante",
+        "C": "y e",
+        "J": "gran grandes buen buena nuevo nueva nuevos nuevas primer primera último última",
+        "M": "se no que me te nos le les lo yo usted",
+        "X": """algo algunas algunos caso casos cosa cosas cual cuales demás ejemplo ella ellos
             manera mayoría menos misma mismas mismo mismos momento muchas muchos más otra otras otro
             otros parte siguiente siguientes toda todas todo todos través varias varios veces vez
             es son está están hay dos tres""",
-        }
-    )
+    }
 
     def join(self, words: Sequence[str]) -> str:
         return re.sub(r" y (?=[hH]?[iIí](?![ae]))", " e ", super().join(words))
@@ -142,21 +139,19 @@ class French(_Romance):
     conjunction = "et"
     infinitives = ("er", "ir", "re")
     participle = re.compile(r"ée?s?$")
-    closed_classes = MappingProxyType(
-        {
-            "T": "le la les l'",
-            "A": "un une ce cet cette ces son sa ses leur leurs votre vos notre nos chaque au aux",
-            "O": "de du des d'",
-            "I": "à avec dans en entre par pour sans sous sur vers chez pendant",
-            "C": "et",
-            "J": """grand grande grands grandes petit petite petits petites bon bonne nouveau
+    closed_classes = {
+        "T": "le la les l'",
+        "A": "un une ce cet cette ces son sa ses leur leurs votre vos notre nos chaque au aux",
+        "O": "de du des d'",
+        "I": "à avec dans en entre par pour sans sous sur vers chez pendant",
+        "C": "et",
+        "J": """grand grande grands grandes petit petite petits petites bon bonne nouveau
             nouvelle nouveaux nouvelles premier première dernier dernière""",
-            "M": "il elle on ils elles je nous vous ne n' non qui se s' j' qu'",
-            "X": """autre autres cas chose choses exemple façon fois manière moins moment même mêmes
+        "M": "il elle on ils elles je nous vous ne n' non qui se s' j' qu'",
+        "X": """autre autres cas chose choses exemple façon fois manière moins moment même mêmes
             partie plupart plus plusieurs suivant suivante suivantes suivants tous tout toute toutes
             est sont a ont deux trois c' lors afin""",
-        }
-    )
+    }
 
     def _open_class(self, word: str) -> str:
         is_adverb = word.endswith("ment") and self.lemma(word + "s") != word
@@ -167,45 +162,41 @@ class Italian(_Romance):
     conjunction = "e"
     infinitives = ("are", "ere", "ire", "rre")
     participle = re.compile(r"[aiu]t[oaie]$")
-    closed_classes = MappingProxyType(
-        {
-            "T": "il lo la i gli le l'",
-            "A": """un uno una un' questo questa questi queste ogni al allo alla ai agli alle all'
+    closed_classes = {
+        "T": "il lo la i gli le l'",
+        "A": """un uno una un' questo questa questi queste ogni al allo alla ai agli alle all'
             nel nello nella nei negli nelle nell' sul sulla sui sugli sulle sull' dal dalla dai
             dagli dalle dall'""",
-            "O": "di d' del dello della dei degli delle dell'",
-            "I": "a ad da in con su per tra fra senza durante",
-            "C": "e ed",
-            "J": """grande grandi buon buona nuovo nuova nuovi nuove primo prima primi prime ultimo
+        "O": "di d' del dello della dei degli delle dell'",
+        "I": "a ad da in con su per tra fra senza durante",
+        "C": "e ed",
+        "J": """grande grandi buon buona nuovo nuova nuovi nuove primo prima primi prime ultimo
             ultima""",
-            "M": "si non che ci ne mi ti vi",
-            "X": """alcune alcuni altra altre altri altro caso casi cosa cose cui esempio loro già
+        "M": "si non che ci ne mi ti vi",
+        "X": """alcune alcuni altra altre altri altro caso casi cosa cose cui esempio loro già
             meno modo molte molti momento parte più proprio propria quale quali seguente seguenti
             stessa stesso sua sue suo suoi tutte tutti tutto volta volte è sono ha hanno due tre""",
-        }
-    )
+    }
 
 
 class Portuguese(_Romance):
     conjunction = "e"
     infinitives = ("ar", "er", "ir")
     participle = re.compile(r"[aií]d[oa]s?$")
-    closed_classes = MappingProxyType(
-        {
-            "T": "o a os as",
-            "A": """um uma uns umas este esta estes estas esse essa seu sua seus suas cada ao aos
+    closed_classes = {
+        "T": "o a os as",
+        "A": """um uma uns umas este esta estes estas esse essa seu sua seus suas cada ao aos
             à às no na nos nas num numa pelo pela pelos pelas""",
-            "O": "de do da dos das",
-            "I": "com em entre para por sem sobre desde até durante",
-            "C": "e",
-            "J": "grande grandes bom boa novo nova novos novas primeiro primeira último última",
-            "M": "se não que me te lhe eu você",
-            "X": """algumas alguns caso casos coisa coisas exemplo maioria mais maneira menos mesma
+        "O": "de do da dos das",
+        "I": "com em entre para por sem sobre desde até durante",
+        "C": "e",
+        "J": "grande grandes bom boa novo nova novos novas primeiro primeira último última",
+        "M": "se não que me te lhe eu você",
+        "X": """algumas alguns caso casos coisa coisas exemplo maioria mais maneira menos mesma
             mesmo momento muitas muitos outra outras outro outros parte quais qual seguinte
             seguintes toda todas todo todos vez vezes várias vários é são está estão há
             dois três""",
-        }
-    )
+    }
 
 
 # German: nouns have capitals, and a title needs the nominative
@@ -230,22 +221,20 @@ class German(DictionaryGrammar):
 
     conjunction = "und"
     noun_phrase = r"J?[NP]"
-    longer_phrases = MappingProxyType({"@O@": "of", "@C@": "and"})
-    closed_classes = MappingProxyType(
-        {
-            "T": "die das den dem",
-            "A": """ein eine einen einem diese dieser dieses diesen diesem jede jeder jedes jeden
+    longer_phrases = {"@O@": "of", "@C@": "and"}
+    closed_classes = {
+        "T": "die das den dem",
+        "A": """ein eine einen einem diese dieser dieses diesen diesem jede jeder jedes jeden
             jedem ihr ihre ihren ihrem ihrer ihres seine seinen seinem seiner seines am beim im ins
             vom zum zur""",
-            "O": "der des eines einer von",
-            "I": "an auf aus bei durch für gegen in mit nach ohne über um unter vor zu zwischen",
-            "C": "und",
-            "X": """abschnitt andere anderen anderer anderes art beispiel beispiele ding dinge
+        "O": "der des eines einer von",
+        "I": "an auf aus bei durch für gegen in mit nach ohne über um unter vor zu zwischen",
+        "C": "und",
+        "X": """abschnitt andere anderen anderer anderes art beispiel beispiele ding dinge
             einige einigen fall fälle fällen folgende folgenden folgender folgendes ihnen mal
             mehrere mehreren moment sache sachen sie teil verschiedene verschiedenen viele vielen
             weise weitere weiteren""",
-        }
-    )
+    }
 
     def classes(self, tokens: Tokens) -> str:
         inside = [token for before, token in pairwise(tokens) if before.isalpha()]
@@ -330,18 +319,16 @@ _DUTCH_ADJECTIVE = re.compile(r"(?:aal|air|baar|eel|ief|ig|isch|lijk|loos)$")
 class Dutch(DictionaryGrammar):
     conjunction = "en"
     noun_phrase = r"J{0,2}[NP]P?"
-    longer_phrases = MappingProxyType({"@O[TA]?@": "of", "@CT?@": "and"})
-    closed_classes = MappingProxyType(
-        {
-            "T": "de het",
-            "A": "een deze elke elk hun uw onze ons alle dergelijke sommige welke",
-            "O": "van",
-            "I": "aan bij door in met naar op over tussen uit voor zonder tijdens",
-            "C": "en",
-            "X": """aantal ander andere beetje deel ding dingen geval gevallen keer manier meeste
+    longer_phrases = {"@O[TA]?@": "of", "@CT?@": "and"}
+    closed_classes = {
+        "T": "de het",
+        "A": "een deze elke elk hun uw onze ons alle dergelijke sommige welke",
+        "O": "van",
+        "I": "aan bij door in met naar op over tussen uit voor zonder tijdens",
+        "C": "en",
+        "X": """aantal ander andere beetje deel ding dingen geval gevallen keer manier meeste
             moment paar verschillende volgende voorbeeld zelfde eigen twee drie""",
-        }
-    )
+    }
 
     def classes(self, tokens: Tokens) -> str:
         letters = list(map(cache(self._word_class), tokens))
@@ -400,8 +387,8 @@ _EMPTY_RUSSIAN_WORDS = frozenset(
 class Russian(Grammar):
     conjunction = "и"
     noun_phrase = r"J{0,2}NP?|P"
-    longer_phrases = MappingProxyType({"@@": "of", "@@@": "of", "@C@": "and"})
-    closed_classes = MappingProxyType({"C": "и"})
+    longer_phrases = {"@@": "of", "@@@": "of", "@C@": "and"}
+    closed_classes = {"C": "и"}
 
     def stem(self, word: str) -> str:
         return str(_readings(word)[0].normal_form)
@@ -494,18 +481,14 @@ class Chinese(Grammar):
     conjunction, comma = "和", "、"
     noun_phrase = r"J?[NP]{1,3}"
     # A verb of two characters names an action, as in 火山的形成 and 安装软件包.
-    longer_phrases = MappingProxyType(
-        {"@O@": "of", "@OG(?![GJNP])": "of", "@C@": "and", "G@(?!O)": "verb"}
-    )
-    closed_classes = MappingProxyType(
-        {
-            "O": "的",
-            "C": "和 与 與 及",
-            "X": """东西 事情 时候 情况 例子 方面 部分 地方 大家 有关 相关 不同 可以 可能 需要
+    longer_phrases = {"@O@": "of", "@OG(?![GJNP])": "of", "@C@": "and", "G@(?!O)": "verb"}
+    closed_classes = {
+        "O": "的",
+        "C": "和 与 與 及",
+        "X": """东西 事情 时候 情况 例子 方面 部分 地方 大家 有关 相关 不同 可以 可能 需要
             应该 能够 进行 成为 具有 包含 包括 没有 作为 认为 知道 看到 称为
             属于 位于 来自 如下 是否""",
-        }
-    )
+    }
 
     def __init__(self, language: Language) -> None:
         super().__init__(language)
@@ -544,16 +527,14 @@ _DOING = re.compile(r"する|し[てたま]")
 class Japanese(Grammar):
     conjunction, comma = "と", "、"
     noun_phrase = r"(?<![NP9])[NP]{1,3}(?![NP])"
-    longer_phrases = MappingProxyType({"@O@": "of", "@C@(?!Z)": "and", "@U@(?=Z)": "of"})
-    closed_classes = MappingProxyType(
-        {
-            "O": "の",
-            "U": "を",
-            "C": "と や",
-            "X": """場合 必要 以下 以上 上記 下記 可能 部分 今日 自分 一部 通常 実際 最初 最後
+    longer_phrases = {"@O@": "of", "@C@(?!Z)": "and", "@U@(?=Z)": "of"}
+    closed_classes = {
+        "O": "の",
+        "U": "を",
+        "C": "と や",
+        "X": """場合 必要 以下 以上 上記 下記 可能 部分 今日 自分 一部 通常 実際 最初 最後
             本当 多数""",
-        }
-    )
+    }
 
     def tokenize(self, run: str) -> list[Token]:
         return [Token(match[0], *match.span()) for match in _RUN.finditer(run)]

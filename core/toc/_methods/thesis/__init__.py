@@ -27,7 +27,7 @@ from core.toc._methods.base import Book, Lengths, Proposal, TrainingTask
 from core.toc._methods.thesis.baselines import Generative, keyword_candidates, train_generative
 from core.toc._methods.thesis.global_model import Hierarchy, learn_weights, nearest_candidates
 from core.toc._methods.thesis.local_model import Discriminative, train_discriminative
-from core.toc._methods.thesis.text import count_tag_trigrams, tag_model, text_of
+from core.toc._methods.thesis.text import count_tag_trigrams, tag_model, word_text_of
 from core.toc._methods.thesis.word_beam import WordSearch, WordTitle
 from core.toc._search import Candidate, Lattice
 
@@ -56,7 +56,7 @@ class ThesisTitler:
     def propose(
         self, analysis: AnalysedDocument, method: str, lengths: Lengths, progress: Progress
     ) -> Proposal:
-        text = text_of(analysis)
+        text = word_text_of(analysis)
         if method == "keyword":
             _, *found = keyword_candidates(text, lengths, _ALTERNATIVES)
             return Proposal([[], *found])
@@ -138,7 +138,7 @@ def train(task: TrainingTask) -> ThesisTitler:
     texts = []
     for done, book in enumerate(task.books):
         task.progress("Counting words and phrases", done, len(task.books))
-        texts.append(text_of(book.analysis))
+        texts.append(word_text_of(book.analysis))
     tag_trigrams = count_tag_trigrams(
         text.tags[text.encode(title)].tolist()
         for text, book in zip(texts, task.books, strict=True)

@@ -116,7 +116,7 @@ class Segment(NamedTuple):
 # The document: lower-case words, each with one tag and one spelling
 
 
-def text_of(analysis: AnalysedDocument) -> "WordText":
+def word_text_of(analysis: AnalysedDocument) -> "WordText":
     """Made once, as an evaluation trains and tests on one book many times."""
     if analysis not in _texts:
         _texts[analysis] = WordText(analysis)

@@ -14,7 +14,7 @@ from core.text.decoding import decode
 from core.toc._reading.blocks import Block, Draft, File, one_line
 from core.toc._reading.formats.html import element_blocks, hide_lists_of_links, label_of, parse_html
 from core.toc._reading.formats.zipped_xml import Element, attribute, read_part, unzipped
-from core.toc._reading.heading_text import find_label, spelled_out_in, title_key
+from core.toc._reading.heading_text import find_label, heading_key, spelled_out_in
 
 _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -147,7 +147,7 @@ def _without_repeats(blocks: list[Block]) -> list[Block]:
             blocks[index] = replace(block, text=_fuller(block.text, after[0].text))
             blocks[index + 1] = replace(after[0], level=None)
             count = int(
-                title_key(after[0].text) in " ".join(_WORD.findall(blocks[index].text.casefold()))
+                heading_key(after[0].text) in " ".join(_WORD.findall(blocks[index].text.casefold()))
             )
         dropped.update(range(index + 1, index + 1 + count))
     return [block for index, block in enumerate(blocks) if index not in dropped]

@@ -11,7 +11,7 @@ from core._errors import InputError
 from core.toc._reading.blocks import Block, Draft, File, prominence
 from core.toc._reading.formats.pdf_headings import are_slides, titled_slides, usable, with_bookmarks
 from core.toc._reading.formats.pdf_lines import RAISED, Bookmark, Pdf, PrintedLine, extract
-from core.toc._reading.heading_text import ends_sentence, find_label, title_key
+from core.toc._reading.heading_text import ends_sentence, find_label, heading_key
 from core.toc._reading.printed_contents import has_leader
 from core.toc._reading.unmarked_headings import body_prominence, title_above
 
@@ -41,7 +41,7 @@ def _by_page(marks: list[Bookmark], slides: list[Bookmark]) -> dict[int | None, 
     for mark in marks:
         by_page[mark.page].append(mark)
     for slide in slides:
-        if all(title_key(mark.title) != title_key(slide.title) for mark in by_page[slide.page]):
+        if all(heading_key(mark.title) != heading_key(slide.title) for mark in by_page[slide.page]):
             by_page[slide.page].append(slide)
     return by_page
 

@@ -9,9 +9,9 @@ from core.toc._reading.blocks import Block
 from core.toc._reading.formats.pdf_lines import Bookmark, Pdf, PrintedLine
 from core.toc._reading.heading_text import (
     find_label,
+    heading_key,
     is_split_label,
     spelled_out_in,
-    title_key,
 )
 
 # Which bookmarks are headings, and where in the text each stands
@@ -95,13 +95,13 @@ def _located(marks: list[Bookmark], pages: list[list[PrintedLine]]) -> list[Book
     for lines in pages:
         for line, below in zip(lines, [*lines[1:], None], strict=False):
             for text in (line.text, *([f"{line.text} {below.text}"] if below else [])):
-                printed[title_key(text).replace(" ", "")].append(line)
+                printed[heading_key(text).replace(" ", "")].append(line)
     ends = [len(pages)]
     for mark in marks[:0:-1]:
         ends.append(mark.page or ends[-1])
     start, taken = 1, set[PrintedLine]()
     for index, (mark, end) in enumerate(zip(marks, reversed(ends), strict=True)):
-        lines = [] if mark.page else printed[title_key(mark.title).replace(" ", "")]
+        lines = [] if mark.page else printed[heading_key(mark.title).replace(" ", "")]
         if lines := [line for line in lines if start <= line.page <= end and line not in taken]:
             taken.add(line := max(lines, key=lambda line: line.prominence))
             marks[index] = mark = mark._replace(page=line.page, y=line.y)
@@ -176,7 +176,7 @@ def titled_slides(
     ]
     marks: list[Bookmark] = []
     for index, title in enumerate(titles):
-        if title and not (marks and title_key(title) == title_key(marks[-1].title)):
+        if title and not (marks and heading_key(title) == heading_key(marks[-1].title)):
             marks.append(Bookmark(title, _LEVEL, index + 1, None))
     for index in range(len(pages) - 1):
         # A slide that is built up step by step is a page for each step.
