@@ -177,7 +177,6 @@ def summarize(
         raise InputError(
             f"--title is for the brief. Add --brief, or --out as {', '.join(_WITH_BRIEF)}."
         )
-    choices = reviews.BriefChoices(title)
     if group and not by:
         raise InputError("--group chooses among the values of a column. Name that with --by.")
     if out and out.suffix[1:].lower() not in (formats := reviews.Summary.formats):
@@ -185,6 +184,7 @@ def summarize(
             f"A summary cannot be saved as {out}. End the name in {', '.join(formats)}."
         )
     model = _load_model(model_file, no_embeddings)
+    choices = model.brief_choices.titled(title)
     if having or avoiding:
         model.summarize("").search(having or (), avoiding=avoiding or ())  # checks names
     summary = _summarize_file(model, file, reading, only, lists=not text_only)

@@ -7,6 +7,7 @@ from ._data.answers import Question as Question
 from ._data.corpus import Corpus as Corpus
 from ._data.corpus import Keyphrase as Keyphrase
 from ._data.corpus import Review as Review
+from ._data.properties import BriefChoices as BriefChoices
 from ._data.properties import OwnProperty as OwnProperty
 from ._evaluation.experiments import evaluate as evaluate
 from ._evaluation.measures import clustering_agreement as clustering_agreement
@@ -32,7 +33,6 @@ from ._revision.revision import Plan as Plan
 from ._revision.revision import Revision as Revision
 from ._revision.revision import plan_revision as plan_revision
 from ._summary.brief import Brief as Brief
-from ._summary.brief import BriefChoices as BriefChoices
 from ._summary.summary import Summary as Summary
 from ._training import Training as Training
 from ._training import fit as fit

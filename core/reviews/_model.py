@@ -22,7 +22,7 @@ from core.reviews._data.arrays import NOWHERE, Floats
 from core.reviews._data.clauses import in_batches, text_of
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
-from core.reviews._data.properties import OwnProperty, own_table
+from core.reviews._data.properties import BriefChoices, OwnProperty, own_table
 from core.reviews._methods.clauses.matcher import BASES, NO_ENCODINGS, Matcher, find_matcher
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.scorer import FindingReader, FindingScorer
@@ -107,6 +107,11 @@ class Model:
     def answers(self) -> tuple[Answer, ...]:
         """What checkers have said, the oldest first."""
         return tuple(self._fitted.answers.values())
+
+    @property
+    def brief_choices(self) -> BriefChoices:
+        """Those that annotators had made when it was saved, for `Summary.brief` and `export`."""
+        return self._fitted.brief_choices
 
     @property
     def new_findings(self) -> tuple[str, ...]:

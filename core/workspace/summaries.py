@@ -13,9 +13,9 @@ from core._tables import to_csv
 from core.reviews import Corpus, Model, OwnProperty, Summary
 from core.reviews._data.answers import text_key
 from core.reviews._data.clauses import text_of
+from core.reviews._data.properties import LONGEST_QUOTE, LONGEST_WORDING
 from core.reviews._prediction.own_clauses import ClauseIndex, clause_table
 from core.reviews._summary.analysis import TITLES, change_in_short
-from core.reviews._summary.brief import LONGEST_QUOTE, LONGEST_WORDING
 from core.reviews._summary.checks import A_ROUND
 from core.reviews._summary.exports import brief_page, for_people, with_coverage
 from core.reviews._summary.periods import Period

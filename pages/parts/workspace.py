@@ -75,10 +75,10 @@ def _offer_download(item: Item) -> None:
     is_run = item.kind == "run"
     download(
         "Download model",
-        lambda: current(item).model.to_bytes() if is_run else item.require(MODEL),
+        lambda: current(item).annotations.model().to_bytes() if is_run else item.require(MODEL),
         re.sub(r"\W+", "-", item.name).strip("-") + ".model",
         key=f"download_{item.id}",
-        help="With the annotators' edits and the saved thresholds." if is_run else None,
+        help="With everybody's edits, thresholds and choices for the brief." if is_run else None,
         icon=None,
         type="tertiary",
     )

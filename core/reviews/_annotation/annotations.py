@@ -21,10 +21,10 @@ from core.reviews._annotation.state import AnnotationState, ClusterEdits, comple
 from core.reviews._data.answers import text_key
 from core.reviews._data.corpus import Corpus, Keyphrase, Review
 from core.reviews._data.phrases import Phrases
+from core.reviews._data.properties import BriefChoices
 from core.reviews._model import Model
 from core.reviews._revision.labels import Labels, propose_labels
 from core.reviews._revision.revision import QUESTIONS, Plan, plan_revision
-from core.reviews._summary.brief import BriefChoices
 from core.reviews._summary.checks import SamplingFrame
 from core.reviews._tuning import ScoreCache, Tuning, tune_with_labels
 from core.text.formatting import escape_formula
@@ -83,12 +83,15 @@ class Annotations:
         return state.properties_in(state.clustering)
 
     def model(self) -> Model:
-        """The fitted model with the edits, the saved thresholds and the answers applied."""
-        return self._model_at(self._state())
+        """The fitted model with the edits, the thresholds, the answers and the brief's choices."""
+        model, choices = self._model_at(self._state()), self.brief_choices()
+        if choices == model.brief_choices:
+            return model
+        return Model(replace(model._fitted, brief_choices=choices))
 
     def brief_choices(self) -> BriefChoices:
         """For `Summary.brief` and `Summary.export`. The last word on each counts."""
-        return self._state().brief_choices
+        return self._state().brief_choices(self._fitted.brief_choices)
 
     def tune(self, *, progress: Progress | None = None) -> Tuning:
         """As `reviews.tune` on the edited model, with the undisputed labels as gold."""

@@ -32,11 +32,10 @@ from core.reviews._annotation.queues import (
 )
 from core.reviews._annotation.state import CLUSTER_KINDS, AnnotationState, digest
 from core.reviews._data.answers import Question
-from core.reviews._data.properties import OwnProperty
+from core.reviews._data.properties import BriefChoices, OwnProperty
 from core.reviews._model import Model
 from core.reviews._revision.labels import Labels
 from core.reviews._revision.revision import Revision
-from core.reviews._summary.brief import BriefChoices
 from core.reviews._summary.checks import SamplingFrame
 
 
@@ -50,7 +49,7 @@ class Annotated(Protocol):
 
     def _frame(self, progress: Progress | None) -> SamplingFrame: ...
 
-    def model(self) -> Model: ...
+    def _model_at(self, state: AnnotationState) -> Model: ...
 
 
 class Annotator:
@@ -86,8 +85,8 @@ class Annotator:
 
     def nearest_clusters(self, phrase: str) -> list[str]:
         """The others that a phrase could move to, the most like it first."""
-        view = self._view()
-        return view.nearest(_known_phrases(view, phrase)[0], self._annotations.model())
+        view, model = self._view(), self._annotations._model_at(self._state())
+        return view.nearest(_known_phrases(view, phrase)[0], model)
 
     def cluster_named(self, name: str, polarity: str | None) -> str | None:
         """The id of the cluster with this name or title, in any case, if there is one."""
@@ -420,7 +419,8 @@ class Annotator:
         return {each: own.get(each) or view.title(_known_cluster(view, each)) for each in findings}
 
     def _seen_model(self) -> Model:
-        model, state = self._annotations.model(), self._state()
+        state = self._state()
+        model = self._annotations._model_at(state)
         if not self._blind:
             return model
         return model._answered(state.labels.answers(state.reviews, self.name))

@@ -28,8 +28,8 @@ from core.reviews._annotation.log import (
 from core.reviews._annotation.state import AnnotationState, digest
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import phrase_of
+from core.reviews._data.properties import LONGEST_QUOTE, LONGEST_WORDING
 from core.reviews._model import Model
-from core.reviews._summary.brief import LONGEST_QUOTE, LONGEST_WORDING
 
 KIND = "Gistbench annotations"
 FORMAT_VERSION = 3  # which only has more kinds of decision than 2

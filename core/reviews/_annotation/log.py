@@ -13,8 +13,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from core._errors import InputError
 from core.reviews._data.answers import STRATA
-from core.reviews._data.properties import OWN_PREFIX, OwnProperty
-from core.reviews._summary.brief import LONGEST_WORDING
+from core.reviews._data.properties import LONGEST_WORDING, OWN_PREFIX, OwnProperty
 
 DecisionKind = Literal[
     "phrase",

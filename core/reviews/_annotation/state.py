@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -30,8 +30,7 @@ from core.reviews._annotation.log import (
 from core.reviews._data.answers import ANYWHERE, Answer
 from core.reviews._data.clauses import text_of
 from core.reviews._data.corpus import Review
-from core.reviews._data.properties import OWN_PREFIX
-from core.reviews._summary.brief import BriefChoices
+from core.reviews._data.properties import OWN_PREFIX, BriefChoices
 
 USUAL_PROPERTY_COUNT = 8  # as in Appendix B
 
@@ -379,12 +378,18 @@ class AnnotationState:
             if value is not None and cluster in self.clustering.titles
         }
 
-    @cached_property
-    def brief_choices(self) -> BriefChoices:
-        chosen = latest("brief", self.entries)
+    def brief_choices(self, in_file: BriefChoices) -> BriefChoices:
+        """Those of the model's file, under the log's."""
+        chosen: dict[str, dict[str, Any]] = {
+            "left_out": dict.fromkeys(in_file.left_out, True),
+            "wording": dict(in_file.wordings),
+            "quote": dict(in_file.quotes),
+        }
+        for (cluster, what), value in latest("brief", self.entries).items():
+            chosen.setdefault(what, {})[cluster] = value
         left_out, wordings, quotes = (
-            {cluster: value for (cluster, what), value in chosen.items() if what == name and value}
-            for name in ("left_out", "wording", "quote")
+            {cluster: value for cluster, value in chosen[what].items() if value}
+            for what in ("left_out", "wording", "quote")
         )
-        title = latest("title", self.entries).get(()) or None
+        title = latest("title", self.entries).get((), in_file.title) or None
         return BriefChoices(title, tuple(left_out), wordings, quotes)

@@ -1,8 +1,8 @@
 """Properties: the clusters of phrases with their labels and thresholds, and the user's own."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Literal
 from zlib import crc32
@@ -180,8 +180,8 @@ class OwnProperty:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", " ".join(self.name.split()))
-        for field in ("examples", "right", "wrong"):
-            object.__setattr__(self, field, _tidy(getattr(self, field)))
+        for part in ("examples", "right", "wrong"):
+            object.__setattr__(self, part, _tidy(getattr(self, part)))
         if not self.name:
             raise InputError("A property needs a name. Type one.")
         if self.side not in _POLARITY_OF_SIDE:
@@ -217,3 +217,32 @@ def own_table(properties: Sequence[OwnProperty]) -> pd.DataFrame:
 def _tidy(texts: str | Iterable[str]) -> tuple[str, ...]:
     given = [texts] if isinstance(texts, str) else texts
     return tuple(dict.fromkeys(" ".join(text.split()) for text in given if text.strip()))
+
+
+LONGEST_WORDING, LONGEST_QUOTE = LONGEST_LABEL, 400  # characters
+
+
+@saved("BriefChoices")
+@dataclass(frozen=True)
+class BriefChoices:
+    """A person's say in the brief. Findings go by their ids, and a quote by its text."""
+
+    title: str | None = None
+    left_out: Collection[str] = ()
+    wordings: Mapping[str, str] = field(default_factory=dict)
+    quotes: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.left_out, str):
+            object.__setattr__(self, "left_out", (self.left_out,))
+        for texts, longest in (
+            ([self.title or "", *self.wordings.values()], LONGEST_WORDING),
+            (self.quotes.values(), LONGEST_QUOTE),
+        ):
+            if len(text := max(texts, key=len, default="")) > longest:
+                raise InputError(
+                    f"“{text[:30]}…” is too long for one page. Cut it to {longest} characters."
+                )
+
+    def titled(self, title: str | None) -> "BriefChoices":
+        return replace(self, title=title) if title else self

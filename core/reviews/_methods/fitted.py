@@ -16,7 +16,7 @@ from core.reviews._data.arrays import Flags, Floats, Integers, Sparse
 from core.reviews._data.clauses import cutter
 from core.reviews._data.corpus import Corpus, Keyphrase, Review, Side
 from core.reviews._data.phrases import POLARITIES, Phrases
-from core.reviews._data.properties import OwnProperty, Properties
+from core.reviews._data.properties import BriefChoices, OwnProperty, Properties
 from core.reviews._methods.settings import Settings
 from core.text.tokens import words
 
@@ -203,6 +203,7 @@ class Fitted:
     seen: Seen | None = None  # without which it cannot be updated
     new_findings: Sequence[str] = ()  # the ids that the last update added
     answers: Mapping[str, Answer] = field(default_factory=dict)  # numbered, the oldest first
+    brief_choices: BriefChoices = field(default_factory=BriefChoices)
 
     def __post_init__(self) -> None:
         require(len(self.properties.cluster_of) == len(self.phrases), "sizes differ")

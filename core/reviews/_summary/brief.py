@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
 from typing import Any, NamedTuple
 
@@ -10,17 +10,15 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
-from core._errors import InputError, reword
+from core._errors import reword
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._data.clauses import text_of
-from core.reviews._data.properties import LONGEST_LABEL
+from core.reviews._data.properties import BriefChoices
 from core.reviews._summary.analysis import Analysis, findings, listed, notes
 from core.reviews._summary.changes import Change
 from core.reviews._summary.periods import dates_in_words
 from core.reviews._summary.shares import Quote
 from core.text.formatting import counted, escape_markdown, percent
-
-LONGEST_WORDING, LONGEST_QUOTE = LONGEST_LABEL, 400  # characters
 
 _CHANGES, _NAMED = 4, 3  # in the sentences
 _MOST_FINDINGS = 20
@@ -39,31 +37,6 @@ _SECTIONS = {
     "drags": ("Stars", "The average rating loses most with"),
 }
 _KINDS = {"+": "praise", "-": "complaint"}
-
-
-@dataclass(frozen=True)
-class BriefChoices:
-    """A person's say in the brief. Findings go by their ids, and a quote by its text."""
-
-    title: str | None = None
-    left_out: Collection[str] = ()
-    wordings: Mapping[str, str] = field(default_factory=dict)
-    quotes: Mapping[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if isinstance(self.left_out, str):
-            object.__setattr__(self, "left_out", (self.left_out,))
-        for texts, longest in (
-            ([self.title or "", *self.wordings.values()], LONGEST_WORDING),
-            (self.quotes.values(), LONGEST_QUOTE),
-        ):
-            if len(text := max(texts, key=len, default="")) > longest:
-                raise InputError(
-                    f"“{text[:30]}…” is too long for one page. Cut it to {longest} characters."
-                )
-
-    def titled(self, title: str | None) -> "BriefChoices":
-        return replace(self, title=title) if title else self
 
 
 class Finding(NamedTuple):

@@ -19,9 +19,9 @@ from core._errors import InputError, reword
 from core._files import FilePath
 from core._tables import records, sheet_cell, to_csv, to_xlsx
 from core.reviews._data.arrays import NOWHERE
-from core.reviews._data.properties import OWN_PREFIX
+from core.reviews._data.properties import OWN_PREFIX, BriefChoices
 from core.reviews._summary.analysis import TITLES, Analysis, differences, findings, notes
-from core.reviews._summary.brief import Brief, BriefChoices, write_brief
+from core.reviews._summary.brief import Brief, write_brief
 from core.reviews._summary.changes import Change
 from core.reviews._summary.shares import NAMED, SIDES, Quote, Shares, side_of
 from core.reviews._summary.tally import EVERYTHING

@@ -11,9 +11,10 @@ from core._files import FilePath, write_file
 from core._progress import Progress, resolve_progress, stop_on_interrupt
 from core.reviews._data.clauses import in_batches
 from core.reviews._data.corpus import Corpus, Review, ReviewStream
+from core.reviews._data.properties import BriefChoices
 from core.reviews._prediction.predictor import Reviews, as_reviews
 from core.reviews._summary.analysis import Analysis, Provenance, findings, notes
-from core.reviews._summary.brief import Brief, BriefChoices, write_brief
+from core.reviews._summary.brief import Brief, write_brief
 from core.reviews._summary.checks import Ranking, check_table, correction
 from core.reviews._summary.comparisons import compare, search
 from core.reviews._summary.exports import WRITERS, format_of, notebook_view

@@ -161,6 +161,29 @@ def test_the_command_prints_the_brief_under_its_title(command, tmp_path):
     assert shown == (tmp_path / "brief.md").read_text(encoding="utf-8")
 
 
+def test_a_saved_model_brings_the_choices_for_the_brief_to_the_command(
+    gistbench, model, summary, tmp_path
+):
+    corpus, (first, second) = reviews.read(SAMPLE), summary.brief().findings[:2]
+    annotations = reviews.Annotations(model, corpus)
+    annotations.annotator("Ann").title_brief("June")
+    annotations.annotator("Ann").edit_brief(first.cluster, wording="Guests wait")
+    annotations.annotator("Ann").edit_brief(second.cluster, left_out=True)
+    annotations.model().save(file := tmp_path / "edited.model")
+
+    shown = gistbench("reviews", "summarize", file, SAMPLE, "--brief", "--title", "July").out
+    assert shown.startswith("# July\n")
+    assert "**Guests wait**" in shown
+    assert second.quote.text not in shown
+
+    elsewhere = reviews.Annotations(reviews.load(file), corpus)
+    assert elsewhere.brief_choices() == annotations.brief_choices()
+    elsewhere.annotator("Bo").edit_brief(second.cluster, left_out=False)
+    assert elsewhere.model().brief_choices == reviews.BriefChoices(
+        "June", (), {first.cluster: "Guests wait"}
+    )
+
+
 def test_the_report_opens_on_the_brief_and_the_rest_is_its_appendix(summary):
     page = lxml.html.fromstring(summary.export("html"))
     [first] = page.find_class("brief")
