@@ -51,8 +51,8 @@ listen_for_keys()
 
 how_it_works(
     r"""
-    The fitted model never changes. Your edits are a log over it, and every page uses the model
-    with **everybody's** edits replayed. Where two people differ, the earlier edit holds until
+    The fitted model never changes. Your edits are saved in a log, and every page applies
+    **everybody's** edits to the model. Where two people differ, the earlier edit holds until
     somebody settles the question, so nobody overwrites anybody.
 
     **Check findings** draws reviews at random, from those that the model counts and from those

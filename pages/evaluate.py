@@ -40,17 +40,15 @@ if saved:
     key, best = next(iter(gold_standards(corpus).items()))
     is_stale = best.version and best.version != saved.gold.version
     if is_stale and not running and key not in refusals(corpus):
-        st.info(
-            f"These figures do not use the latest of “{plain(best.name)}”. Run again to use it."
-        )
+        st.info(f"These figures do not use the current “{plain(best.name)}”. Run again to use it.")
     show_tables(saved.evaluation)
     st.caption(f"{saved.evaluation.describe_split()} Gold standard: {plain(saved.gold.name)}.")
     show_warnings(saved.evaluation.warnings)
 elif not running:
     with st.card("Which method finds the properties best?"):
         st.markdown(
-            "Each model learns from half of the reviews and is tuned on 15%. On the rest, it is "
-            "asked which phrases each review supports. So are six simple baselines."
+            "Each model learns from half of the reviews and is tuned on 15%. On the rest, the "
+            "models and six simple baselines are asked which phrases each review supports."
         )
         offer_evaluation(corpus, None)
 

@@ -4,19 +4,15 @@ import streamlit as st
 
 from pages.common import how_it_works, open_tab, plain, start_page
 from pages.common.corpora import show_reading_warnings
-from pages.parts.products.analyses import (
-    show_comparison,
-    show_drivers,
-    show_pros_and_cons,
-    show_search,
-    show_trends,
-    show_unexplained,
-)
 from pages.parts.products.applying import follow_new_file, show_new_file, show_one_review
 from pages.parts.products.brief import show_brief
 from pages.parts.products.findings import offer_update, show_findings
+from pages.parts.products.groups import show_comparison
 from pages.parts.products.own import show_own_properties
+from pages.parts.products.pros_and_cons import show_pros_and_cons, show_search
+from pages.parts.products.rating import show_drivers, show_unexplained
 from pages.parts.products.selection import VIEW, select_reviews
+from pages.parts.products.trends import show_trends
 
 header = start_page(__file__)
 selection = select_reviews(header)

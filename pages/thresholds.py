@@ -37,8 +37,8 @@ how_it_works(
     r"""
     The model scores each review for each property, from 0 to 1, and reports the property where the
     score reaches its threshold (thesis, 3.3.1). The default's score is the chance that some clause
-    of the review says it, and its thresholds start at one half. *Precision* is the share of the
-    reports that are right, and *recall* the share of the true cases that are reported.
+    of the review says it. *Precision* is the share of the reports that are right, and *recall* the
+    share of the true cases that are reported.
 
     $$P = \frac{\text{right}}{\text{reported}} \qquad R = \frac{\text{right}}{\text{true}} \qquad
     F_1 = \frac{2PR}{P + R}$$

@@ -52,11 +52,17 @@ ClustersOption = Annotated[
 SeedOption = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 SweepsOption = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Make this many sweeps, and do not stop at convergence."),
+    typer.Option(metavar="N", help="Make exactly this many passes of the sampler over the data."),
 ]
-ChainsOption = Annotated[int, typer.Option(metavar="N", help="It takes two to judge convergence.")]
+ChainsOption = Annotated[
+    int,
+    typer.Option(
+        metavar="N", help="Independent runs of the sampler. Judging convergence needs two."
+    ),
+]
 ThreadsOption = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="By default, one for each core.")
+    int | None,
+    typer.Option(metavar="N", min=1, help="How many threads to use. By default, one a core."),
 ]
 MinCountOption = Annotated[
     int, typer.Option(metavar="N", help="Sample only phrases that this many reviews list.")
@@ -93,7 +99,8 @@ SideOption = Annotated[
     ),
 ]
 LanguageOption = Annotated[
-    str | None, _option(metavar="CODE", help="Such as de. By default it is detected.")
+    str | None,
+    _option(metavar="CODE", help="The reviews' language, such as de. By default, detected."),
 ]
 
 
@@ -103,10 +110,10 @@ class ReadingOptions:
     separator: Annotated[str | None, _option(help="What separates cells, such as ; or tab.")] = None
     sheet: Annotated[str | None, _option(help="A workbook's sheet by name, or all.")] = None
     header_row: Annotated[
-        int | None, _option(help="The number of the row with the column names. 0 if none has them.")
+        int | None, _option(help="The row that holds the column names, or 0 if no row does.")
     ] = None
     date_order: Annotated[
-        str | None, _option(metavar="dmy|mdy", help="How to read 01/02/2024.")
+        str | None, _option(metavar="dmy|mdy", help="The order of day and month in 01/02/2024.")
     ] = None
     encoding: EncodingOption = None
     skip_repeats: Annotated[

@@ -131,12 +131,17 @@ def fit(
     threads: ThreadsOption = None,
     min_count: MinCountOption = 2,
     coupling: Annotated[
-        float | None, typer.Option(metavar="λ", help="Thesis's methods: fix λ, from 0 to 1.")
+        float | None,
+        typer.Option(
+            metavar="λ",
+            help="Thesis's methods: fix λ, the share of words that follow the listed phrases.",
+        ),
     ] = None,
     clustering: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Keep the clusters of this table of polarity, phrase and property."
+            metavar="FILE",
+            help="Hold the clusters fixed, as in this table of polarity, phrase and property.",
         ),
     ] = None,
     no_embeddings: NoEmbeddingsFlag = False,
@@ -299,7 +304,7 @@ def questions(
     with progress_bar() as progress:
         drawn = model.questions(corpus, count, findings=finding, progress=progress)
     if len(drawn) < count:
-        tell(f"Only {counted(len(drawn), 'question')} could still be asked.")
+        tell(f"Only {counted(len(drawn), 'question')} could be drawn that nobody has answered.")
     if out:
         keep_earlier(out, out)  # it may hold answers by now
         reviews.save_questions(drawn, out)
@@ -327,7 +332,7 @@ def answer(
     ],
     out: _NewModel,
     annotator: Annotated[
-        str, typer.Option(metavar="NAME", help="Who answered. These replace their earlier answers.")
+        str, typer.Option(metavar="NAME", help="Who answered. Their new answers replace their old.")
     ] = "",
     model_labelled: Annotated[
         bool,
@@ -339,7 +344,7 @@ def answer(
     *,
     reading: ReadingOptions,
 ) -> None:
-    """Read the answers to those questions. They improve the model and correct its shares."""
+    """Read the answers to `reviews questions`. They improve the model and correct its shares."""
     model, corpus = reviews.load(model_file), reading.read(file)
     with progress_bar() as progress:
         given = reviews.read_answers(
@@ -395,10 +400,14 @@ def revise(
     budget: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="TOKENS", help="The most to spend. By default, 1.5 times the plan."
+            min=1,
+            metavar="TOKENS",
+            help="The most tokens to spend. By default, 1.5 times the plan's estimate.",
         ),
     ] = None,
-    questions: Annotated[int, typer.Option(min=0, help="How many reviews it should check.")] = 900,
+    questions: Annotated[
+        int, typer.Option(min=0, help="How many questions to ask it, each about one review.")
+    ] = 900,
     even_if_weak: Annotated[
         bool,
         typer.Option(

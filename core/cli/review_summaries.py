@@ -158,7 +158,10 @@ def summarize(
         _Names, typer.Option(metavar="VALUE", help="With --by, compare only these values.")
     ] = None,
     unexplained: Annotated[
-        bool, typer.Option("--unexplained", help="List the low-rated reviews with no complaint.")
+        bool,
+        typer.Option(
+            "--unexplained", help="List the low-rated reviews in which no complaint was found."
+        ),
     ] = False,
     only: _OnlyOption = None,
     text_only: _TextOnlyFlag = False,
@@ -350,8 +353,10 @@ def drivers(
         for d in table[table["clear"]].itertuples()
     ]
     if rows:
-        headers = ["property", "share", "stars", "95% interval", "mean rating without it"]
-        print_table("What lowers the mean rating most comes first", headers, rows)
+        headers = ["property", "share", "stars", "95% interval", "change in mean without it"]
+        print_table(
+            "Properties, starting with the one that lowers the mean rating most", headers, rows
+        )
     print_line(f"{len(rows)} of {len(table)} properties are linked to the rating beyond chance.")
 
 
@@ -419,7 +424,7 @@ def _summarize_file(
     tell(
         "Reading with the embedding model. For a very large file, --no-embeddings is much faster."
         if model.reads_with_embeddings
-        else "Reading on words alone, without the embedding model."
+        else "Reading on words alone, without the embedding model: faster, with more mistakes."
     )
     given = _filtered(reading.read(file), only) if only else reading.stream(file)
     with progress_bar() as progress:

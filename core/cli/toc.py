@@ -102,7 +102,7 @@ def segment(
     encoding: EncodingOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Divide a text where its topic changes, taking every line as text. Makes no titles."""
+    """Divide a text where its topic changes, ignoring its headings. Makes no titles."""
     destination = _Destination(files, format, out, as_json)
     text = toc.read(files, encoding=encoding, headings=False)
     destination.check(text)
@@ -119,7 +119,7 @@ def generate(
     model: ModelOption = None,
     method: Annotated[
         str | None,
-        typer.Option(help="default, hd, fd, hg, fg or keyword. With --model, its own by default."),
+        typer.Option(help="default, hd, fd, hg, fg or keyword. By default, that of --model."),
     ] = None,
     title_words: TitleWordsOption = "auto",
     quality: Annotated[
@@ -139,9 +139,9 @@ def generate(
     endpoint: EndpointOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Title every section from its text. A text with no sections is cut into some first.
+    """Title every section from its text. A text with no sections is divided first.
 
-    With --segments, --fineness or --depth, any text is cut anew.
+    --segments, --fineness and --depth replace a document's own sections.
     """
     destination = _Destination(files, format, out, as_json)
     words = _parse_title_words(title_words)
@@ -337,10 +337,10 @@ def _choose_count(
     offered = toc.finenesses(document, depth=depth, embeddings=embeddings, progress=progress)
     counts = {each.name: each.segments for each in offered}
     if fineness is not None and fineness not in counts:
-        warn([f"This text supports no {fineness} division, so it has the medium one."])
+        warn([f"No {fineness} division suits this text, so the medium one is used."])
     if len(offered) > 1:
         listed = ", ".join(f"{each.segments:,} ({each.name})" for each in offered)
-        tell(f"Numbers of sections that the text supports: {listed}. Choose one with --fineness.")
+        tell(f"Numbers of sections that suit this text: {listed}. Choose one with --fineness.")
     return counts.get(fineness or "medium", counts["medium"]), offered
 
 

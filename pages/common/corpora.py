@@ -175,8 +175,8 @@ def offer_corrections(item: Item, corrected: _Corrected = choose) -> None:
 def show_columns(item: Item, corrected: _Corrected = choose) -> None:
     if "filename" not in item.details:
         st.info(
-            "Columns can be chosen only for reviews that came from one file. These are a sample, "
-            "a filtered copy, or several exports joined together."
+            "Columns can be chosen only for reviews that came from one file. These are the "
+            "built-in sample, a filtered copy, or several exports joined together."
         )
         return
     with showing_errors():
@@ -184,9 +184,9 @@ def show_columns(item: Item, corrected: _Corrected = choose) -> None:
         if chosen := choose_columns(_file_of(item), saved, f"columns_{item.id}"):
             _replace(item, *chosen, corrected)
     st.caption(
-        "This makes a new corpus. The present one stays, with its runs and all the work on them."
+        "This makes a new corpus. The current one stays, with its runs and all the work on them."
         if must_stay(item)
-        else "This makes a new corpus. The present one goes to the bin, on the Workspace page."
+        else "This makes a new corpus. The current one goes to the bin, on the Workspace page."
     )
 
 

@@ -38,7 +38,7 @@ _ROLES = {
     "gold": "Gold labels",
 }
 _TAKE_SEVERAL = ("text", "pros", "cons", "keyphrases")
-_SIDES = {"pros": "Praise", "cons": "A complaint"}
+_SIDES = {"pros": "All praise", "cons": "All complaints"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 _SWITCHES = {
@@ -160,7 +160,7 @@ def choose_columns(
         columns = _ask_for_roles(draft, list(found.rows), found.roles, several, single)
         with single:
             about: dict[str, Any] = {
-                "side": draft.select("side", "Every text is", _SIDES, "Mixed"),
+                "side": draft.select("side", "The texts are", _SIDES, "Mixed"),
                 "language": draft.select("language", "Language", LANGUAGE_NAMES, "Automatic"),
             }
     for name, (label, usual) in _SWITCHES.items():

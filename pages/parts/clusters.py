@@ -283,8 +283,8 @@ def show_map(run: OpenRun, found: Found) -> None:
     chart = charts.phrase_map(points, run.model.clusters(), highlight=highlight)
     show_chart(chart, points, "phrase-map", alt="The most used phrases, with similar ones together")
     st.caption(
-        f"The {len(points):,} most used phrases. Near means alike, and larger means used more. "
-        "Point at one to light up its cluster, and scroll to zoom."
+        f"The {len(points):,} most used phrases. Similar ones lie close together, and commoner "
+        "ones are larger. Point at one to light up its cluster, and scroll to zoom."
     )
 
 

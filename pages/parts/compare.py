@@ -198,7 +198,7 @@ def rank_blind(opened: OpenDocument, evaluation: "toc.Evaluation", setting: str)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     judge = ask_name(row)
     picked = row.multiselect(
-        "Rank the author against",
+        "Methods to rank beside the author's titles",
         offered,
         default=["hd", "fd"] if "hd" in offered else offered[:2],
         max_selections=2,
@@ -326,7 +326,9 @@ def _show_results(ranked: Sequence[LogEntry], item: Item) -> None:
         for place, (setting, described) in enumerate(settings.items()):
             table = toc.compare_rankings(_pairs(r for r in ranked if r.data["setting"] == setting))
             name = "pairwise_comparisons" + f"_{place + 1}" * bool(place)
-            _show_table(table, name, f"How often the first was ranked better: {plain(described)}")
+            _show_table(
+                table, name, f"How often the first of each pair ranked higher: {plain(described)}"
+            )
         rows = [
             (
                 judges[_person(author)],

@@ -136,7 +136,7 @@ def _headline(rows: pd.DataFrame, reference: str) -> str:
     if best["method"] == "always-yes":
         return f"No method has a better {measure} than always saying yes ({chance[column]:.2f})."
     name = best["name"] + " on gold clusters" * (best["clustering"] == "gold")
-    figures = f"{best[column]:.2f}. Always yes gets {chance[column]:.2f}"
+    figures = f"{best[column]:.2f}. Always saying yes gets {chance[column]:.2f}"
     return f"**{name}** has the best {measure}, {figures}."
 
 

@@ -127,7 +127,7 @@ def _choose_reference(scored: Tuning) -> Tuning:
     if not has_gold:
         link_to("annotate", "There are none yet: label some reviews")
     share = st.slider(
-        "Share of what they write about that authors also list",
+        "How much of what authors write about is also in their lists",
         help="A property with no gold labels is judged against the authors' lists of pros and "
         "cons, which are incomplete. This share corrects for that.",
         min_value=20,
@@ -152,14 +152,14 @@ def _offer_tuning(tuning: Tuning, draft: Draft) -> None:
         if len(best) < len(draft.saved):
             aim = f"reach {precision:.0%}" if precision else "be improved"
             outcome += (
-                f" The others cannot {aim}, or have under {Tuning.FEWEST_POSITIVES} cases that a "
-                "person labelled or listed."
+                f" The others cannot {aim}, or are known to be in fewer than "
+                f"{Tuning.FEWEST_POSITIVES} reviews."
             )
         tuned = tuning.figures(best).loc[list(best)]
         if everywhere := (tuned["predicted"] > _NEARLY_ALL * tuned["reviews"]).sum():
             outcome += (
                 f" :orange[**{everywhere} of them would be found in nearly every review.** Read "
-                "the reviews that they gain, or ask for a higher precision.]"
+                "the reviews that would be added, or ask for a higher precision.]"
             )
         st.session_state[_OUTCOME] = outcome
 
@@ -207,8 +207,9 @@ def show_property(tuning: Tuning, draft: Draft) -> None:
     with left.container(gap="xsmall"):
         _show_curve(tuning.curve(cluster), threshold)
         st.caption(
-            f"By the {plain(now['reference'])}, {now['positives']:,} of {now['reviews']:,} "
-            f"development reviews have it. This threshold finds it in {now['predicted']:,}."
+            f"According to the {plain(now['reference'])}, {now['positives']:,} of "
+            f"{now['reviews']:,} development reviews have it. This threshold finds it in "
+            f"{now['predicted']:,}."
         )
     with right.container(gap="xsmall"):
         flips = tuning.flips(cluster, saved, threshold)
@@ -266,7 +267,9 @@ def _show_flips(
     else:
         verb = "gain" if threshold < saved else "lose"
         count = f"1 review {verb}s" if len(flips) == 1 else f"{len(flips):,} reviews {verb}"
-        heading = f"**{count} the property,** compared with the saved {_written(saved)}."
+        heading = (
+            f"**{count} the property,** compared with the saved threshold of {_written(saved)}."
+        )
     # A review that does not list the property may still have it.
     badges = {True: ":green-badge[gold: yes]", False: ":red-badge[gold: no]"}
     badges = badges if has_gold else {True: ":green-badge[listed]"}

@@ -178,7 +178,7 @@ def step_through_beam(opened: OpenDocument, chosen: OpenTitleModel) -> None:
 def _show_global_step(contents: "toc.Contents", path: NodePath, key: str) -> None:
     st.caption(
         "The global model scores the best five again, beside the parent's and the siblings' "
-        "titles. It may pass over the highest for the sake of the sections that follow."
+        "titles. It may skip the highest-scoring title, so that later sections get better ones."
     )
     explained = (
         contents.explain(path, title).query("part == 'global'").assign(title=title)

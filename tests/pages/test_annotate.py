@@ -203,7 +203,7 @@ def test_a_file_is_imported_and_its_edit_disputed(tab, annotations, prepared, pr
     ann.run()
     ann.app.file_uploader[0].upload("bob.json", elsewhere.to_bytes())
     ann.run()
-    assert ann.app.success[0].value == "Entries added: 1. Here already: 0."
+    assert ann.app.success[0].value == "Edits and answers added: 1. Already here: 0."
     assert pros[0] not in annotations.model().thresholds
 
     ann = tab("History")

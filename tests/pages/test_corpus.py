@@ -128,7 +128,7 @@ def read_again(app, item, **roles):
 def test_another_reading_replaces_a_corpus_and_keeps_its_gold_clusters(open_page, cafes, workspace):
     add_gold_clusters(cafes, GOLD, "gold.csv")
     app = open_tab(open_page("corpus"), cafes, "Columns")
-    labelled(app.selectbox, "Every text is").select("cons")
+    labelled(app.selectbox, "The texts are").select("cons")
     labelled(app.selectbox, "Language").select("de")
     read_again(app, cafes, **{"Review text": ["text", "reply"]})
 

@@ -111,7 +111,7 @@ def test_annotators_labels_outrank_the_files_gold(page, annotations):
         ann.label(review, {"1": True})
     development = annotations.tune().figures().at["1", "reviews"]
     text = text_of(page())
-    assert "By the annotators' labels" in text
+    assert "According to the annotators' labels" in text
     assert f"{development} of {development} development reviews have it" in text
 
 

@@ -14,19 +14,19 @@ from pages.parts.annotate.session import Session
 _DISAGREEMENTS_A_PAGE = 5
 _OVERALL, _MODEL = "all properties", "the model"
 _COLUMNS: dict[str, Any] = {
-    "first": "Between",
-    "second": "And",
+    "first": "Annotator",
+    "second": "Compared with",
     "property": "Property",
     "reviews": "Reviews",
     "scope": st.column_config.TextColumn(
-        "On", help="Only the phrases that both checked, or all (unchecked ones agree)"
+        "Which phrases", help="Only the phrases that both checked, or all (unchecked ones agree)"
     ),
     "phrases": st.column_config.NumberColumn("Phrases", format="localized"),
     "same": st.column_config.NumberColumn("Same", format="%.2f", help="The share of equal answers"),
     "kappa": st.column_config.NumberColumn("Kappa", format="%.2f", help="Cohen's κ"),
     "rand": st.column_config.NumberColumn("Rand", format="%.2f"),
     "adjusted_rand": st.column_config.NumberColumn(
-        "Adjusted",
+        "Adjusted Rand",
         format="%.2f",
         help="Blank where both keep all the phrases together, or all apart",
     ),
@@ -47,7 +47,7 @@ def show_agreement(session: Session) -> None:
     if not found:
         return
     st.caption(
-        "Click the right answer. Until then the first answer holds for the clusters, and a "
+        "Click the right answer. Until then the earlier edit of a cluster applies, and a "
         "disputed label is left out of the gold standard."
     )
     for disagreement in found[ask_for_page(len(found), _DISAGREEMENTS_A_PAGE, "disagreements")]:
@@ -64,7 +64,7 @@ def _on_labels(session: Session) -> None:
     if table is None:
         return
     if table.empty:
-        st.caption("This needs labelled reviews.")
+        st.caption("No review has been labelled yet. Begin under Check findings.")
         return
     overall = table[table["property"] == _OVERALL].drop(columns="property")
     _show(overall, "Agreement on labels")
@@ -82,7 +82,7 @@ def _on_clusters(table: pd.DataFrame) -> None:
         help="The Rand index is high for almost any clustering. The adjusted one is 0 for chance.",
     )
     if table.empty:
-        st.caption("This needs an edit or an approval of a phrase or a cluster.")
+        st.caption("Nobody has edited or approved a phrase or a cluster yet.")
         return
     _show(table, "Agreement on clusters")
     download_table(table, "cluster-agreement")

@@ -115,7 +115,7 @@ def _next_question(session: Session, checks: pd.DataFrame, chosen: str | None) -
 
 def _ask_question(session: Session, question: Question, check: pd.Series) -> None:
     key = f"{question.id} {question.review}"
-    st.caption(f"Does this review say so? Question {check['done'] % A_ROUND + 1} of {A_ROUND}.")
+    st.caption(f"Does the review say this? Question {check['done'] % A_ROUND + 1} of {A_ROUND}.")
     st.subheader(f"{polarity_sign(question.polarity)} {plain(question.label)}", anchor=False)
     with st.container(border=True, height=230):
         _show_review(question)

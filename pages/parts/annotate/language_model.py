@@ -60,14 +60,14 @@ def _offer(session: Session, model: LanguageModel, name: tuple[str, str], is_fir
             "answered are not sent again.",
         )
         may_ask = session.name and item.access >= Access.ANNOTATE
-        label, kind = ("Revise the findings", "primary") if is_first else ("Go on", "secondary")
+        label, kind = ("Revise the findings", "primary") if is_first else ("Continue", "secondary")
         if st.button(label, key="revise", type=kind, disabled=not may_ask):  # type: ignore[arg-type]
             item.start(
                 name, lambda progress, stop: plan.run(budget, progress=stoppable(progress, stop))
             )
             st.rerun()
     if budget < plan.tokens:
-        st.caption("That is less than the plan, so it may stop early.")
+        st.caption("The budget is below the plan's estimate, so the revision may stop early.")
 
 
 def _show_revision(session: Session, revision: "reviews.Revision", key: str) -> None:

@@ -111,7 +111,7 @@ class Session:
 
     def finished(self, task: str, message: str) -> None:
         if skipped := self.skipped(task):
-            st.info(f"Only what you skipped is left: {len(skipped):,}.")
+            st.info(f"All is done except the {len(skipped):,} that you skipped.")
             st.button("Go through them", key=f"unskip_{task}", on_click=skipped.clear)
         else:
             st.success(message, icon=":material/done_all:")
@@ -144,7 +144,7 @@ def show_status(session: Session) -> None:
         st.caption("Each edit is saved at once, and applies on every page.")
     elif session.annotator.is_contested(last.id):
         st.caption(
-            f"{plain(last.summary)}. :orange[A colleague differs: settle it under Agreement.]"
+            f"{plain(last.summary)}. :orange[A colleague disagrees: settle it under Agreement.]"
         )
     else:
         st.caption(f":material/check: {plain(last.summary)}")

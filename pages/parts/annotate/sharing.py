@@ -61,7 +61,9 @@ def show_imports(session: Session) -> None:
         if wanted:
             _import(session, GivenFile(title, current(other).annotations.to_bytes()))
     if imported := st.session_state.pop(_IMPORTED, None):
-        st.success(f"Entries added: {imported.added:,}. Here already: {imported.known:,}.")
+        st.success(
+            f"Edits and answers added: {imported.added:,}. Already here: {imported.known:,}."
+        )
         show_warnings(imported.warnings)
 
 
@@ -95,8 +97,8 @@ def _refit(session: Session) -> None:
     st.caption(
         f"A new run keeps {len(pins):,} pinned phrases where they are, and learns the rest again. "
         "It inherits all the annotations. This run stays as it is.",
-        help="Pinned are the phrases that were checked, moved, merged or discarded, and the "
-        "commonest of each cluster that anybody has touched.",
+        help="A phrase is pinned if it was checked, moved, merged or discarded, or is among the "
+        "commonest of an edited cluster.",
     )
     if st.button("Refit with pins", key="refit", disabled=not pins):
         choose(add_once(("refit", session.run.item), partial(refit_with_pins, session.run.item)))

@@ -17,7 +17,6 @@ from pages.common import OpenRun, add_once, choose, link_to, plain
 from pages.common.corpora import show_reading_warnings
 from pages.common.files import GivenFile, ask_for_file, choose_columns
 from pages.common.messages import show_error, showing_errors
-from pages.parts.products.analyses import ARROWS, show_quotes_of_change
 from pages.parts.products.selection import (
     Selection,
     listed_button,
@@ -25,6 +24,7 @@ from pages.parts.products.selection import (
     show_quotes,
     title_of,
 )
+from pages.parts.products.trends import ARROWS, show_quotes_of_change
 
 _CHANGES_SHOWN = 4
 _NONE = {
@@ -59,7 +59,7 @@ def show_findings(selection: Selection) -> None:
             else:
                 st.caption(_NONE[name])
     with bottom[len(second)], st.container(gap="xsmall"):
-        st.markdown("#### Not in these findings")
+        st.markdown("#### What the findings miss")
         st.caption(plain(" ".join(notes.get(topic, "") for topic in ("general", "unexplained"))))
         view, label = (
             ("Unexplained", "Read them")
@@ -122,9 +122,9 @@ def _show_section(selection: Selection, rows: pd.DataFrame) -> None:
 @st.dialog("What the reviews say", width="medium")
 def _open_quotes(selection: Selection, row: Any) -> None:
     found, share = counted(row.reviews, "review"), plain(percent(row.share))
-    likely = plain(f"{percent(row.low)} to {percent(row.high)}")
+    interval = plain(f"{percent(row.low)} to {percent(row.high)}")
     figures = (
-        f"about {share}, likely {likely} · found in {found}"
+        f"about {share}, 95% interval {interval} · found in {found}"
         if row.corrected
         else f"{found} ({share})"
     )

@@ -196,7 +196,7 @@ def _show_clauses(selection: Selection, draft: OwnProperty) -> None:
     st.markdown(
         f"**{counted(count, 'review')}** ({plain(percent(count / len(selection.corpus)))}) "
         f":gray[by {'words and meaning' if by_meaning else 'words alone'}. "
-        "Right and Wrong settle a review, and shift the scores of similar ones.]"
+        "Mark a review Right or Wrong to decide it, and to teach the model about similar ones.]"
     )
     lists = {
         "Surest": matching,

@@ -243,7 +243,7 @@ def _quote(review: Review, mention: Any) -> str:
         after = after if end + _CONTEXT >= len(text) else after.rsplit(" ", 1)[0] + "…"
         before = "…" * bool(first) + text[first:start]
     else:
-        before, after = "Listed: " if mention.evidence else "No single clause says it. ", ""
+        before, after = "Listed: " if mention.evidence else "Found in the whole review. ", ""
     excerpt = marked(
         before + mention.evidence + after,
         [Mark(len(before), len(before) + len(mention.evidence), mention.polarity)],

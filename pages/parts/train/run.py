@@ -326,7 +326,7 @@ def step_through(run: Item) -> None:
     row.button(f"Make {most} draws", key="many_draws", on_click=steps.step, args=(most,))
     row.button("Start over", key="step_again", on_click=st.session_state.pop, args=(_STEPS, None))
     if steps.latest is None:
-        st.info("This run has nothing of that kind to draw.")
+        st.info("This run has no variable of that kind. Choose another.")
         return
     _show_draw(steps.latest, steps)
 

@@ -28,9 +28,11 @@ class Number(NamedTuple):
 
 NUMBERS = {
     "clusters": Number(
-        "Most clusters", "K. If empty: up to 100, or 20 for a thesis method.", unset="Automatic"
+        "Most clusters",
+        "The thesis's K. If left empty, 100, or 20 for a thesis method.",
+        unset="Automatic",
     ),
-    "chains": Number("Chains", "Independent starts. It takes two to judge convergence."),
+    "chains": Number("Chains", "Independent runs of the sampler. Judging convergence needs two."),
     "seed": Number("Seed", "The same reviews, settings and seed give the same model."),
     "min_count": Number(
         "Fewest uses of a phrase", "Rarer phrases are not sampled, and are placed afterwards."
@@ -217,7 +219,7 @@ def _show_matches(run: Item, other: Item) -> None:
                 format="%.2f",
                 min_value=0,
                 max_value=1,
-                help="The mentions in both clusters, over those in either",
+                help="The share of their mentions that the two clusters have in common",
             ),
         },
         placeholder="–",
