@@ -28,6 +28,7 @@ from core.reviews._methods.clauses.matcher import (
     DIMENSIONS,
     GENERAL_BLAME,
     GENERAL_PRAISE,
+    OUTPUTS,
     Encoded,
     Encodings,
     find_matcher,
@@ -149,13 +150,18 @@ class FindingReader(Reader):
         unread = self._unread(reviews)
         encoded = self._encode(texts, sizes, unread)
         posterior = scorer.findings.posterior(encoded.vectors, encoding.cues(encoded, signs), sizes)
-        support = self._routing.route(
-            self._support(texts, posterior),
-            lambda: encoded.vectors,
-            lambda cluster: 1 - posterior.places[:, self._other_side(cluster)],
-        ).clip(max=1)
+        support = self._support(texts, posterior)
+        if np.array_equal(scorer.property_of, self.properties.cluster_of):  # nothing was edited
+            support = support[:, : len(self.properties.ids)]
+        else:
+            support = self._routing.route(
+                support,
+                lambda: encoded.vectors,
+                lambda cluster: 1 - posterior.places[:, self._other_side(cluster)],
+            )
+        support = support.clip(0, 1)
         support[unread.repeat(sizes)] = 0
-        clarity = support * (encoded.vectors @ self._statements.T).clip(min=0)
+        clarity = support * (encoded.vectors @ self._statements.T).clip(0, np.inf)
         return Reading(
             self._pooled(support, sizes), sizes, spans, support, sentences, clarity, unread
         )
@@ -191,19 +197,17 @@ class FindingReader(Reader):
         return pooled(support, sizes)
 
     def _encode(self, texts: list[str], sizes: Integers, unread: Flags) -> Encoded:
-        """The encoder's time is spared on foreign reviews, and on the rest of a huge one."""
+        """Foreign reviews get zeros, and the rest of a huge one is read on its words."""
         places = np.arange(len(texts)) - (np.cumsum(sizes) - sizes).repeat(sizes)
-        is_spared = unread.repeat(sizes) | (places >= _ENCODED_A_REVIEW)
-        if not (self.has_encoder and is_spared.any()):
+        is_read, is_late = ~unread.repeat(sizes), self.has_encoder & (places >= _ENCODED_A_REVIEW)
+        if (is_read & ~is_late).all():
             return self._matcher.encode(texts)
-        parts = (
-            self._matcher.encode(list(compress(texts, ~is_spared))),
-            self.scorer.without_embeddings()
-            .encoding.matcher()
-            .encode([*compress(texts, is_spared)]),
-        )
-        joined = Encoded(*map(np.vstack, zip(*parts, strict=True)))
-        return joined.take(np.argsort(np.argsort(is_spared, kind="stable")))
+        outputs = np.zeros((len(texts), OUTPUTS), np.float32)
+        quick = self.scorer.without_embeddings().encoding.matcher()
+        for matcher, rows in ((self._matcher, is_read & ~is_late), (quick, is_read & is_late)):
+            if rows.any():
+                outputs[rows] = np.hstack(matcher.encode(list(compress(texts, rows))))
+        return Encoded(outputs[:, :DIMENSIONS], outputs[:, DIMENSIONS:])
 
     def _unread(self, reviews: Sequence[Review]) -> Flags:
         encoding = self.scorer.encoding
