@@ -3,7 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.text.english import tag
-from core.text.tokens import sentence_spans, stem, tokenize, whole_words, word_tokens, words
+from core.text.tokens import (
+    sentence_spans,
+    stem,
+    tokenize,
+    whole_words,
+    word_count,
+    word_tokens,
+    words,
+)
 
 
 @pytest.mark.parametrize(
@@ -72,3 +80,8 @@ def test_sentences(text, expected):
 def test_sentences_hold_all_the_text(text):
     joined = "".join(text[start:end] for start, end in sentence_spans(text))
     assert "".join(joined.split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(("text", "count"), [("", 0), (" x  y\n\tz ", 3), ("电池 ok", 3)])
+def test_words_are_counted(text, count):
+    assert word_count(text) == count

@@ -18,11 +18,23 @@ NOWHERE = -1  # in place of an index
 _STEPS = 127
 
 
+def row_lengths(matrix: Any) -> Floats:
+    """Of a dense or CSR matrix, as a column to divide by: it holds no zero."""
+    if sparse.issparse(matrix):
+        cells = matrix.data**2, matrix.indices, matrix.indptr
+        squares = sparse.csr_array(cells, matrix.shape) @ np.ones(matrix.shape[1], np.float32)
+    else:
+        squares = np.vecdot(matrix, matrix)
+    return np.asarray(np.maximum(np.sqrt(squares), 1e-9), np.float32)[:, None]
+
+
 def unit_rows(matrix: Any) -> Any:
     """A dense or sparse matrix with each row at length 1. Empty rows stay empty."""
-    lengths = np.sqrt((matrix * matrix).sum(axis=1))
-    scaled = matrix * (1 / np.maximum(lengths, 1e-9)).astype(np.float32)[:, None]
-    return scaled.tocsr() if sparse.issparse(scaled) else scaled
+    if not sparse.issparse(matrix):
+        return matrix / row_lengths(matrix)
+    matrix = matrix.tocsr()
+    scaled = matrix.data / row_lengths(matrix).repeat(np.diff(matrix.indptr))
+    return sparse.csr_array((scaled, matrix.indices, matrix.indptr), matrix.shape, copy=True)
 
 
 def to_bytes(vectors: Floats) -> NDArray[np.int8]:
@@ -58,6 +70,11 @@ def membership(groups: Integers, count: int) -> Sparse:
 def owners(sizes: Sequence[int] | Integers) -> Integers:
     """For runs of these sizes laid end to end, the run that each item is in."""
     return np.repeat(np.arange(len(sizes)), np.asarray(sizes, dtype=np.intp))
+
+
+def true_cells(flags: Flags) -> tuple[Integers, Integers]:
+    """As `np.nonzero` of a matrix, in a fraction of its time."""
+    return np.divmod(np.flatnonzero(flags), flags.shape[1])
 
 
 def dense(matrix: Any) -> Floats:

@@ -1,16 +1,16 @@
 """A corpus's own space: the matcher's vectors, whitened and joined with the clauses' words."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg, sparse
 
 from core._archive import require, saved
 from core._progress import Progress, silent
-from core.reviews._data.arrays import Floats, Sparse, dense, unit_rows
+from core.reviews._data.arrays import Floats, Sparse, dense, row_lengths, unit_rows
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     DIMENSIONS,
@@ -20,7 +20,7 @@ from core.reviews._methods.clauses.matcher import (
     Encoded,
     Matcher,
 )
-from core.reviews._methods.clauses.quick import MOST_RUNS_REMEMBERED, counted_in_runs, runs_by_text
+from core.reviews._methods.clauses.quick import QuickMatcher, Runs, TermCounter
 from core.text.languages import LANGUAGES
 from core.text.tokens import words
 
@@ -33,19 +33,24 @@ _WEIGHT_OF_WORDS = 0.7  # the length of a clause's words, beside a vector of len
 @saved("Projection")
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Words tell apart names and jargon, which the matcher has never met."""
+    """Words tell apart names and jargon, which the matcher has never met.
+
+    The space is that of the principal components of vector and words. Its basis is chosen so that
+    each whitened coordinate feeds one component, which spares every clause a matrix product.
+    """
 
     origin: Floats
     whitening: Floats
+    scales: Floats  # what each whitened coordinate adds to its component
     language: str
     stems: Sequence[str]
     rarities: Floats  # each stem's inverse document frequency
-    axes: Floats  # (DIMENSIONS + stems, DIMENSIONS): the principal ones of vector and words
+    axes: Floats  # (stems, DIMENSIONS): what each stem adds
 
     def __post_init__(self) -> None:
         require((len(self.origin), *self.whitening.shape) == (DIMENSIONS,) * 3, "sizes differ")
-        require(self.axes.shape == (DIMENSIONS + len(self.stems), DIMENSIONS), "sizes differ")
-        require(len(self.rarities) == len(self.stems), "sizes differ")
+        require(self.axes.shape == (len(self.stems), DIMENSIONS), "sizes differ")
+        require((len(self.rarities), len(self.scales)) == self.axes.shape, "sizes differ")
         require(self.language in LANGUAGES, "no such language")
 
     @classmethod
@@ -57,39 +62,45 @@ class Projection:
         uses = Counter(each for text in texts for each in dict.fromkeys(map(stem, words(text))))
         common = {each: n for each, n in uses.most_common(_MOST_STEMS) if n >= _FEWEST_USES}
         rarities = 1 + np.log(len(texts) / np.array(list(common.values()), dtype=np.float32))
-        axes = np.eye(DIMENSIONS + len(common), DIMENSIONS, dtype=np.float32)
-        blank = cls(origin, whitening, language, tuple(common), rarities, axes)
-        vectors, said = blank._parts(texts, encoded)
+        axes = np.zeros((len(common), DIMENSIONS), np.float16)
+        blank = cls(origin, whitening, _ONES, language, tuple(common), rarities, axes)
+        vectors, said = blank._parts(Runs.of(texts), encoded)
         weighted, by_word = vectors.T * weights, said.T @ sparse.diags_array(weights)
         both = by_word @ vectors
         gram = np.block([[weighted @ vectors, both.T], [both, dense(by_word @ said)]])
         # Or a small corpus would keep only what its own few clauses say.
         gram[range(DIMENSIONS), range(DIMENSIONS)] += 1
         axes = linalg.eigh(gram, subset_by_index=(len(common), len(gram) - 1))[1]
-        return cls(origin, whitening, language, blank.stems, rarities, axes.astype(np.float16))
+        left, scales, right = np.linalg.svd(axes[:DIMENSIONS].astype(np.float32))
+        axes = (axes[DIMENSIONS:] @ right.T).astype(np.float16)
+        return replace(blank, whitening=whitening @ left, scales=scales, axes=axes)
 
     def __call__(self, texts: Sequence[str], encoded: Encoded) -> Encoded:
-        vectors, said = self._parts(texts, encoded)
-        joined = vectors @ self._axes[:DIMENSIONS] + said @ self._axes[DIMENSIONS:]
-        return Encoded(unit_rows(joined), encoded.logits)
+        return self.of_runs(Runs.of(texts), encoded)
 
-    def _parts(self, texts: Sequence[str], encoded: Encoded) -> tuple[Floats, Sparse]:
-        counts, runs = runs_by_text(texts)
-        uses = counts @ counted_in_runs(runs, self._columns_of, len(self.stems))
+    def of_runs(self, runs: Runs, encoded: Encoded) -> Encoded:
+        vectors, said = self._parts(runs, encoded)
+        vectors *= self.scales
+        vectors += said @ self._axes
+        vectors /= row_lengths(vectors)
+        return Encoded(vectors, encoded.logits)
+
+    def _parts(self, runs: Runs, encoded: Encoded) -> tuple[Floats, Sparse]:
+        uses = self._stems.count(runs)
         uses.data = self.rarities[uses.indices]
-        vectors = unit_rows((encoded.vectors - self.origin) @ self.whitening)
+        vectors = (encoded.vectors - self.origin) @ self.whitening
+        vectors /= row_lengths(vectors)
         return vectors, _WEIGHT_OF_WORDS * unit_rows(uses)
 
     @cached_property
-    def _columns_of(self) -> Callable[[str], list[int]]:
+    def _stems(self) -> TermCounter:
         columns = {stem: column for column, stem in enumerate(self.stems)}
         stem = LANGUAGES[self.language].stem
 
-        @lru_cache(MOST_RUNS_REMEMBERED)
         def columns_of(run: str) -> list[int]:
             return [columns[each] for each in map(stem, words(run)) if each in columns]
 
-        return columns_of
+        return TermCounter(columns_of, len(self.stems))
 
     @cached_property
     def _axes(self) -> Floats:
@@ -99,8 +110,10 @@ class Projection:
         return {name: value for name, value in vars(self).items() if name[0] != "_"}  # no caches
 
 
-_IDENTITY = np.eye(DIMENSIONS, dtype=np.float32)
-NO_PROJECTION = Projection(0 * _IDENTITY[0], _IDENTITY, "en", (), np.zeros(0, "f4"), _IDENTITY)
+_ONES = np.ones(DIMENSIONS, np.float32)
+NO_PROJECTION = Projection(
+    0 * _ONES, np.diag(_ONES), _ONES, "en", (), np.zeros(0, "f4"), np.zeros((0, DIMENSIONS), "f2")
+)
 
 
 def _whitening(encoded: Encoded, weights: Floats) -> tuple[Floats, Floats]:
@@ -128,4 +141,7 @@ class Projected(Matcher):
     projection: Projection
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
-        return self.projection(texts, self.matcher.encode(texts, progress))
+        runs = Runs.of(texts)
+        if isinstance(self.matcher, QuickMatcher):
+            return self.projection.of_runs(runs, self.matcher.encode_runs(runs))
+        return self.projection.of_runs(runs, self.matcher.encode(texts, progress))

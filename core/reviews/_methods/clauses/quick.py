@@ -4,19 +4,23 @@ For English it is a small shipped network that imitates the encoder. A fit adds 
 reviews' words, which mend what that network misses, and are all there is in other languages.
 """
 
+from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import chain
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import linalg, sparse
 
 from core._archive import require, saved
 from core._progress import Progress, silent
-from core.reviews._data.arrays import Floats, Sparse, unit_rows
+from core.reviews._data.arrays import Floats, Sparse, row_lengths, unit_rows
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     DIMENSIONS,
@@ -29,11 +33,49 @@ from core.reviews._methods.clauses.matcher import (
 )
 from core.text.embeddings import read_tokenizer
 from core.text.languages import Language
-from core.text.runs import runs_of
 from core.text.tokens import words
 
-_MOST_WORDS, MOST_RUNS_REMEMBERED = 3000, 200_000
+_MOST_WORDS, _MOST_RUNS_REMEMBERED = 3000, 200_000
 _RIDGE = 0.6
+
+
+class Runs(NamedTuple):
+    """Texts cut at their spaces, so that work on a run of characters is done once for all uses."""
+
+    counts: Sparse  # (texts, distinct)
+    distinct: list[str]  # "" is among them where a text starts or ends with a space
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Runs":
+        try:
+            strings = pa.array(texts, pa.string())
+        except UnicodeEncodeError:  # half of an emoji, which is no part of a word
+            strings = pa.array([text.encode(errors="replace") for text in texts], pa.string())
+        split = pc.ascii_split_whitespace(strings)
+        coded = split.flatten().dictionary_encode()
+        distinct = coded.dictionary.to_numpy(zero_copy_only=False).tolist()
+        cells = np.ones(len(coded), np.float32), coded.indices.to_numpy(), split.offsets.to_numpy()
+        return cls(sparse.csr_array(cells, (len(texts), len(distinct))), distinct)
+
+
+class TermCounter(dict[str, bytes]):
+    """Counts words, stems or pieces in texts. It remembers each run's, packed to join quickly."""
+
+    def __init__(self, terms_of: Callable[[str], list[int]], terms: int) -> None:
+        self._terms_of, self._terms = terms_of, terms
+
+    def __missing__(self, run: str) -> bytes:
+        if len(self) >= _MOST_RUNS_REMEMBERED:
+            self.clear()
+        return self.setdefault(run, array("i", self._terms_of(run)).tobytes())
+
+    def count(self, runs: Runs) -> Sparse:
+        """(texts, terms)"""
+        packed = list(map(self.__getitem__, runs.distinct))
+        columns = np.frombuffer(b"".join(packed), np.int32)
+        ends = np.fromiter(map(len, [b"", *packed]), np.int32).cumsum(dtype=np.int32)
+        cells = np.ones(len(columns), np.float32), columns, ends // columns.itemsize
+        return runs.counts @ sparse.csr_array(cells, (len(packed), self._terms))
 
 
 @saved("QuickMatcher")
@@ -65,10 +107,9 @@ class QuickMatcher(Matcher):
         """By ridge regression, to give what an encoder gave for these texts."""
         known = tuple(_commonest_words(texts))
         blank = cls(is_english, known, np.zeros((len(known) + 1, OUTPUTS), dtype=np.float16))
-        errors = np.hstack(wanted) - np.hstack(blank.encode(texts))
-        uses = sparse.hstack(
-            [blank._uses(*runs_by_text(texts)), np.ones((len(texts), 1), "f4")], "csr"
-        )
+        runs = Runs.of(texts)
+        errors = np.hstack(wanted) - np.hstack(blank.encode_runs(runs))
+        uses = sparse.hstack([blank._uses(runs), np.ones((len(texts), 1), "f4")], "csr")
         gram = (uses.T @ uses).toarray() + _RIDGE * np.eye(uses.shape[1], dtype=np.float32)
         table = linalg.solve(gram, uses.T @ errors, assume_a="pos", overwrite_a=True)
         return cls(is_english, known, table.astype(np.float16))
@@ -81,29 +122,23 @@ class QuickMatcher(Matcher):
         return QuickMatcher(self.is_english, (*self.words, *(other.words[r] for r in rows)), table)
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Encoded:
-        counts, runs = runs_by_text(texts)
-        outputs = self._uses(counts, runs) @ self._table[:-1] + self._table[-1]
+        return self.encode_runs(Runs.of(texts))
+
+    def encode_runs(self, runs: Runs) -> Encoded:
+        outputs = self._uses(runs) @ self._table[:-1]
+        outputs += self._table[-1]
         if self.is_english:
-            vectors, logits = _network(
-                counts @ counted_in_runs(runs, _pieces, len(_piece_vectors()))
-            )
-            outputs[:, :DIMENSIONS] += vectors
-            outputs[:, DIMENSIONS:] += logits
+            outputs += _network().outputs(runs)
         return Encoded.of(outputs)
 
-    def _uses(self, counts: Sparse, runs: list[str]) -> Sparse:
+    def _uses(self, runs: Runs) -> Sparse:
         """(texts, words), with each row at length 1."""
-        return unit_rows(counts @ counted_in_runs(runs, self._rows_of, len(self.words)))
+        return unit_rows(self._words.count(runs))
 
     @cached_property
-    def _rows_of(self) -> Callable[[str], list[int]]:
+    def _words(self) -> TermCounter:
         rows = {word: row for row, word in enumerate(self.words)}
-
-        @lru_cache(MOST_RUNS_REMEMBERED)
-        def rows_of(run: str) -> list[int]:
-            return [rows[word] for word in words(run) if word in rows]
-
-        return rows_of
+        return TermCounter(lambda run: [rows[w] for w in words(run) if w in rows], len(self.words))
 
     @cached_property
     def _table(self) -> Floats:
@@ -121,40 +156,29 @@ def _commonest_words(texts: Sequence[str]) -> dict[str, int]:
     return dict(uses.most_common(_MOST_WORDS))
 
 
-def runs_by_text(texts: Sequence[str]) -> tuple[Sparse, list[str]]:
-    """How often each text has each of the runs of characters between spaces."""
-    runs = runs_of(texts)
-    ends = np.searchsorted(runs.texts, np.arange(len(texts) + 1)).astype(np.int32)
-    ones, shape = np.ones(len(runs.numbers), np.float32), (len(texts), len(runs.distinct))
-    return sparse.csr_array((ones, runs.numbers, ends), shape), runs.distinct
+class _Network:
+    """The shipped one: a sum of word pieces' vectors, and a hidden layer that corrects it."""
+
+    def __init__(self) -> None:
+        archive = shipped("quick")
+        self._arrays, self._vectors = archive.arrays, dequantized(archive.arrays, "pieces")
+        tokenize = read_tokenizer(archive.data["tokenizer"])
+        self._pieces = TermCounter(lambda run: tokenize(run)[1:-1], len(self._vectors))
+
+    def outputs(self, runs: Runs) -> Floats:
+        """In place where it can be, as a new array for each step costs as much as the step."""
+        arrays = self._arrays
+        sums = self._pieces.count(runs) @ self._vectors
+        sums += arrays["start"]
+        sums /= row_lengths(sums)
+        hidden = sums @ arrays["hidden"].T
+        hidden += arrays["hidden_bias"]
+        outputs: Floats = hidden.clip(0, np.inf, out=hidden) @ arrays["output"].T
+        outputs += arrays["output_bias"]
+        vectors = outputs[:, :DIMENSIONS]
+        vectors += sums
+        vectors /= row_lengths(vectors)
+        return outputs
 
 
-def counted_in_runs(runs: list[str], columns_of: Callable[[str], list[int]], width: int) -> Sparse:
-    rows = list(map(columns_of, runs))
-    columns = np.fromiter(chain.from_iterable(rows), np.int32)
-    ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return sparse.csr_array((np.ones(len(columns), np.float32), columns, ends), (len(rows), width))
-
-
-def _network(pieces: Sparse) -> Encoded:
-    arrays = shipped("quick").arrays
-    sums = unit_rows(pieces @ _piece_vectors() + arrays["start"])
-    hidden = np.maximum(sums @ arrays["hidden"].T + arrays["hidden_bias"], 0)
-    outputs = hidden @ arrays["output"].T + arrays["output_bias"]
-    outputs[:, :DIMENSIONS] += sums
-    return Encoded.of(outputs)
-
-
-@cache
-def _piece_vectors() -> Floats:
-    return dequantized(shipped("quick").arrays, "pieces")
-
-
-@lru_cache(MOST_RUNS_REMEMBERED)
-def _pieces(run: str) -> list[int]:
-    return _tokenizer()(run)[1:-1]
-
-
-@cache
-def _tokenizer() -> Callable[[str], list[int]]:
-    return read_tokenizer(shipped("quick").data["tokenizer"])
+_network = cache(_Network)
