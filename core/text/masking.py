@@ -12,7 +12,8 @@ _CUE_LENGTH = 40  # characters
 # An author's country is unknown. America's plan tells a number from the digits beside it, and
 # Germany's has national numbers of every length.
 _REGIONS = ("US", "DE")
-_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+_ASCII_GAPS = b" .-()/"  # that may stand between the digits of a number
+_DIGIT_OR_NOT = bytes(b"x0"[chr(code).isdecimal()] for code in range(256))
 
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏЀ-ӿ"  # not \w, which in Chinese would take the whole sentence
 _NAME = rf"[{_LETTERS}\d_%+-]"
@@ -42,12 +43,14 @@ _CUE = re.compile(
 )
 
 
+@lru_cache(maxsize=2048)  # a batch of reviews is cut, tested for its language and quoted
 def masked(text: str) -> str:
     """`text` with a block for each of their characters, so that every offset still holds."""
     if "@" in text or "＠" in text or "[at]" in text or "(at)" in text:
         text = _EMAIL.sub(lambda address: MASK * len(address[0]), text)
-    # Nearly all texts end here, as counting digits is many times as fast as any search.
-    if text.isascii() and len(text.encode().translate(None, _NOT_DIGITS)) < _FEWEST_DIGITS:
+    # Nearly all texts end here, and many times as fast as by the pattern.
+    shapes = text.encode(errors="replace").translate(_DIGIT_OR_NOT, _ASCII_GAPS)
+    if text.isascii() and b"0" * _FEWEST_DIGITS not in shapes:
         return text
     if not _DIGITS.search(text):
         return text

@@ -105,9 +105,8 @@ class Cutter:
         firsts = np.cumsum([0, *(len(body) + 1 for body in bodies)])
         characters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
         stops = _found(_STATEMENT_ENDS, text)
-        found = _trimmed(text, self._stretches(text, characters, stops))
-        texts = [text[start:end] for start, end in found]
-        spans = _as_array(found)
+        spans = _trimmed(text, characters, self._stretches(text, characters, stops))
+        texts = [text[start:end] for start, end in zip(*spans.T.tolist(), strict=True)]
         owners = np.searchsorted(firsts, spans[:, 0], side="right") - 1
         spans = np.c_[spans, _sentences(spans, characters, stops)] - firsts[owners, None]
         if listed := [row for row, review in enumerate(reviews) if listed_clauses(review)]:
@@ -210,14 +209,17 @@ def _divided(spans: Spans, cuts: Spans, spaces: Integers, fewest: int) -> Spans:
     return np.sort(np.r_[spans, cuts[taken]], axis=None).reshape(-1, 2)
 
 
-def _trimmed(text: str, stretches: Spans) -> list[Span]:
+def _trimmed(text: str, characters: Integers, stretches: Spans) -> Spans:
     """Those that have a letter, without spaces and commas at their ends, and none too long."""
-    spans: list[Span] = []
-    for start, end in zip(*stretches.T.tolist(), strict=True):
-        if 0 < end - start <= _LONGEST and text[start].isalpha() and text[end - 1].isalnum():
-            spans.append((start, end))  # as nearly all are, which spares them the search
-            continue
-        for piece in _PIECE.finditer(text, start, end):
-            if _LETTER.search(clause := piece[0].rstrip(", \t\r")):
-                spans.append((piece.start(), piece.start() + len(clause)))
-    return spans
+    stretches = stretches[stretches[:, 0] < stretches[:, 1]]
+    (starts, ends), letters = stretches.T, characters.view("<U1")
+    # Nearly all are so already, which spares them the search.
+    is_trim = np.strings.isalpha(letters[starts]) & np.strings.isalnum(letters[ends - 1])
+    is_trim &= ends - starts <= _LONGEST
+    pieces = (
+        (piece.start(), piece.start() + len(clause))
+        for stretch in stretches[~is_trim].tolist()
+        for piece in _PIECE.finditer(text, *stretch)
+        if _LETTER.search(clause := piece[0].rstrip(", \t\r"))
+    )
+    return np.sort(np.r_[stretches[is_trim], _as_array(pieces)], axis=0)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
 
+from core._tables import in_natural_order
 from core.reviews._data.arrays import NOWHERE, Flags, Integers
 from core.reviews._summary.periods import Period, choose_period, cut, dates_in_words, ends_in_words
 from core.reviews._summary.scan import (
@@ -198,7 +198,7 @@ def _version(change: Change, observations: Observations) -> str | None:
     rows &= (days <= last) & ~versions.isna() & (versions != POOLED)
     has = pd.Series(observations.found[rows, change.column], dtype=float)
     counts = has.groupby(np.asarray(versions[rows])).agg(["sum", "size"])
-    counts = counts.loc[natsorted(counts.nlargest(_MOST_VERSIONS, "size").index)]
+    counts = counts.loc[in_natural_order(counts.nlargest(_MOST_VERSIONS, "size").index)]
     firsts, ends = np.triu_indices(len(counts) + 1, 1)
     # The oldest version brought nothing.
     is_run = (firsts > 0) & (counts["size"].to_numpy()[firsts] >= FEWEST_IN_A_WINDOW)

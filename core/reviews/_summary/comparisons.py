@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted, ns
 from scipy import linalg, sparse, stats
 
 from core._errors import InputError
+from core._tables import in_natural_order
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
 from core.reviews._summary.proportions import discoveries, standing_out, totals_by, wilson_interval
 from core.reviews._summary.shares import Shares, find_name, signed_names
@@ -145,8 +145,7 @@ def _varies(values: pd.Categorical) -> bool:
 def _pooled(values: pd.Categorical) -> tuple[list[str], Integers]:
     sizes = values.value_counts().drop([POOLED, _BLANK], errors="ignore")
     large = sizes[sizes >= FEWEST_IN_A_GROUP].nlargest(_MOST_GROUPS).index
-    # 4.9 comes before 4.10, as versions do.
-    names = [*natsorted(large, alg=ns.IGNORECASE), POOLED, _BLANK]
+    names = [*in_natural_order(large), POOLED, _BLANK]
     places = pd.Index(names).get_indexer(values.categories)
     blank = len(names) - (1 if values.isna().sum() >= FEWEST_IN_A_GROUP else 2)
     groups = np.append(np.where(places == NOWHERE, len(large), places), blank)[values.codes]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control, hypergeom, norm
 
-from core.reviews._data.arrays import Flags, Floats, Integers
+from core.reviews._data.arrays import Flags, Floats, Integers, true_cells
 
 _FALSE_ALARMS = 0.05
 _Z = norm.ppf(0.975)
@@ -12,7 +12,7 @@ _Z = norm.ppf(0.975)
 
 def totals_by(groups: Integers, found: Flags, count: int) -> Integers:
     """(groups, properties): how many reviews of each of `count` groups have each property."""
-    rows, columns = np.nonzero(found)
+    rows, columns = true_cells(found)
     cells = groups[rows].astype(np.int64) * found.shape[1] + columns
     return np.bincount(cells, minlength=count * found.shape[1]).reshape(count, found.shape[1])
 

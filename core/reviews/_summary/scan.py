@@ -6,6 +6,7 @@ then cut at that window, and each part is scanned again: Olshen's circular binar
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +17,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.stats import chi2
 
-from core.reviews._data.arrays import Flags, Floats, Integers
+from core.reviews._data.arrays import Flags, Floats, Integers, true_cells
 from core.reviews._summary.proportions import totals_by
 
 YEAR, RECENT = 365, 183  # days
@@ -214,13 +215,21 @@ def limits_by_shuffling(
     """Dates are shuffled within each product. The reviews come in the order of their products."""
     count = _SHUFFLES if len(days) < _MANY else _SHUFFLES_OF_MANY
     scans = [_ShuffledScan(series, rows, days, found) for rows, series in scanned]
-    draw, largest = np.random.default_rng(0), np.zeros((count, 2))
     keys = products.astype(np.min_scalar_type(products.max()))  # small integers sort by radix
-    at_once = max(_SHUFFLED_AT_ONCE // len(days), 1)
-    for some in np.array_split(largest, -(-count // min(at_once, 50))):
-        orders = np.array([draw.permutation(len(days)) for _ in some])
-        orders = np.take_along_axis(orders, np.argsort(keys[orders], kind="stable"), axis=1)
-        some[:] = np.max([scan.largest(orders) for scan in scans], axis=0)
+    draw, rows = np.random.default_rng(0), np.arange(len(days), dtype=np.int32)
+    at_once = int(np.clip(_SHUFFLED_AT_ONCE // len(days), 1, 50))
+
+    def scanned_after(shuffles: Sequence[Integers]) -> Floats:
+        orders = np.array([each.take(keys.take(each).argsort(kind="stable")) for each in shuffles])
+        return np.asarray(np.max([scan.largest(orders) for scan in scans], axis=0))
+
+    with ThreadPoolExecutor(1) as pool:  # which scans while the next shuffles are drawn
+        parts: list[Future[Floats]] = []
+        for done in range(0, count, at_once):
+            shuffles = [draw.permutation(rows) for _ in range(min(at_once, count - done))]
+            wait(parts[-1:])
+            parts.append(pool.submit(scanned_after, shuffles))
+    largest = np.vstack([part.result() for part in parts], dtype=float)
     largest.sort(axis=0)
     # The margin is for ties, which the shuffles' shorter floats would break.
     return Limits(
@@ -240,12 +249,13 @@ class _ShuffledScan:
         places = np.searchsorted(edges, np.searchsorted(series.days, days[rows]), "right")
         self._shape = len(edges) + 1, len(present)
         self._cells = (places * len(present)).astype(np.int32)
-        self._rows, self._columns = np.nonzero(found[rows][:, present])
+        self._rows, self._columns = true_cells(found[rows].take(present, axis=1))
 
     def largest(self, orders: Integers) -> Floats:
         """(shuffles, 2). Each row of `orders` says whose date each review takes."""
         size = self._shape[0] * self._shape[1]
-        cells = self._cells[orders[:, self._first :][:, self._rows] - self._first] + self._columns
+        dated = orders.take(self._first + self._rows, axis=1) - self._first
+        cells = self._cells.take(dated) + self._columns
         counts = np.array([np.bincount(each, minlength=size) for each in cells])
         totals = counts.reshape(len(orders), *self._shape).cumsum(axis=1, dtype=np.float32)
         ratios = self._series.ratios(self._windows, totals[:, self._edges.reshape(-1, 4)])

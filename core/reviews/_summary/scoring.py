@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from core._progress import Progress, available_cores, silent
-from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, owners
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, owners, true_cells
 from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Keyphrase, Polarity, Review
 from core.reviews._data.phrases import SIGNS, phrase_id
@@ -39,7 +39,7 @@ _ABOVE_ZERO = 1e-9
 _LONG_QUOTE = 1500  # characters, at which a quote counts for half
 _MOST_PHRASES_REMEMBERED = 200_000
 
-_BATCHES_ALONE = 8  # which take about as long as starting a process does
+_BATCHES_ALONE = 24  # on two cores, so many are read sooner without starting processes
 _MOST_WORKERS = 3  # one process reads the file, and cannot keep more of them busy
 # More than the waiting batches hold. Otherwise they age, and set off a search of all memory.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
@@ -185,7 +185,7 @@ class ScoredBatch:
         counts = (properties["kind"] != "general").to_numpy()
         sides = properties["polarity"].fillna("").to_numpy(str)[:, None] == ["+", "-"]
 
-        rows, columns = np.nonzero((scored | listed) & counts)
+        rows, columns = true_cells((scored | listed) & counts)
         found, places = scored[rows, columns], spans[rows, columns]
         in_text = found & is_written[rows, columns] & (places[:, 1] > 0)
         quoted = found & ((places[:, 1] > 0) | ~listed[rows, columns])
@@ -307,31 +307,37 @@ def match_batches(
     predictor: Predictor, batches: Iterator[Sequence[Review]], lists: bool
 ) -> Iterator[tuple[Sequence[Review], Matches]]:
     """Each batch with its matches, in order, and the same whatever the number of cores."""
-    scorer, workers = BatchScorer(predictor), min(available_cores(), _MOST_WORKERS)
+    workers = min(available_cores(), _MOST_WORKERS)
     # The encoder has threads of its own. Work on words is mostly Python, which needs processes.
     # A daemon, such as a worker of the caller's own pool, may start none.
     alone = workers == 1 or predictor.reads_with_embeddings or current_process().daemon
-    for batch in islice(batches, None if alone else _BATCHES_ALONE):
-        yield batch, scorer.match(batch, lists)
-    if (following := next(batches, None)) is None:
+    first = [] if alone else list(islice(batches, _BATCHES_ALONE + 1))
+    batches = chain(first, batches)
+    if len(first) <= _BATCHES_ALONE:
+        scorer = BatchScorer(predictor)
+        yield from ((batch, scorer.match(batch, lists)) for batch in batches)
         return
     # Unlike the standard library's, its processes do not run the user's script again.
-    from loky import ProcessPoolExecutor
+    from joblib.externals.loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
         workers, initializer=_start, initargs=(predictor, lists), env=_ONE_THREAD | _KEEPING_MEMORY
     )
     waiting: deque[tuple[Sequence[Review], Future[Matches]]] = deque()
+
+    def oldest() -> tuple[Sequence[Review], Matches]:
+        batch, result = waiting.popleft()
+        return batch, result.result()
+
     usual = gc.get_threshold()[0]
     gc.set_threshold(usual and _OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        while following is not None or waiting:
-            if following is not None and len(waiting) < 3 * workers:
-                waiting.append((following, pool.submit(_match, _as_tuples(following))))
-                following = next(batches, None)
-            else:
-                batch, result = waiting.popleft()
-                yield batch, result.result()
+        for batch in batches:
+            waiting.append((batch, pool.submit(_match, _as_tuples(batch))))
+            if len(waiting) == 3 * workers:
+                yield oldest()
+        while waiting:
+            yield oldest()
     finally:
         if usual != _OBJECTS_BETWEEN_COLLECTIONS:  # or another thread's summary will restore it
             gc.set_threshold(usual)
