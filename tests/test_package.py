@@ -1,10 +1,11 @@
-"""The package as a whole: its two names, its lazy loading, and one meaning for each class name."""
+"""The package as a whole: its two names, its lazy loading, its class names, its requirements."""
 
 import ast
+import re
 import subprocess
 import sys
 from collections import Counter
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,14 @@ import pytest
 import core
 
 ROOT = Path(__file__).resolve().parents[1]
+# Each is imported, and comes with the requirement that chooses its version.
+BROUGHT_BY = {
+    "joblib": "scikit-learn",
+    "llvmlite": "numba",
+    "pyarrow": "streamlit",
+    "rich": "typer",
+    "threadpoolctl": "scikit-learn",
+}
 
 
 @pytest.mark.parametrize("name", ["charts", "reviews", "samples", "toc"])
@@ -43,3 +52,29 @@ def test_no_two_classes_of_core_share_a_name():
     )
     repeated = {name: count for name, count in names.items() if count > 1}
     assert repeated == {"Evaluation": 2}  # `reviews.Evaluation` and `toc.Evaluation` are public
+
+
+def package_names(requirements):
+    return {re.match(r"[\w.-]+", line)[0].lower().replace("_", "-") for line in requirements}
+
+
+def test_the_requirements_are_what_is_imported():
+    modules = set()
+    for path in [*ROOT.glob("core/**/*.py"), *ROOT.glob("pages/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                modules.update(alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                modules.add(node.module.partition(".")[0])
+    providers = metadata.packages_distributions()
+    outside = modules - sys.stdlib_module_names - {"core", "pages"}
+    imported = package_names(name for module in outside for name in providers[module])
+    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    listed = package_names(line for line in lines if not line.startswith("#"))
+
+    assert imported - listed <= BROUGHT_BY.keys()
+    assert listed - imported == {"cryptography", "ml-dtypes", "pytest", "socksio"}
+    for package, requirement in BROUGHT_BY.items():
+        always = (line for line in metadata.requires(requirement) if ";" not in line)
+        assert requirement in listed
+        assert package in package_names(always)
