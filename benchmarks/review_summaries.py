@@ -41,7 +41,6 @@ def write_site(source: Path, site: Path, size: int) -> None:
 def train(source: Path, size: int, model_file: Path) -> tuple[list[str], list[list[str]]]:
     """Saves a model, and gives the peer the same reviews with the clusters that they list."""
     from core import reviews
-    from core.reviews._data.phrases import phrase_id
 
     corpus = reviews.Corpus(tuple(islice(reviews.stream(source), size)))
     model = reviews.fit(corpus, reviews.Settings.preset("quick"))
@@ -49,7 +48,7 @@ def train(source: Path, size: int, model_file: Path) -> tuple[list[str], list[li
         raise SystemExit(" ".join(["The default needs its encoder.", *model.warnings]))
     model.save(model_file)
     homes = model.phrases().dropna(subset="cluster").set_index("id")["cluster"].to_dict()
-    listed = [[homes[p] for p in map(phrase_id, r.keyphrases) if p in homes] for r in corpus]
+    listed = [[homes[p.id] for p in r.keyphrases if p.id in homes] for r in corpus]
     return [review.text for review in corpus], listed
 
 

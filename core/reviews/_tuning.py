@@ -19,7 +19,6 @@ from core._progress import Progress, resolve_progress
 from core.reviews._data.arrays import Flags, Floats, Integers
 from core.reviews._data.clauses import listed_clauses, text_of
 from core.reviews._data.corpus import Corpus, Review
-from core.reviews._data.phrases import phrase_id
 from core.reviews._data.properties import LOWEST_THRESHOLD
 from core.reviews._model import Model
 from core.reviews._thresholds import LISTED_SHARE, Curve
@@ -72,7 +71,7 @@ def _listed_reference(model: Model, reviews: Sequence[Review]) -> pd.DataFrame:
     """A review that lists nothing at all says nothing either way."""
     cluster_of = model.phrases().set_index("id")["cluster"].to_dict()
     found = {
-        review.id: {cluster_of.get(phrase_id(phrase)) for phrase in review.keyphrases}
+        review.id: {cluster_of.get(phrase.id) for phrase in review.keyphrases}
         for review in reviews
         if review.keyphrases
     }

@@ -22,10 +22,6 @@ POLARITIES: dict[int, Polarity] = {1: "+", -1: "-", 0: None}
 SIGNS = {polarity: sign for sign, polarity in POLARITIES.items()}
 
 
-def phrase_id(phrase: Keyphrase) -> str:
-    return phrase.id
-
-
 def phrase_of(identity: str) -> Keyphrase:
     """A phrase that has this id."""
     polarity = next((sign for sign in SIGNS if sign and identity.startswith(sign)), None)
@@ -50,7 +46,7 @@ class Phrases:
     def of(cls, reviews: Iterable[Review]) -> "Phrases":
         spellings: dict[str, Counter[Keyphrase]] = defaultdict(Counter)
         for review in reviews:
-            for identity, phrase in {phrase_id(p): p for p in review.keyphrases}.items():
+            for identity, phrase in {p.id: p for p in review.keyphrases}.items():
                 if identity.lstrip("+-"):
                     spellings[identity][phrase] += 1
         ids = sorted(spellings, key=lambda name: (-spellings[name].total(), len(name), name))
@@ -104,7 +100,7 @@ class Phrases:
 
     def listings(self, reviews: Iterable[Review]) -> Sparse:
         """(reviews, phrases), with a 1 where the review lists the phrase."""
-        listed = (set(map(phrase_id, review.keyphrases)) for review in reviews)
+        listed = ({phrase.id for phrase in review.keyphrases} for review in reviews)
         rows = [sorted(self.rows[name] for name in names if name in self.rows) for names in listed]
         return count_rows(rows, len(self))
 

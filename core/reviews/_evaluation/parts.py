@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Corpus, Keyphrase
-from core.reviews._data.phrases import phrase_id
 
 _TRAINING, _DEVELOPMENT, _TEST = 0.5, 0.15, 0.35
 
@@ -49,12 +48,8 @@ def _with_bodies(corpus: Corpus) -> Corpus:
 
 def properties_by_id(clusters: Mapping[Keyphrase, str]) -> dict[str, str]:
     """The property of each phrase that has one."""
-    return {
-        phrase_id(phrase): name
-        for phrase, name in clusters.items()
-        if name.casefold() != NO_PROPERTY
-    }
+    return {phrase.id: name for phrase, name in clusters.items() if name.casefold() != NO_PROPERTY}
 
 
 def listed_properties(phrases: Iterable[Keyphrase], properties: Mapping[str, str]) -> set[str]:
-    return {properties[name] for name in map(phrase_id, phrases) if name in properties}
+    return {properties[phrase.id] for phrase in phrases if phrase.id in properties}

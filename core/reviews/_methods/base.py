@@ -15,7 +15,7 @@ from core._errors import InputError
 from core._progress import Progress
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
 from core.reviews._data.corpus import Corpus, Keyphrase
-from core.reviews._data.phrases import Phrases, phrase_id
+from core.reviews._data.phrases import Phrases
 from core.reviews._methods import METHODS
 from core.reviews._methods.diagnosis import Diagnosis
 from core.reviews._methods.fitted import Fitted
@@ -71,7 +71,7 @@ class Pins:
 
 
 def by_phrase_id(pinned: Pinned) -> dict[str, str | None]:
-    return {key if isinstance(key, str) else phrase_id(key): name for key, name in pinned.items()}
+    return {key if isinstance(key, str) else key.id: name for key, name in pinned.items()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ from core._progress import Progress, available_cores, silent
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, owners, true_cells
 from core.reviews._data.clauses import listed_clauses
 from core.reviews._data.corpus import Keyphrase, Polarity, Review
-from core.reviews._data.phrases import SIGNS, phrase_id
+from core.reviews._data.phrases import SIGNS
 from core.reviews._data.properties import OwnProperty, own_table
 from core.reviews._methods.clauses.matcher import Matcher
 from core.reviews._prediction.adaptation import Adaptation, Adapted
@@ -286,7 +286,7 @@ class BatchScorer:
             self._seen.clear()
         new = []
         for phrase in dict.fromkeys(p for p in phrases if p not in self._seen):
-            if (column := self._trained.get(phrase_id(phrase))) is None:
+            if (column := self._trained.get(phrase.id)) is None:
                 new.append(Review("", "", (phrase,)))
             else:
                 self._seen[phrase] = column, _MEMBER

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from core import InputError, reviews, samples
-from core.reviews._data.phrases import phrase_id, phrases_in_texts
+from core.reviews._data.phrases import phrases_in_texts
 from core.reviews._methods.thesis.naming import find_subjects, gist
 
 
 def planted_purity(model):
     """The share of the listed phrases' uses that are in a finding of their planted subject."""
-    truth = {phrase_id(phrase): name for phrase, name in samples.restaurant_clusters().items()}
+    truth = {phrase.id: name for phrase, name in samples.restaurant_clusters().items()}
     phrases = model.phrases()
     uses = phrases.groupby(["cluster", phrases["id"].map(truth)])["count"].sum()
     return uses.groupby("cluster").max().sum() / phrases["count"][phrases["id"].isin(truth)].sum()
@@ -119,7 +119,7 @@ def test_a_given_clustering_is_held_whole(corpus, quick, method):
     model = reviews.fit(corpus, quick, method=method, clustering=given)
     labels = model.clusters().set_index("id")["label"]
     found = model.phrases().set_index("id")["cluster"].map(labels).to_dict()
-    assert found == {phrase_id(phrase): name for phrase, name in given.items()}
+    assert found == {phrase.id: name for phrase, name in given.items()}
     assert list(labels.index) == [str(number) for number in range(1, 13)]
 
 

@@ -10,7 +10,6 @@ from scipy.stats import binomtest, false_discovery_control, fisher_exact
 
 from core import InputError, charts
 from core.reviews import Keyphrase, Review
-from core.reviews._data.phrases import phrase_id
 from core.reviews._summary.proportions import standing_out, wilson_interval
 from core.reviews._summary.tally import best_quotes
 from core.workspace.summaries import score_corpus, scoring_key, summarize_part
@@ -39,7 +38,7 @@ def test_the_text_alone_gives_the_counts_of_predict(model, corpus):
 def test_a_review_counts_once_for_what_it_says_or_lists(model, corpus, summary, cluster_of):
     wanted, general = Counter(), set(model.clusters().query("kind == 'general'")["id"])
     for found in model.stream(corpus):
-        listed = {cluster_of.get(phrase_id(phrase)) for phrase in found.review.keyphrases}
+        listed = {cluster_of.get(phrase.id) for phrase in found.review.keyphrases}
         clusters = {*found.properties, *(c for c in listed if isinstance(c, str))}
         wanted.update((found.review.product, cluster) for cluster in clusters - general)
     assert counts(summary) == wanted
@@ -125,7 +124,7 @@ def test_a_search_ranks_by_what_is_sure(model, cluster_of):
         + listing("quick", 50, friendly=30)
         + listing("silent", 5)
     )
-    friendly, slow = (cluster_of[phrase_id(phrase)] for phrase in (FRIENDLY, SLOW))
+    friendly, slow = (cluster_of[phrase.id] for phrase in (FRIENDLY, SLOW))
     label = model.clusters().set_index("id")["label"][friendly]
     found = summary.search(f"+{label.upper()}")
     assert found[["product", f"+ {label}"]].to_numpy().tolist() == [
@@ -138,7 +137,7 @@ def test_a_search_ranks_by_what_is_sure(model, cluster_of):
 
 
 def test_a_label_that_a_pro_and_a_con_share_needs_its_sign(model, cluster_of):
-    twins = {cluster_of[phrase_id(phrase)]: "service" for phrase in (FRIENDLY, SLOW)}
+    twins = {cluster_of[phrase.id]: "service" for phrase in (FRIENDLY, SLOW)}
     summary = model.with_clustering({}, twins).summarize(listing("A", 2, slow=1))
     with pytest.raises(InputError, match="Several properties are called 'service'"):
         summary.search("service")
