@@ -3,8 +3,10 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 from core import LanguageModel
+from core.text.language_model import Client
 
 KEY = "sk-test-0123456789"
 
@@ -72,3 +74,13 @@ class _SocksHandler(_Handler):
         self.rfile.read(self.rfile.read(5)[4] + 2)  # the host's name and port
         self.wfile.write(b"\5\0\0\1" + bytes(6))
         super().handle()
+
+
+class Answers(NamedTuple):
+    lines: list[list[str]]  # for each text
+    failure: str | None
+
+
+def ask(model, *texts):
+    with Client(model) as client:
+        return Answers([client.ask([("user", text)]) for text in texts], client.failure)

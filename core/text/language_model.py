@@ -15,7 +15,6 @@ from urllib.parse import urlsplit
 
 from core._errors import InputError
 from core._files import write_file
-from core._progress import Progress, silent
 
 ENDPOINT, MODEL = "GISTBENCH_ENDPOINT", "GISTBENCH_LANGUAGE_MODEL"
 KEY, TIMEOUT = "GISTBENCH_ENDPOINT_KEY", "GISTBENCH_ENDPOINT_TIMEOUT"
@@ -160,11 +159,6 @@ _LIST_MARK = re.compile(r"^\s*(?:[-*•#]+|\d{1,2}[.)])\s+")
 _LONGEST_LINE, _MOST_LINES = 200, 5
 
 
-class Answers(NamedTuple):
-    lines: list[list[str]]  # for each chat; none where it failed
-    failure: str | None  # a clause that names the model and the cause, for a warning to complete
-
-
 @dataclass
 class Usage:
     """Tokens are those sent and those received, by the server's count where it gives one."""
@@ -172,7 +166,6 @@ class Usage:
     budget: float
     requests: int = 0
     tokens: int = 0
-    recalled: int = 0  # answers from the cache, which cost nothing
     unanswered: int = 0  # chats that got no reply, or none that could be used
 
 
@@ -196,26 +189,13 @@ def tokens_in(chat: Chat) -> int:
     return sum(math.ceil(size / _BYTES_A_TOKEN) + _TOKENS_A_MESSAGE for size in sizes)
 
 
-def ask(
-    model: LanguageModel, chats: Sequence[Chat], task: str, progress: Progress = silent
-) -> Answers:
-    """The lines of each answer."""
-    answers = []
-    with Client(model) as client:
-        for done, chat in enumerate(chats):
-            progress(task, done, len(chats))
-            answers.append(client.ask(chat))
-    progress(task, len(chats), len(chats))
-    return Answers(answers, client.failure)
-
-
 class Client:
     """After a failure that would recur, or at the `budget` of tokens, only the cache is asked."""
 
     def __init__(self, model: LanguageModel, budget: float = math.inf) -> None:
         self._model, self._failures_in_a_row = model, 0
         self.usage = Usage(budget)
-        self.failure: str | None = None  # the latest, as in `Answers`
+        self.failure: str | None = None  # the latest, as a clause with the model and the cause
         self.has_given_up = False
         self._connection: _Connection | None = None
         try:
@@ -244,7 +224,6 @@ class Client:
         import openai
 
         if (lines := recalled(self._model, chat)) is not None:
-            self.usage.recalled += 1
             self._failures_in_a_row = 0
             return lines
         if self.has_given_up or self._connection is None:

@@ -4,12 +4,12 @@ import os
 import pytest
 
 from core import InputError, LanguageModel
-from core.text.language_model import Client, Usage, ask
-from tests.endpoint import KEY, Endpoint, completion, refusal
+from core.text.language_model import Client, Usage
+from tests.endpoint import KEY, Endpoint, ask, completion, refusal
 
 
 def asked(model, *texts):
-    return ask(model, [[("user", text)] for text in texts or ["Name it."]], "Asking")
+    return ask(model, *texts or ["Name it."])
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_no_request_is_sent_that_would_go_over_the_budget(endpoint):
     with Client(endpoint.model(), budget=850) as client:
         answers = [client.ask([("user", text)]) for text in "abca"]
     assert answers == [["An answer"], ["An answer"], [], ["An answer"]]
-    assert client.usage == Usage(850, requests=2, tokens=800, recalled=1, unanswered=1)
+    assert client.usage == Usage(850, requests=2, tokens=800, unanswered=1)
     assert len(endpoint.requests) == 2
     assert "over the budget of 850 tokens" in client.failure
 

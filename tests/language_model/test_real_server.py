@@ -11,8 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from core import LanguageModel, reviews, samples, toc
-from core.text.language_model import ask
-from tests.endpoint import KEY
+from tests.endpoint import KEY, ask
 
 
 @pytest.fixture(scope="module")
@@ -54,5 +53,5 @@ def test_it_answers_for_labels(url, model):
 
 
 def test_a_wrong_key_and_too_long_a_text_are_named(url):
-    assert "refused the key" in ask(small(url, "wrong"), [[("user", "Hello")]], "").failure
-    assert "context size" in ask(small(url), [[("user", "word " * 3000)]], "").failure
+    assert "refused the key" in ask(small(url, "wrong"), "Hello").failure
+    assert "context size" in ask(small(url), "word " * 3000).failure

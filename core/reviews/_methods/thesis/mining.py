@@ -27,7 +27,7 @@ from typing import NamedTuple
 from core._errors import InputError, Remedy
 from core._progress import Progress, silent
 from core.reviews._data.corpus import Corpus, Keyphrase, Polarity
-from core.text import word_classes as english
+from core.reviews._methods.thesis import word_classes as english
 from core.text.english import FILLERS, STOP_WORDS, tag
 from core.text.languages import ENGLISH, Language, language_of
 from core.text.masking import masked
