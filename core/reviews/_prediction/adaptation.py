@@ -128,9 +128,8 @@ class Adapted(NamedTuple):
     @classmethod
     def as_read(cls, batch: Batch) -> "Adapted":
         size, refused = len(batch.texts), np.zeros(batch.scores.shape, dtype=bool)
-        return cls(
-            batch, np.zeros((size, 0), np.float16), np.full(size, NOWHERE, np.int32), refused
-        )
+        texts = np.full(size, NOWHERE, np.int32)
+        return cls(batch, np.zeros((size, 0), np.float16), texts, refused)
 
 
 class Adaptation:

@@ -84,12 +84,10 @@ def _with_best_clauses(reviews: Sequence[Review], reading: Reading) -> Batch:
         most, countdown = clauses.max(axis=0), np.arange(size, 0, -1, dtype=np.int32)
         places = size - ((clauses == most) * countdown[:, None, None]).max(axis=0)
         best[rows], clarity[rows] = np.where(most > 0, firsts[rows, None] + places, nowhere), most
+    quoted = reading.spans if reading.sentences is None else reading.sentences
     spans, sentences = (
         np.vstack([each, [0, 0]], dtype=np.int32).take(best, axis=0)
-        for each in (
-            reading.spans,
-            reading.spans if reading.sentences is None else reading.sentences,
-        )
+        for each in (reading.spans, quoted)
     )
     unread = np.zeros(len(reviews), dtype=bool) if reading.unread is None else reading.unread
     return Batch(reviews, list(map(text_of, reviews)), scores, spans, sentences, clarity, unread)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from core._errors import InputError, Remedy
 from core.reviews._data.corpus import Corpus
@@ -22,12 +23,10 @@ from core.reviews._reading.names import (
 )
 from core.reviews._reading.prose import opening_label
 from core.reviews._reading.ratings import Scale, likert_step, rating_from_date, read_rating
-from core.reviews._reading.table import Cell, Options, Row, Table, as_text, check_width
+from core.reviews._reading.table import Cell, Options, Row, Table, as_lists, as_text, check_width
 from core.reviews._reading.values import clean, is_missing, is_placeholder
 from core.text.english import BLAME, PRAISE
 from core.text.tokens import words
-
-# What each column holds, from a sample of its cells
 
 _FIRST_CELLS = 400
 _CELLS_A_DOUBLING = 64  # roughly, after the first: a sorted file's start is not like its end
@@ -137,9 +136,8 @@ class ColumnChoice:
     def __init__(self, columns: Mapping[str, Column], table: Table, options: Options) -> None:
         self._columns = columns
         self._chosen = _given(columns, table.aliases, options)
-        self._passed_over = (
-            self._choose_as_before(options.earlier) if options.earlier is not None else set()
-        )
+        earlier = options.earlier
+        self._passed_over = set() if earlier is None else self._choose_as_before(earlier)
         self.notes: list[str] = []
         self.collected = self._find_day_of_collection()
         for role in (*LIST_ROLES, "gold", "rating", "text", "date", "id", "product"):
@@ -159,21 +157,22 @@ class ColumnChoice:
 
     @property
     def _free(self) -> dict[str, Column]:
-        taken = {
-            self.collected,
-            *self._passed_over,
-            *(header for used in self._chosen.values() for header in used),
-        }
+        taken = {self.collected, *self._passed_over, *chain(*self._chosen.values())}
         return {header: column for header, column in self._columns.items() if header not in taken}
+
+    @property
+    def _variety_of_texts(self) -> float:
+        said = [self._columns[h] for role in CONTENT_ROLES for h in self._chosen.get(role, ())]
+        return max((column.variety for column in said if column.values), default=1)
 
     def _choose_as_before(self, earlier: Corpus) -> set[str]:
         """Gives the columns that had no role, unless the file lacks one that had."""
-        given = {header for used in self._chosen.values() for header in used}
-        before = {r: [h] if isinstance(h, str) else list(h) for r, h in earlier.columns.items()}
+        given = set(chain(*self._chosen.values()))
+        before = as_lists(earlier.columns)
         for role, headers in before.items():
             if self._columns.keys() - given >= set(headers):
                 self._chosen.setdefault(role, headers)
-        used = {header for headers in before.values() for header in headers}
+        used = set(chain(*before.values()))
         return set(earlier.headers) - used if used <= self._columns.keys() else set()
 
     def _find_day_of_collection(self) -> str | None:
@@ -228,8 +227,7 @@ class ColumnChoice:
         if role == "date":
             return _holds_dates(column) or (bool(self.collected) and _holds_ages(column))
         if role == "id":  # a scraper that saved a page twice repeats the texts as often as the ids
-            said = [self._columns[h] for r in CONTENT_ROLES for h in self._chosen.get(r, ())]
-            return column.variety >= 0.6 * max((c.variety for c in said if c.values), default=1)
+            return column.variety >= 0.6 * self._variety_of_texts
         if role == "title":
             return column.worded_share >= 0.3 and self._holds_titles(header)
         return role == "product" or column.worded_share >= 0.3
@@ -237,8 +235,7 @@ class ColumnChoice:
     def _holds_titles(self, header: str) -> bool:
         """A product or a job has a "title" too, which comes again and again and judges nothing."""
         column = self._columns[header]
-        said = [self._columns[h] for r in CONTENT_ROLES for h in self._chosen.get(r, ())]
-        varies = column.variety > 0.5 * max((c.variety for c in said if c.values), default=1)
+        varies = column.variety > 0.5 * self._variety_of_texts
         judges = column.share(lambda value: not _VERDICTS.isdisjoint(words(value))) >= 0.3
         return roles_named(header)["title"] <= 0 or judges or (varies and not column.is_boilerplate)
 
@@ -429,10 +426,9 @@ def _guess_rating(columns: Mapping[str, Column], _: bool) -> str | None:
         return rating is not None and (marked or rating.scale in (5, 10, 100))
 
     def holds_ratings(column: Column) -> bool:
-        is_worded = any("satisfied" in value.lower() for value in column.values)
-        return (
-            column.share(lambda v: likert_step(v) is not None if is_worded else is_rating(v)) > 0.9
-        )
+        if any("satisfied" in value.lower() for value in column.values):
+            return column.share(lambda value: likert_step(value) is not None) > 0.9
+        return column.share(is_rating) > 0.9
 
     return next((header for header, column in columns.items() if holds_ratings(column)), None)
 

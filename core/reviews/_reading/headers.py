@@ -94,9 +94,8 @@ def named_rows(lines: Iterable[Line], header: Header, report: Report) -> Iterato
 
 
 def _is_total(cells: Sequence[str]) -> bool:
-    return bool(_TOTAL.fullmatch(cells[0].strip())) and not any(
-        map(str.isalpha, "".join(cells[1:]))
-    )
+    is_named = bool(_TOTAL.fullmatch(cells[0].strip()))
+    return is_named and not any(map(str.isalpha, "".join(cells[1:])))
 
 
 def _is_mean(cells: Sequence[str], above: Sequence[str], below: Sequence[str]) -> bool:

@@ -179,9 +179,8 @@ def _loose_roles(said: list[str], ruled_out: list[str], is_asked: bool) -> dict[
         if role in ruled_out or not re.search(rf"\b({pattern})\b", " ".join(said)):
             continue
         # A question may use any word: "How was your stay at our hotel?"
-        if (is_asked and role == "rating") or _OF_OTHER_THINGS.get(role, frozenset()).isdisjoint(
-            said
-        ):
+        is_of_other_things = not _OF_OTHER_THINGS.get(role, frozenset()).isdisjoint(said)
+        if (is_asked and role == "rating") or not is_of_other_things:
             doubt = ("overall" not in said) + (not _LESSER.isdisjoint(said))
             return {role: LOOSE_RANK + doubt}
     return {}

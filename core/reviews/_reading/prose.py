@@ -8,8 +8,6 @@ from core._errors import Remedy
 from core.reviews._reading.table import Report, Row, Table
 from core.text.english import BLAME, PRAISE, STOP_WORDS
 
-# The labels "Pros:", "Cons:" and "Review Text:", which also occur inside cells
-
 _LABELS = {
     "pros": "pros?|advantages|positives|плюсы|достоинства",
     "cons": "cons?|disadvantages|negatives|минусы|недостатки",

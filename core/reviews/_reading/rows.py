@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from core._errors import InputError, Remedy
 from core.reviews._data.corpus import PHRASE_ROLES, Keyphrase, Review, Side
@@ -17,6 +16,7 @@ from core.reviews._reading.table import Cell, Options, Report, Row, Table, as_te
 from core.text.decoding import repair_mojibake
 
 _UNCOMPUTED = "a formula has no saved result, and was read as empty; save the file in a spreadsheet"
+_ONLY_A_MONTH = "the date gives only a month, and was read as its first day"
 _COUNTED_BACK = "a date such as “2 months ago” was counted back from the day of collection"
 
 
@@ -77,7 +77,8 @@ class ReviewReader:
 
     def _review(self, row: Row, ordinal: str) -> Review | None:
         cells = self._cleaned(row)
-        title, text, phrases, originals = self._content.read(cells, row.number)
+        text, phrases, originals = self._content.read(cells, row.number)
+        title = self._content.title(cells, row.number)
         if not (title or text or phrases):
             if any(cells.values()):
                 self.report.note("skipped, with no text and no phrases", row.number)
@@ -157,9 +158,7 @@ class ReviewReader:
             return None
         if found := dates.parse_date(text, self._date_order):
             if not found.is_exact:
-                self.report.note(
-                    "the date gives only a month, and was read as its first day", number
-                )
+                self.report.note(_ONLY_A_MONTH, number)
             return found.day
         if dates.is_relative(text) and self._collected and self._order_of_collection:
             today = dates.parse_date(fields.get(self._collected, ""), self._order_of_collection)
@@ -186,13 +185,6 @@ _STOCK_TITLE = re.compile(r"(?:One|Two|Three|Four|Five) Stars?")  # Amazon's, fo
 _LONGEST_NON_ANSWER = 200  # characters
 
 
-class Content(NamedTuple):
-    title: str
-    text: str
-    phrases: tuple[Keyphrase, ...]
-    originals: dict[str, str]  # of the cells that a site translated, by a name for the column
-
-
 class ContentReader:
     """`held` has a sample of each role's first column."""
 
@@ -209,7 +201,10 @@ class ContentReader:
         self._labelled = _has_labels(held)
         self._scraped = sum(map(values.has_html, held.get("text", Column()).values)) > 2
 
-    def read(self, cells: Mapping[str, Cell], number: int) -> Content:
+    def read(
+        self, cells: Mapping[str, Cell], number: int
+    ) -> tuple[str, tuple[Keyphrase, ...], dict[str, str]]:
+        """The text, the phrases, and the originals of the cells that a site translated."""
         originals: dict[str, str] = {}
         parts: list[tuple[str, Cell]] = []
         for role, header in self._headers:
@@ -228,10 +223,9 @@ class ContentReader:
                 polarity = PHRASE_ROLES[role]
                 for phrase in split_phrases(cell, polarity):
                     phrases.setdefault((role, phrase.casefold()), Keyphrase(phrase, polarity))
-        text = "\n".join(filter(None, texts))
-        return Content(self._title(cells, number), text, tuple(phrases.values()), originals)
+        return "\n".join(filter(None, texts)), tuple(phrases.values()), originals
 
-    def _title(self, cells: Mapping[str, Cell], number: int) -> str:
+    def title(self, cells: Mapping[str, Cell], number: int) -> str:
         for header in self._title_headers:
             if (cell := as_text(cells.get(header, ""))) and not _STOCK_TITLE.fullmatch(cell):
                 return self._text(self._authors_words(cell, number)[0], number)

@@ -13,7 +13,7 @@ from core.reviews._data.corpus import Corpus, Review
 from core.reviews._reading.formats import open_table
 from core.reviews._reading.repeats import Repeats, ReviewRow, Spellings, are_choices
 from core.reviews._reading.rows import ReviewReader
-from core.reviews._reading.table import HOW_MANY, Options, Report
+from core.reviews._reading.table import HOW_MANY, Options, Report, as_lists
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ class _ReadBefore:
         self._corpus = corpus
         self.report = Report(corpus.name, "review")
         self.guesses, self.headers, self.sheets = corpus.warnings, corpus.headers, corpus.sheets
-        self.roles = {r: [h] if isinstance(h, str) else list(h) for r, h in corpus.columns.items()}
+        self.roles = as_lists(corpus.columns)
         self.top_rating = max((r.rating for r in corpus if r.rating is not None), default=None)
         self.has_choices = are_choices(Counter(r.text for r in corpus.reviews[:_SAMPLED]))
         for product in dict.fromkeys(review.product for review in corpus if review.product):
@@ -61,9 +61,8 @@ class SourceReader:
         if len(set(names)) < len(names):
             names = [f"{name} ({place})" for place, name in enumerate(names, 1)]
         more = len(names) - _NAMES_LISTED
-        self.name = options.name or " + ".join(names[:_NAMES_LISTED]) + f" + {more} more" * (
-            more > 0
-        )
+        joined = " + ".join(names[:_NAMES_LISTED]) + f" + {more} more" * (more > 0)
+        self.name = options.name or joined
         self._skips_repeats, spellings = options.skip_repeats, Spellings()
         self._readers: list[ReviewReader | _ReadBefore] = []
         for each, name in zip(sources, names, strict=True):

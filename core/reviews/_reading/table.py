@@ -44,10 +44,11 @@ class Options:
     @property
     def chosen(self) -> dict[str, list[str]]:
         """The columns that the user named for each role."""
-        return {
-            role: [named] if named and isinstance(named, str) else list(named or ())
-            for role, named in self.columns.items()
-        }
+        return as_lists(self.columns)
+
+
+def as_lists(columns: ChosenColumns) -> dict[str, list[str]]:
+    return {r: [h] if h and isinstance(h, str) else list(h or ()) for r, h in columns.items()}
 
 
 class Line(NamedTuple):

@@ -154,7 +154,7 @@ def without_bbcode(text: str) -> str:
 
 def split_translation(text: str) -> tuple[str, str] | None:
     """Google's translation and the original, whichever comes first, without their markers."""
-    marker = _TRANSLATION.search(text) if "(" in text or "（" in text else None
+    marker = _TRANSLATION.search(text) if "google" in text.lower() else None
     if marker is None:
         return None
     translation, *after = _ORIGINAL.split(text[marker.end() :], maxsplit=1)
