@@ -16,6 +16,7 @@ Sparse = Any  # a scipy CSR array
 NOWHERE = -1  # in place of an index
 
 _STEPS = 127
+_BLOCK = 4096  # rows
 
 
 def row_lengths(matrix: Any) -> Floats:
@@ -77,15 +78,16 @@ def true_cells(flags: Flags) -> tuple[Integers, Integers]:
     return np.divmod(np.flatnonzero(flags), flags.shape[1])
 
 
+def totals_by(groups: Integers, found: Flags, count: int) -> Integers:
+    """(groups, properties): how many reviews of each of `count` groups have each property."""
+    rows, columns = true_cells(found)
+    cells = groups[rows].astype(np.int64) * found.shape[1] + columns
+    return np.bincount(cells, minlength=count * found.shape[1]).reshape(count, found.shape[1])
+
+
 def dense(matrix: Any) -> Floats:
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
 
 
-def largest(values: Floats, count: int) -> Integers:
-    """The columns of the `count` largest values in each row."""
-    count = min(count, values.shape[1])
-    return np.argpartition(values, -count, axis=1)[:, -count:]
-
-
-def blocks(rows: Integers, size: int = 4096) -> Iterator[Integers]:
-    return (rows[start : start + size] for start in range(0, len(rows), size))
+def blocks(rows: Integers) -> Iterator[Integers]:
+    return (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))

@@ -35,12 +35,7 @@ from core.reviews._summary.comparisons import (
 from core.reviews._summary.periods import Period
 from core.reviews._summary.scoring import Matches
 from core.reviews._summary.shares import Shares, find_name, sides_of
-from core.reviews._summary.tally import (
-    QUOTES,
-    Observations,
-    UnexplainedCollector,
-    highest_low_rating,
-)
+from core.reviews._summary.tally import QUOTES, UnexplainedCollector, highest_low_rating
 from core.text.formatting import counted, percent
 
 TITLES = {
@@ -67,27 +62,6 @@ class Provenance:
     notes: tuple[str, ...]
 
 
-def coverage(source: Provenance, observations: Observations) -> tuple[str, ...]:
-    count, days = len(observations.days), observations.days[observations.days > 0]
-    of_all = (
-        f"{count:,} of {source.filter.size:,} reviews"
-        if source.filter
-        else counted(count, "review")
-    )
-    dated = ""
-    if len(days):
-        first, last = (datetime.date.fromordinal(int(day)) for day in (days.min(), days.max()))
-        dated = f", dated {first}" + f" to {last}" * (first != last)
-    reader = "with the embedding model" if source.with_embeddings else "on words alone"
-    lists = ", and the authors' lists count too" * source.with_lists
-    return (
-        f"{source.name}: {of_all}{dated}.",
-        f"Filter: {'; '.join(source.filter.conditions)}." if source.filter else "No filter.",
-        f"The text was read {reader}{lists}.",
-        *source.notes,
-    )
-
-
 @dataclass(frozen=True, eq=False)
 class Analysis:
     source: Provenance
@@ -100,7 +74,29 @@ class Analysis:
 
     @property
     def coverage(self) -> tuple[str, ...]:
-        return coverage(self.source, self.shares.observations)
+        source, dated = self.source, ""
+        if self.dated:
+            first, last = self.dates
+            dated = f", dated {first}" + f" to {last}" * (first != last)
+        reader = "with the embedding model" if source.with_embeddings else "on words alone"
+        lists = ", and the authors' lists count too" * source.with_lists
+        return (
+            f"{source.name}: {self.how_many}{dated}.",
+            f"Filter: {'; '.join(source.filter.conditions)}." if source.filter else "No filter.",
+            f"The text was read {reader}{lists}.",
+            *source.notes,
+        )
+
+    @property
+    def how_many(self) -> str:
+        count, chosen = self.shares.reviews, self.source.filter
+        return f"{count:,} of {chosen.size:,} reviews" if chosen else counted(count, "review")
+
+    @property
+    def dates(self) -> tuple[datetime.date, datetime.date]:
+        """The first and the last. Some reviews must have one."""
+        days, date = self.shares.observations.days, datetime.date.fromordinal
+        return date(int(days[days > 0].min())), date(int(days.max()))
 
     @property
     def rated(self) -> int:
@@ -200,12 +196,13 @@ class Analysis:
 
 def findings(analysis: Analysis, most: int) -> pd.DataFrame:
     shares = analysis.shares
-    found = shares.table(shares.quotes_of(None)).set_index("cluster", drop=False)
-    sides, passed = sides_of(found), found.index[~found["failed"]]
+    found = shares.together.set_index("cluster", drop=False)
+    is_shown = ~found["failed"] & (found["reviews"] > 0)
+    sides, passed = sides_of(found), found.index[is_shown]
     rows = [
         (section, row.cluster, percent(row.share))
         for side, section in _SECTIONS.items()
-        for row in found[(sides == side) & ~found["failed"]].head(most).itertuples()
+        for row in found[(sides == side) & is_shown].head(most).itertuples()
     ]
     if analysis.rated:
         # In a file that has few complaints, even praise can go with a lower rating.
@@ -237,9 +234,9 @@ def change_in_short(row: Any) -> str:
     return f"{where}{percent(row.before)} → {percent(row.after)} {when}"
 
 
-def listed(names: Sequence[str], most: int = 3) -> str:
+def listed(names: Sequence[str]) -> str:
     """As "A, B and C", or "A, B and 5 more"."""
-    names = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    names = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
@@ -287,6 +284,8 @@ def notes(analysis: Analysis) -> dict[str, str]:
     """By topic: a line on what has no table, or on how to read one."""
     shares, lines = analysis.shares, {}
     lines["checks"] = _how_checked(analysis)
+    if emptied := [f"“{label}”" for label in shares.together.query("reviews == 0")["label"]]:
+        lines["checks"] += f" After the answers, no review is left for {listed(emptied)}."
     praise, blame = shares.observations.general.mean(axis=0)
     if praise or blame:
         lines["general"] = (
@@ -295,10 +294,8 @@ def notes(analysis: Analysis) -> dict[str, str]:
         )
     if analysis.rated:
         unexplained, low = analysis.unexplained_counts
-        rated, verb = (
-            f"rated {analysis.low_rating:g} or less",
-            "has" if unexplained == 1 else "have",
-        )
+        rated = f"rated {analysis.low_rating:g} or less"
+        verb = "has" if unexplained == 1 else "have"
         lines["unexplained"] = (
             f"{unexplained:,} of the {counted(low, 'review')} {rated} {verb} no complaint or "
             "request that the model could find."
@@ -317,13 +314,14 @@ def notes(analysis: Analysis) -> dict[str, str]:
     if analysis.dated:
         lines["changes"] = _what_else_changed(analysis)
         lines["trends"] = (
-            "Each stretch of time is set against the time just around it, for each product and for "
-            "all together with their mix held equal. With the dates shuffled, at most one run in "
-            f"twenty reports anything. This rests on {counted(analysis.dated, 'dated review')}."
+            "Each stretch of time is compared with the time around it, for each product and for "
+            "all together, allowing for changes in the mix of products. If nothing had changed, at "
+            "most one analysis in twenty would report a change. This rests on "
+            f"{counted(analysis.dated, 'dated review')}."
         )
     if analysis.groupings:
         lines["groups"] = (
-            "Each group is set against the rest, by a test that is corrected for the number of "
+            "Each group is compared with the rest, by a test that is corrected for the number of "
             f"groups and properties. Groups of under {FEWEST_IN_A_GROUP} reviews, and the smallest "
             "of very many, are pooled as (other)."
         )

@@ -1,6 +1,5 @@
 """The brief: one printed page of what was read, what changed and what matters most."""
 
-import datetime
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
@@ -34,7 +33,7 @@ _SECTIONS = {
     "requests": ("Requests", "People ask most for"),
     "praise": ("Praise", "The commonest {is}"),
     "topics": ("Topics", "The commonest {is}"),
-    "drags": ("Stars", "The average rating loses most with"),
+    "drags": ("Stars", "What lowers the average rating most {is}"),
 }
 _KINDS = {"+": "praise", "-": "complaint"}
 
@@ -213,9 +212,7 @@ class _Writer:
             top = list(takewhile(shown.__contains__, self._ranked.get(name, [])[:_NAMED]))
             if sentence := self._sentence(name, top):
                 sections[_SECTIONS[name][0]] = [sentence]
-        sizes: dict[str, int] = {}
-        for each in chosen:
-            sizes[each.theme] = sizes.get(each.theme, 0) + each.reviews
+        sizes = {f.theme: sum(e.reviews for e in chosen if e.theme == f.theme) for f in chosen}
         in_order = sorted(chosen, key=lambda f: (-sizes[f.theme], f.theme, -f.reviews))
         warnings = [*map(reword, self._analysis.source.warnings)] + [
             f"The quote chosen for “{self._labels[cluster]}” is not in these reviews, so another "
@@ -258,8 +255,8 @@ class _Writer:
 
     def _caption(self, chosen: Sequence[Finding]) -> str:
         caption = (
-            "A model found these, and can be wrong. Counts and shares are of all that was read. "
-            + self._notes["checks"]
+            "A model found these, and can be wrong. Counts and shares cover all the reviews that "
+            f"were read. {self._notes['checks']}"
         )
         if any(each.points is not None for each in chosen):
             drawn = self._analysis.trends()
@@ -276,13 +273,10 @@ class _Writer:
         if not self._analysis.dated:
             return None
         whole = self._analysis.trends()
-        points = (
-            self._analysis.trends(whole.period, product).points
-            if product is not None
-            else whole.points
-        )
+        points = (whole if product is None else self._analysis.trends(whole.period, product)).points
+        points = points[points["cluster"] == cluster]
         drawn = points["period"].isin(whole.points.loc[~whole.points["few"], "period"])
-        points = points[(points["cluster"] == cluster) & drawn & ~points["few"]]
+        points = points[drawn & ~points["few"]]
         return points if len(points) > 1 else None
 
     def _quote(self, cluster: str, change: Change | None, used: Collection[str]) -> Quote | None:
@@ -325,19 +319,12 @@ def _usual_title(analysis: Analysis) -> str:
 
 
 def _what_was_read(analysis: Analysis) -> str:
-    source, seen = analysis.source, analysis.shares.observations
-    count, products = len(seen.days), _products(analysis)
-    text = (
-        f"{count:,} of {source.filter.size:,} reviews"
-        if source.filter
-        else counted(count, "review")
-    )
-    text += f" of {products}" * bool(products) + f" in {source.name}"
+    source, products = analysis.source, _products(analysis)
+    text = analysis.how_many + f" of {products}" * bool(products) + f" in {source.name}"
     if analysis.dated:
-        ends = seen.days[seen.days > 0].min(), seen.days.max()
-        text += f", written {dates_in_words(*(datetime.date.fromordinal(int(d)) for d in ends))}"
+        text += f", written {dates_in_words(*analysis.dates)}"
     if analysis.rated:
-        text += f", rated {np.nanmean(seen.ratings):.1f} on average"
-    return f"{text}." + (
-        f" Filter: {'; '.join(source.filter.conditions)}." if source.filter else ""
-    )
+        text += f", rated {np.nanmean(analysis.shares.observations.ratings):.1f} on average"
+    if source.filter:
+        text += f". Filter: {'; '.join(source.filter.conditions)}"
+    return f"{text}."

@@ -10,14 +10,14 @@ findings'.
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple, Protocol
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import betainc, expit, logit
+from scipy.special import betainc, expit, logit, ndtri
 
 from core._errors import InputError
 from core._progress import Progress, silent
@@ -29,7 +29,6 @@ from core.reviews._data.properties import OWN_PREFIX
 from core.reviews._prediction.adaptation import COUNTED, Answered, Locator, posterior_mode
 from core.reviews._prediction.own_clauses import ClauseIndex
 from core.reviews._prediction.predictor import Batch, Reviews
-from core.reviews._summary.proportions import wilson_interval
 
 FIRST_PAGE = 15  # findings
 A_ROUND = 20  # questions about each finding, before the next fifteen are asked about
@@ -47,6 +46,7 @@ _PRECISION, _FIRST_RATE, _FALL = 0.7, 0.35, 1.75
 _OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.5, 0.4, 0.85
 _PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # a gap, as precision says little of misses
 _DRAWS = 4000
+_Z = ndtri(0.975)  # standard errors on each side of a 95% interval
 _PASS_MARK, _SURE, _FEWEST_TO_FAIL = 0.6, 0.9, 4
 
 
@@ -92,9 +92,7 @@ class SamplingFrame:
         self._reviews: list[Review] = []
         parts = []
         for batch, index in model._unadapted([written[row] for row in chosen], progress):
-            self._reviews += [
-                r for r, unread in zip(batch.reviews, batch.unread, strict=True) if not unread
-            ]
+            self._reviews += compress(batch.reviews, ~batch.unread)
             if self._columns:
                 near = model._locator.locate(batch, index, list(self._columns.values()))
                 parts.append(near.closeness[~batch.unread])
@@ -128,7 +126,11 @@ class SamplingFrame:
                 drawn[answer.finding] += answer.stratum is not None
                 done.add(subject)
         failed = {finding for finding in failed if drawn[finding] >= A_ROUND}
-        pages = self._pages(failed) if findings is None else dict.fromkeys(self._known(findings), 0)
+        if findings is None:
+            pages = self._pages(failed)
+        else:
+            pages = dict.fromkeys([findings] if isinstance(findings, str) else findings, 0)
+            require_findings(pages, self._strata)
         turns = sorted(
             ((turn // A_ROUND + page, page, turn, place), finding, row)
             for place, (finding, page) in enumerate(pages.items())
@@ -145,11 +147,6 @@ class SamplingFrame:
         """By `text_key`, the strata of the reviews that so many answers may have reached."""
         early = islice(self._unanswered(finding, (), 0), 2 * answers)
         return {self._keys[row]: int(self._strata[finding][row]) for row in early}
-
-    def _known(self, findings: Iterable[str]) -> list[str]:
-        given = [findings] if isinstance(findings, str) else list(findings)
-        require_findings(given, self._strata)
-        return given
 
     def _pages(self, failed: Collection[str]) -> dict[str, int]:
         """The user's own are on the first page. Those that failed a whole round come last."""
@@ -224,6 +221,15 @@ def check_table(properties: pd.DataFrame, answered: Mapping[str, Answered]) -> p
     return pd.DataFrame(rows, properties.index, list(kinds)).astype(kinds)
 
 
+def wilson_interval(found: ArrayLike, reviews: ArrayLike) -> tuple[Floats, Floats]:
+    """The 95% Wilson score interval, which stays sensible for one review and for none found."""
+    count, size = np.asarray(found, dtype=float), np.asarray(reviews, dtype=float)
+    centre = count + _Z**2 / 2
+    margin = _Z * np.sqrt(count * (size - count) / size + _Z**2 / 4)
+    low, high = (centre - margin) / (size + _Z**2), (centre + margin) / (size + _Z**2)
+    return np.where(count == 0, 0, low), np.where(count == size, 1, high)
+
+
 @dataclass(frozen=True, eq=False)
 class Correction:
     """For each property, what the answers add to the log odds of its counted share.
@@ -239,10 +245,8 @@ class Correction:
         return np.asarray(~np.isnan(self.shifts[:, 1]))
 
     def share(self, columns: ArrayLike, counted: ArrayLike) -> Floats:
-        shifts, shares = (
-            self.shifts[np.asarray(columns, dtype=int), 1],
-            np.asarray(counted, dtype=float),
-        )
+        shifts = self.shifts[np.asarray(columns, dtype=int), 1]
+        shares = np.asarray(counted, dtype=float)
         return np.where(np.isnan(shifts), shares, expit(logit(shares) + shifts))
 
     def shares(self, columns: ArrayLike, found: ArrayLike, reviews: ArrayLike) -> dict[str, Floats]:

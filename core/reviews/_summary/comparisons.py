@@ -9,24 +9,48 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse, stats
+from scipy import linalg, sparse
+from scipy.special import stdtr, stdtrit
 
 from core._errors import InputError
 from core._tables import in_natural_order
-from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers
-from core.reviews._summary.proportions import discoveries, standing_out, totals_by, wilson_interval
+from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, totals_by
+from core.reviews._summary.checks import wilson_interval
 from core.reviews._summary.shares import Shares, find_name, signed_names
 from core.reviews._summary.tally import POOLED, Observations
 
-FEWEST_FOR_A_DRIVER = 5  # with a property, and without it
+FEWEST_FOR_A_DRIVER = 5  # reviews with a property, and without it
+FEWEST_IN_A_GROUP = 20  # reviews, or the group is pooled
 
+_FALSE_ALARMS = 0.05
 _ROWS_AT_ONCE = 20_000
 _TOLERANCE = 1e-8
-
-FEWEST_IN_A_GROUP = 20  # of a group that is not pooled
-
 _BLANK = "(blank)"
 _MOST_GROUPS = 30
+
+
+def discoveries(p_values: Floats) -> Flags:
+    """Benjamini and Hochberg's correction: among sixty properties, a few would stand out by chance.
+
+    Where nothing is going on, it flags anything at all in at most one run of twenty.
+    """
+    from scipy.stats import false_discovery_control  # slow to import
+
+    adjusted = false_discovery_control(p_values, axis=None) if p_values.size else p_values
+    return np.asarray(np.reshape(adjusted, p_values.shape) < _FALSE_ALARMS)
+
+
+def standing_out(found: Integers, reviews: Integers) -> Integers:
+    """1 or -1 where a group (a row) has a property surely more or less than the other rows.
+
+    Fisher's exact test, corrected for the number of groups and properties.
+    """
+    from scipy.stats import hypergeom
+
+    chance = hypergeom(reviews.sum(), found.sum(axis=0), reviews[:, None])
+    above, below = chance.sf(found - 1), chance.cdf(found)
+    sure = discoveries(np.minimum(2 * np.minimum(above, below), 1))
+    return np.asarray(sure * np.where(above < below, 1, -1))
 
 
 def drivers(observations: Observations, properties: pd.DataFrame) -> pd.DataFrame:
@@ -42,7 +66,7 @@ def drivers(observations: Observations, properties: pd.DataFrame) -> pd.DataFram
         ratings = observations.ratings[rated]
         # A rare property gets no row, but the others are still measured with it held equal.
         stars, errors, freedom = _regression(has, ratings, products)
-    margin = stats.t.ppf(0.975, freedom) * errors
+    margin = stdtrit(freedom, 0.975) * errors
     table = properties.assign(
         reviews=observations.found.sum(axis=0),
         share=observations.shares,
@@ -53,7 +77,7 @@ def drivers(observations: Observations, properties: pd.DataFrame) -> pd.DataFram
         gain=-stars * counts / max(len(has), 1),
     )
     known = common & (errors > _TOLERANCE)
-    clear = discoveries(2 * stats.t.sf(np.abs(stars[known] / errors[known]), freedom))
+    clear = discoveries(2 * stdtr(freedom, -np.abs(stars[known] / errors[known])))
     table = table[known].assign(clear=clear)
     return table.sort_values("gain", ascending=False, kind="stable").reset_index(drop=True)
 

@@ -27,18 +27,14 @@ from core.reviews._summary.shares import NAMED, SIDES, Quote, Shares, side_of
 from core.reviews._summary.tally import EVERYTHING
 from core.text.formatting import percent
 
+_Record = dict[str, Any]
+
 _PRODUCTS_AT_ONCE = 1000
-
 _CHART_WIDTH, _CHART_HEIGHT = 240, 64
-
-_MOST_PRODUCTS = 200
-_MOST_PRODUCTS_IN_A_NOTEBOOK = 10
+_MOST_PRODUCTS, _MOST_PRODUCTS_IN_A_NOTEBOOK = 200, 10
 _PROPERTIES_A_SIDE = 8
 _MOST_ROWS = 15  # of a table; the workbook has them all
 _UNEXPLAINED_SHOWN = 5
-
-_Record = dict[str, Any]
-
 _SHARES = ("share", "low", "high", "overall", "rest", "before", "after", "earlier", "expected")
 _POLARITY_WORDS = {"+": "pro", "-": "con"}
 _FINDINGS_A_SECTION = 5
@@ -240,7 +236,7 @@ def csv_file(analysis: Analysis) -> bytes:
 
 def workbook(analysis: Analysis, choices: BriefChoices) -> bytes:
     shares = analysis.shares
-    together = shares.table(shares.quotes_of(None)).drop(columns=["product", "overall"])
+    together = shares.together.drop(columns=["product", "overall"])
     lines = [*analysis.coverage, shares.headline, *notes(analysis).values()]
     found = findings(analysis, _FINDINGS_A_SECTION)
     sheets = {

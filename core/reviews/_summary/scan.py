@@ -15,14 +15,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.stats import chi2
+from scipy.special import chdtri
 
-from core.reviews._data.arrays import Flags, Floats, Integers, true_cells
-from core.reviews._summary.proportions import totals_by
+from core.reviews._data.arrays import Flags, Floats, Integers, totals_by, true_cells
 
 YEAR, RECENT = 365, 183  # days
 FEWEST_IN_A_WINDOW = 10  # reviews
-CLEAR = chi2.isf(0.001, 1) / 2  # the ratio of one comparison that chance gives once in a thousand
+CLEAR = chdtri(1, 0.001) / 2  # the ratio of one comparison that chance gives once in a thousand
 
 # Recent rises are what people act on, so they get most of the false alarms. Together these stay
 # far enough under one in twenty that a count of a few hundred runs shows it.

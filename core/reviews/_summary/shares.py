@@ -18,11 +18,10 @@ from core.text.formatting import counted
 from core.text.tokens import word_count
 
 SIDES = ("pros", "cons", "requests", "keyphrases")
+NAMED = 3  # pros and cons beside each product
 
 _MOST_SUGGESTED = 5
 _TAKEN = ("product", "reviews", "rating")  # the columns that a search sets properties beside
-
-NAMED = 3  # pros and cons beside each product
 
 
 def side_of(polarity: object, kind: object) -> str:
@@ -116,7 +115,7 @@ class Shares:
         )
         self.reviews = len(seen.products)
         self._counts = self.quotes[["product", "column", "reviews"]].query("reviews > 0")
-        self._overall = seen.shares
+        self._overall, self._is_found = seen.shares, np.asarray(seen.found.any(axis=0))
         self._sides = sides_of(properties)
         self.sides = [side for side in SIDES if side in set(self._sides)]
         lengths = np.array([word_count(label) for label in properties["label"]])
@@ -145,6 +144,11 @@ class Shares:
             table[side] = ["; ".join(names) for names in named]
         return table.sort_values("reviews", ascending=False, kind="stable")
 
+    @cached_property
+    def together(self) -> pd.DataFrame:
+        """The `table` of all the reviews."""
+        return self.table(self._pooled)
+
     def product_number(self, product: str) -> int:
         return find_name(product, self.products["product"], "product")
 
@@ -159,13 +163,13 @@ class Shares:
         """A property's distinct quotes, the best first, from one product and time or from any."""
         seen = self.observations
         rows = pd.concat([each[each["column"] == column] for each in (self._sample, self.quotes)])
-        rows = rows[
-            (rows["evidence"] != "") & ((rows["product"] == product) | (product == NOWHERE))
-        ]
+        is_kept = (rows["evidence"] != "") & ((rows["product"] == product) | (product == NOWHERE))
         if days:
-            rows = rows[pd.Series(seen.days[rows["row"]]).between(*days).to_numpy()]
-        rows = rows.sort_values(["quality", "row"], ascending=[False, True])
-        for row in rows.drop_duplicates("wording").itertuples():
+            dated = seen.days[rows["row"]]
+            is_kept &= (days[0] <= dated) & (dated <= days[1])
+        rows = rows[is_kept]
+        rows = rows.take(np.lexsort((rows["row"], -rows["quality"])))
+        for row in rows[~rows["wording"].duplicated()].itertuples():
             day, rating = int(seen.days[row.row]), float(seen.ratings[row.row])
             yield Quote(
                 row.evidence,
@@ -194,7 +198,7 @@ class Shares:
         )
 
     def table(self, quotes: pd.DataFrame) -> pd.DataFrame:
-        counts = self._in_order(quotes[quotes["reviews"] > 0])
+        counts = self._in_order(quotes[(quotes["reviews"] > 0) | ~self._is_found[quotes["column"]]])
         return self.described(counts).assign(evidence=counts["evidence"].array)
 
     def aspects(self, product: str | None) -> pd.DataFrame:
@@ -254,13 +258,9 @@ def mention_table(
     if product is not None:
         found = found[found["product"].fillna(UNNAMED) == product]
     if column is not None:
-        found = _best_first(found)
+        found = found.sort_values("quality", ascending=False, kind="stable")
+        # Repeated wordings come last, or one stock sentence could fill the page.
+        found = found.take(np.argsort(found["wording"].duplicated(), kind="stable"))
     found = found.reset_index(drop=True)
     named = properties[["cluster", "label", "polarity", "kind"]].take(found["column"])
     return with_places(found[["review", "product"]].join(named.reset_index(drop=True)), found)
-
-
-def _best_first(mentions: pd.DataFrame) -> pd.DataFrame:
-    ranked = mentions.sort_values("quality", ascending=False, kind="stable")
-    # Stock sentences recur, and a page of one sentence shows little.
-    return ranked.take(np.argsort(ranked["wording"].duplicated(), kind="stable"))

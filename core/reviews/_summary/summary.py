@@ -4,14 +4,17 @@ from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
 from itertools import compress
 
+import numpy as np
 import pandas as pd
 
 from core._errors import InputError
 from core._files import FilePath, write_file
 from core._progress import Progress, resolve_progress, stop_on_interrupt
+from core.reviews._data.arrays import true_cells
 from core.reviews._data.clauses import in_batches
 from core.reviews._data.corpus import Corpus, Review, ReviewStream
 from core.reviews._data.properties import BriefChoices
+from core.reviews._prediction.adaptation import COUNTED
 from core.reviews._prediction.predictor import Reviews, as_reviews
 from core.reviews._summary.analysis import Analysis, Provenance, findings, notes
 from core.reviews._summary.brief import Brief, write_brief
@@ -98,7 +101,10 @@ class Summary:
         return self._shares.product_table.reset_index(drop=True)
 
     def properties(self, product: str | None = None) -> pd.DataFrame:
-        """The properties found, the commonest first, each with its best evidence."""
+        """The properties found, the commonest first, each with its best evidence.
+
+        One that was found until checkers' answers took away its every review stays, with none.
+        """
         return self._shares.table(self._shares.quotes_of(product))
 
     def to_frame(self) -> pd.DataFrame:
@@ -303,11 +309,8 @@ class _Counter:
             if self._unread == self.done:
                 raise InputError(f"{unread} {remedy}")
             notes = [f"{unread} Shares are of the others.", *notes]
-            warnings = (
-                [*warnings, f"{unread} {remedy}"]
-                if self._unread > _FEW_UNREAD * self.done
-                else warnings
-            )
+            if self._unread > _FEW_UNREAD * self.done:
+                warnings = [*warnings, f"{unread} {remedy}"]
         file, corpus = self._file, self._corpus
         warnings = [*(file.warnings if file else ()), *self._predictor.warnings, *warnings]
         if lacks_encoder := self._predictor._lacks_encoder:
@@ -322,9 +325,15 @@ class _Counter:
         )
         read = corpus and replace(corpus, reviews=tuple(self._read))
         kept = (read, Matches.joined(self._kept)) if read else None
-        answered, seen = self._predictor._adaptation.findings, self._tally.observations.result()
+        answered, seen = self._predictor._adaptation.findings, self._tally.observations()
         ids, ranking = list(self._properties["cluster"]), Ranking.joined(self._ranking)
         checked = correction(ids, answered, seen.found, ranking, source.filter is not None)
+        # A finding whose every review the answers took away must still show, with its check.
+        columns = np.array([ids.index(finding) for finding in answered], dtype=int)
+        is_emptied = ~seen.found[:, columns].any(axis=0)
+        rows, emptied = true_cells((ranking.closeness >= COUNTED) & is_emptied)
+        if len(rows):
+            self._tally.add_uncounted(seen.products[rows], columns[emptied])
         checks = check_table(self._properties, answered)
         shares = Shares(self._properties, self._tally, replace(seen, checked=checked), checks)
         refused = {f: [a.text for a in own.answers if not a.yes] for f, own in answered.items()}

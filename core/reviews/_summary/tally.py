@@ -20,20 +20,15 @@ from core.reviews._data.corpus import Review
 from core.reviews._summary.checks import Correction
 from core.reviews._summary.scoring import Matches
 
-POOLED = "(other)"
-
-_MOST_VALUES = 10_000  # of a column; later ones are pooled, as names and links would fill memory
-
-EVERYTHING = "All reviews"
-UNNAMED = "(no product)"
+EVERYTHING, UNNAMED, POOLED = "All reviews", "(no product)", "(other)"
 QUOTES = 3  # kept for each property of each product
 
+_MOST_VALUES = 10_000  # of a column; later ones are pooled, as names and links would fill memory
 _MOST_ROWS_WAITING = 500_000
 _PRODUCTS_A_SHARD = 4000
 _MOST_SAMPLED = 100_000  # quotes
 _MOST_PROPERTIES, _CHECKSUMS = 2**16, 2**32  # the values that a `column` and a `wording` can take
 _GRADES = 1024  # for each unit of a quote's quality
-
 _SCALES = (1, 5, 10, 100)
 _LOW = 0.4  # of the scale: two stars of five
 
@@ -59,14 +54,22 @@ class Observations:
         return self.correction.share(np.arange(self.found.shape[1]), self.found.mean(axis=0))
 
 
-class ObservationCollector:
-    def __init__(self) -> None:
-        self._count = 0
-        self._batches: list[tuple[Any, ...]] = []
-        self._values: dict[str, dict[str, int]] = defaultdict(dict)
-        self._codes: dict[str, list[tuple[int, Integers]]] = defaultdict(list)
+class Tally:
+    """`sample` holds mentions from any time: all of them, unless the file is large."""
 
-    def add(self, reviews: Sequence[Review], products: Integers, matches: Matches) -> None:
+    def __init__(self) -> None:
+        self.words = self._reviews = 0
+        self.sample = pd.DataFrame()
+        self.products: dict[str | None, int] = {}
+        self._batches: list[tuple[Any, ...]] = []
+        self._values: dict[str, dict[str, int]] = defaultdict(dict)  # each column's, numbered
+        self._codes: dict[str, list[tuple[int, Integers]]] = defaultdict(list)
+        self._waiting: list[pd.DataFrame] = []
+        self._shards: dict[int, pd.DataFrame] = {}  # so that a merge never copies every quote
+
+    def add(self, reviews: Sequence[Review], matches: Matches) -> None:
+        known = self.products
+        products = np.array([known.setdefault(r.product, len(known)) for r in reviews], np.int32)
         ratings = np.array([review.rating for review in reviews], dtype=float)
         days = np.array([r.date.toordinal() if r.date else 0 for r in reviews], dtype=np.int32)
         self._batches.append(
@@ -74,61 +77,27 @@ class ObservationCollector:
         )
         for column in dict.fromkeys(name for review in reviews for name in review.fields):
             codes = [self._code(column, review.fields.get(column)) for review in reviews]
-            self._codes[column].append((self._count, np.array(codes, dtype=np.int16)))
-        self._count += len(reviews)
+            self._codes[column].append((self._reviews, np.array(codes, dtype=np.int16)))
+        rows = matches.mentions["row"].to_numpy(np.int32)
+        placed = {"row": rows + self._reviews, "product": products[rows], "reviews": np.int32(1)}
+        self._waiting.append(matches.mentions.assign(**placed))
+        self.words += int(matches.words.sum())
+        self._reviews += len(reviews)
+        if sum(map(len, self._waiting)) > _MOST_ROWS_WAITING:
+            self._merge()
 
-    def days(self) -> Integers:
-        return np.concatenate([batch[2] for batch in self._batches])
+    def add_uncounted(self, products: Integers, columns: Integers) -> None:
+        """These properties get a row in these products' tables, with no review and no quote."""
+        numbers = dict.fromkeys(["row", "quality", "wording", "reviews"], 0) | {"start": NOWHERE}
+        rows = pd.DataFrame({"product": products, "column": columns, "review": "", "evidence": ""})
+        like = self._waiting[0] if self._waiting else self.sample
+        self._waiting.append(rows.assign(**numbers).astype(like.dtypes))
 
-    def result(self) -> Observations:
+    def observations(self) -> Observations:
         parts = map(np.concatenate, zip(*self._batches, strict=True))
         products, ratings, days, found, predicted, general = parts
         fields = {column: self._field(column) for column in self._codes}
         return Observations(products, ratings, days, fields, found, predicted, general)
-
-    def _code(self, column: str, value: str | None) -> int:
-        if not value:
-            return NOWHERE
-        values = self._values[column]
-        if len(values) >= _MOST_VALUES and value not in values:
-            value = POOLED
-        return values.setdefault(value, len(values))
-
-    def _field(self, column: str) -> pd.Categorical:
-        codes = np.full(self._count, NOWHERE, dtype=np.int16)
-        for first, part in self._codes[column]:
-            codes[first : first + len(part)] = part
-        return pd.Categorical.from_codes(codes, pd.Index(list(self._values[column]), dtype=object))
-
-
-class Tally:
-    """It keeps a few bytes for each review, and a few quotes for each property of each product.
-
-    A `sample` of the mentions holds quotes from any time: all of them, unless the file is large.
-    """
-
-    def __init__(self) -> None:
-        self.words = self._reviews = 0
-        self.sample = pd.DataFrame()
-        self.products: dict[str | None, int] = {}
-        self.observations = ObservationCollector()
-        self._waiting: list[pd.DataFrame] = []
-        self._shards: dict[int, pd.DataFrame] = {}  # so that a merge never copies every quote
-
-    def add(self, reviews: Sequence[Review], matches: Matches) -> None:
-        known = self.products
-        numbers = np.array([known.setdefault(r.product, len(known)) for r in reviews], np.int32)
-        self.words += int(matches.words.sum())
-        self.observations.add(reviews, numbers, matches)
-        rows = matches.mentions["row"].to_numpy(np.int32)
-        self._waiting.append(
-            matches.mentions.assign(
-                row=rows + self._reviews, product=numbers[rows], reviews=np.int32(1)
-            )
-        )
-        self._reviews += len(reviews)
-        if sum(map(len, self._waiting)) > _MOST_ROWS_WAITING:
-            self._merge()
 
     def product_names(self) -> list[str]:
         unnamed = EVERYTHING if len(self.products) == 1 else UNNAMED
@@ -140,12 +109,26 @@ class Tally:
             self._merge()
         return pd.concat(self._shards.values(), ignore_index=True)
 
+    def _code(self, column: str, value: str | None) -> int:
+        if not value:
+            return NOWHERE
+        values = self._values[column]
+        if len(values) >= _MOST_VALUES and value not in values:
+            value = POOLED
+        return values.setdefault(value, len(values))
+
+    def _field(self, column: str) -> pd.Categorical:
+        codes = np.full(self._reviews, NOWHERE, dtype=np.int16)
+        for first, part in self._codes[column]:
+            codes[first : first + len(part)] = part
+        return pd.Categorical.from_codes(codes, pd.Index(list(self._values[column]), dtype=object))
+
     def _merge(self) -> None:
         new, self._waiting = pd.concat(self._waiting, ignore_index=True), []
         for shard in range(1 + len(self.products) // _PRODUCTS_A_SHARD):
             rows = new[new["product"] // _PRODUCTS_A_SHARD == shard]
             self._shards[shard] = best_quotes(pd.concat([self._shards.get(shard), rows]))
-        days = self.observations.days()
+        days = np.concatenate([days for _, _, days, *_ in self._batches])
         self.sample = _sampled(pd.concat([self.sample, new] if len(self.sample) else [new]), days)
         del new, rows
         pa.default_memory_pool().release_unused()  # the quotes that were just replaced

@@ -11,6 +11,7 @@ import pytest
 
 from core import InputError, reviews, samples
 from core._files import SAMPLE_DATA
+from core.reviews._data.clauses import text_of
 
 SAMPLE = SAMPLE_DATA / "restaurants.jsonl"
 NARROW = reviews.OwnProperty("overcooked", side="topic")  # which misses most of what "food-" is
@@ -125,6 +126,27 @@ def test_a_finding_that_fails_leaves_the_first_page(planted, refused, restaurant
     assert finding not in [each.cluster for each in summary.brief().findings]
     assert refused.checks().query("failed")["check"].tolist() == ["failed its check: 0 of 8 right"]
     assert "failing a check: “service”" in summary.notes["checks"]
+
+
+@pytest.mark.parametrize("stratum", [0, None], ids=["drawn", "chosen by hand"])
+def test_a_finding_whose_every_review_was_refused_stays_in_the_tables(
+    planted, restaurants, ids, stratum
+):
+    finding = ids["service-"]
+    counted = says(planted, restaurants, finding)
+    few = replace(restaurants, reviews=tuple(r for r in restaurants if r.id in counted)[:3])
+    answers = [reviews.Answer(finding, text_of(r), False, stratum=stratum) for r in few]
+    summary = planted.with_answers(answers).summarize(few, lists=False)
+    row = summary.properties().set_index("cluster").loc[finding]
+    assert (row["reviews"], row["share"], row["evidence"], row["failed"]) == (0, 0, "", False)
+    assert row["check"] == ("not checked" if stratum is None else "checked: 0 of 3 right")
+    by_product = summary.to_frame().query("cluster == @finding")
+    assert sorted(by_product["product"]) == sorted({review.product for review in few})
+    assert finding not in {*summary.findings()["cluster"], *summary.evidence()["cluster"]}
+    assert "no review is left for “service”" in summary.notes["checks"]
+    for format in ("html", "md"):
+        assert "no review is left" in summary.export(format).decode()
+    assert f'"id": "{finding}"' in summary.export("json").decode()
 
 
 def test_a_refused_quote_is_never_shown_again(planted, restaurants, ids):

@@ -7,8 +7,13 @@ from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 
 from core.reviews import Answer
 from core.reviews._prediction.adaptation import COUNTED, Answered
-from core.reviews._summary.checks import Ranking, check_table, correction, strata_of
-from core.reviews._summary.proportions import wilson_interval
+from core.reviews._summary.checks import (
+    Ranking,
+    check_table,
+    correction,
+    strata_of,
+    wilson_interval,
+)
 
 
 class Made:

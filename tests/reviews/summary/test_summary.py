@@ -10,7 +10,8 @@ from scipy.stats import binomtest, false_discovery_control, fisher_exact
 
 from core import InputError, charts
 from core.reviews import Keyphrase, Review
-from core.reviews._summary.proportions import standing_out, wilson_interval
+from core.reviews._summary.checks import wilson_interval
+from core.reviews._summary.comparisons import standing_out
 from core.reviews._summary.tally import best_quotes
 from core.workspace.summaries import score_corpus, scoring_key, summarize_part
 
