@@ -5,7 +5,7 @@ import pandas as pd
 
 from core._errors import InputError
 from core.charts._labels import ACCENT, CON, MUTED, NEUTRAL
-from core.reviews._evaluation.result import MODELS, NAMES
+from core.reviews._evaluation.result import BASELINES, NAMES
 
 _MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _LOWEST_ON_A_LOG_SCALE = 1e-4
@@ -92,7 +92,7 @@ def method_scores(
     shown = rows.assign(
         name=rows["method"].map(NAMES)
         + rows["clustering"].map({"automatic": "", "gold": ", gold"}),
-        kind=rows["method"].isin(MODELS).map({True: "Model", False: "Baseline"}),
+        kind=rows["method"].isin(BASELINES).map({False: "Model", True: "Baseline"}),
     )
     x = alt.X(f"{measure}:Q", title=titles[measure], scale=alt.Scale(domain=[0, 1]))
     figures = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("recall", "precision", *titles)]

@@ -104,7 +104,10 @@ def load_evaluation(corpus: Item) -> Saved | None:
     with _FORMAT.open(content, "The saved evaluation") as archive:
         data = archive.data
         evaluation = reviews.Evaluation._from_json(data["evaluation"])
-        return Saved(EvaluationRequest(**data["request"]), Gold(*data["gold"]), evaluation)
+        request = EvaluationRequest(**data["request"])
+        # The default has taken the place of the methods that only earlier releases had.
+        methods = dict.fromkeys(name if name in MODELS else "default" for name in request.methods)
+        return Saved(replace(request, methods=list(methods)), Gold(*data["gold"]), evaluation)
 
 
 def _gold_data(item: Item, gold: str) -> tuple["reviews.Corpus", dict["reviews.Keyphrase", str]]:

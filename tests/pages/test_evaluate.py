@@ -1,5 +1,7 @@
+import json
 import shutil
 import threading
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -77,6 +79,16 @@ def test_a_saved_evaluation_of_version_1_opens(workspace, open_page):
     app.session_state["view"] = "Clusters and chains"
     models = app.run().dataframe[0].value.set_index("Model")
     assert models.loc["DTM with λ = 1", "λ"] == 1
+
+
+def test_an_evaluation_of_methods_that_are_gone_still_opens(workspace, open_page):
+    with zipfile.ZipFile(VERSION_1) as archive:
+        saved = archive.read("manifest.json").decode()
+    data = json.loads(saved.replace('"dtm"', '"phrases"').replace('"pca"', '"clauses"'))["data"]
+    sample_corpus(workspace).write("evaluation", evaluations._FORMAT.pack(data))
+    app = open_page("evaluate")
+    assert {"Phrases (earlier release)", "Clauses (earlier release)"} < set(shown_table(app).index)
+    assert labelled(app.multiselect, "Models").value == ["default", "gtm", "ablation"]
 
 
 def test_a_stop_before_any_model_is_done_keeps_the_last_result(workspace):

@@ -27,7 +27,9 @@ MODELS = {
 }
 USUAL_MODELS = tuple(MODELS)
 MODELS |= {name: row.title for name, row in METHODS.items() if name not in (*MODELS, DEFAULT)}
-NAMES = BASELINES | MODELS
+# Saved evaluations may hold these.
+_EARLIER_MODELS = {"clauses": "Clauses (earlier release)", "phrases": "Phrases (earlier release)"}
+NAMES = BASELINES | MODELS | _EARLIER_MODELS
 
 # The sign test compares groups of reviews. On single reviews a method that says yes a little less
 # often, however blindly, would gain a little on most and lose much on a few, and so seem better.
