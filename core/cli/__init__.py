@@ -1,6 +1,8 @@
 """Private: the `gistbench` command. Commands import the library late, so that help is instant."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import subprocess
@@ -52,6 +54,7 @@ app.add_typer(_group("toc", "Turn a long text into a table of contents.", _TOC_C
 
 
 def main(arguments: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # or Python spends half a second collecting what it is about to drop
     raw = getattr(sys.stdout, "buffer", None)
     if isinstance(raw, io.FileIO) and sys.stdout is sys.__stdout__:
         # Unbuffered, as in many containers, Python would drop the rest of a short write.

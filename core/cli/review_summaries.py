@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -228,10 +228,9 @@ def _show_overview(summary: "Summary", table: "pd.DataFrame") -> None:
     if "changes" in summary.notes:
         changes, failed = summary.changes(), summary.checks().query("failed")["id"]
         _print_changes(summary, changes[~changes["cluster"].isin(failed)].head(_FINDINGS_A_SECTION))
+    name = _namer(summary)
     for section, found in table.query("section != 'growing'").groupby("section", sort=False):
-        rows = [
-            (_checked_name(summary, row), row.figure, row.evidence) for row in found.itertuples()
-        ]
+        rows = [(name(row), row.figure, row.evidence) for row in found.itertuples()]
         print_table(
             section.capitalize(), ["property", _FIGURES.get(section, "share"), "evidence"], rows
         )
@@ -241,19 +240,22 @@ def _show_overview(summary: "Summary", table: "pd.DataFrame") -> None:
         _print_first("Products, the most reviewed first", products)
 
 
-def _checked_name(summary: "Summary", row: Any) -> str:
-    """With the result of its check, once any finding has been checked."""
+def _namer(summary: "Summary") -> Callable[[Any], str]:
+    """As `name_of`, with the result of the row's check once any finding has been checked."""
     checks = summary.checks().set_index("id")
-    return name_of(row) + f" ({checks.at[row.cluster, 'check']})" * bool(checks["answers"].any())
+    if not checks["answers"].any():
+        return name_of
+    return lambda row: f"{name_of(row)} ({checks.at[row.cluster, 'check']})"
 
 
 def _show_properties(summary: "Summary", table: "pd.DataFrame") -> None:
     if table.empty:
         print_line(_NOTHING)
         return
+    name = _namer(summary)
     rows = [
         (
-            _checked_name(summary, p),
+            name(p),
             percent(p.share),
             f"{percent(p.low)} to {percent(p.high)}",
             p.evidence,
@@ -342,9 +344,10 @@ def drivers(
         _print_answer(summary, drivers=with_ids(table))
         return
     print_line(*summary.coverage, summary.notes["drivers"])
+    name = _namer(summary)
     rows = [
         (
-            _checked_name(summary, d),
+            name(d),
             percent(d.share),
             f"{d.stars:+z.2f}",
             f"{d.low:+z.2f} to {d.high:+z.2f}",
@@ -397,9 +400,8 @@ def trends(
 
 
 def _print_changes(summary: "Summary", changes: "pd.DataFrame") -> None:
-    rows = [
-        (_checked_name(summary, row), row.description, row.evidence) for row in changes.itertuples()
-    ]
+    name = _namer(summary)
+    rows = [(name(row), row.description, row.evidence) for row in changes.itertuples()]
     if rows:
         print_table("What changed", ["property", "change", "a quote from that time"], rows)
     if more := len(summary.changes()) - len(rows):
