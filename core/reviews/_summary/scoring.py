@@ -132,7 +132,7 @@ class Matches:
     def found(self) -> Flags:
         """(reviews, properties): whether it has a mention."""
         found = np.zeros_like(self.predicted)
-        found[self.mentions["row"], self.mentions["column"]] = True
+        found[self.mentions["row"].to_numpy(), self.mentions["column"].to_numpy()] = True
         return found
 
     def of_reviews(self, kept: Flags) -> "Matches":

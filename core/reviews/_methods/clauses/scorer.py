@@ -131,7 +131,10 @@ def support_of(posterior: Posterior, columns: Integers) -> Floats:
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
     """(reviews, properties): the chance that any of the review's clauses says it."""
-    doubt = membership(owners(sizes), len(sizes)).T @ np.log1p(-_SUREST * support)
+    logs = -_SUREST * support
+    large = np.flatnonzero(logs < -1e-4)  # for the many others, log(1 + x) is x
+    logs.put(large, np.log1p(logs.take(large)))
+    doubt = membership(owners(sizes), len(sizes)).T @ logs
     return np.asarray(np.abs(np.expm1(doubt)), dtype=np.float32)
 
 
@@ -161,7 +164,9 @@ class FindingReader(Reader):
             )
         support = support.clip(0, 1)
         support[unread.repeat(sizes)] = 0
-        clarity = support * (encoded.vectors @ self._statements.T).clip(0, np.inf)
+        clarity = encoded.vectors @ self._statements.T
+        clarity.clip(0, np.inf, out=clarity)
+        clarity *= support
         return Reading(
             self._pooled(support, sizes), sizes, spans, support, sentences, clarity, unread
         )
