@@ -23,6 +23,7 @@ from core.toc._segmentation import model as gap_model
 from core.toc._segmentation.evidence import UnitContent, contrasts, cues
 from core.toc._segmentation.fixed_cuts import (
     LONGEST_ADVERT,
+    PRIOR_ODDS_OF_JOIN,
     SHORTEST_TEXT,
     WORD_FEATURES,
     join_features,
@@ -46,7 +47,6 @@ _TRANSCRIPTS = {
 _ADVERT_TITLE = re.compile(r"ad(?: \d)?", re.IGNORECASE)
 _UNITS_BESIDE_ADVERT, _UNITS_OF_OTHER_TEXT = 30, 6
 _EXCERPTS_JOINED, _EXCERPT_WORDS, _BOUNDARIES_TRIED = 600, (250, 8000), 6
-_PRIOR_ODDS_OF_JOIN = 0.2  # against the examples': most texts are one text
 
 
 class Text(NamedTuple):
@@ -218,7 +218,7 @@ def _fit_joins(examples: list[_Example], random: np.random.Generator) -> tuple[F
 
 def _fit_join_odds(table: Floats, labels: list[bool]) -> Floats:
     fitted = LogisticRegression(C=100, max_iter=2000).fit(table, labels)
-    return np.append(fitted.coef_, fitted.intercept_ + np.log(_PRIOR_ODDS_OF_JOIN))
+    return np.append(fitted.coef_, fitted.intercept_ + np.log(PRIOR_ODDS_OF_JOIN))
 
 
 def _joined(

@@ -80,13 +80,16 @@ def disclosures(units: Units) -> Iterator[int]:
 
 SHORTEST_TEXT = 150  # words
 WORD_FEATURES = 6  # the first of `join_features`, which need no embeddings
+PRIOR_ODDS_OF_JOIN = 0.2  # in the intercept: most texts are one text, until a join is found
 
-_MOST_PIECES = 10  # the cuts between them are tried
+_MOST_PIECES = 10  # the cuts between them are tried, and as many of the likeliest gaps
 _LEAST_SHARE = 0.05  # or a meeting's goodbyes would be a text of their own
 _NEAR = 600  # words
 
 
-def find_joins(content: UnitContent, log_odds: Floats, weights: Floats) -> list[int]:
+def find_joins(
+    content: UnitContent, log_odds: Floats, weights: Floats, *, is_collection: bool = False
+) -> list[int]:
     """The first unit of each text but the first. The last of the `weights` is the intercept."""
     words = content.words_before
     count = min(words[-1] // (2 * SHORTEST_TEXT) + 1, _MOST_PIECES, most_sections(log_odds))
@@ -95,13 +98,19 @@ def find_joins(content: UnitContent, log_odds: Floats, weights: Floats) -> list[
     spans = Spans.of(content, log_odds, count)
     path = best_path(spans.scores + BARRED * (spans.words < SHORTEST_TEXT), count)
     least = max(SHORTEST_TEXT, _LEAST_SHARE * words[-1])
-    cuts = [cut for cut in spans.cuts[path] if least <= words[cut] <= words[-1] - least]
-    odds = join_features(content, cuts) @ weights[:-1] + weights[-1] if cuts else np.zeros(1)
-    if odds.max() <= 0:
+    tried = np.union1d(spans.cuts[path], np.argsort(-log_odds)[: count + 2])
+    cuts = [cut for cut in tried if least <= words[cut] <= words[-1] - least]
+    if not cuts:
+        return []
+    # The features cannot tell a join from a gap a few sentences off, but the gap's own odds can.
+    odds = join_features(content, cuts) @ weights[:-1] + weights[-1] + log_odds[cuts].clip(max=0)
+    if odds.max() <= (np.log(PRIOR_ODDS_OF_JOIN) if is_collection else 0):
         return []
     join = int(cuts[odds.argmax()])
-    before = find_joins(content.part(0, join), log_odds[:join], weights)
-    after = find_joins(content.part(join, len(content)), log_odds[join:], weights)
+    before, after = (
+        find_joins(content.part(first, end), log_odds[first:end], weights, is_collection=True)
+        for first, end in ((0, join), (join, len(content)))
+    )
     return [*before, join, *(join + later for later in after)]
 
 

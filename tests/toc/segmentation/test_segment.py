@@ -13,6 +13,7 @@ from core.toc._document.node_json import dump_node, load_node
 from core.toc._document.tree import Anchor
 from core.toc._segmentation import model as gap_model
 from core.toc._segmentation.evidence import UnitContent
+from core.toc._segmentation.fixed_cuts import WORD_FEATURES, find_joins
 from core.toc._segmentation.search import Spans, count_support, likeliest_count
 from core.toc._segmentation.units import layout_log_odds, split_units
 from tests.toc.documents import read, subtitles
@@ -205,6 +206,15 @@ def test_three_joined_texts_become_three_parts(request, embeddings):
     )
     finer = toc.segment(text, segments=7, embeddings=embeddings)
     assert {part.position for part in tree.children} < {part.position for part in finer.children}
+
+
+@pytest.mark.parametrize(("first", "joins"), [(0.0, [30, 60]), (-2.0, [])])
+def test_joins_fall_on_likely_gaps_and_a_second_needs_less_evidence(first, joins):
+    units = split_units("The cook stirs the hot soup with a spoon. " * 90)
+    log_odds = np.full(len(units), -5.0)
+    log_odds[[30, 60]] = first, -2.0
+    indifferent = np.append(np.zeros(WORD_FEATURES), 1.0)
+    assert find_joins(UnitContent.of(units, None), log_odds, indifferent) == joins
 
 
 def layout_odds(text, anchors):
