@@ -128,7 +128,7 @@ def offer_finenesses(outline: Outline) -> None:
 
     st.session_state["fineness"] = outline.fineness if outline.fineness in offered else None
     st.segmented_control(
-        "Numbers of sections that the text supports",
+        "Numbers of sections that suit this text",
         list(offered),
         format_func=lambda count: f"{offered[count].name.capitalize()}: {count:,}",
         key="fineness",
