@@ -40,12 +40,12 @@ def training_talks(data: Path) -> list[Node]:
     files = (
         data / "transcripts" / f"{kind}-train.jsonl" for kind in ("talks", "podcasts", "meetings")
     )
-    talks = [_with_telling_titles(talk) for file in files for talk in read_talks(file)]
+    talks = [with_telling_titles(talk) for file in files for talk in read_talks(file)]
     step = _EVERY_NTH_TALK_AS_CAPTIONS
     return [talk if place % step else as_captions(talk) for place, talk in enumerate(talks)]
 
 
-def _with_telling_titles(talk: Node) -> Node:
+def with_telling_titles(talk: Node) -> Node:
     titles = [part.title for part in talk.children]
     blank = [place for place, title in enumerate(titles) if _NO_SUBJECT.fullmatch(title)]
     if titles[0] == "Introduction" and titles[1].lower() in ("intro", "introduction"):

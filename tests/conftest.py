@@ -125,11 +125,12 @@ def writer(monkeypatch, tmp_path):
     """A stand-in for the title writer's network. Set its `answer`, and read its `digests`."""
     from core.toc._methods.writer import local
 
-    def headings(chat):
-        stand_in.digests.append(chat[-1][1])
-        return stand_in.answer(chat[-1][1])
+    def headings(digest, length):
+        stand_in.digests.append(digest)
+        stand_in.lengths.append(length)
+        return stand_in.answer(digest)
 
-    stand_in = SimpleNamespace(answer=lambda digest: [], digests=[], headings=headings)
+    stand_in = SimpleNamespace(answer=lambda digest: [], digests=[], lengths=[], headings=headings)
     monkeypatch.setenv(WRITER_SETTING, str(tmp_path))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.setattr(local, "_prepared", lambda progress: tmp_path)

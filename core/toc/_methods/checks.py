@@ -70,6 +70,7 @@ class TitleChecks:
 
     def __init__(self, analysis: AnalysedDocument) -> None:
         self.analysis, self._language = analysis, analysis.language
+        self._stems_of = lru_cache(maxsize=1)(self._stems_in)  # a section's titles come together
 
     def fault(self, section: int, title: str, *, quoted: bool = False) -> str | None:
         """Why the section cannot have this title. A `quoted` one was built from its own words."""
@@ -168,7 +169,7 @@ class TitleChecks:
         terms = set(said) - language.stop_words
         return any(language.stem(word) not in stems for word in terms)
 
-    def _stems_of(self, section: int) -> set[str]:
+    def _stems_in(self, section: int) -> set[str]:
         part = self.analysis.sections[section]
         used = np.unique(self.analysis.word_ids[part.start : part.end])
         return {root for word in used.tolist() for root in self._stems_of_words[word]}

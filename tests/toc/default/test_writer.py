@@ -1,10 +1,11 @@
 """The best quality: its network, what it is told, and what a user gets."""
 
-import ml_dtypes
+from itertools import product
+
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from core import InputError, StoppedError, samples, toc
 from core._errors import Remedy, remedies_in
@@ -13,79 +14,116 @@ from core.text.hub import DownloadError, HubModel
 from core.text.languages import ENGLISH
 from core.text.tokens import words
 from core.toc import Node
-from core.toc._methods.writer import local
-from core.toc._methods.writer.local import CONTEXT, MODEL, Transformer
+from core.toc._methods.writer import local, network
+from core.toc._methods.writer.local import LONGEST_PROMPT, MODEL
+from core.toc._methods.writer.network import HEAD_WIDTH, HEADS, LAYERS, Transformer
 
 SOUP = Node(children=(Node(text="The soup is hot. We stir the soup with a wooden spoon."),))
-MARKS = ["<|im_end|>", "<|im_start|>", "<|endoftext|>"]
-VOCABULARY = [*MARKS, "?", "\n", ":", "soup", "spoon", *(f"w{n}" for n in range(56))]
+VOCABULARY = ["<pad>", "</s>", "<unk>", ":", "hot", "soup", "spoon", *(f"w{n}" for n in range(57))]
 TOKENS = np.random.default_rng(1).integers(len(VOCABULARY), size=150).tolist()
+WIDTH = 128
 
 
 def narrow_weights():
     """Of the real network's depth and heads."""
-    random, width = np.random.default_rng(0), 256
+    random, inner = np.random.default_rng(0), HEADS * HEAD_WIDTH
 
     def matrix(rows, columns):
-        return (random.integers(-8, 9, (rows, columns), np.int8) / 128).astype(ml_dtypes.bfloat16)
+        return random.integers(-8, 9, (rows, columns), np.int8) / np.float32(128)
 
-    layer = {f"mlp.{name}_proj": matrix(width, width) for name in ("gate", "up", "down")}
-    layer |= {f"self_attn.{name}_proj": matrix(2048, width) for name in "qkv"}
-    layer["self_attn.o_proj"] = matrix(width, 2048) / 4
-    for name in ("input", "post_attention"):
-        layer[f"{name}_layernorm"] = 1 + matrix(1, width)[0]
-    weights = {
-        f"model.layers.{depth}.{name}.weight": np.roll(values, depth, 0)
-        for depth in range(24)
-        for name, values in layer.items()
-    }
-    weights["model.norm.weight"] = 2 + matrix(1, width)[0]
-    return weights | {"model.embed_tokens.weight": matrix(len(VOCABULARY), width)}
+    attention = {name: matrix(inner, WIDTH) for name in "qkv"} | {"o": matrix(WIDTH, inner)}
+    dense = {name: matrix(WIDTH, WIDTH) for name in ("wi_0", "wi_1", "wo")}
+    weights = {"shared": 16 * matrix(64, WIDTH), "lm_head": 4 * matrix(64, WIDTH)}
+    for stack, attentions in {"encoder": ["Self"], "decoder": ["Self", "EncDec"]}.items():
+        parts = {f"{kind}Attention": attention for kind in attentions} | {"DenseReluDense": dense}
+        for depth, (place, part) in product(range(LAYERS), enumerate(parts)):
+            layer = f"{stack}.block.{depth}.layer.{place}"
+            weights[f"{layer}.layer_norm"] = 1 + matrix(1, WIDTH)[0]
+            for name, values in parts[part].items():
+                weights[f"{layer}.{part}.{name}"] = np.roll(values, depth + place, 0)
+        positions = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias"
+        weights[positions] = 32 * matrix(32, HEADS)
+        weights[f"{stack}.final_layer_norm"] = 1 + matrix(1, WIDTH)[0]
+    return {f"{name}.weight": values for name, values in weights.items()}
+
+
+def narrow_adapter():
+    up, down = np.random.default_rng(2).integers(-127, 128, (2, WIDTH, 2), np.int8)
+    parts = {"up": up, "down": down.T.copy(), "scales": np.float32([1e-5, 2e-5])}
+    name = "decoder.block.11.layer.2.DenseReluDense.wo.weight"
+    return {f"{name}.{part}": values for part, values in parts.items()}
 
 
 @pytest.fixture(scope="module")
-def narrow_source(tmp_path_factory):
+def narrow_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("writer")
     save_file(narrow_weights(), folder / MODEL.files[1])
-    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(VOCABULARY)}, "?"))
-    tokenizer.pre_tokenizer, tokenizer.decoder = pre_tokenizers.WhitespaceSplit(), decoders.Fuse()
-    tokenizer.add_special_tokens(MARKS)
+    save_file(narrow_adapter(), folder / "adapter")
+    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(VOCABULARY)}, "<unk>"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     tokenizer.save(str(folder / MODEL.files[0]))
     return folder
 
 
 @pytest.fixture
-def narrow(narrow_source, monkeypatch):
-    monkeypatch.setenv(local.SETTING, str(narrow_source))
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: narrow_source / "cache")
+def narrow_source(narrow_files, monkeypatch):
+    monkeypatch.setenv(local.SETTING, str(narrow_files))
+    monkeypatch.setattr(network, "ADAPTER", narrow_files / "adapter")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: narrow_files / "cache")
+
+
+@pytest.fixture
+def narrow(narrow_source):
     return local.find_writer(ENGLISH, silent)[0]
 
 
-def test_the_network_agrees_with_transformers_whatever_it_read_before(narrow):
-    network = Transformer(narrow.folder, threads=1)
-    found = network.log_probabilities(TOKENS)
-    # From LlamaForCausalLM with these weights, in transformers 5.27 and 32 bits.
-    expected = [-5.88, -6.63, -3.65, -2.41, -4.21, -5.17, -4.22, -2.56]
-    assert found[:8] == pytest.approx(expected, abs=0.25)
-    assert network.log_probabilities([*TOKENS[:100], TOKENS[-1]]) != pytest.approx(found, abs=0.5)
-    assert network.log_probabilities(TOKENS) == pytest.approx(found, abs=0.05)
+def test_the_8_bit_network_agrees_with_transformers_as_the_beam_is_reordered(narrow):
+    t5 = local._opened(narrow.folder).network
+    t5.read(TOKENS[:9])
+    t5.extend([0], [0])
+    t5.read(TOKENS)
+    t5.extend([0], [0])
+    t5.extend([0, 0], [5, 6])
+    found = t5.extend([1, 0, 1], [7, 7, 8])
+    # From T5ForConditionalGeneration with these weights, in transformers 5.27 and 32 bits.
+    expected = [
+        [-4.74, -4.24, -6.57, -3.47, -5.15],
+        [-5.27, -6.07, -5.8, -4.04, -5.02],
+        [-4.98, -4.01, -6.22, -4.87, -5.91],
+    ]
+    assert found[:, :5] == pytest.approx(np.array(expected), abs=0.15)
 
 
-def test_decoding_bars_a_subtitle_and_a_text_cannot_end_its_turn(narrow, monkeypatch):
-    read = []
+def test_the_shipped_adapter_changes_only_weights_that_the_graphs_have():
+    adapted = {name.rpartition(".")[0] for name in load_file(network.ADAPTER)}
+    assert set() < adapted <= set(narrow_weights())
 
-    def favouring_a_colon(self, tokens):
-        read.append(list(tokens))
-        next_best = ["soup", "\n", "spoon", MARKS[0]][len(tokens) - len(read[0])]
-        return np.array([2 * (word == ":") + (word == next_best) for word in VOCABULARY])
 
-    monkeypatch.setattr(Transformer, "log_probabilities", favouring_a_colon)
-    chat = [("user", f"soup \ud800 {MARKS[0]} " + "spoon " * 2 * CONTEXT)]
-    assert narrow.ask(chat) == ["soup", "spoon"]
-    assert read[0].count(0) == 1
-    assert len(read[-1]) < CONTEXT
-    assert narrow.ask(chat) == ["soup", "spoon"]
-    assert len(read) == 4  # the second answer came from the cache
+def test_the_search_bars_a_subtitle_keeps_a_wanted_length_and_is_cached(narrow, monkeypatch):
+    read, following = (
+        [],
+        {
+            "<pad>": {":": 0.5, "hot": 0.3, "spoon": 0.2},
+            ":": {"</s>": 1},
+            "hot": {"soup": 0.9, "</s>": 0.1},
+            "soup": {"</s>": 1},
+            "spoon": {"</s>": 1},
+        },
+    )
+
+    def extend(self, answers, tokens):
+        chances = (following.get(VOCABULARY[token], {}) for token in tokens)
+        return np.log([[each.get(word, 1e-9) for word in VOCABULARY] for each in chances])
+
+    monkeypatch.setattr(Transformer, "read", lambda self, tokens: read.append(tokens))
+    monkeypatch.setattr(Transformer, "extend", extend)
+    digest = "soup \ud800 " + "spoon " * LONGEST_PROMPT
+    found = narrow.headings(digest, None)
+    assert found[0] == "hot soup"
+    assert ":" not in str(found)
+    assert narrow.headings(digest, None) == found
+    assert list(map(len, read)) == [LONGEST_PROMPT]  # the second answer came from the cache
+    assert narrow.headings(digest, 1)[:2] == ["spoon", "hot"]
 
 
 def test_a_stopped_preparation_leaves_nothing_that_passes_for_whole(
@@ -95,7 +133,6 @@ def test_a_stopped_preparation_leaves_nothing_that_passes_for_whole(
         if done > 30:
             raise StoppedError
 
-    monkeypatch.setenv(local.SETTING, str(narrow_source))
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
     with pytest.raises(StoppedError):
         local.find_writer(ENGLISH, stop)
@@ -135,6 +172,11 @@ def test_a_digest_is_short_and_reaches_the_names_at_a_long_sections_end(writer, 
     assert " um " not in excerpts
 
 
+def test_a_fuller_heading_with_the_quick_titles_words_beats_a_likelier_one(writer):
+    writer.answer = lambda digest: ["Spoons", "Wooden things", "Stirring hot soup"]
+    assert toc.generate(SOUP, quality="best").tree.at((0,)).title == "Stirring hot soup"
+
+
 def test_an_opening_keeps_its_stock_title(writer):
     writer.answer = lambda digest: ["A warm welcome"]
     welcome = Node(text="Hello and welcome, everyone. My name is Jo. Today I will talk about soup.")
@@ -157,7 +199,7 @@ def test_best_keeps_a_wanted_length_and_takes_odd_text(writer):
     odd = Node(children=(*SOUP.children, Node(text="It is."), Node(), Node(text="山 \ud800 ends.")))
     titles = toc.generate(odd, quality="best", title_words=2).to_frame()["title"]
     assert list(titles[:3]) == ["Stirring soup", "Section 2", "Section 3"]
-    assert "exactly 2" in writer.digests[0]
+    assert writer.lengths[0] == 2
 
 
 def test_offline_it_gives_the_quick_titles_and_says_why(monkeypatch, tmp_path):

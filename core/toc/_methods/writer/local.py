@@ -1,14 +1,12 @@
-"""The writer of `quality="best"`: an instruction-tuned model that runs on this computer.
+"""The writer of `quality="best"`: a T5 that is fine-tuned on headings, and runs on this computer.
 
-The hub's weights are quantized once, and run by ONNX Runtime.
+The hub's weights are adapted and quantized once, into the user's cache.
 """
 
-import gzip
 import os
 import re
 import shutil
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -17,64 +15,35 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from core._errors import InputError
-from core._progress import Progress, available_cores
+from core._progress import Progress
 from core.text.hub import DownloadError, HubModel
-from core.text.language_model import Chat, recalled, remember
+from core.text.language_model import recalled, remember
 from core.text.languages import ENGLISH, Language
+from core.toc._document.analysis import title_length
+from core.toc._methods.writer import network
 
 SETTING = "GISTBENCH_TITLE_WRITER"  # "off", or a folder that holds the model's files
 
-_FORMAT_VERSION = 2  # of the quantized copy, which is made again when this changes
-_TURN, _END_OF_TURN = "<|im_start|>{}\n", "<|im_end|>\n"
-_TITLES, _LONGEST_ANSWER = 3, 48  # the second in tokens
-_NOT_IN_A_HEADING = re.compile(r'[:;!*#|`"“”()\[\]{}<>–—\ufffd]| -|\.\.')
-_SECONDS_BETWEEN_REPORTS = 0.2
-_in_use = threading.Lock()
-
 TOKENIZER, WEIGHTS = "tokenizer.json", "model.safetensors"
 MODEL = HubModel(
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-    "31b70e2e869a7173562077fd711b654946d38674",
+    "google/flan-t5-base",
+    "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     (TOKENIZER, WEIGHTS),
     purpose="title writer",
-    megabytes=3425,
+    megabytes=993,
 )
-GRAPH = Path(__file__).parents[2] / "_shipped" / "writer.onnx.gz"
-CONTEXT = 1536  # tokens
-PREPARING = "Preparing the title writer (once)"
+BEAMS, _FINISHED = 8, 20
+LONGEST_PROMPT, LONGEST_HEADING = 400, 20  # tokens
 
-_NETWORK, _QUANTIZED = "network.onnx", "network.weights"
-_HEAD_WIDTH = 64
-_BLOCK = 128  # columns that are rotated together
-_LARGEST_CODE = 63  # of a weight; with eight bits, AVX2's sums of two products would overflow
-_ROWS_AT_ONCE = 64  # which stay in the processor's cache
-_TOKENS_AT_ONCE = 128
-_PAGE = 2**16  # bytes; a tensor that starts on a page is memory-mapped, and not copied
-
-# Whole rows of integers multiply over twice as fast as floats, or as integers scaled by the block.
-# A few inputs are huge, and would leave the rest of their row no precision. So inputs and weights
-# both get a Hadamard rotation, which spreads those out and keeps the product (QuaRot, 2024).
-_QUANTIZED_MATMUL = f"""
-<domain: "gistbench", opset_import: ["": 22, "com.microsoft": 1]>
-QuantizedMatMul (inputs, rotation, codes, scales) => (outputs) {{
-    in_blocks = Constant<value_ints = [-1, {_BLOCK}]>()
-    last_axis = Constant<value_ints = [-1]>()
-    step = Constant<value_float = {1 / 127}>()
-    zero = Constant<value = uint8 {{128}}>()
-    shape = Shape(inputs)
-    blocks = Reshape(inputs, in_blocks)
-    rotated_blocks = MatMul(blocks, rotation)
-    rotated = Reshape(rotated_blocks, shape)
-    magnitudes = Abs(rotated)
-    largest = ReduceMax(magnitudes, last_axis)
-    scaled = Div(rotated, largest)
-    bytes = QuantizeLinear(scaled, step, zero)
-    products = com.microsoft.MatMulIntegerToFloat(bytes, codes, step, scales, zero)
-    outputs = Mul(products, largest)
-}}"""
+_FORMAT_VERSION = 3  # of the quantized copy, which is made again when this changes
+_START, _END = 0, 1  # T5's tokens
+_NOT_IN_A_HEADING = re.compile(r'[:;!*|`"“”()\[\]<>–—]|\.\.')
+# Likely whatever the text says, so they would fill the beam. The quick titles offer them.
+_STOCK_OPENING = re.compile("▁(?:Intro|Introduction|Conclusion|Summary|Presentation|Transition)")
+_SECONDS_BETWEEN_REPORTS = 0.2
+_in_use = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -92,48 +61,67 @@ class LocalWriter:
     def endpoint(self) -> str:
         return self.folder.name
 
-    def ask(self, chat: Chat) -> list[str]:
-        if (lines := recalled(self, chat)) is None:
+    def headings(self, digest: str, length: int | None) -> list[str]:
+        """Best first, and of `length` words if that is given."""
+        question = [("user", digest), ("words", str(length))]
+        if (lines := recalled(self, question)) is None:
             with _in_use:
-                lines = _opened(self.folder).headings(chat)
-            remember(self, chat, lines)
+                lines = _opened(self.folder).headings(digest, length)
+            remember(self, question, lines)
         return lines
 
 
+def prompt_tokens(tokenizer: Any, digest: str) -> list[int]:
+    """As in training. T5 has no token for a line break or an ellipsis."""
+    text = digest.replace("…", "...").replace(" '", "'").replace("\n", " | ")
+    text = f"Write a heading for this section. {text}".encode(errors="replace").decode()
+    return [*tokenizer.encode(text, add_special_tokens=False).ids[: LONGEST_PROMPT - 1], _END]
+
+
 class Decoder:
-    """Greedy decoding, without the tokens that would start a subtitle, a remark or markup."""
+    """Beam search, without the tokens that would start a subtitle, a remark or markup."""
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self.network = Transformer(folder, threads)
-        ids = [[token] for token in range(self._tokenizer.get_vocab_size())]
-        pieces = self._tokenizer.decode_batch(ids, skip_special_tokens=False)
-        self._end = self._tokens(_END_OF_TURN)[0]
-        self._allowed = np.flatnonzero([not _NOT_IN_A_HEADING.search(each) for each in pieces])
-        self._allowed = np.append(self._allowed, self._end)
+        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.network = network.Transformer(folder, threads)
+        pieces = self.tokenizer.get_vocab().items()
+        self._allowed = np.sort(
+            [
+                token
+                for piece, token in pieces
+                if not (_NOT_IN_A_HEADING.search(piece) or _STOCK_OPENING.fullmatch(piece))
+            ]
+        )
 
-    def prompt(self, chat: Chat) -> list[int]:
-        # The space keeps a document that quotes the template's own marks from ending its turn.
-        turns = (_TURN.format(role) + text.replace("<|", "< |") for role, text in chat)
-        closing = self._tokens(_END_OF_TURN + _TURN.format("assistant"))
-        room = CONTEXT - _LONGEST_ANSWER - len(closing)
-        return self._tokens(_END_OF_TURN.join(turns))[:room] + closing
+    def headings(self, digest: str, length: int | None) -> list[str]:
+        return list(self.search(digest, length))
 
-    def headings(self, chat: Chat) -> list[str]:
-        prompt, written, lines = self.prompt(chat), list[int](), [""]
-        while len(written) < _LONGEST_ANSWER and len(lines) <= _TITLES:
-            chances = self.network.log_probabilities(prompt + written)
-            written.append(int(self._allowed[chances[self._allowed].argmax()]))
-            if written[-1] == self._end:
-                lines.append("")
+    def search(self, digest: str, length: int | None) -> dict[str, float]:
+        """The likeliest headings, with their log probabilities."""
+        self.network.read(prompt_tokens(self.tokenizer, digest))
+        beam, parents, scores = [[_START]], [0], np.zeros(1)
+        finished: list[tuple[float, str]] = []
+        for _ in range(LONGEST_HEADING):
+            totals = scores[:, None] + self.network.extend(parents, [each[-1] for each in beam])
+            for tokens, total in zip(beam, totals[:, _END].tolist(), strict=True):
+                text = self.tokenizer.decode(tokens[1:]).strip()
+                if text and (not length or title_length(text) == length):
+                    finished.append((total, text))
+            finished = sorted(finished, reverse=True)[:_FINISHED]
+            totals = totals[:, self._allowed]
+            best = np.argpartition(-totals, BEAMS, axis=None)[:BEAMS]
+            # A longer answer is never likelier, so one that is behind all of those is dropped.
+            if len(finished) == _FINISHED:
+                best = best[totals.flat[best] > finished[-1][0]]
+            if not len(best):
                 break
-            lines = self._tokenizer.decode(written).split("\n")
-        return [line.strip() for line in lines[:-1] if line.strip()]  # the last is unfinished
-
-    def _tokens(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text.encode(errors="replace").decode()).ids)
+            rows, columns = np.unravel_index(best, totals.shape)
+            parents, scores = rows.tolist(), totals[rows, columns]
+            added = self._allowed[columns].tolist()
+            beam = [[*beam[row], token] for row, token in zip(parents, added, strict=True)]
+        return {text: score for score, text in finished}
 
 
 @cache
@@ -142,7 +130,7 @@ def _opened(folder: Path) -> Decoder:
         return Decoder(folder)
     except Exception as error:  # both libraries raise bare exceptions
         raise InputError(
-            "The title writer could not be loaded. It needs 3 GB of free memory. If you have "
+            "The title writer could not be loaded. It needs 1 GB of free memory. If you have "
             f"that, its files are damaged: delete {folder}, and they are made again."
         ) from error
 
@@ -180,7 +168,9 @@ def _quantized_folder() -> Path:
 
     setting = os.environ.get(SETTING)
     source = sha256(os.fsencode(Path(setting).resolve())).hexdigest() if setting else MODEL.revision
-    return user_cache_path("gistbench") / f"title-writer-{_FORMAT_VERSION}-{source[:8]}"
+    adapter = sha256(network.ADAPTER.read_bytes()).hexdigest()
+    name = f"title-writer-{_FORMAT_VERSION}-{source[:8]}-{adapter[:8]}"
+    return user_cache_path("gistbench") / name
 
 
 def _prepared(progress: Progress) -> Path:
@@ -190,7 +180,7 @@ def _prepared(progress: Progress) -> Path:
     folder, setting = _quantized_folder(), os.environ.get(SETTING)
     while not folder.is_dir():
         source = Path(setting) if setting else MODEL.folder(progress)
-        progress(PREPARING, 0, None)
+        progress(network.PREPARING, 0, None)
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(Timeout), FileLock(f"{folder}.lock", timeout=_SECONDS_BETWEEN_REPORTS):
             if not folder.is_dir():
@@ -205,7 +195,7 @@ def _quantize_into(folder: Path, source: Path, progress: Progress) -> None:
     try:
         draft.mkdir(exist_ok=True)
         shutil.copyfile(source / TOKENIZER, draft / TOKENIZER)
-        quantize(source / WEIGHTS, draft, progress)
+        network.quantize(source / WEIGHTS, draft, progress)
         draft.rename(folder)
     except (FileNotFoundError, NotADirectoryError, SafetensorError) as error:
         raise InputError(
@@ -214,104 +204,3 @@ def _quantize_into(folder: Path, source: Path, progress: Progress) -> None:
         ) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-# The network
-
-
-def quantize(source: Path, folder: Path, progress: Progress) -> None:
-    """Write the graph into `folder`, with the weights of a safetensors file as integers."""
-    import onnx  # also gives numpy the type bfloat16
-    from safetensors import safe_open
-    from scipy.linalg import hadamard
-
-    header: Any = safe_open(source, "np")
-    names = set(header.keys())
-    model = onnx.load_from_string(gzip.decompress(GRAPH.read_bytes()))
-    product = onnx.parser.parse_function(_QUANTIZED_MATMUL)
-    model.functions.append(product)
-    model.opset_import.add(domain=product.domain, version=1)
-    rotation = (hadamard(_BLOCK) / _BLOCK**0.5).astype(np.float32)
-    with (folder / _QUANTIZED).open("wb") as out:
-
-        def store(name: str, values: NDArray[Any]) -> str:
-            kind = onnx.helper.np_dtype_to_tensor_dtype(values.dtype)
-            tensor = model.graph.initializer.add(name=name, data_type=kind, dims=values.shape)
-            tensor.data_location = onnx.TensorProto.EXTERNAL
-            offset = out.seek(-out.tell() % _PAGE, 1)
-            for key, value in (
-                ("location", _QUANTIZED),
-                ("offset", offset),
-                ("length", values.nbytes),
-            ):
-                tensor.external_data.add(key=key, value=str(value))
-            out.write(values.data)
-            return name
-
-        store("rotation", rotation)
-        for done, node in enumerate(model.graph.node):
-            for name in names.intersection(node.input):
-                progress(PREPARING, done, len(model.graph.node))
-                # Opened for each weight, so that the file is never in memory whole.
-                with safe_open(source, "np") as file:
-                    weights = file.get_tensor(name)
-                if node.op_type != "MatMul":
-                    store(name, weights.astype(np.float32))
-                    continue
-                codes, scales = _quantized(weights, rotation)
-                stored = store(f"{name}.codes", codes), store(f"{name}.scales", scales)
-                node.op_type, node.domain = product.name, product.domain
-                node.input[1:] = ["rotation", *stored]
-    (folder / _NETWORK).write_bytes(model.SerializeToString())
-
-
-def _quantized(
-    weights: NDArray[Any], rotation: NDArray[np.float32]
-) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Each rotated row as a column of codes, and its scale."""
-    codes, scales = np.empty(weights.shape[::-1], np.int8), np.empty(len(weights), np.float32)
-    for first in range(0, len(weights), _ROWS_AT_ONCE):
-        rows = slice(first, first + _ROWS_AT_ONCE)
-        blocks = weights[rows].astype(np.float32).reshape(-1, _BLOCK)
-        rotated = (blocks @ rotation).reshape(-1, len(codes))
-        scales[rows] = np.abs(rotated).max(axis=1, initial=np.finfo(np.float32).eps) / _LARGEST_CODE
-        codes[:, rows] = np.rint(rotated / scales[rows, None]).astype(np.int8).T
-    return codes, scales
-
-
-class Transformer:
-    """Predicts the next token. What a text shares with the start of the last is not read again."""
-
-    def __init__(self, folder: Path, threads: int | None = None) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or available_cores()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(
-            folder / _NETWORK, options, providers=["CPUExecutionProvider"]
-        )
-        self._binding, self._read = self._session.io_binding(), list[int]()
-        # One buffer is both the past and the present of each layer's keys and values.
-        for past in (each for each in self._session.get_inputs() if "past" in each.name):
-            shape = 1, past.shape[1], CONTEXT, _HEAD_WIDTH
-            cache = onnxruntime.OrtValue.ortvalue_from_numpy(np.zeros(shape, np.float32))
-            self._binding.bind_ortvalue_input(past.name, cache)
-            self._binding.bind_ortvalue_output(
-                past.name.replace("past_key_values", "present"), cache
-            )
-
-    def log_probabilities(self, tokens: Sequence[int]) -> NDArray[np.float32]:
-        """Of each token coming after these."""
-        from scipy.special import log_softmax
-
-        same = [ours == theirs for ours, theirs in zip(self._read, tokens[:-1], strict=False)]
-        del self._read[[*same, False].index(False) :]
-        for start in range(len(self._read), len(tokens), _TOKENS_AT_ONCE):
-            new = tokens[start : start + _TOKENS_AT_ONCE]
-            self._binding.bind_cpu_input("input_ids", np.array([new], np.int64))
-            self._binding.bind_cpu_input("attention_mask", np.ones((1, start + len(new)), np.int64))
-            self._binding.bind_output("logits")
-            self._session.run_with_iobinding(self._binding)
-            self._read += new
-        return np.asarray(log_softmax(self._binding.get_outputs()[-1].numpy()[0, -1]))

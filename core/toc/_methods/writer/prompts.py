@@ -75,6 +75,13 @@ _EXAMPLES = (
 )
 
 
+def chat_about(digest: str, length: int | None) -> Chat:
+    """For an endpoint. Only the last message differs between sections, so the rest is read once."""
+    turns = [turn for pair in _EXAMPLES for turn in zip(("user", "assistant"), pair, strict=True)]
+    wanted = f"\nWords in each heading: exactly {length}" if length else ""
+    return [("system", _INSTRUCTION), *turns, ("user", digest + wanted)]
+
+
 class Prompts:
     """For one document. `passages` is how many excerpts a long section is cut down to."""
 
@@ -82,8 +89,7 @@ class Prompts:
         self._analysis, self._passages = analysis, passages
         self._terms = cache(self._key_terms)
 
-    def chat(self, section: int, subsections: Sequence[str], length: int | None) -> Chat:
-        """Only the last message differs between sections, so a model reads the rest once."""
+    def digest(self, section: int, subsections: Sequence[str]) -> str:
         places = np.linspace(0, len(subsections) - 1, min(len(subsections), _MOST_SUBSECTIONS))
         titles = [subsections[round(place)] for place in places]
         opening, *later = self._excerpts(section, self._passages // (3 if titles else 1))
@@ -92,16 +98,12 @@ class Prompts:
             "Opening": opening,
             "Later": " … ".join(later),
             "Key terms": ", ".join(self._terms(section)),
-            "Words in each heading": f"exactly {length}" if length else "",
         }
         digest = [
             self._place(section),
             *(f"{name}: {text}" for name, text in lines.items() if text),
         ]
-        turns = [
-            turn for pair in _EXAMPLES for turn in zip(("user", "assistant"), pair, strict=True)
-        ]
-        return [("system", _INSTRUCTION), *turns, ("user", "\n".join(digest).strip())]
+        return "\n".join(digest).strip()
 
     def subject(self, section: int) -> str:
         return ", ".join(self._terms(section)[:_TERMS_OF_A_NEIGHBOUR])
