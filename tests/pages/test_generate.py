@@ -229,6 +229,23 @@ def test_written_titles_replace_the_quick_ones_as_they_come(
     assert not any(written())
 
 
+def test_a_replaced_title_that_the_browser_still_sends_is_not_pinned(
+    writer, workspace, open_page, finish_jobs
+):
+    release = threading.Event()
+    writer.answer = lambda digest: ["Homemade soup"] * release.wait(60)
+    soup = Node(children=(Node(text="The soup is hot. We serve soup daily."),))
+    item = add_document(workspace, soup, "meal")
+    app = finish_jobs(open_page("generate", document=item.id, quality="Quick"))
+    quick = title(app.button_group(key="quality").set_value("Best").run()).value
+    (writing,) = workspace.jobs.running()
+    release.set()
+    assert writing.wait(60)
+    assert title(app.run()).value == "Homemade soup"
+    assert title(title(app).set_value(quick).run()).value == "Homemade soup"
+    assert title(title(app).set_value(quick).run()).value == quick  # typed, this time
+
+
 def test_the_download_is_asked_about_once_and_starts_only_on_a_yes(
     writer, opened, finish_jobs, monkeypatch
 ):

@@ -113,6 +113,7 @@ def offer_titles(current: OpenContents, path: NodePath) -> None:
     number = section_number(path)
     # A key of its own, so that a half-typed title can never land on another section.
     typed = f"title_{outline.item.id}_{outline.shape}_{number}".replace(".", "_")
+    shown = _lately_shown(typed, node.title, is_pinned=path in outline.pins)
 
     def pin(title: str) -> None:
         try:
@@ -124,14 +125,18 @@ def offer_titles(current: OpenContents, path: NodePath) -> None:
         if (title := st.session_state[key]) is not None:
             edit(lambda: pin(title))
 
+    def pin_typed() -> None:
+        if st.session_state[typed] not in shown:
+            pin_from(typed)
+
     def pin_shown() -> None:
-        if st.session_state[typed] == node.title:  # otherwise the field has just pinned it
+        if st.session_state[typed] in shown:  # otherwise the field has just pinned it
             pin_from(typed)
 
     about = [f"Title of section {number}", node.place, f"{len(node.full_text().split()):,} words"]
     st.session_state.update({typed: node.title, "alternative": None})
     with st.container(horizontal=True, vertical_alignment="bottom", key="title"):
-        st.text_input(" · ".join(filter(None, about)), key=typed, on_change=pin_from, args=(typed,))
+        st.text_input(" · ".join(filter(None, about)), key=typed, on_change=pin_typed)
         # Two buttons, as leaving the field pins its text, and one would change under the mouse.
         st.button(
             "Pin",
@@ -160,6 +165,18 @@ def offer_titles(current: OpenContents, path: NodePath) -> None:
         )
     if outline.aside:
         _offer_titles_set_aside(current, path)
+
+
+def _lately_shown(field: str, title: str, *, is_pinned: bool) -> set[str]:
+    """The field's title, and those that the writer has just replaced there.
+
+    The browser may still send one of them with a poll, which is no edit.
+    """
+    last_field, earlier = st.session_state.get("lately_shown", (field, set()))
+    shown = {title, *earlier} if last_field == field and not is_pinned else {title}
+    may_be_replaced = st.session_state.get("writing") and not is_pinned
+    st.session_state["lately_shown"] = field, shown if may_be_replaced else set()
+    return shown
 
 
 def _alternatives(current: OpenContents, path: NodePath) -> dict[str, str]:
