@@ -81,7 +81,6 @@ def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
     network.bert.requires_grad_(False)
     for tuned, before in zip(network.bert.parameters(), stock.bert.parameters(), strict=True):
         tuned.lerp_(before.detach(), _RETURN_TO_STOCK)
-    network.stop_dropout()
     train(network, next_loss, _HEAD_STEPS, f"{name}-heads")
     network.bert.encoder.requires_grad_(True)
     network.narrow(_some([e.text for d in domains for e in d.examples() if e.states], 4000))
@@ -100,7 +99,6 @@ def _align(network: Network, texts: Sequence[str], wanted: Output, themes: Tenso
     network.heads.weight = nn.Parameter(torch.tensor(heads.coef_).float().contiguous())
     network.heads.bias = nn.Parameter(torch.tensor(heads.intercept_).float())
     network.themes.weight = nn.Parameter(themes)
-    network.stop_dropout()
 
 
 def _losses(network: Network, batches: Batches) -> Callable[[], Tensor]:
@@ -186,7 +184,7 @@ def _training_texts(domains: Sequence[Domain]) -> list[str]:
 
 def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
     """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
-    texts, listed = _training_texts(domains), _some(listed_phrases(data), 10_000)
+    texts, listed = _some(_training_texts(domains), 80_000), _some(listed_phrases(data), 10_000)
     pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
     vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]
     return list(dict.fromkeys([*texts, *listed, *quick.varied(texts, vocabulary, seed=0)]))

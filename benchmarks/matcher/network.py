@@ -49,9 +49,9 @@ class Network(nn.Module):  # type: ignore[misc]
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.bert = AutoModel.from_pretrained(
-            folder, add_pooling_layer=False, attention_probs_dropout_prob=0.0
-        )
+        # Each example is seen about once, so dropout would only slow the training.
+        no_dropout = {"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0}
+        self.bert = AutoModel.from_pretrained(folder, add_pooling_layer=False, **no_dropout)
         self.bert.embeddings.requires_grad_(False)
         width = self.bert.config.hidden_size
         self.heads = nn.Linear(2 * width, len(KINDS) + 1)
@@ -78,12 +78,6 @@ class Network(nn.Module):  # type: ignore[misc]
         axes = torch.linalg.svd(self.read(texts).vectors, full_matrices=False)[2][:DIMENSIONS]
         self.projection.weight = nn.Parameter(axes.contiguous())
         self.themes.weight = nn.Parameter(self.themes.weight @ axes.T)
-
-    def stop_dropout(self) -> None:
-        """For training that cannot overfit, which dropout would only slow."""
-        for module in self.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = 0.0
 
     def pooled(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
         tokens = [[*ids[:-1][: LONGEST - 1], ids[-1]] for ids in map(self._tokenize, texts)]

@@ -252,7 +252,8 @@ class Finishing:
         if self._encoding.side and not listed:  # a short answer is as good as a listed heading
             listed = [text for text in texts if len(words(text)) <= _HEADING_WORDS]
         wording, side = self._encoded.wording[rows[order]], int(self.findings.sides[finding])
-        return Group(texts, wording, likeness[order], centre, side, listed)
+        meaning = unit_rows(self._plain_sums[[finding]])[0]
+        return Group(texts, wording, likeness[order], centre, meaning, side, listed)
 
     @cached_property
     def _listed_endings(self) -> list[tuple[str, ...]]:

@@ -3,15 +3,16 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import log_expit
 
-from core.reviews._data.arrays import Flags, Floats, Integers
+from core.reviews._data.arrays import Flags, Floats, Integers, unit_rows
 from core.reviews._data.properties import label_fault
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
@@ -19,17 +20,19 @@ from core.reviews._methods.clauses.matcher import (
     REQUEST,
     Encoded,
     Matcher,
+    dequantized,
     shipped,
     theme_vectors,
 )
-from core.text.english import NEGATIONS, is_noun
+from core.text.english import NEGATIONS, is_noun, tag
 from core.text.languages import ENGLISH, Language, connectives_of
 from core.text.tokens import whole_words, words
 
 FEWEST_WORDS, MOST_WORDS = 2, 10
 OFTEN_LISTED = 5
 
-_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED, _WRITTEN_TRIED = 200, 16, 10, 6
+_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED = 200, 16, 10
+_WRITTEN_READ, _WRITTEN_TRIED = 60, 6
 _SHARPNESS = 4.0  # a cosine, weighed against the log chance of being well worded
 _WELL_WORDED = 0.7  # the wording at which it is as likely as not
 _CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
@@ -43,7 +46,6 @@ _ONE_THEME = 0.62  # the mean cosine of theme vectors
 _THEME_WORDS = 8
 _WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.5, 0.14  # against a cosine, for a theme's name
 _RARE = 0.04  # of a finding's clauses
-_IDLE = frozenset(["the", "a", "an", "is", "are", "it", "and"])  # "not" and "too" say something
 _UNFIT = re.compile(r"[•*\"“”()\[\]]")
 
 
@@ -54,6 +56,7 @@ class Group(NamedTuple):
     wording: Floats
     likeness: Floats  # to the centre
     centre: Floats
+    meaning: Floats  # the mean of their vectors before the corpus's projection, of length 1
     side: int  # 0 for praise and 1 for blame
     listed: Sequence[str]  # those of them that authors listed
 
@@ -138,13 +141,13 @@ def _log_prior(text: str) -> float:
 def _log_generality(texts: Sequence[str], group: Group, language: Language) -> Floats:
     """A word that few of the other clauses use is one writer's: a name, a dish or a misspelling."""
     clauses = group.texts[:_CLAUSES_READ]
-    uses = Counter(term for text in clauses for term in _terms(text, language.stop_words, language))
+    uses = Counter(term for text in clauses for term in _terms(text, language))
     shares = {term: max(count - 1, 0.3) / len(clauses) for term, count in uses.items()}
     logs = {term: min(math.log(share / _COMMON), 0) for term, share in shares.items()}
     rarest = min(logs.values(), default=0)
     return np.array(
         [
-            sum(logs.get(t, rarest) for t in _terms(text, language.stop_words, language))
+            sum(logs.get(t, rarest) for t in _terms(text, language))
             for text in texts
         ]
     )
@@ -160,7 +163,7 @@ def _proposals(group: Group, language: Language) -> Iterator[str]:
     yield from [text for text, _ in Counter(group.listed).most_common(3) if _fits(text)]
     yield from _shared_parts(texts)
     if language == ENGLISH:
-        yield from _written(texts)
+        yield from _written(group)
 
 
 def _fits(text: str) -> bool:
@@ -187,18 +190,20 @@ def _shared_parts(texts: Sequence[str]) -> list[str]:
     return [part for part in shared[: 2 * _PARTS_TRIED] if _fits(part)][:_PARTS_TRIED]
 
 
-def _written(texts: Sequence[str]) -> list[str]:
-    """Those of the shipped statements whose words are all common in these clauses."""
-    uses = Counter(term for text in texts for term in _terms(text, _IDLE))
-    statements = _statements()
-    fitting = {
-        statement: (min(uses[term] for term in terms), len(terms))
-        for term in uses
-        for statement, terms in statements.get(term, ())
-    }
-    rare = _RARE * len(texts)
-    ranked = sorted(fitting, key=fitting.__getitem__, reverse=True)
-    return [text for text in ranked[:_WRITTEN_TRIED] if fitting[text][0] > rare and _fits(text)]
+def _written(group: Group) -> list[str]:
+    """The nearest of the shipped statements that name only things which these clauses name."""
+    texts, statements = group.texts[:_CLAUSES_READ], shipped("labels").data["statements"]
+    uses = Counter(term for text in texts for term in _terms(text, ENGLISH))
+    likeness = _statement_vectors() @ group.meaning
+    nearest = np.argsort(-likeness, kind="stable")[:_WRITTEN_READ]
+
+    def is_supported(statement: str) -> bool:
+        said = words(statement)
+        nouns = (word for word, part in zip(said, tag(said), strict=True) if part.startswith("NN"))
+        return all(uses[term] > _RARE * len(texts) for term in _terms(" ".join(nouns), ENGLISH))
+
+    near = (statements[row] for row in nearest if likeness[row] > _CENTRAL)
+    return list(islice((text for text in near if _fits(text) and is_supported(text)), _WRITTEN_TRIED))
 
 
 @cache
@@ -207,17 +212,12 @@ def _all_written() -> frozenset[str]:
 
 
 @cache
-def _statements() -> dict[str, list[tuple[str, list[str]]]]:
-    """With their terms, and under the first."""
-    by_term = defaultdict(list)
-    for statement in shipped("labels").data["statements"]:
-        if terms := _terms(statement, _IDLE):
-            by_term[terms[0]].append((statement, terms))
-    return by_term
+def _statement_vectors() -> Floats:
+    return np.asarray(unit_rows(dequantized(shipped("labels").arrays, "statements")))
 
 
-def _terms(text: str, left_out: Container[str], language: Language = ENGLISH) -> list[str]:
-    telling = (word for word in words(text) if word not in left_out)
+def _terms(text: str, language: Language) -> list[str]:
+    telling = (word for word in words(text) if word not in language.stop_words)
     return list(dict.fromkeys(map(language.stem, telling)))
 
 
