@@ -29,7 +29,7 @@ from core.reviews._methods.clauses.matcher import NO_ENCODINGS, encoder_name
 from core.reviews._methods.clauses.mixture import MOODS, TONES, Findings, Mixture, Posterior
 from core.reviews._methods.clauses.projection import NO_PROJECTION
 from core.reviews._methods.clauses.quick import QuickMatcher
-from core.reviews._methods.clauses.scorer import Encoding, FindingReader, FindingScorer
+from core.reviews._methods.clauses.scorer import Encoding, FindingReader, FindingScorer, support_of
 from core.reviews._methods.fitted import Reader, Scorer
 from core.text.languages import LANGUAGES
 from core.text.tokens import words
@@ -123,7 +123,8 @@ class _Reader(FindingReader):
         sides = np.zeros(named.shape[1], dtype=int)
         sides[self.scorer.columns[:-2]] = self.scorer.findings.sides
         tones = posterior.places @ (TONES[:, None] == 1 + sides)
-        return np.asarray(np.maximum(super()._support(texts, posterior), named * tones))
+        found = support_of(posterior, self.scorer.columns, exclusive=True)
+        return np.asarray(np.maximum(found, named * tones))
 
     def _pooled(self, support: Floats, sizes: Integers) -> Floats:
         """By fourth powers, as their thresholds were set for."""

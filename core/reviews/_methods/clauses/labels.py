@@ -1,30 +1,28 @@
-"""Naming findings and their themes: wordings are proposed, and the matcher judges them."""
+"""Naming findings: wordings are proposed, and the matcher judges them."""
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import log_expit
 
-from core.reviews._data.arrays import Flags, Floats, Integers, unit_rows
+from core.reviews._data.arrays import Flags, Floats, unit_rows
 from core.reviews._data.properties import label_fault
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
     PRAISE,
     REQUEST,
     Encoded,
-    Matcher,
     dequantized,
     shipped,
-    theme_vectors,
 )
-from core.text.english import NEGATIONS, is_noun, tag
+from core.reviews._methods.clauses.projection import Projected
+from core.text.english import NEGATIONS, tag
 from core.text.languages import ENGLISH, Language, connectives_of
 from core.text.tokens import whole_words, words
 
@@ -33,18 +31,16 @@ OFTEN_LISTED = 5
 
 _CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED = 200, 16, 10
 _WRITTEN_READ, _WRITTEN_TRIED = 60, 6
-_SHARPNESS = 4.0  # a cosine, weighed against the log chance of being well worded
+_SHARPNESS = 6.0  # a cosine, weighed against the log chance of being well worded
 _WELL_WORDED = 0.7  # the wording at which it is as likely as not
 _CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
 _WEIGHT_OF_LISTING = 0.8  # as a listed phrase is surely of its side, and is an author's heading
 _WEIGHT_OF_WRITTEN = 0.4  # as the shipped statements are in good English
 _CENTRAL = 0.56  # the least cosine of a label to its finding's centre
+_SAYS_THE_SAME = 0.82  # the same for a shipped statement, which no reviewer has vouched for
 _WEIGHT_OF_RARITY, _COMMON = 0.3, 0.15  # a word of this share of the clauses costs nothing
 _SUREST_SIDE = 0.95
 _READABLE, _PLAIN_WISH = -0.5, -2.0  # the least wording of a label, and of one that asks
-_ONE_THEME = 0.62  # the mean cosine of theme vectors
-_THEME_WORDS = 8
-_WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.5, 0.14  # against a cosine, for a theme's name
 _RARE = 0.04  # of a finding's clauses
 _UNFIT = re.compile(r"[•*\"“”()\[\]]")
 
@@ -74,7 +70,7 @@ class Label(NamedTuple):
 def choose_labels(
     groups: Sequence[Group],
     language: Language,
-    matcher: Matcher,
+    matcher: Projected,
     chances: Callable[[Encoded], Floats],
 ) -> list[Label | None]:
     """For each group, the wording that best says it and can be read alone, if any does.
@@ -82,14 +78,17 @@ def choose_labels(
     `chances` gives each text's chance of each group's finding, were the text a review.
     """
     proposed = [list(dict.fromkeys(_proposals(group, language))) for group in groups]
-    encoded = matcher.encode([text for own in proposed for text in own])
+    wordings = [text for own in proposed for text in own]
+    plain = matcher.matcher.encode(wordings)
+    encoded = matcher.projection(wordings, plain)
     said, labels, start = chances(encoded), list[Label | None](), 0
     for column, (group, texts) in enumerate(zip(groups, proposed, strict=True)):
         rows = slice(start, start := start + len(texts))
         own = encoded.take(rows)
         passes = (said[rows, column] > 0.5) & _is_true_of(group, texts, own)
         if passes.any():
-            best = np.where(passes, _ranks(group, texts, own, language), -np.inf).argmax()
+            likeness = (own.vectors @ group.centre + plain.vectors[rows] @ group.meaning) / 2
+            best = np.where(passes, _ranks(group, texts, own, likeness, language), -np.inf).argmax()
             labels.append(Label(_as_label(texts[best]), own.vectors[best]))
         elif group.is_listed:  # its authors' own heading, which may be one word
             heading = next(filter(_fits, group.texts), group.texts[0])
@@ -113,12 +112,14 @@ def _denies(text: str) -> bool:
     return not NEGATIONS.isdisjoint(words(text))
 
 
-def _ranks(group: Group, texts: Sequence[str], encoded: Encoded, language: Language) -> Floats:
+def _ranks(
+    group: Group, texts: Sequence[str], encoded: Encoded, likeness: Floats, language: Language
+) -> Floats:
     """A log-linear score of each wording."""
     headings = [text for text, count in Counter(group.listed).items() if count > 1]
     of_other_side = encoded.kinds[:, (COMPLAINT, PRAISE)[group.side]]
     return np.asarray(
-        label_scores(encoded.vectors @ group.centre, encoded.wording)
+        label_scores(likeness, encoded.wording)
         + list(map(_log_prior, texts))
         + _WEIGHT_OF_LISTING * np.isin(texts, headings)
         + _WEIGHT_OF_WRITTEN * np.array([text in _all_written() for text in texts])
@@ -145,12 +146,7 @@ def _log_generality(texts: Sequence[str], group: Group, language: Language) -> F
     shares = {term: max(count - 1, 0.3) / len(clauses) for term, count in uses.items()}
     logs = {term: min(math.log(share / _COMMON), 0) for term, share in shares.items()}
     rarest = min(logs.values(), default=0)
-    return np.array(
-        [
-            sum(logs.get(t, rarest) for t in _terms(text, language))
-            for text in texts
-        ]
-    )
+    return np.array([sum(logs.get(t, rarest) for t in _terms(text, language)) for text in texts])
 
 
 def _proposals(group: Group, language: Language) -> Iterator[str]:
@@ -202,8 +198,10 @@ def _written(group: Group) -> list[str]:
         nouns = (word for word, part in zip(said, tag(said), strict=True) if part.startswith("NN"))
         return all(uses[term] > _RARE * len(texts) for term in _terms(" ".join(nouns), ENGLISH))
 
-    near = (statements[row] for row in nearest if likeness[row] > _CENTRAL)
-    return list(islice((text for text in near if _fits(text) and is_supported(text)), _WRITTEN_TRIED))
+    near = (statements[row] for row in nearest if likeness[row] > _SAYS_THE_SAME)
+    return list(
+        islice((text for text in near if _fits(text) and is_supported(text)), _WRITTEN_TRIED)
+    )
 
 
 @cache
@@ -233,47 +231,3 @@ def _as_label(text: str) -> str:
     return re.sub(
         r"\bi\b(?=['’]| (?:am|can|cannot|do|have|love|was)\b)", "I", text[0].upper() + text[1:]
     )
-
-
-def choose_themes(
-    groups: Sequence[Group], language: Language, matcher: Matcher
-) -> list[str | None]:
-    """For each group, its theme's name: a word of the theme's clauses, or a shipped one."""
-    subjects = theme_vectors(
-        np.array([matcher.encode(g.texts[:_CLAUSES_TRIED]).vectors.sum(0) for g in groups])
-    )
-    theme_of: Integers = np.zeros(1, dtype=int)
-    if len(groups) > 1:
-        theme_of = fcluster(linkage(subjects, "average", "cosine"), 1 - _ONE_THEME, "distance")
-    names = {}
-    for theme in np.unique(theme_of).tolist():
-        members = np.flatnonzero(theme_of == theme)
-        own = [groups[member] for member in members.tolist()]
-        names[theme] = _theme_name(own, subjects[members], language, matcher)
-    return [names[theme] for theme in theme_of.tolist()]
-
-
-def _theme_name(
-    groups: Sequence[Group], subjects: Floats, language: Language, matcher: Matcher
-) -> str | None:
-    """Each finding counts by its size, as the name must be true of what is said most."""
-    sizes = np.array([len(group.texts) for group in groups])
-    weights, uses, shares = sizes / sizes.sum(), defaultdict[str, float](float), dict[str, float]()
-    for group, weight in zip(groups, weights.tolist(), strict=True):
-        texts = group.texts[:_CLAUSES_READ]
-        for text in texts:
-            for word in dict.fromkeys(each.text.lower() for each in whole_words(text)):
-                if word not in language.stop_words:
-                    uses[word] += weight / len(texts)
-    for word, share in uses.items():
-        shares[language.stem(word)] = shares.get(language.stem(word), 0) + share
-    generic = shipped("labels").data["themes"] if language == ENGLISH else []
-    common = sorted(uses, key=uses.__getitem__, reverse=True)[:_THEME_WORDS]
-    common = [word for word in common if not label_fault(f"a {word}", 2)]
-    offered: list[str] = [*(w.capitalize() for w in common if not generic or is_noun(w)), *generic]
-    if not offered:
-        return None
-    likeness = theme_vectors(matcher.encode(offered).vectors) @ subjects.T @ weights
-    used = np.array([shares.get(language.stem(name.lower()), 0) for name in offered])
-    ranks = likeness + _WEIGHT_OF_USE * np.sqrt(used)
-    return offered[int((ranks + _WEIGHT_OF_GENERIC * np.isin(offered, generic)).argmax())]

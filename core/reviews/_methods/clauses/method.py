@@ -24,7 +24,7 @@ from core.reviews._methods.clauses.chain import (
     Record,
     estimate,
 )
-from core.reviews._methods.clauses.finishing import MOST_FINDINGS, Finishing, fitted_findings
+from core.reviews._methods.clauses.finishing import MOST_FINDINGS, finish, fitted_findings
 from core.reviews._methods.clauses.matcher import (
     BASES,
     NO_ENCODINGS,
@@ -38,6 +38,7 @@ from core.reviews._methods.clauses.projection import Projection
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample, draw_sample
 from core.reviews._methods.clauses.scorer import Encoding
+from core.reviews._methods.clauses.selection import Selection
 from core.reviews._methods.clauses.watching import Watcher
 from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis
 from core.reviews._methods.fitted import Fitted, Sampling, Seen
@@ -274,9 +275,9 @@ class ClauseRun(Run):
         pooled = state.pooled()
         with threadpool_limits(1):
             findings = fitted_findings(pooled, state.vectors, MIXTURE)
-            finishing = Finishing(sample, state.encoding, state.encoded, findings, task.threads)
+            selection = Selection(sample, state.encoding, state.encoded, findings, task.threads)
             most = task.settings.clusters or MOST_FINDINGS
-            phrases, properties, scorer = finishing.finish(task.corpus, most, task.pins)
+            phrases, properties, scorer = finish(selection, task.corpus, most, task.pins)
         diagnosis = self.diagnosis()
         return Fitted(
             method=task.method,

@@ -6,6 +6,7 @@ docs/property-default.md states it. Fitting and reading both use what is here.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ class Mixture(NamedTuple):
     concentration: float = 24.0
     dimension: float = 17.5
     novelty: float = 25.0
-    separation: float = 0.54
+    separation: float = 0.6
     unexplained: tuple[float, float] = (0.18, 0.38)
     context: float = 0.35
 
@@ -100,9 +101,26 @@ def cues_of(kinds: Floats, signs: Integers, side: int) -> Floats:
     return cues
 
 
-class Posterior(NamedTuple):
-    findings: Floats  # (clauses, findings)
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    odds: Floats  # (clauses, findings), against the unexplained of each one's side
+    sides: Integers  # of the findings
     places: Floats  # (clauses, FIRST_FINDING), where praise and blame include their findings
+
+    @cached_property
+    def findings(self) -> Floats:
+        """(clauses, findings): the chance that it is the clause's one finding, as in a fit."""
+        of_side = dense(membership(self.sides, 2))
+        unexplained = self.places[:, UNEXPLAINED:] / (1 + self.odds @ of_side)
+        return np.asarray(self.odds * (unexplained @ of_side.T))
+
+    def stated(self, members: Floats) -> Floats:
+        """(clauses, groups), where `members` are (findings, groups).
+
+        Each group is weighed against the unexplained alone, so that "cheap and quick" counts twice.
+        """
+        odds, sides = self.odds @ members, members.T @ dense(membership(self.sides, 2))
+        return np.asarray(odds / (1 + odds) * (self.places[:, UNEXPLAINED:] @ unit_rows(sides).T))
 
 
 @saved("Findings")
@@ -147,5 +165,4 @@ class Findings:
         evidence = membership(review_of, len(sizes)).T @ np.log(by_mood)
         mood = softmax(evidence + np.log(self.moods), axis=1)[review_of]
         places = (likelihoods * ((mood / by_mood) @ LIFTS)).astype(np.float32)
-        odds *= (places[:, UNEXPLAINED:] / totals) @ of_side.T
-        return Posterior(odds, places)
+        return Posterior(odds, self.sides, places)

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
+from scipy.special import expit
 
 from core._archive import require, saved
 from core.reviews._data.arrays import (
@@ -50,6 +51,7 @@ from core.text.tokens import whole_words
 _ENCODED_A_REVIEW = 200  # clauses. The rest of a huge review is read on its words.
 _TOP_WORDS, _TYPICAL_PHRASES = 10, 30
 _SUREST = 0.9999
+_WEIGHT_OF_WORDING = 0.1  # in the choice of quotes, beside a cosine
 
 
 @saved("ClauseEncoding")
@@ -122,11 +124,14 @@ class FindingScorer(Scorer):
         return cutter(self.encoding.languages).texts_by_review(reviews)
 
 
-def support_of(posterior: Posterior, columns: Integers) -> Floats:
-    """(clauses, properties), where `columns` are those of a `FindingScorer`."""
+def support_of(posterior: Posterior, columns: Integers, *, exclusive: bool) -> Floats:
+    """(clauses, properties), where `columns` are those of a `FindingScorer`.
+
+    If `exclusive`, a clause has at most one property, and so its chances sum to 1 or less.
+    """
     members = dense(membership(columns, columns.max() + 1))
-    general = posterior.places[:, [GENERAL_PRAISE, GENERAL_BLAME]]
-    return np.asarray(posterior.findings @ members[:-2] + general @ members[-2:])
+    support = posterior.findings @ members[:-2] if exclusive else posterior.stated(members[:-2])
+    return np.asarray(support + posterior.places[:, [GENERAL_PRAISE, GENERAL_BLAME]] @ members[-2:])
 
 
 def pooled(support: Floats, sizes: Integers) -> Floats:
@@ -165,6 +170,7 @@ class FindingReader(Reader):
         support = support.clip(0, 1)
         support[unread.repeat(sizes)] = 0
         clarity = encoded.vectors @ self._statements.T
+        clarity += _WEIGHT_OF_WORDING * expit(encoded.wording)[:, None]
         clarity.clip(0, np.inf, out=clarity)
         clarity *= support
         return Reading(
@@ -196,7 +202,7 @@ class FindingReader(Reader):
         return np.asarray((likeness / likeness.max(axis=0, initial=1e-9)).clip(min=0) ** 2)
 
     def _support(self, texts: Sequence[str], posterior: Posterior) -> Floats:
-        return support_of(posterior, self.scorer.columns)
+        return support_of(posterior, self.scorer.columns, exclusive=False)
 
     def _pooled(self, support: Floats, sizes: Integers) -> Floats:
         return pooled(support, sizes)

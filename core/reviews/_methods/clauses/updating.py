@@ -22,18 +22,14 @@ from core.reviews._data.phrases import Phrases
 from core.reviews._data.properties import Properties, by_mentions
 from core.reviews._methods.base import Pins, Task
 from core.reviews._methods.clauses.chain import Problem
-from core.reviews._methods.clauses.finishing import (
-    MOST_FINDINGS,
-    THRESHOLD,
-    Finishing,
-    fitted_findings,
-)
+from core.reviews._methods.clauses.finishing import MOST_FINDINGS, finish, fitted_findings
 from core.reviews._methods.clauses.matcher import Encoded, Encodings, find_matcher
 from core.reviews._methods.clauses.method import Chains, ClauseRun
 from core.reviews._methods.clauses.mixture import Mixture
 from core.reviews._methods.clauses.quick import QuickMatcher
 from core.reviews._methods.clauses.sample import Sample, draw_sample
 from core.reviews._methods.clauses.scorer import Encoding, FindingScorer
+from core.reviews._methods.clauses.selection import THRESHOLD, Selection
 from core.reviews._methods.fitted import Fitted
 from core.text.languages import LANGUAGES
 
@@ -64,7 +60,7 @@ def with_new_findings(
     encoding, warnings = _encoding_for(fitted, old.encoding, sample, threads, report)
     with threadpool_limits(1):
         encoded = encoding.matcher(threads).encode(sample.texts)
-        reading = Finishing(sample, encoding, encoded, old.findings, threads)
+        reading = Selection(sample, encoding, encoded, old.findings, threads)
     is_explained = reading.posterior.findings @ (old.columns[:-2] != NOWHERE) > THRESHOLD
     state = _Unexplained(task, sample, encoding, encoded, is_explained)
     if ClauseRun(task, state, (), is_draft=False).advance(_SWEEPS, progress, stop) == "stopped":
@@ -73,19 +69,19 @@ def with_new_findings(
     with threadpool_limits(1):
         proposal = _Proposal(old, state, threads)
         kept = proposal.labelled()
-        finishing, is_kept = proposal.finishing(kept)
+        selection, is_kept = proposal.selection(kept)
         stored = replace(encoding, encoder=old.encoding.encoder)
         scorer = replace(
             old,
             encoding=stored if len(kept) else replace(stored, quick=old.encoding.quick),
-            findings=finishing.findings,
+            findings=selection.findings,
             columns=np.r_[old.columns[:-2][is_kept], np.full(len(kept), NOWHERE), old.columns[-2:]],
-            counts=np.r_[old.counts[is_kept], proposal.before[kept]] + finishing.counts,
+            counts=np.r_[old.counts[is_kept], proposal.before[kept]] + selection.counts,
             counted=old.counted + sample.read,
         )
         fitted = replace(fitted, scorer=scorer)
         if len(kept):
-            fitted = _appended(fitted, scorer, *finishing.finish(added, MOST_FINDINGS, task.pins))
+            fitted = _appended(fitted, scorer, *finish(selection, added, MOST_FINDINGS, task.pins))
     return fitted, [*sample.warnings, *warnings]
 
 
@@ -145,12 +141,12 @@ class _Proposal:
         """Those of the chains' findings that are to be shown."""
         old, is_shown = self._old, self._old.columns[:-2] != NOWHERE
         tried = np.flatnonzero(~self._twins[:, is_shown].any(axis=1))
-        finishing, is_kept = self.finishing(tried)
+        selection, is_kept = self.selection(tried)
         sample, columns = self._state.sample, is_kept.sum() + np.arange(len(tried))
         # Without the repeats of a wording, which a fit leaves out too
-        says = (finishing.posterior.findings[:, columns] > THRESHOLD) & sample.is_news[:, None]
+        says = (selection.posterior.findings[:, columns] > THRESHOLD) & sample.is_news[:, None]
         news = (membership(sample.review_of, len(sample.sizes)).T @ says > 0).sum(axis=0)
-        now, read = finishing.counts[columns], sample.read
+        now, read = selection.counts[columns], sample.read
 
         def by_chance(now: Integers, before: Integers | int) -> NDArray[Any]:
             return np.asarray(hypergeom.sf(now - 1, old.counted + read, now + before, read))
@@ -158,10 +154,10 @@ class _Proposal:
         # Fisher's exact test, with Bonferroni's correction: against a twin, and against no trace.
         untraced = np.minimum(by_chance(news, _FORGOTTEN), by_chance(now, _FORGOTTEN_REPEATS))
         chance = np.maximum(by_chance(now, self.before[tried]), untraced)
-        finishing.eligible = columns[chance * len(finishing.counts) < _FALSE_ALARMS]
-        return tried[np.isin(columns, list(finishing.labelled(MOST_FINDINGS)))]
+        selection.eligible = columns[chance * len(selection.counts) < _FALSE_ALARMS]
+        return tried[np.isin(columns, list(selection.labelled(MOST_FINDINGS)))]
 
-    def finishing(self, chosen: Integers) -> tuple[Finishing, Flags]:
+    def selection(self, chosen: Integers) -> tuple[Selection, Flags]:
         """With these after the old findings, and which of those stay: a twin gives way."""
         old, new, state = self._old.findings, self._new, self._state
         is_kept = ~self._twins[chosen].any(axis=0)
@@ -177,7 +173,7 @@ class _Proposal:
         )
         new_ones = is_kept.sum() + np.arange(len(chosen))
         read = (state.sample, state.encoding, state.encoded)
-        return Finishing(*read, findings, self._threads, eligible=new_ones), is_kept
+        return Selection(*read, findings, self._threads, eligible=new_ones), is_kept
 
 
 def _appended(
