@@ -30,7 +30,7 @@ from core.reviews._methods.clauses.themes import choose_themes
 
 MOST_FINDINGS = 100
 
-_THRESHOLD_OF_BLAME = 0.78  # complaints lie closer together than praise, and are easier to confuse
+_THRESHOLD_OF_BLAME = 0.8  # complaints lie closer together than praise, and are easier to confuse
 _FEWEST_CLAUSES = 2.5
 _LISTED_LIKENESS = 0.42  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
