@@ -180,7 +180,15 @@ def visit(problem, draws=False, splits=False, always_accept=False):
     states, scratch = [], np.empty((2, 6), dtype=np.int64)
     for _ in range(12_000):
         if draws:
-            kernels.draw_clauses(state, vectors, cues, problem.mixture, random.random(6), weights)
+            kernels.draw_clauses(
+                state,
+                vectors,
+                cues,
+                problem.mixture,
+                random.random(6),
+                weights,
+                np.empty(room, np.int64),
+            )
         if splits:
             pairs, uniforms = random.integers(6, size=(6, 2)), 1 - random.random((6, 7))
             uniforms[:, 0] *= 1e-30 if always_accept else 1

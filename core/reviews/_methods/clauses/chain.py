@@ -115,8 +115,8 @@ def sweep(problem: Problem, last: ChainState, random: np.random.Generator) -> Ch
     logs = sum(mood_factors(problem, last, random).values())
     moods = np.argmax(logs + random.gumbel(size=(len(problem.levels), len(MOODS))), axis=1)
     state, vectors, clauses = last.counted(problem), problem.vectors, len(problem.vectors)
-    cues, weights = cues_given(problem, moods), np.empty(_PLACES + 2)
-    kernels.draw_clauses(state, vectors, cues, problem.mixture, random.random(clauses), weights)
+    cues, room = cues_given(problem, moods), (np.empty(_PLACES + 2), np.empty(_PLACES, np.int64))
+    kernels.draw_clauses(state, vectors, cues, problem.mixture, random.random(clauses), *room)
 
     # Pairs are chosen by their vectors alone, so a move and its reverse are as likely.
     drawn = random.integers(clauses, size=(_PROPOSALS, _PARTNERS))

@@ -79,12 +79,12 @@ def _free_place(state: State) -> int:
 
 
 @helper
-def _choose(weights: Floats, uniform: float) -> int:
+def _choose(weights: Floats, count: int, uniform: float) -> int:
     total = 0.0
-    for weight in weights:
-        total += weight
+    for option in range(count):
+        total += weights[option]
     remaining, last = uniform * total, 0
-    for option in range(len(weights)):
+    for option in range(count):
         if weights[option] > 0:
             remaining, last = remaining - weights[option], option
             if remaining < 0:
@@ -92,17 +92,35 @@ def _choose(weights: Floats, uniform: float) -> int:
     return last
 
 
+@helper
+def _list_options(state: State, options: Integers) -> int:
+    """Fills `options` with the places that are in use, and gives their number."""
+    count = 0
+    for place in range(len(state.sizes)):
+        if place < FIRST_FINDING or state.sizes[place]:
+            options[count] = place
+            count += 1
+    return count
+
+
 @kernel
 def draw_clauses(
-    state: State, vectors: Floats, cues: Floats, mixture: Mixture, uniforms: Floats, weights: Floats
+    state: State,
+    vectors: Floats,
+    cues: Floats,
+    mixture: Mixture,
+    uniforms: Floats,
+    weights: Floats,
+    options: Integers,
 ) -> None:
     """Each clause's place, given the rest. A draw that would make twins is refused.
 
-    `cues` are (clauses, FIRST_FINDING). `weights` has room for the places, and two new findings.
+    `cues` are (clauses, FIRST_FINDING). `weights` and `options` are scratch space, with room for
+    the places and for a new finding of each side.
     """
-    places, praising, blaming = len(state.sizes), 0, 0
+    praising, blaming, count = 0, 0, _list_options(state, options)
     alone = _mean_over_centres(1.0, mixture)
-    for place in range(FIRST_FINDING, places):
+    for place in range(FIRST_FINDING, len(state.sizes)):
         praising += state.sizes[place] * (1 - state.sides[place])
         blaming += state.sizes[place] * state.sides[place]
     for clause in range(len(vectors)):
@@ -111,35 +129,39 @@ def draw_clauses(
         _shift(state, vectors, clause, old, -1)
         praising -= (old >= FIRST_FINDING) * (1 - old_side)
         blaming -= (old >= FIRST_FINDING) * old_side
-        free = _free_place(state)
+        is_emptied = old >= FIRST_FINDING and not state.sizes[old]
+        has_room = is_emptied or count < len(state.sizes)
         for place in range(UNEXPLAINED):
             weights[place] = cues[clause, place]
+        for option in range(FIRST_FINDING, count):
+            weights[option] = 0.0
         for side in range(2):
             cue, found = cues[clause, UNEXPLAINED + side], blaming if side else praising
             unit = cue * (1 - mixture.unexplained[side]) / (found + mixture.novelty)
             weights[UNEXPLAINED + side] = cue * mixture.unexplained[side]
-            weights[places + side] = unit * mixture.novelty * (free >= 0) * square
-            for place in range(FIRST_FINDING, places):
-                if state.sides[place] != side:
-                    continue
-                weights[place] = 0.0
-                if not (unit and state.sizes[place]):
+            weights[count + side] = unit * mixture.novelty * has_room * square
+            for option in range(FIRST_FINDING, count if unit and square else 0):
+                place = options[option]
+                if state.sides[place] != side or not state.sizes[place]:
                     continue
                 product, before = _dot(state.sums, place, vectors, clause), state.squares[place]
                 if product < UNRELATED * math.sqrt(before):
                     continue
                 gain = _mean_over_centres(before + 2 * product + square, mixture)
                 gain -= _mean_over_centres(before, mixture) + alone
-                weights[place] = unit * state.sizes[place] * math.exp(gain)
-        new = _choose(weights, uniforms[clause])
-        if new >= places:
-            state.sides[free], new = new - places, free
+                weights[option] = unit * state.sizes[place] * math.exp(gain)
+        option = _choose(weights, count + 2, uniforms[clause])
+        new = options[option] if option < count else _free_place(state)
+        if option >= count:
+            state.sides[new] = option - count
         _shift(state, vectors, clause, new, 1)
         state.places[clause] = new
         has_moved = new != old or state.sides[new] != old_side
         if has_moved and (_has_twin(state, new, mixture) or _has_twin(state, old, mixture)):
             _move(state, vectors, clause, old)
             state.sides[old], new = old_side, old
+        if is_emptied or option >= count:
+            count = _list_options(state, options)
         praising += (new >= FIRST_FINDING) * (1 - state.sides[new])
         blaming += (new >= FIRST_FINDING) * state.sides[new]
 
