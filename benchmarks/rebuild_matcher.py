@@ -12,6 +12,7 @@ import random
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -22,21 +23,34 @@ from torch import Tensor, nn
 from benchmarks.matcher import quick, shipping
 from benchmarks.matcher.examples import (
     Domain,
+    Example,
     coded_domains,
     graded_wordings,
     listed_phrases,
     lone_clauses,
+    short_verdicts,
     written_domains,
 )
-from benchmarks.matcher.network import Batches, Network, Output, imitation_loss, loss
-from core.reviews._methods.clauses.matcher import BASES, find_matcher, shipped
+from benchmarks.matcher.network import (
+    UNSURE,
+    Batches,
+    Network,
+    Output,
+    allowed_kinds,
+    imitation_loss,
+    kind_loss,
+    loss,
+)
+from core.reviews._methods.clauses.matcher import BASES, NARRATIVE, find_matcher, shipped
+
+Item = TypeVar("Item")
 
 HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
 
 _CHECKPOINTS = Path("build")
 _RATE, _WARM_UP = 1.5e-4, 30
 _ENGLISH_STEPS, _HEAD_STEPS, _MULTILINGUAL_STEPS = 1000, 150, 450
-_RETURN_TO_STOCK = 0.25
+_RETURN_TO_STOCK, _PULL_TO_START = 0.25, 5e-4
 _FROZEN_LAYERS = 4  # of the multilingual network, which keeps its languages aligned
 
 
@@ -76,22 +90,40 @@ def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
     The heads are then fitted again (after Wortsman and others, 2022).
     """
     network, stock = Network(base("english")), Network(base("english"))
-    next_loss = _losses(network, Batches(domains, 1, [lone_clauses()]))
-    train(network, next_loss, _ENGLISH_STEPS, name)
+    train(network, _losses(network, Batches(domains, 1, [lone_clauses()])), _ENGLISH_STEPS, name)
     network.bert.requires_grad_(False)
     for tuned, before in zip(network.bert.parameters(), stock.bert.parameters(), strict=True):
         tuned.lerp_(before.detach(), _RETURN_TO_STOCK)
-    train(network, next_loss, _HEAD_STEPS, f"{name}-heads")
+    batches = Batches(domains, 2, [lone_clauses(), *[short_verdicts()] * 2])
+    train(network, _losses(network, batches), _HEAD_STEPS, f"{name}-heads")
+    clauses = [e for d in domains if d.weight >= 1 for e in d.examples() if e.is_clause]
+    _refit_kinds(network, [*_some(clauses, 9000), *lone_clauses(), *_some(short_verdicts(), 3000)])
     network.bert.encoder.requires_grad_(True)
     network.narrow(_some([e.text for d in domains for e in d.examples() if e.states], 4000))
     return network
 
 
+def _refit_kinds(network: Network, examples: Sequence[Example]) -> None:
+    """To the optimum, which the steps stop short of: "great location" would stay a bare verdict."""
+    features = torch.cat(network.all_pooled([example.text for example in examples]), dim=1)
+    allowed = allowed_kinds([example.kinds for example in examples])
+    weights = torch.tensor([1.0 if example.is_sure else UNSURE for example in examples])
+    weights /= 1 + allowed[:, NARRATIVE]  # a claim that is missed costs more than a false one
+    head, start = network.heads, network.heads.weight.detach().clone()
+    optimizer = torch.optim.LBFGS(head.parameters(), max_iter=150, line_search_fn="strong_wolfe")
+
+    def objective() -> Tensor:
+        optimizer.zero_grad()
+        value = kind_loss(head(features)[:, :-1], allowed, weights)
+        (value := value + _PULL_TO_START * (head.weight - start).square().sum()).backward()
+        return value
+
+    optimizer.step(objective)
+
+
 def _align(network: Network, texts: Sequence[str], wanted: Output, themes: Tensor) -> None:
     """Starts the last layers where they best give the teacher's outputs."""
-    with torch.no_grad():
-        parts = [network.eval().pooled(texts[start : start + 100]) for start in range(0, 4000, 100)]
-        first, mean = map(torch.cat, zip(*parts, strict=True))
+    first, mean = network.all_pooled(texts)
     projection = Ridge(30, fit_intercept=False).fit(mean, wanted.vectors)
     logits = torch.column_stack([wanted.kinds, wanted.wording])
     heads = Ridge(30).fit(torch.cat([first, mean], dim=1), logits)
@@ -178,13 +210,13 @@ def _training_texts(domains: Sequence[Domain]) -> list[str]:
         for text in (f.statement, f.theme)
         if text
     }
-    texts |= {example.text for example in lone_clauses()}
+    texts |= {example.text for example in (*lone_clauses(), *short_verdicts()[::3])}
     return sorted(texts.union(*graded_wordings().values()))
 
 
 def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
     """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
-    texts, listed = _some(_training_texts(domains), 80_000), _some(listed_phrases(data), 10_000)
+    texts, listed = _some(_training_texts(domains), 60_000), _some(listed_phrases(data), 10_000)
     pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
     vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]
     return list(dict.fromkeys([*texts, *listed, *quick.varied(texts, vocabulary, seed=0)]))
@@ -198,8 +230,8 @@ def _taught(texts: Sequence[str]) -> Output:
     return Output(vectors, logits[:, :-1], logits[:, -1])
 
 
-def _some(texts: Sequence[str], count: int) -> list[str]:
-    return random.Random(0).sample(texts, count)
+def _some(items: Sequence[Item], count: int) -> list[Item]:
+    return random.Random(0).sample(items, count)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ whose README gives their format.
 
 import json
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -141,6 +143,24 @@ def lone_clauses() -> list[Example]:
     lines = (WRITTEN / "kinds.tsv").read_text(encoding="utf-8").splitlines()
     kinds = _UNLISTED | _KINDS | {"N": NARRATIVE}
     return [_lone(text, {kinds[code]}) for code, text in (line.split("\t") for line in lines)]
+
+
+def short_verdicts() -> list[Example]:
+    """An adjective and a noun, which is a part of the product or the whole."""
+    table = tomllib.loads((WRITTEN / "subjects.toml").read_text(encoding="utf-8"))
+    words = {name: [word.strip() for word in listed.split(",")] for name, listed in table.items()}
+    kinds = {
+        ("praise", "parts"): PRAISE,
+        ("blame", "parts"): COMPLAINT,
+        ("praise", "wholes"): GENERAL_PRAISE,
+        ("blame", "wholes"): GENERAL_BLAME,
+    }
+    return [
+        _lone(text, {kind})
+        for (adjectives, nouns), kind in kinds.items()
+        for adjective, noun in product(words[adjectives], words[nouns])
+        for text in (f"{adjective} {noun}", f"the {noun} was {adjective}")
+    ]
 
 
 def listed_phrases(data: Path) -> list[str]:

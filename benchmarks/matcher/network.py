@@ -25,6 +25,7 @@ from core.reviews._methods.clauses.matcher import (
 from core.text.embeddings import read_tokenizer
 
 THEME_DIMENSIONS = 64
+UNSURE = 0.4  # the weight of a clause that was left unmarked where not every claim is marked
 _ROW = 64  # tokens. Several texts share a row, as padding would double the time.
 _SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale × (cosine − even)
 _FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS, _GARBLED = 20, 3, 18, 2, 8  # in a batch
@@ -61,17 +62,20 @@ class Network(nn.Module):  # type: ignore[misc]
         self._tokenize = read_tokenizer(folder / "tokenizer.json")
 
     def forward(self, texts: Sequence[str]) -> Output:
-        first, mean = self.pooled(texts)
+        return self._output(*self.pooled(texts))
+
+    def _output(self, first: Tensor, mean: Tensor) -> Output:
         logits = self.heads(torch.cat([first, mean], dim=1))
         return Output(fn.normalize(self.projection(mean)), logits[:, :-1], logits[:, -1])
 
     @torch.no_grad()  # type: ignore[untyped-decorator]
     def read(self, texts: Sequence[str]) -> Output:
-        was_training = self.training
-        self.eval()
-        parts = [self(texts[start : start + 128]) for start in range(0, len(texts), 128)]
-        self.train(was_training)
-        return Output(*map(torch.cat, zip(*parts, strict=True)))
+        return self._output(*self.all_pooled(texts))
+
+    @torch.no_grad()  # type: ignore[untyped-decorator]
+    def all_pooled(self, texts: Sequence[str]) -> tuple[Tensor, ...]:
+        parts = [self.pooled(texts[start : start + 128]) for start in range(0, len(texts), 128)]
+        return tuple(map(torch.cat, zip(*parts, strict=True)))
 
     def narrow(self, texts: Sequence[str]) -> None:
         """Keeps the main directions of these texts' vectors. Half lose nothing that is measured."""
@@ -210,14 +214,8 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
     losses = {"pairs": _pair_loss(vectors @ vectors.T, same, is_known)}
 
     kinds = [e.kinds for e in examples] + [frozenset([findings[c].kind]) for c in batch.codes]
-    allowed = torch.tensor([[kind in row for kind in KINDS] for row in kinds]).float()
-    # A complaint and the request to mend it are one finding, so its kind is not each clause's.
-    allowed[:, [COMPLAINT, REQUEST]] = allowed[:, [COMPLAINT, REQUEST]].maximum(
-        0.2 * allowed[:, [REQUEST, COMPLAINT]]
-    )
-    weights = torch.tensor([1.0 if e.is_sure else 0.4 for e in examples] + [0.2] * len(batch.codes))
-    likelihoods = (output.kinds[:claims].softmax(dim=1) * allowed.clamp(min=0.01)).sum(dim=1)
-    losses["kinds"] = -(likelihoods.log() * weights).mean()
+    weights = [1.0 if e.is_sure else UNSURE for e in examples] + [0.2] * len(batch.codes)
+    losses["kinds"] = kind_loss(output.kinds[:claims], allowed_kinds(kinds), torch.tensor(weights))
 
     rows = [*range(len(examples), claims), *range(claims + len(batch.themes), len(output.wording))]
     wanted = [1.0] * len(batch.codes) + [grade for _, grade in batch.wordings]
@@ -237,6 +235,19 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
         is_known = themes.any(dim=1)[:, None] & themes.any(dim=1) & ~torch.eye(len(themes)).bool()
         losses["themes"] = 0.15 * _pair_loss(subjects @ subjects.T, themes @ themes.T > 0, is_known)
     return losses
+
+
+def allowed_kinds(kinds: Sequence[frozenset[int]]) -> Tensor:
+    allowed = torch.tensor([[kind in row for kind in KINDS] for row in kinds]).float()
+    # A complaint and the request to mend it are one finding, so its kind is not each clause's.
+    allowed[:, [COMPLAINT, REQUEST]] = allowed[:, [COMPLAINT, REQUEST]].maximum(
+        0.2 * allowed[:, [REQUEST, COMPLAINT]]
+    )
+    return allowed.clamp(min=0.01)
+
+
+def kind_loss(logits: Tensor, allowed: Tensor, weights: Tensor) -> Tensor:
+    return -((logits.softmax(dim=1) * allowed).sum(dim=1).log() * weights).mean()
 
 
 def imitation_loss(found: Output, wanted: Output) -> Tensor:

@@ -116,8 +116,17 @@ class EncoderMatcher(Matcher):
             unknown = (text for text, row in found.items() if row is None)
             found |= {text: _remembered.get((self.name, text)) for text in unknown}
         new = [text for text, row in found.items() if row is None]
-        made = self.encoder.encode(
-            new,
+        made = self._made(new, progress) if new else ()
+        with _remembering:
+            for text, row in zip(new, made, strict=True):
+                found[text] = _remembered[self.name, text] = row.copy()
+            while len(_remembered) > _MOST_REMEMBERED:
+                _remembered.popitem(last=False)
+        return np.array([found[text] for text in texts], np.int8).reshape(len(texts), OUTPUTS)
+
+    def _made(self, texts: Sequence[str], progress: Progress) -> Integers:
+        return self.encoder.encode(
+            texts,
             max_tokens=LONGEST,
             batch_size=_BATCH,
             threads=self.threads,
@@ -125,12 +134,6 @@ class EncoderMatcher(Matcher):
             task="Reading what the clauses say",
             pool=self._pool,
         )
-        with _remembering:
-            for text, row in zip(new, made, strict=True):
-                found[text] = _remembered[self.name, text] = row.copy()
-            while len(_remembered) > _MOST_REMEMBERED:
-                _remembered.popitem(last=False)
-        return np.array([found[text] for text in texts], np.int8).reshape(len(texts), OUTPUTS)
 
     def _pool(self, tokens: Floats) -> Integers:
         arrays = shipped(self.name).arrays

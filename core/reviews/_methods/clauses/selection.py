@@ -14,8 +14,6 @@ from core.reviews._methods.clauses.labels import (
 )
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
-    GENERAL_BLAME,
-    NARRATIVE,
     REQUEST,
     Encoded,
 )
@@ -31,8 +29,11 @@ MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the re
 _FEWEST_REVIEWS = 3
 _MOSTLY = 0.6
 _HEADING_WORDS = 3
-_SURE = 0.8  # the mean chance, by their wording, that a finding's clauses are of its kind
-_MOST_NARRATIVE, _MOST_VERDICTS = 0.45, 0.14
+# The mean chance, by their wording, that a finding's clauses are of its kind
+_SURE, _SURE_IF_LISTED = 0.77, 0.65
+# The same, of narrative, general praise and general blame. Praise of a named thing is often worded
+# like a verdict, and a complaint seldom is.
+_MOST_VAGUE = (0.45, 0.22, 0.14)
 _SAME_MEANING, _SAME_CLAUSES = 0.71, 0.8  # cosines: with the labels, and without
 
 
@@ -161,10 +162,10 @@ class Selection:
             return True
         rows = self._members(finding)
         side, kinds = self.findings.sides[finding], self.encoded.take(rows).kinds.mean(axis=0)
-        # Praise of a named thing is often worded like a verdict. A complaint seldom is.
-        is_vague = kinds[NARRATIVE] > _MOST_NARRATIVE or kinds[GENERAL_BLAME] > _MOST_VERDICTS
-        is_vague &= (rows >= self.sample.clauses).sum() < OFTEN_LISTED
-        return bool(self._cues[rows, UNEXPLAINED + side].mean() >= _SURE and not is_vague)
+        sureness = self._cues[rows, UNEXPLAINED + side].mean()
+        if (rows >= self.sample.clauses).sum() >= OFTEN_LISTED:
+            return bool(sureness >= _SURE_IF_LISTED)
+        return bool(sureness >= _SURE and (kinds[: len(_MOST_VAGUE)] <= _MOST_VAGUE).all())
 
     def _members(self, finding: int) -> Integers:
         return np.flatnonzero(self.posterior.findings[:, finding] > THRESHOLD)
