@@ -13,14 +13,6 @@ import pytest
 import core
 
 ROOT = Path(__file__).resolve().parents[1]
-# Each is imported, and comes with the requirement that chooses its version.
-BROUGHT_BY = {
-    "joblib": "scikit-learn",
-    "llvmlite": "numba",
-    "pyarrow": "streamlit",
-    "rich": "typer",
-    "threadpoolctl": "scikit-learn",
-}
 
 
 @pytest.mark.parametrize("name", ["charts", "reviews", "samples", "toc"])
@@ -72,9 +64,5 @@ def test_the_requirements_are_what_is_imported():
     lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
     listed = package_names(line for line in lines if not line.startswith("#"))
 
-    assert imported - listed <= BROUGHT_BY.keys()
+    assert imported <= listed
     assert listed - imported == {"cryptography", "ml-dtypes", "pytest", "socksio"}
-    for package, requirement in BROUGHT_BY.items():
-        always = (line for line in metadata.requires(requirement) if ";" not in line)
-        assert requirement in listed
-        assert package in package_names(always)
