@@ -32,7 +32,6 @@ from benchmarks.matcher.examples import (
     written_domains,
 )
 from benchmarks.matcher.network import (
-    UNSURE,
     Batches,
     Network,
     Output,
@@ -41,7 +40,7 @@ from benchmarks.matcher.network import (
     kind_loss,
     loss,
 )
-from core.reviews._methods.clauses.matcher import BASES, NARRATIVE, find_matcher, shipped
+from core.reviews._methods.clauses.matcher import BASES, find_matcher, shipped
 
 Item = TypeVar("Item")
 
@@ -50,7 +49,7 @@ HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
 _CHECKPOINTS = Path("build")
 _RATE, _WARM_UP = 1.5e-4, 30
 _ENGLISH_STEPS, _HEAD_STEPS, _MULTILINGUAL_STEPS = 1000, 150, 450
-_RETURN_TO_STOCK, _PULL_TO_START = 0.25, 5e-4
+_RETURN_TO_STOCK, _HOLD = 0.25, 0.2
 _FROZEN_LAYERS = 4  # of the multilingual network, which keeps its languages aligned
 
 
@@ -96,26 +95,31 @@ def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
         tuned.lerp_(before.detach(), _RETURN_TO_STOCK)
     batches = Batches(domains, 2, [lone_clauses(), *[short_verdicts()] * 2])
     train(network, _losses(network, batches), _HEAD_STEPS, f"{name}-heads")
-    clauses = [e for d in domains if d.weight >= 1 for e in d.examples() if e.is_clause]
-    _refit_kinds(network, [*_some(clauses, 9000), *lone_clauses(), *_some(short_verdicts(), 3000)])
+    clauses = [e.text for d in domains if d.weight >= 1 for e in d.examples() if e.is_clause]
+    _correct_kinds(
+        network, short_verdicts(), [*_some(clauses, 9000), *(e.text for e in lone_clauses())]
+    )
     network.bert.encoder.requires_grad_(True)
     network.narrow(_some([e.text for d in domains for e in d.examples() if e.states], 4000))
     return network
 
 
-def _refit_kinds(network: Network, examples: Sequence[Example]) -> None:
-    """To the optimum, which the steps stop short of: "great location" would stay a bare verdict."""
-    features = torch.cat(network.all_pooled([example.text for example in examples]), dim=1)
-    allowed = allowed_kinds([example.kinds for example in examples])
-    weights = torch.tensor([1.0 if example.is_sure else UNSURE for example in examples])
-    weights /= 1 + allowed[:, NARRATIVE]  # a claim that is missed costs more than a false one
-    head, start = network.heads, network.heads.weight.detach().clone()
-    optimizer = torch.optim.LBFGS(head.parameters(), max_iter=150, line_search_fn="strong_wolfe")
+def _correct_kinds(network: Network, examples: Sequence[Example], others: Sequence[str]) -> None:
+    """Fits these examples, and holds the `others` as they are.
+
+    Gradient steps stop short of that: "great location" would stay a bare verdict. The coded clauses
+    cannot be fitted so closely, as an unmarked one may still be specific.
+    """
+    features = torch.cat(network.all_pooled([*others, *(each.text for each in examples)]), dim=1)
+    allowed, head = allowed_kinds([example.kinds for example in examples]), network.heads
+    before = head(features[: len(others)])[:, :-1].detach()
+    optimizer = torch.optim.LBFGS(head.parameters(), max_iter=100, line_search_fn="strong_wolfe")
 
     def objective() -> Tensor:
         optimizer.zero_grad()
-        value = kind_loss(head(features)[:, :-1], allowed, weights)
-        (value := value + _PULL_TO_START * (head.weight - start).square().sum()).backward()
+        held, fitted = head(features)[:, :-1].split([len(others), len(examples)])
+        value = kind_loss(fitted, allowed, torch.ones(len(examples)))
+        (value := value + _HOLD * (held - before).square().mean()).backward()
         return value
 
     optimizer.step(objective)

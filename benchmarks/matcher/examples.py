@@ -155,12 +155,15 @@ def short_verdicts() -> list[Example]:
         ("praise", "wholes"): GENERAL_PRAISE,
         ("blame", "wholes"): GENERAL_BLAME,
     }
-    return [
+    combined = [
         _lone(text, {kind})
         for (adjectives, nouns), kind in kinds.items()
         for adjective, noun in product(words[adjectives], words[nouns])
         for text in (f"{adjective} {noun}", f"the {noun} was {adjective}")
     ]
+    faults = map(" ".join, product(words["degrees"], words["faults"]))
+    combined += [_lone(text, {COMPLAINT}) for text in faults]
+    return [*combined, *(_lone(text, {PRAISE}) for text in words["specific"])]
 
 
 def listed_phrases(data: Path) -> list[str]:

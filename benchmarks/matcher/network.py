@@ -25,7 +25,6 @@ from core.reviews._methods.clauses.matcher import (
 from core.text.embeddings import read_tokenizer
 
 THEME_DIMENSIONS = 64
-UNSURE = 0.4  # the weight of a clause that was left unmarked where not every claim is marked
 _ROW = 64  # tokens. Several texts share a row, as padding would double the time.
 _SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale × (cosine − even)
 _FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS, _GARBLED = 20, 3, 18, 2, 8  # in a batch
@@ -214,7 +213,7 @@ def loss(network: Network, batch: Batch, output: Output) -> dict[str, Tensor]:
     losses = {"pairs": _pair_loss(vectors @ vectors.T, same, is_known)}
 
     kinds = [e.kinds for e in examples] + [frozenset([findings[c].kind]) for c in batch.codes]
-    weights = [1.0 if e.is_sure else UNSURE for e in examples] + [0.2] * len(batch.codes)
+    weights = [1.0 if e.is_sure else 0.4 for e in examples] + [0.2] * len(batch.codes)
     losses["kinds"] = kind_loss(output.kinds[:claims], allowed_kinds(kinds), torch.tensor(weights))
 
     rows = [*range(len(examples), claims), *range(claims + len(batch.themes), len(output.wording))]
