@@ -27,7 +27,7 @@ THRESHOLD = 0.5
 MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the reading
 
 _FEWEST_REVIEWS = 3
-_MOSTLY = 0.6
+_MOSTLY, _MOSTLY_SHARED = 0.6, 0.5
 _HEADING_WORDS = 3
 # The mean chance, by their wording, that a finding's clauses are of its kind
 _SURE, _SURE_IF_LISTED = 0.77, 0.65
@@ -103,6 +103,11 @@ class Selection:
         sums, sides = self._plain_sums[found], self.findings.sides[found]
         labels = self.matcher.matcher.encode([label.text for label in labelled.values()]).vectors
         likeness = (unit_rows(sums) @ unit_rows(sums).T + labels @ labels.T) / 2
+        says = (
+            self.posterior.stated(np.eye(len(self.counts), dtype="f4")[:, found]) > THRESHOLD
+        ) * 1.0
+        # A finding that is mostly read in another's clauses adds nothing to that one.
+        likeness += says.T @ says > _MOSTLY_SHARED * says.sum(axis=0)[:, None]
         likeness *= np.tril(sides[:, None] == sides, -1)
         for row, twin in enumerate(found.tolist()):
             if likeness[row, larger := likeness[row].argmax()] > _SAME_MEANING:
