@@ -30,8 +30,7 @@ from core.reviews._methods.clauses.themes import choose_themes
 
 MOST_FINDINGS = 100
 
-# Complaints lie closer together than praise, and are easier to confuse.
-_THRESHOLD_OF_PRAISE, _THRESHOLD_OF_BLAME = 0.4, 0.7
+_THRESHOLD_OF_BLAME = 0.8  # complaints lie closer together than praise, and are easier to confuse
 _FEWEST_CLAUSES = 2.5
 _LISTED_LIKENESS = 0.42  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -84,7 +83,7 @@ def finish(
         confidence.astype(np.float32),
         [str(number) for number in range(1, len(kept) + 1)],
         [names[column] for column in kept],
-        np.array([THRESHOLD, _THRESHOLD_OF_PRAISE, _THRESHOLD_OF_BLAME])[signs[kept]],
+        np.where(signs[kept] < 0, _THRESHOLD_OF_BLAME, THRESHOLD),
         [kinds[column] for column in kept],
         [themes[column] for column in kept],
         _correlations(selection, support[:, kept]),
