@@ -30,7 +30,8 @@ from core.reviews._methods.clauses.themes import choose_themes
 
 MOST_FINDINGS = 100
 
-_THRESHOLD_OF_BLAME = 0.8  # complaints lie closer together than praise, and are easier to confuse
+# Complaints lie closer together than praise. They are easily confused, unless lists set them apart.
+_THRESHOLD_OF_BLAME = 0.8
 _FEWEST_CLAUSES = 2.5
 _LISTED_LIKENESS = 0.42  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -78,12 +79,13 @@ def finish(
     names = [*(label.text for label in labels), *_GENERAL_LABELS]
     kinds: list[Kind] = [*map(selection.kind, chosen), "general", "general"]
     kept, cluster_of = by_mentions(property_of, phrases.counts)
+    is_strict = (signs[kept] < 0) & (not selection.sample.is_well_listed)
     properties = Properties(
         cluster_of,
         confidence.astype(np.float32),
         [str(number) for number in range(1, len(kept) + 1)],
         [names[column] for column in kept],
-        np.where(signs[kept] < 0, _THRESHOLD_OF_BLAME, THRESHOLD),
+        np.where(is_strict, _THRESHOLD_OF_BLAME, THRESHOLD),
         [kinds[column] for column in kept],
         [themes[column] for column in kept],
         _correlations(selection, support[:, kept]),

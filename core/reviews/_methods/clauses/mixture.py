@@ -39,7 +39,7 @@ LIFTS = (TONE_BY_MOOD / TONE_BY_MOOD.mean(axis=0))[:, TONES].astype(np.float32)
 # Asked what is wrong, people name a subject and pass no verdict, which reads like narrative.
 _NARRATIVE_IN_AN_ANSWER = 0.3
 # A vector's likelihood ratio can be so large that it would overrule what the wording plainly says.
-_WEIGHT_OF_CUES, _FAINTEST_CUE = 2, 0.05
+_WEIGHT_OF_CUES, _FAINTEST_CUE = 2, 0.12
 
 
 class Mixture(NamedTuple):

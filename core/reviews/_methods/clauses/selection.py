@@ -29,7 +29,7 @@ MOST_COMPONENTS = 300  # the rest join the unexplained, as each one slows the re
 _FEWEST_REVIEWS = 3
 _MOSTLY, _MOSTLY_SHARED = 0.6, 0.5
 _HEADING_WORDS = 3
-# The mean chance, by their wording, that a finding's clauses are of its kind
+# The mean chance, by their wording, that a finding's clauses are specific praise or blame
 _SURE, _SURE_IF_LISTED = 0.77, 0.65
 # The same, of narrative, general praise and general blame. Praise of a named thing is often worded
 # like a verdict, and a complaint seldom is.
@@ -166,8 +166,8 @@ class Selection:
         if not self._judges_wording:
             return True
         rows = self._members(finding)
-        side, kinds = self.findings.sides[finding], self.encoded.take(rows).kinds.mean(axis=0)
-        sureness = self._cues[rows, UNEXPLAINED + side].mean()
+        kinds = self.encoded.take(rows).kinds.mean(axis=0)
+        sureness = self._cues[rows, UNEXPLAINED:].sum(axis=1).mean()
         if (rows >= self.sample.clauses).sum() >= OFTEN_LISTED:
             return bool(sureness >= _SURE_IF_LISTED)
         return bool(sureness >= _SURE and (kinds[: len(_MOST_VAGUE)] <= _MOST_VAGUE).all())
