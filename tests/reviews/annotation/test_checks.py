@@ -84,6 +84,9 @@ def test_answers_widen_a_finding_and_correct_its_share(
     answered = {question.review for question in asked}
     assert after & answered == bad_food & answered
     assert len(after & bad_food - answered) > len(before & bad_food - answered)
+    # Nine in ten are missed, and most lie far down the ranking, which 40 questions hardly reach.
+    more = narrow.questions(restaurants, 100, findings=[NARROW.id])
+    checked = narrow.with_answers(q.answered(q.review in bad_food, "Ann") for q in more)
     truth, row = len(bad_food) / len(restaurants), row_of(checked, restaurants, NARROW.id)
     assert row_of(narrow, restaurants, NARROW.id)["high"] < truth
     assert row["low"] < truth < row["high"]

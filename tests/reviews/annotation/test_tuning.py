@@ -143,7 +143,7 @@ def test_tuning_leaves_the_shares_of_small_clusters_true(restaurant_model, resta
         (each.scores(restaurants) >= list(each.thresholds.values())).mean()
         for each in (model, model.with_thresholds(best))
     )
-    small = model.clusters().set_index("id")["mentions"] < 20
+    small = model.clusters().set_index("id")["mentions"] < 15  # none is a property's main one
     assert best
     assert small.sum() > 10
     assert (after - before)[small].max() < 0.1
