@@ -198,7 +198,7 @@ def _written(path: Path) -> Domain:
 
 
 def _paraphrased(path: Path) -> Domain:
-    findings, reviews = {}, []
+    findings, reviews = {}, list[tuple[str, list[Mark]]]()
     for code, line in enumerate(path.read_text(encoding="utf-8").splitlines()[1:]):
         kind, theme, statement, *wordings = (cell.strip() for cell in line.split("|"))
         if kind == "0":
