@@ -91,7 +91,8 @@ def test_a_clauses_conditional_is_the_kernels(is_repeated):
         draw = clause_chain.start(problem, random)
         state, weights = draw.counted(problem), np.empty(len(draw.sides) + 2)
         lifted = clause_chain.cues_given(problem, draw.moods)
-        draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), weights)
+        options = np.empty(len(state.sizes), np.int64)
+        draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), weights, options)
 
         # The kernel leaves the last clause's weights behind.
         draw = clause_chain.ChainState(state.places, state.sides, draw.moods)
