@@ -94,12 +94,15 @@ def test_a_clauses_conditional_is_the_kernels(is_repeated):
         options = np.empty(len(state.sizes), np.int64)
         draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), weights, options)
 
-        # The kernel leaves the last clause's weights behind.
+        # The kernel leaves the last clause's weights behind, one for each place that was in use.
+        old = draw.places[19]
         draw = clause_chain.ChainState(state.places, state.sides, draw.moods)
         places, _, factors = clause_factors(problem, draw, 19)
         shown = softmax(sum(factors.values()))
+        in_use = sorted({*places[:-2], old})
+        rows = [*map(in_use.index, places[:-2]), len(in_use), len(in_use) + 1]
         np.testing.assert_allclose(
-            shown, weights[[*places[:-2], -2, -1]] / weights.sum(), atol=1e-3
+            shown, weights[rows] / weights[: len(in_use) + 2].sum(), atol=1e-3
         )
         shared.append(shown[5:].sum())
     assert max(shared) == 0 if is_repeated else max(shared) > 0.5
