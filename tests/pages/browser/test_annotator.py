@@ -92,7 +92,7 @@ def test_edits_survive_a_reload_and_reach_predictions_and_exports(prepared, new_
     tab.get_by_label("Paste a review").fill(text)
     press(tab, "Find its properties")
     expect(tab.get_by_test_id("stHtml").filter(has_text=text)).to_be_visible()
-    expect(tab.get_by_text(re.compile(r"\$2 for \$1 · score"))).to_be_visible()
+    expect(tab.get_by_text(re.compile(r"\$2 for \$1 · score")).first).to_be_visible()
 
 
 def test_two_annotators_label_disagree_settle_and_tune(prepared, new_tab, settle):
