@@ -1,26 +1,20 @@
 """The user's own language model, at any endpoint that speaks OpenAI's chat completions."""
 
-import hashlib
 import ipaddress
-import json
 import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from core._errors import InputError
-from core._files import write_file
+from core.text.answer_cache import Chat, recalled, remember
 
 ENDPOINT, MODEL = "GISTBENCH_ENDPOINT", "GISTBENCH_LANGUAGE_MODEL"
 KEY, TIMEOUT = "GISTBENCH_ENDPOINT_KEY", "GISTBENCH_ENDPOINT_TIMEOUT"
-
-Chat = Sequence[tuple[str, str]]
-"""The role and the text of each message."""
 
 _DEFAULT_TIMEOUT = 120.0
 
@@ -94,43 +88,6 @@ class LanguageModel:
     @property
     def _key(self) -> str:
         return (os.environ.get(KEY, "") if self.key is None else self.key).strip()
-
-
-# Answers that were given before, a file each, in the user's cache folder
-
-
-class Author(Protocol):
-    """Whose answers they are, and whether they may be kept."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def endpoint(self) -> str: ...
-    @property
-    def cache(self) -> bool: ...
-
-
-def _cached_file(model: Author, chat: Chat) -> Path:
-    """Named by a digest, so that the cache holds answers and none of the text that was sent."""
-    from platformdirs import user_cache_path
-
-    question = json.dumps([model.endpoint.rstrip("/"), model.name, chat]).encode()
-    return user_cache_path("gistbench") / "answers-2" / hashlib.sha256(question).hexdigest()
-
-
-def recalled(model: Author, chat: Chat) -> list[str] | None:
-    with suppress(OSError, UnicodeError):
-        if model.cache:
-            return _cached_file(model, chat).read_text(encoding="utf-8").splitlines()
-    return None
-
-
-def remember(model: Author, chat: Chat, lines: list[str]) -> None:
-    with suppress(OSError, InputError):  # a cache that cannot be written costs only time
-        if model.cache and lines:
-            path = _cached_file(model, chat)
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_file(path, "\n".join(lines).encode())
 
 
 # Asking for short lists, within a budget, and saying why there is no answer

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from core._progress import Progress
 from core.reviews._data.answers import Question
 from core.reviews._data.properties import OwnSide
-from core.text.language_model import SHORT_REPLY, Chat, Client, Read, items_of, tokens_in
+from core.text.answer_cache import Chat
+from core.text.language_model import SHORT_REPLY, Client, Read, items_of, tokens_in
 from core.text.masking import masked
 
 NONE = "NONE"

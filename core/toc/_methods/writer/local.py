@@ -18,8 +18,8 @@ import numpy as np
 
 from core._errors import InputError
 from core._progress import Progress
+from core.text.answer_cache import recalled, remember
 from core.text.hub import DownloadError, HubModel
-from core.text.language_model import recalled, remember
 from core.text.languages import ENGLISH, Language
 from core.toc._document.analysis import title_length
 from core.toc._methods.writer import network

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.text import title_words as english
-from core.text.language_model import Chat
+from core.text.answer_cache import Chat
 from core.text.languages import ENGLISH
 from core.toc._document.analysis import TAGS, AnalysedDocument
 
