@@ -92,7 +92,10 @@ def test_edits_survive_a_reload_and_reach_predictions_and_exports(prepared, new_
     tab.get_by_label("Paste a review").fill(text)
     press(tab, "Find its properties")
     expect(tab.get_by_test_id("stHtml").filter(has_text=text)).to_be_visible()
-    expect(tab.get_by_text(re.compile(r"\$2 for \$1 · score")).first).to_be_visible()
+    # Until the script ends, the page still shows the example review's result, which has it too.
+    settle(tab)
+    [score] = annotations.model().predict(text).query("cluster == @kept")["score"]
+    expect(tab.get_by_text("$2 for $1 · score")).to_contain_text(f"score {score:.2f}")
 
 
 def test_two_annotators_label_disagree_settle_and_tune(prepared, new_tab, settle):
