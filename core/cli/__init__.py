@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from core import InputError, LanguageModel, StoppedError, __version__
-from core.cli import review_models, review_summaries, toc
+from core.cli import review_corrections, review_models, review_summaries, toc
 from core.cli.options import EndpointOption, LanguageModelOption
 from core.cli.output import checking_out, show_logged_warnings, tell, warn
 from core.workspace.access import exposure_warning
@@ -28,10 +28,10 @@ _REVIEW_COMMANDS = (
     review_models.fit,
     review_models.update,
     review_models.clusters,
-    review_models.revise,
-    review_models.label,
-    review_models.questions,
-    review_models.answer,
+    review_corrections.revise,
+    review_corrections.label,
+    review_corrections.questions,
+    review_corrections.answer,
     review_summaries.predict,
     review_summaries.summarize,
     review_summaries.drivers,

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from core.reviews import Corpus, Review
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that `fit` saved.")]
+NewModelOption = Annotated[
+    Path, typer.Option(metavar="MODEL", help="Where to save the model. It may be MODEL itself.")
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 NoEmbeddingsFlag = Annotated[
     bool,

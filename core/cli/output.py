@@ -24,7 +24,7 @@ from rich.table import Table
 from rich.text import Text
 
 from core import InputError, Progress, Remedy
-from core.workspace.frontend import check_writable, documents_in, interrupted, reword
+from core.workspace.frontend import check_writable, documents_in, interrupted, records, reword
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -183,3 +183,14 @@ def _check_out(out: Path, sources: Iterable[Path]) -> None:
             what = f"read as part of {source}" if is_folder(source) else "an input"
             raise InputError(f"{out} is {what}, and would be lost. Name another file (--out).")
     check_writable(out)
+
+
+def with_ids(table: "pd.DataFrame") -> list[dict[str, Any]]:
+    """In JSON, a cluster's key is `id`."""
+    return records(table.rename(columns={"cluster": "id"}))
+
+
+def name_of(row: Any) -> str:
+    """The property of a row of any of a summary's tables, with its sign."""
+    sign = row.polarity if isinstance(row.polarity, str) else "·"
+    return f"{sign} {row.label}{' (request)' * (row.kind == 'request')}"

@@ -19,6 +19,7 @@ from core.cli.options import (
     with_reading_options,
 )
 from core.cli.output import (
+    name_of,
     place_for,
     print_json,
     print_line,
@@ -26,6 +27,7 @@ from core.cli.output import (
     progress_bar,
     tell,
     warn,
+    with_ids,
 )
 from core.workspace.frontend import percent, records
 
@@ -437,17 +439,6 @@ def _summarize_file(
 
 def _print_answer(summary: "Summary", **answer: Any) -> None:
     print_json({**answer, "coverage": summary.coverage, "warnings": summary.warnings})
-
-
-def with_ids(table: "pd.DataFrame") -> list[dict[str, Any]]:
-    """In JSON, a cluster's key is `id`."""
-    return records(table.rename(columns={"cluster": "id"}))
-
-
-def name_of(row: Any) -> str:
-    """The property of a row of any of a summary's tables, with its sign."""
-    sign = row.polarity if isinstance(row.polarity, str) else "·"
-    return f"{sign} {row.label}{' (request)' * (row.kind == 'request')}"
 
 
 def _filtered(corpus: "Corpus", conditions: list[str]) -> "Corpus":

@@ -14,7 +14,7 @@ NodePath = tuple[int, ...]
 
 CODE_INDENT = "    "
 SECONDS_A_WORD = 0.4  # the pace of speech, where a transcript gives no end
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
@@ -95,8 +95,8 @@ class Node:
         starts = [Turn(0, None, None), *turns(self)]
         found: list[Paragraph] = []
         for turn, end in zip(starts, [*(turn.offset for turn in starts[1:]), None], strict=True):
-            blocks = _BLANK_LINE.split(CONTROL.sub("", self.text[turn.offset : end]))
-            speaker = " ".join(CONTROL.sub("", turn.speaker or "").split()) or None
+            blocks = _BLANK_LINE.split(_CONTROL.sub("", self.text[turn.offset : end]))
+            speaker = " ".join(_CONTROL.sub("", turn.speaker or "").split()) or None
             found += (
                 Paragraph(dedent(block), True)
                 if is_code(block)
@@ -190,6 +190,14 @@ def _tidy(prose: str) -> str:
 def section_number(path: NodePath) -> str:
     """As a reader counts: `(1, 0)` is "2.1"."""
     return ".".join(str(index + 1) for index in path)
+
+
+def title_of(path: NodePath, node: Node) -> str:
+    """The title, or the section's number where it has none."""
+    title = " ".join(_CONTROL.sub("", node.title).split())
+    if any(map(str.isalnum, title)):
+        return title
+    return f"Section {section_number(path)} {title}".rstrip() if path else "Contents"
 
 
 def clock(seconds: float) -> str:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from core import InputError, toc
 from core.toc import Node
+from core.toc._chapter_marks import youtube
 from core.toc._document.tree import excerpt
-from core.toc._export import youtube
 from tests.toc.documents import read, subtitles
 
 

@@ -14,7 +14,8 @@ from core.text.english import tag
 from core.toc._document.analysis import Section, title_words_of
 from core.toc._methods.base import Lengths
 from core.toc._methods.checks import TitleChecks
-from core.toc._methods.default.candidates import Composer, DraftTitle, PhraseFamilies, suggestions
+from core.toc._methods.default.candidates import Composer, DraftTitle, PhraseFamilies
+from core.toc._methods.default.conventions import suggestions
 from core.toc._methods.default.counts import Priors
 from core.toc._methods.default.features import (
     EXPECTED_OVERLAP,

@@ -15,7 +15,7 @@ from core.text.english import STOP_WORDS
 from core.text.tokens import tokenize
 from core.toc._document.analysis import is_word, normal_form
 from core.toc._methods.base import Book, CurvePoint, TrainingTask
-from core.toc._methods.default.candidates import conventional_titles, count_conventions
+from core.toc._methods.default.conventions import conventional_titles, count_conventions
 from core.toc._methods.default.counts import Priors, highest
 from core.toc._methods.default.ranking import Pool
 from core.toc._methods.default.text import TaggedText
