@@ -176,25 +176,17 @@ def visit(problem, draws=False, splits=False, always_accept=False):
     start = as_draw((MOODS, [(BLAME, 0) if cues[BLAME] else (PRAISE, 3) for cues in problem.cues]))
     places, *of_places = start.counted(problem)
     state = kernels.State(places, *(part[:room] for part in of_places))
-    cues, weights = chain.cues_given(problem, start.moods), np.empty(room + 2)
-    states, scratch = [], np.empty((2, 6), dtype=np.int64)
+    cues, scratch = chain.cues_given(problem, start.moods), kernels.Scratch.of(room)
+    states, members = [], np.empty((2, 6), dtype=np.int64)
     for _ in range(12_000):
         if draws:
-            kernels.draw_clauses(
-                state,
-                vectors,
-                cues,
-                problem.mixture,
-                random.random(6),
-                weights,
-                np.empty(room, np.int64),
-            )
+            kernels.draw_clauses(state, vectors, cues, problem.mixture, random.random(6), scratch)
         if splits:
             pairs, uniforms = random.integers(6, size=(6, 2)), 1 - random.random((6, 7))
             uniforms[:, 0] *= 1e-30 if always_accept else 1
             order = random.permutation(6)
             kernels.split_or_merge(
-                state, vectors, problem.mixture, pairs, order, uniforms, *scratch
+                state, vectors, problem.mixture, pairs, order, uniforms, *members, scratch
             )
         states.append(state_of(state.places, state.sides, MOODS))
     return states
@@ -244,8 +236,9 @@ def test_changes_of_side_alone_follow_the_posterior():
     exact = {state: chance for state in states if (chance := chance_of(state, problem))}
     start = as_draw(next(iter(exact)))
     state, cues, visited = start.counted(problem), chain.cues_given(problem, start.moods), []
+    scratch = kernels.Scratch.of(len(state.sizes))
     for _ in range(6000):
-        kernels.change_sides(state, cues, problem.mixture, random.random(11), np.zeros(11))
+        kernels.change_sides(state, cues, problem.mixture, random.random(11), np.zeros(11), scratch)
         visited.append(state_of(state.places, state.sides, MOODS))
     assert_follows(exact, visited)
 

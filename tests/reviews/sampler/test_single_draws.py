@@ -9,7 +9,7 @@ from scipy.special import softmax
 from core import reviews, samples
 from core.reviews._data.arrays import unit_rows
 from core.reviews._methods.clauses import chain as clause_chain
-from core.reviews._methods.clauses.kernels import draw_clauses
+from core.reviews._methods.clauses.kernels import Scratch, draw_clauses
 from core.reviews._methods.clauses.method import MIXTURE
 from core.reviews._methods.clauses.watching import clause_factors
 from core.reviews._methods.thesis import kernels as kernels
@@ -89,20 +89,17 @@ def test_a_clauses_conditional_is_the_kernels(is_repeated):
             vectors, cues, np.arange(20) // 10, np.array([0, 4]), MIXTURE
         )
         draw = clause_chain.start(problem, random)
-        state, weights = draw.counted(problem), np.empty(len(draw.sides) + 2)
+        state, scratch = draw.counted(problem), Scratch.of(len(draw.sides))
         lifted = clause_chain.cues_given(problem, draw.moods)
-        options = np.empty(len(state.sizes), np.int64)
-        draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), weights, options)
+        draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), scratch)
 
-        # The kernel leaves the last clause's weights behind, one for each place that was in use.
-        old = draw.places[19]
+        # The kernel leaves the last clause's weights behind, for the places that it could take.
         draw = clause_chain.ChainState(state.places, state.sides, draw.moods)
         places, _, factors = clause_factors(problem, draw, 19)
         shown = softmax(sum(factors.values()))
-        in_use = sorted({*places[:-2], old})
-        rows = [*map(in_use.index, places[:-2]), len(in_use), len(in_use) + 1]
-        np.testing.assert_allclose(
-            shown, weights[rows] / weights[: len(in_use) + 2].sum(), atol=1e-3
-        )
+        rows = np.flatnonzero(shown[:-2]).tolist()
+        assert scratch.options[: len(rows)].tolist() == [places[row] for row in rows]
+        weights = scratch.weights[: len(rows) + 2]
+        np.testing.assert_allclose(shown[[*rows, -2, -1]], weights / weights.sum(), atol=1e-5)
         shared.append(shown[5:].sum())
     assert max(shared) == 0 if is_repeated else max(shared) > 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _PLACES = 600
 _FIRST_FINDINGS = 400
+_CACHE_LINE = 64  # bytes
 _PROPOSALS, _PARTNERS = 30, 40  # of splits and merges in a sweep, and clauses to pair one with
 
 
@@ -46,6 +48,11 @@ class Problem:
     review_of: Integers  # NOWHERE for a listed phrase, which says nothing of the mood
     levels: Integers  # each review's rating, from 0 up, or NOWHERE
     mixture: Mixture
+
+    @cached_property
+    def by_review(self) -> Sparse:
+        """(reviews, clauses)"""
+        return membership(self.review_of, len(self.levels)).T.tocsr()
 
     def without_vectors(self, is_hidden: Flags) -> "Problem":
         """These clauses join no finding. Their cues make up for that, so neither side gains."""
@@ -81,14 +88,20 @@ class ChainState:
         )
 
     def counted(self, problem: Problem) -> "State":
-        from core.reviews._methods.clauses.kernels import State  # numba is slow to import
+        from core.reviews._methods.clauses import kernels  # numba is slow to import
 
-        sums = np.ascontiguousarray(membership(self.findings, _PLACES).T @ problem.vectors)
-        sizes = np.bincount(self.places, minlength=_PLACES)
-        squares = np.square(sums).sum(axis=1, dtype=np.float64)
-        return State(
-            self.places.astype(np.int64), sizes, self.sides.astype(np.int64), sums, squares
-        )
+        places, sides = self.places.astype(np.int64), self.sides.astype(np.int64)
+        sums = _aligned_zeros(_PLACES, problem.vectors.shape[1])
+        state = kernels.State(places, np.zeros_like(sides), sides, sums, np.zeros(_PLACES))
+        kernels.count_clauses(state, problem.vectors)
+        return state
+
+
+def _aligned_zeros(rows: int, columns: int) -> Floats:
+    """Products take a third longer if their loads straddle two lines of the cache."""
+    room = np.zeros(rows * columns + _CACHE_LINE, np.float32)
+    first = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return room[first : first + rows * columns].reshape(rows, columns)
 
 
 def start(problem: Problem, random: np.random.Generator) -> ChainState:
@@ -115,19 +128,18 @@ def sweep(problem: Problem, last: ChainState, random: np.random.Generator) -> Ch
     logs = sum(mood_factors(problem, last, random).values())
     moods = np.argmax(logs + random.gumbel(size=(len(problem.levels), len(MOODS))), axis=1)
     state, vectors, clauses = last.counted(problem), problem.vectors, len(problem.vectors)
-    cues, room = cues_given(problem, moods), (np.empty(_PLACES + 2), np.empty(_PLACES, np.int64))
-    kernels.draw_clauses(state, vectors, cues, problem.mixture, random.random(clauses), *room)
+    cues, mixture = cues_given(problem, moods), problem.mixture
+    scratch = kernels.Scratch.of(_PLACES)
+    kernels.draw_clauses(state, vectors, cues, mixture, random.random(clauses), scratch)
 
     # Pairs are chosen by their vectors alone, so a move and its reverse are as likely.
     drawn = random.integers(clauses, size=(_PROPOSALS, _PARTNERS))
     likeness = np.einsum("pd,pcd->pc", vectors[drawn[:, 0]], vectors[drawn[:, 1:]])
     pairs = np.column_stack([drawn[:, 0], drawn[range(_PROPOSALS), 1 + likeness.argmax(axis=1)]])
     uniforms = 1 - random.random((_PROPOSALS, state.sizes[FIRST_FINDING:].sum() + 1))
-    scratch = np.empty((2, clauses), dtype=np.int64)
-    kernels.split_or_merge(
-        state, vectors, problem.mixture, pairs, random.permutation(clauses), uniforms, *scratch
-    )
-    kernels.change_sides(state, cues, problem.mixture, random.random(_PLACES), np.zeros(_PLACES))
+    order, (members, flags) = random.permutation(clauses), np.empty((2, clauses), dtype=np.int64)
+    kernels.split_or_merge(state, vectors, mixture, pairs, order, uniforms, members, flags, scratch)
+    kernels.change_sides(state, cues, mixture, random.random(_PLACES), np.zeros(_PLACES), scratch)
     return ChainState(
         state.places.astype(np.int16), state.sides.astype(np.int8), moods.astype("i1")
     )
@@ -141,15 +153,15 @@ def mood_factors(
     np.add.at(counts, (last.moods, problem.levels), 1)
     shares = random.dirichlet(1 + counts.sum(axis=1))
     by_level = np.array([[*random.dirichlet(row), 1] for row in RATING_PRIOR + counts[:, :-1]])
-    of_clauses = np.log(LIFTS).T[last.coarse_places]
+    of_clauses = np.log(LIFTS).T.take(last.coarse_places, axis=0)
     return {
         "rating": np.log(by_level.T * shares)[problem.levels],
-        "clauses": membership(problem.review_of, len(problem.levels)).T @ of_clauses,
+        "clauses": problem.by_review @ of_clauses,
     }
 
 
 def cues_given(problem: Problem, moods: Integers) -> Floats:
-    lifts = np.vstack([LIFTS[moods], np.ones(len(TONES))])[problem.review_of]
+    lifts = np.vstack([LIFTS[moods], np.ones(len(TONES))]).take(problem.review_of, axis=0)
     return np.asarray(problem.cues * lifts)
 
 

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from core.reviews._data.arrays import Floats, Integers
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, UNEXPLAINED, UNRELATED, Mixture
 from core.reviews._methods.compiling import helper, kernel, summing_helper
@@ -18,6 +20,22 @@ class State(NamedTuple):
     squares: Floats  # the squared length of each sum
 
 
+class Scratch(NamedTuple):
+    """Room for the kernels to work in."""
+
+    # (4, places): the findings of no side, of praise, of blame and of both. So a row is a bit mask.
+    findings: Integers
+    counts: Integers  # how many each row has
+    products: Floats  # of a vector with the sums of one row
+    options: Integers  # the places that a clause may take
+    weights: Floats  # theirs, and then those of a new finding of each side
+
+    @classmethod
+    def of(cls, places: int) -> "Scratch":
+        findings, counts = np.zeros((4, places), np.uint32), np.zeros(4, np.int64)
+        return cls(findings, counts, np.empty(places), np.arange(places), np.empty(places + 2))
+
+
 @summing_helper
 def _dot(first: Floats, row: int, second: Floats, other: int) -> float:
     total = first[row, 0] - first[row, 0]  # a zero of the same precision
@@ -26,18 +44,36 @@ def _dot(first: Floats, row: int, second: Floats, other: int) -> float:
     return float(total)
 
 
+@summing_helper
+def _multiply(vectors: Floats, row: int, sums: Floats, scratch: Scratch, sides: int) -> None:
+    """Fills `products`. Four at a time take little longer than one, and any beyond are ignored."""
+    places, products = scratch.findings[sides], scratch.products
+    for at in range(0, scratch.counts[sides], 4):
+        a, b, c, d = places[at], places[at + 1], places[at + 2], places[at + 3]
+        with_a = with_b = with_c = with_d = np.float32(0)
+        for column in range(vectors.shape[1]):
+            value = vectors[row, column]
+            with_a += value * sums[a, column]
+            with_b += value * sums[b, column]
+            with_c += value * sums[c, column]
+            with_d += value * sums[d, column]
+        products[at], products[at + 1] = with_a, with_b
+        products[at + 2], products[at + 3] = with_c, with_d
+
+
 @helper
-def _mean_over_centres(square: float, mixture: Mixture) -> float:
-    """As `Mixture.evidence`, of the squared length."""
+def _gain(before: float, after: float, mixture: Mixture) -> float:
+    """How much `Mixture.evidence` grows from one squared length to another."""
     half = mixture.dimension / 2
-    whole = math.sqrt(mixture.concentration**2 * max(square, 0.0) + half**2)
-    return whole - half - half * math.log((half + whole) / (2 * half))
+    first = math.sqrt(mixture.concentration**2 * before + half**2)
+    second = math.sqrt(mixture.concentration**2 * max(after, 0.0) + half**2)
+    return second - first - half * math.log((half + second) / (half + first))
 
 
 @helper
 def _evidence(square: float, size: int, mixture: Mixture) -> float:
     """The log likelihood of some clauses as one finding, over that as unexplained."""
-    return _mean_over_centres(square, mixture) - size * _mean_over_centres(1.0, mixture)
+    return _gain(0.0, square, mixture) - size * _gain(0.0, 1.0, mixture)
 
 
 @helper
@@ -45,9 +81,10 @@ def _shift(state: State, vectors: Floats, clause: int, place: int, step: int) ->
     """Adds the clause to the place, or with a step of -1 takes it out."""
     state.sizes[place] += step
     if place >= FIRST_FINDING:
+        sums, sign, is_empty = state.sums, np.float32(step), not state.sizes[place]
         for column in range(vectors.shape[1]):
-            total = state.sums[place, column] + step * vectors[clause, column]
-            state.sums[place, column] = total if state.sizes[place] else 0
+            total = sums[place, column] + sign * vectors[clause, column]
+            sums[place, column] = np.float32(0) if is_empty else total
         state.squares[place] = _dot(state.sums, place, state.sums, place)
 
 
@@ -59,15 +96,37 @@ def _move(state: State, vectors: Floats, clause: int, place: int) -> None:
 
 
 @helper
-def _has_twin(state: State, place: int, mixture: Mixture) -> bool:
+def _list_findings(state: State, scratch: Scratch) -> None:
+    counts = scratch.counts
+    counts[1] = counts[2] = counts[3] = 0
+    for place in range(FIRST_FINDING, len(state.sizes)):
+        if state.sizes[place]:
+            for sides in (1 + state.sides[place], 3):
+                scratch.findings[sides, counts[sides]] = place
+                counts[sides] += 1
+
+
+@helper
+def _has_twin(state: State, place: int, mixture: Mixture, scratch: Scratch) -> bool:
+    """Among the findings as last listed."""
     if place < FIRST_FINDING or not state.sizes[place]:
         return False
-    for other in range(FIRST_FINDING, len(state.sizes)):
-        if state.sizes[other] and other != place and state.sides[other] == state.sides[place]:
-            limit = mixture.separation * math.sqrt(state.squares[place] * state.squares[other])
-            if _dot(state.sums, place, state.sums, other) > limit:
-                return True
+    sides, limit = 1 + state.sides[place], mixture.separation**2 * state.squares[place]
+    _multiply(state.sums, place, state.sums, scratch, sides)
+    for at in range(scratch.counts[sides]):
+        other, product = scratch.findings[sides, at], scratch.products[at]
+        if product * abs(product) > limit * state.squares[other] and other != place:
+            return True
     return False
+
+
+@helper
+def _are_distinct(state: State, one: int, other: int, mixture: Mixture, scratch: Scratch) -> bool:
+    """Whether neither has a twin."""
+    _list_findings(state, scratch)
+    if _has_twin(state, one, mixture, scratch):
+        return False
+    return not _has_twin(state, other, mixture, scratch)
 
 
 @helper
@@ -92,15 +151,16 @@ def _choose(weights: Floats, count: int, uniform: float) -> int:
     return last
 
 
-@helper
-def _list_options(state: State, options: Integers) -> int:
-    """Fills `options` with the places that are in use, and gives their number."""
-    count = 0
-    for place in range(len(state.sizes)):
-        if place < FIRST_FINDING or state.sizes[place]:
-            options[count] = place
-            count += 1
-    return count
+@kernel
+def count_clauses(state: State, vectors: Floats) -> None:
+    """Fills in the sizes, sums and squares, which must be zeros."""
+    for clause, place in enumerate(state.places):
+        state.sizes[place] += 1
+        if place >= FIRST_FINDING:
+            for column in range(vectors.shape[1]):
+                state.sums[place, column] += vectors[clause, column]
+    for place in range(FIRST_FINDING, len(state.sizes)):
+        state.squares[place] = _dot(state.sums, place, state.sums, place)
 
 
 @kernel
@@ -110,19 +170,18 @@ def draw_clauses(
     cues: Floats,
     mixture: Mixture,
     uniforms: Floats,
-    weights: Floats,
-    options: Integers,
+    scratch: Scratch,
 ) -> None:
     """Each clause's place, given the rest. A draw that would make twins is refused.
 
-    `cues` are (clauses, FIRST_FINDING). `weights` and `options` are scratch space, with room for
-    the places and for a new finding of each side.
+    `cues` are (clauses, FIRST_FINDING).
     """
-    praising, blaming, count = 0, 0, _list_options(state, options)
-    alone = _mean_over_centres(1.0, mixture)
+    options, weights, alone = scratch.options, scratch.weights, _gain(0.0, 1.0, mixture)
+    praising, blaming = 0, 0
     for place in range(FIRST_FINDING, len(state.sizes)):
         praising += state.sizes[place] * (1 - state.sides[place])
         blaming += state.sizes[place] * state.sides[place]
+    _list_findings(state, scratch)
     for clause in range(len(vectors)):
         old = state.places[clause]
         old_side, square = state.sides[old], _dot(vectors, clause, vectors, clause)
@@ -130,38 +189,42 @@ def draw_clauses(
         praising -= (old >= FIRST_FINDING) * (1 - old_side)
         blaming -= (old >= FIRST_FINDING) * old_side
         is_emptied = old >= FIRST_FINDING and not state.sizes[old]
-        has_room = is_emptied or count < len(state.sizes)
-        for place in range(UNEXPLAINED):
-            weights[place] = cues[clause, place]
+        has_room = is_emptied or FIRST_FINDING + scratch.counts[3] < len(state.sizes)
+        praise, blame = cues[clause, UNEXPLAINED], cues[clause, UNEXPLAINED + 1]
+        units = (
+            praise * (1 - mixture.unexplained[0]) / (praising + mixture.novelty),
+            blame * (1 - mixture.unexplained[1]) / (blaming + mixture.novelty),
+        )
+        sides, count = ((praise > 0) + 2 * (blame > 0)) * (square > 0), FIRST_FINDING
+        _multiply(vectors, clause, state.sums, scratch, sides)
+        for at in range(scratch.counts[sides]):  # with no branch, as none could be foreseen
+            place, product = scratch.findings[sides, at], scratch.products[at]
+            options[count], weights[count] = place, product
+            count += product * abs(product) > UNRELATED**2 * state.squares[place]
         for option in range(FIRST_FINDING, count):
-            weights[option] = 0.0
+            place = options[option]
+            before = state.squares[place]
+            gain = _gain(before, before + 2 * weights[option] + square, mixture) - alone
+            weights[option] = units[state.sides[place]] * state.sizes[place] * math.exp(gain)
+        for place in range(FIRST_FINDING):
+            weights[place] = cues[clause, place]
         for side in range(2):
-            cue, found = cues[clause, UNEXPLAINED + side], blaming if side else praising
-            unit = cue * (1 - mixture.unexplained[side]) / (found + mixture.novelty)
-            weights[UNEXPLAINED + side] = cue * mixture.unexplained[side]
-            weights[count + side] = unit * mixture.novelty * has_room * square
-            for option in range(FIRST_FINDING, count if unit and square else 0):
-                place = options[option]
-                if state.sides[place] != side or not state.sizes[place]:
-                    continue
-                product, before = _dot(state.sums, place, vectors, clause), state.squares[place]
-                if product < UNRELATED * math.sqrt(before):
-                    continue
-                gain = _mean_over_centres(before + 2 * product + square, mixture)
-                gain -= _mean_over_centres(before, mixture) + alone
-                weights[option] = unit * state.sizes[place] * math.exp(gain)
+            weights[UNEXPLAINED + side] *= mixture.unexplained[side]
+            weights[count + side] = units[side] * mixture.novelty * has_room * square
         option = _choose(weights, count + 2, uniforms[clause])
         new = options[option] if option < count else _free_place(state)
         if option >= count:
             state.sides[new] = option - count
         _shift(state, vectors, clause, new, 1)
         state.places[clause] = new
-        has_moved = new != old or state.sides[new] != old_side
-        if has_moved and (_has_twin(state, new, mixture) or _has_twin(state, old, mixture)):
-            _move(state, vectors, clause, old)
-            state.sides[old], new = old_side, old
-        if is_emptied or option >= count:
-            count = _list_options(state, options)
+        if new != old or state.sides[new] != old_side:
+            if is_emptied or option >= count:
+                _list_findings(state, scratch)
+            if _has_twin(state, new, mixture, scratch) or _has_twin(state, old, mixture, scratch):
+                _move(state, vectors, clause, old)
+                state.sides[old], new = old_side, old
+                if is_emptied or option >= count:
+                    _list_findings(state, scratch)
         praising += (new >= FIRST_FINDING) * (1 - state.sides[new])
         blaming += (new >= FIRST_FINDING) * state.sides[new]
 
@@ -176,6 +239,7 @@ def split_or_merge(
     uniforms: Floats,
     members: Integers,
     was_second: Integers,
+    scratch: Scratch,
 ) -> None:
     """For each pair of clauses, proposes to split their finding between them, or to merge theirs.
 
@@ -222,8 +286,7 @@ def split_or_merge(
         together = math.lgamma(count + 2) + _evidence(square, count + 2, mixture)
         for_split, chance = apart - together - proposal, math.log(uniforms[pair, 0])
         if is_split:
-            are_twins = _has_twin(state, first, mixture) or _has_twin(state, second, mixture)
-            if chance < for_split and not are_twins:
+            if chance < for_split and _are_distinct(state, first, second, mixture, scratch):
                 continue
         elif chance >= -for_split:
             continue
@@ -231,7 +294,7 @@ def split_or_merge(
         for member in range(count):
             if state.places[members[member]] == second:
                 _move(state, vectors, members[member], first)
-        if not is_split and _has_twin(state, first, mixture):
+        if not is_split and not _are_distinct(state, first, second, mixture, scratch):
             _move(state, vectors, other, second)
             for member in range(count):
                 if was_second[member]:
@@ -240,7 +303,7 @@ def split_or_merge(
 
 @kernel
 def change_sides(
-    state: State, cues: Floats, mixture: Mixture, uniforms: Floats, gains: Floats
+    state: State, cues: Floats, mixture: Mixture, uniforms: Floats, gains: Floats, scratch: Scratch
 ) -> None:
     """Proposes to move each finding to the other side, where no clause of it could go alone.
 
@@ -263,7 +326,8 @@ def change_sides(
             gain += sign * math.lgamma(count + mixture.novelty)
         state.sides[place] = 1 - side
         # Barker's rule, as a move that is always accepted would only swing to and fro.
-        if uniforms[place] * (1 + math.exp(-gain)) < 1 and not _has_twin(state, place, mixture):
+        is_drawn = uniforms[place] * (1 + math.exp(-gain)) < 1
+        if is_drawn and _are_distinct(state, place, place, mixture, scratch):
             blaming = after
         else:
             state.sides[place] = side
@@ -271,8 +335,8 @@ def change_sides(
 
 @helper
 def _joining(state: State, vectors: Floats, clause: int, place: int, mixture: Mixture) -> float:
+    """The log weight of the place, up to a constant."""
     before = state.squares[place]
     after = before + 2 * _dot(state.sums, place, vectors, clause)
     after += _dot(vectors, clause, vectors, clause)
-    gain = _evidence(after, 1, mixture) - _evidence(before, 0, mixture)
-    return math.log(state.sizes[place]) + gain
+    return math.log(state.sizes[place]) + _gain(before, after, mixture)
