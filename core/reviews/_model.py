@@ -286,10 +286,9 @@ class Model:
 
     def find_clauses(self, own: OwnProperty, reviews: Reviews) -> pd.DataFrame:
         """The clauses that `own` matches, and then those that it just misses."""
-        given = [reviews] if isinstance(reviews, str | Review) else reviews
         indexed = (
             (batch, ClauseIndex(list(map(text_of, batch)), self.language))
-            for batch in in_batches(as_reviews(given))
+            for batch in in_batches(as_reviews(reviews))
         )
         return clause_table(own, indexed, self._own_encoder)
 
@@ -370,8 +369,7 @@ class Model:
         return frame.questions(count, done, failed, findings, seed)
 
     def _frame(self, reviews: Reviews, progress: Progress | None) -> SamplingFrame:
-        given = [reviews] if isinstance(reviews, str | Review) else reviews
-        return SamplingFrame(self, counted_properties(self), list(as_reviews(given)), progress)
+        return SamplingFrame(self, counted_properties(self), list(as_reviews(reviews)), progress)
 
     @cached_property
     def _adaptation(self) -> Adaptation:

@@ -6,9 +6,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # Stop words. scikit-learn's list has content words, such as `system` and `thin`.
 
-_FUNCTION_WORDS = """
+STOP_WORDS = word_set("""
 a an the this that these those some any each every either neither both all another other such
 i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself
 she her hers herself it its itself they them their theirs themselves
@@ -24,53 +29,47 @@ never now once only own quite rather really same still too very
 i'm i've i'd i'll we're we've we'd we'll you're you've you'd you'll he's she's it's they're they've
 they'd they'll that's there's here's what's who's let's isn't aren't wasn't weren't hasn't haven't
 hadn't don't doesn't didn't won't wouldn't shouldn't can't couldn't n't 's 're 've 'll 'd 'm
-"""
-
-STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+""")
 
 
 # Words that judge a thing without saying what it is, or what about it is judged
 
-_PRAISE = """
+PRAISE = word_set("""
 good great excellent nice awesome amazing best better fantastic wonderful superb outstanding perfect
 love loved loves loving like liked likes enjoy enjoyed decent fine ok okay terrific brilliant
 fabulous incredible exceptional impressive impressed superior phenomenal lovely super cool neat
 pleased satisfied happy favorite favourite adequate acceptable satisfactory stellar splendid
 marvelous marvellous greatest nicest nicely perfectly wonderfully well ideal positive fair
 fab wow gem enjoyable excelent excellant delightful magnificent amazed thrilled
-"""
-_BLAME = """
+""")
+BLAME = word_set("""
 bad poor terrible horrible awful worst worse lousy mediocre sucks suck sucked crap crappy hate hated
 dislike disliked disappointing disappointed disappointment annoying poorly badly subpar inferior
 pathetic useless rubbish garbage junk horrid dreadful abysmal atrocious unacceptable inadequate
 ridiculous frustrating stupid lame stinks problem problems issue issues negative
-"""
-_NEGATIONS = """
+""")
+NEGATIONS = word_set("""
 no not never none nothing nor neither cannot without hardly barely lack lacks lacking lacked missing
 isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't won't wouldn't shouldn't
 can't couldn't isnt arent wasnt werent hasnt havent dont doesnt didnt wont wouldnt cant couldnt
-"""
-_DEGREE = """
+""")
+_DEGREE = word_set("""
 extremely incredibly pretty fairly somewhat slightly bit little lot lots plenty kind kinda sort
 absolutely totally truly highly relatively overall generally usually sometimes often mostly enough
 definitely actually especially simply almost etc thing things stuff way get gets got getting
 seems seem seemed think im ive thats
-"""
+""")
 
-PRAISE = frozenset(_PRAISE.split())
-BLAME = frozenset(_BLAME.split())
-NEGATIONS = frozenset(_NEGATIONS.split())
-FILLERS = (STOP_WORDS | frozenset(_DEGREE.split())) - NEGATIONS
+FILLERS = (STOP_WORDS | _DEGREE) - NEGATIONS
 
-_VAGUE = """
+VAGUE = word_set("""
 one two few first second know say said yes see seen far come comes go make want need really anything
 something everything else comment comments find found finding noticed mind list mention speak plus
 pro pros con cons complaint complaints complain major big real deal moment time non na nil nope
 otherwise honestly anyway review summary read example course seriously lol ect mean fact period oh
 sadly luckily unfortunately basically finally lastly maybe perhaps minor biggest gripe yeah yep btw
 url http https www com
-"""
-VAGUE = frozenset(_VAGUE.split())
+""")
 """A phrase of these words alone, such as "none that I can find", names nothing."""
 
 _NOT_ASPECTS = PRAISE | BLAME | NEGATIONS | FILLERS

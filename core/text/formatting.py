@@ -31,6 +31,10 @@ def unescape_formula(cell: str) -> str:
     return _GUARD.sub("", cell) if "'" in cell else cell
 
 
+def shortened(text: str, longest: int) -> str:
+    return text[:longest] + "…" * (len(text) > longest)
+
+
 def percent(share: float) -> str:
     """Rounded so that a rare thing never reads as 0%, nor a common one as 100%."""
     if 0 < share < 0.001:

@@ -7,7 +7,7 @@ from core._errors import remedies_in, reword
 from core._files import WORKBENCH, check_writable
 from core._progress import interrupted, stop_on_interrupt, stoppable
 from core._tables import in_natural_order, records, to_csv
-from core.text.formatting import counted, escape_markdown, percent
+from core.text.formatting import counted, escape_markdown, percent, shortened
 from core.text.masking import masked
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "records",
     "remedies_in",
     "reword",
+    "shortened",
     "stop_on_interrupt",
     "stoppable",
     "to_csv",

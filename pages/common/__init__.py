@@ -1,5 +1,6 @@
 """What the pages share."""
 
+from core.workspace.frontend import shortened
 from pages.common.choices import add_once, choose, workspace
 from pages.common.corpora import OpenCorpus, filter_corpus, pick_corpus
 from pages.common.display import (
@@ -20,7 +21,7 @@ from pages.common.documents import (
     pick_title_model,
 )
 from pages.common.files import GivenFile, ask_for_file
-from pages.common.messages import plain, shortened, show_warnings, showing_errors
+from pages.common.messages import plain, show_warnings, showing_errors
 from pages.common.navigation import go_to, link_to, start_page
 from pages.common.runs import OpenRun, pick_run
 

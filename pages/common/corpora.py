@@ -16,12 +16,12 @@ from core import InputError, Remedy, reviews
 from core.reviews import Corpus
 from core.workspace import Item
 from core.workspace.corpora import add_corpus, load_corpus, must_stay, replace_corpus
-from core.workspace.frontend import counted, in_natural_order, remedies_in, reword
+from core.workspace.frontend import counted, in_natural_order, remedies_in, reword, shortened
 from core.workspace.items import SOURCE
 from core.workspace.samples import sample_corpus
 from pages.common.choices import add_once, choose, pick, workspace
 from pages.common.files import GivenFile, as_list, ask_for_file, choose_columns
-from pages.common.messages import plain, shortened, show_error, show_warnings, showing_errors
+from pages.common.messages import plain, show_error, show_warnings, showing_errors
 
 _EXAMPLE = {
     "product": ["Amber Fork", "Taco Orbit"],

@@ -79,10 +79,6 @@ def plain(text: object) -> str:
     return _INSIDE_STREAMLIT_MARKUP.sub(_EMPTY_ELEMENT, escaped)
 
 
-def shortened(text: str, longest: int) -> str:
-    return text[:longest] + "…" * (len(text) > longest)
-
-
 def show_error(message: object) -> None:
     st.error(plain(with_controls(str(message))), icon=":material/error:")
 

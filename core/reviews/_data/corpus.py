@@ -5,11 +5,11 @@ import random
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from html import escape
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from core._errors import InputError
+from core._errors import InputError, notes_as_html
+from core.text.formatting import shortened
 from core.text.masking import masked
 from core.text.tokens import words
 
@@ -217,12 +217,12 @@ class Corpus:
     def _repr_html_(self) -> str:
         first = self._with(self.reviews[:5]).to_frame()
         shown = first.loc[:, [role for role in first if role in self.columns or role == "text"]]
-        shown["text"] = [text[:200] + "…" * (len(text) > 200) for text in shown["text"]]
+        shown["text"] = [shortened(text, 200) for text in shown["text"]]
         return "".join(
             [
                 self.statistics().to_html(float_format="{:.1f}".format),
                 shown.to_html(index=False, na_rep=""),
-                *(f"<p>⚠ {escape(warning)}</p>" for warning in self.warnings),
+                notes_as_html(self.warnings),
             ]
         )
 

@@ -1,13 +1,12 @@
 """Applying a fitted model to reviews, a batch at a time, and showing both as tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from html import escape
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from core._errors import InputError
+from core._errors import InputError, notes_as_html
 from core._progress import Progress
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, dense
 from core.reviews._data.clauses import in_batches, text_of
@@ -93,7 +92,8 @@ def _with_best_clauses(reviews: Sequence[Review], reading: Reading) -> Batch:
     return Batch(reviews, list(map(text_of, reviews)), scores, spans, sentences, clarity, unread)
 
 
-def as_reviews(reviews: Iterable[Review | str]) -> Iterator[Review]:
+def as_reviews(reviews: Reviews) -> Iterator[Review]:
+    reviews = [reviews] if isinstance(reviews, str | Review) else reviews
     for number, given in enumerate(reviews, 1):
         if not isinstance(given, Review | str):
             raise InputError(f"Item {number} is {given!r}. Give texts, or reviews as read.")
@@ -202,11 +202,10 @@ def word_table(fitted: Fitted, reader: Reader, text: str) -> pd.DataFrame:
 def model_html(fitted: Fitted, clusters: pd.DataFrame, phrases: pd.DataFrame) -> str:
     first = phrases.groupby("cluster")["text"].agg(lambda t: "; ".join(t[:_PHRASES_IN_A_NOTEBOOK]))
     shown = clusters[["id", "polarity", "label", "aspect", "mentions"]]
-    notes = [fitted.sampling.message, *(f"⚠ {warning}" for warning in fitted.warnings)]
     return "".join(
         [
             f"<p><b>{len(clusters)} properties</b> by the method {fitted.method}</p>",
             shown.assign(phrases=shown["id"].map(first)).to_html(index=False, na_rep=""),
-            *(f"<p>{escape(note)}</p>" for note in notes),
+            notes_as_html(fitted.warnings, fitted.sampling.message),
         ]
     )

@@ -26,6 +26,7 @@ from core.reviews._reading.ratings import Scale, likert_step, rating_from_date, 
 from core.reviews._reading.table import Cell, Options, Row, Table, as_lists, as_text, check_width
 from core.reviews._reading.values import clean, is_missing, is_placeholder
 from core.text.english import BLAME, PRAISE
+from core.text.formatting import shortened
 from core.text.tokens import words
 
 _FIRST_CELLS = 400
@@ -283,7 +284,7 @@ def _remedy(role: str) -> Remedy:
 
 
 def _quoted(header: str) -> str:
-    return repr(header[:_LONGEST_NAME_QUOTED] + "…" * (len(header) > _LONGEST_NAME_QUOTED))
+    return repr(shortened(header, _LONGEST_NAME_QUOTED))
 
 
 def _listed(columns: Iterable[str]) -> str:
