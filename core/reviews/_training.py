@@ -252,16 +252,15 @@ def hold_to_pins(model: Model, pins: Pins, corpus: Corpus) -> Model:
         (pinned.names[group].casefold(), phrases.signs[pinned.groups == group][0]): cluster
         for group, cluster in owners.items()
     }
-    twins = {
+    same_named = {
         cluster: by_name.get((label.casefold(), phrases.signs[properties.members(n)[0]]), cluster)
         for n, (cluster, label) in enumerate(zip(properties.ids, properties.labels, strict=True))
         if cluster not in owners.values()
     }
     moves = {}
     for row, (group, cluster) in enumerate(zip(pinned.groups.tolist(), now, strict=True)):
-        wanted = (
-            None if pinned.excluded[row] else owners.get(group) or twins.get(cluster or "", cluster)
-        )
+        placed = owners.get(group) or same_named.get(cluster or "", cluster)
+        wanted = None if pinned.excluded[row] else placed
         if wanted != cluster:
             moves[phrases.ids[row]] = wanted
     model = model.with_clustering(moves, {owners[n]: name for n, name in enumerate(pinned.names)})

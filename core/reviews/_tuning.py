@@ -116,7 +116,7 @@ def _gold_names(
                 namesakes[name] = cluster
         listing = by_name.loc[by_name.index.intersection(lists.index[lists[cluster]]), names]
         if listing.size:
-            # How much of the way from its usual share to certainty. The 1 discounts a few reviews.
+            # Added value: (p(label | listed) - p(label)) / (1 - p(label)), smoothed by 1.
             usual = by_name[names].mean()
             gain = (listing.sum() - usual * len(listing)) / ((1 - usual) * len(listing) + 1)
             if gain.max() >= _LEAST_GAIN_TO_MATCH:

@@ -76,7 +76,7 @@ class Contents:
         )
 
     def _with_proposals(self, *proposals: WrittenTitles) -> "Contents":
-        """As `generate` with language models, from their earlier answers. The last leads."""
+        """As `generate` with language models, from their earlier answers. The last is preferred."""
         proposal = self._proposal
         for each in proposals:
             proposal = each.added_to(proposal, self._checks, [None] * len(self._sections))

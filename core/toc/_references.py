@@ -35,13 +35,13 @@ def _counted(titles: Mapping[NodePath, str]) -> dict[NodePath, str]:
     return {
         path: ordinal.title
         for members in series.values()
-        if _counts(list(members.values()))
+        if _is_numbering(list(members.values()))
         for path, ordinal in members.items()
     }
 
 
-def _counts(series: list[Ordinal]) -> bool:
-    """Not so "Windows 10 setup" and "Windows 11 setup", or "Vitamin C:" and "Vitamin D:"."""
+def _is_numbering(series: list[Ordinal]) -> bool:
+    """Whether these are numbered headings. "Windows 10 setup" and "Vitamin C:" are not."""
     first, in_figures = series[0], all(each.number[0].isdigit() for each in series)
     numbers = len({each.number for each in series})
     if first.is_set_off:

@@ -152,7 +152,7 @@ def _advance(
         grown[kept, section] = best % size
         grown_scores[kept] = totals[best]
         totals[best] = -np.inf
-        if not _is_outdone(tables, section, grown, kept):
+        if not _is_dominated(tables, section, grown, kept):
             kept += 1
         if kept == BEAM_WIDTH:
             break
@@ -197,10 +197,10 @@ def _repeats_sibling(tables: Tables, section: int, choice: int, chosen: Choices)
 
 
 @njit(nogil=True, cache=True, inline="always")
-def _is_outdone(tables: Tables, section: int, beam: Choices, row: int) -> bool:
-    """Whether a better hypothesis has the same titles on and beside the way to the root.
+def _is_dominated(tables: Tables, section: int, beam: Choices, row: int) -> bool:
+    """Whether a better hypothesis has the same titles for the ancestors and their relatives.
 
-    Without this, a long book's beam fills with variants of chapters that are long past.
+    Without this, a long book's beam fills with hypotheses that differ only in finished chapters.
     """
     alike = False
     for better in range(row):

@@ -277,7 +277,7 @@ def _assign_titles(
 
 
 def _count(item: Item, shape: str | None) -> int | None:
-    """Of the top sections. The document's own are no fineness."""
+    """The number of top sections, or None for the document's own division."""
     return sum(len(path) == 1 for path in _starts(item, shape)) if shape else None
 
 

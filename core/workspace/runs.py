@@ -277,7 +277,7 @@ def exported(run: Item) -> bytes | None:
 
 
 def _inherit(run: Item, model: "reviews.Model") -> tuple[str, ...]:
-    """Give a new model the work on its source as that is by now, and return the warnings."""
+    """Import the source run's latest annotations into a new model, and return the warnings."""
     source = run.workspace.find(run.details["source"]) if "source" in run.details else None
     content = exported(source) if source else run.read(INHERITED)
     if content is None:

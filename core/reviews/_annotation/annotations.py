@@ -152,7 +152,7 @@ class Annotations:
         state = self._state()
         asked = [*state.labels.people.votes, *state.labels.models.votes]
         labelled = [state.reviews[review] for review in dict.fromkeys(r for r, _ in asked)]
-        # With the answers, it would only agree with what it was told.
+        # A model that had the answers would repeat them, and so agree with every one.
         read = self._tuned_at(state).without_answers().stream(labelled, progress=progress)
         found = {each.review.id: each for each in read}
         return on_labels(
@@ -220,7 +220,7 @@ class Annotations:
         return imported
 
     def _scorer_at(self, state: AnnotationState) -> ScoreCache:
-        """Its model has the edits, and its own thresholds."""
+        """Cached scores of the model with the edited clusters, but not the saved thresholds."""
         changes, scorer = self._edited
         if changes != state.changes:
             added, moves, names = state.changes
@@ -247,7 +247,7 @@ class Annotations:
         return answered
 
     def _frame(self, progress: Progress | None) -> SamplingFrame:
-        """No answer changes it, so the corpus is read once."""
+        """What questions are drawn from. No answer changes it, so the corpus is read once."""
         model, sampled = self._tuned_at(self._state()), self._sampled
         if sampled is None or sampled[0] is not model:
             sampled = self._sampled = model, model._frame(self._corpus, progress)

@@ -96,11 +96,11 @@ class Clustering:
     @cached_property
     def distinct_names(self) -> Mapping[str, str]:
         """The names of the clusters there are. A second of one name and polarity adds its id."""
-        twins = self.clusters.assign(name=self.clusters.index.map(self.names))
-        repeated = twins.duplicated(["name", "polarity"])
+        named = self.clusters.assign(name=self.clusters.index.map(self.names))
+        repeated = named.duplicated(["name", "polarity"])
         return {
             cluster: f"{name} ({cluster})" if repeated[cluster] else name
-            for cluster, name in twins["name"].items()
+            for cluster, name in named["name"].items()
         }
 
     @cached_property

@@ -227,7 +227,7 @@ def _require(holds: bool) -> None:
 
 
 def _digest_of(review: Review) -> str:
-    """The same whether or not a colleague's file has the titles, unless that is all there is."""
+    """Of the text alone, as a colleague's file may lack titles. With no text, of the title."""
     return digest(review.text or review.title)
 
 
@@ -263,7 +263,7 @@ class Carrying:
         summary = "Fitted the clusters to entries from another model"
         carry = Entry(new_id(), "Gistbench", time, CARRY, summary, tuple(decisions))
         after = replace(self._ours, log=[*self._ours.log, carry, *entries])
-        return [replace(carry, decisions=(*decisions, *_without_twins(after))), *entries]
+        return [replace(carry, decisions=(*decisions, *_unique_names(after))), *entries]
 
     def _own_id(self, cluster: str) -> str:
         if _MADE_BY_ANNOTATORS.fullmatch(cluster):
@@ -294,7 +294,7 @@ class Carrying:
         return {phrase: self._nearest(before[phrase]) for phrase in edited}
 
     def _origins(self) -> Iterator[Decision]:
-        """For the splits whose clusters are here only because of them."""
+        """For each cluster that only their split brought here, our cluster that it came from."""
         unedited = self._theirs.fitted.edited({}, {}, {}).cluster_of
         for entry in self._new:
             if entry.action == "split":
@@ -369,15 +369,15 @@ def _match(
     for _, cluster, other in sorted(claims, key=strength, reverse=True):
         if cluster not in matches and other not in matches.values():
             matches[cluster] = other
-    for cluster, other in matches.items():  # one that we have merged away lives on in another
+    for cluster, other in matches.items():  # where we have merged ours, take its successor
         successor = ours.resolve(other)
         if successor and cluster in theirs.titles and successor not in matches.values():
             matches[cluster] = successor
     return matches
 
 
-def _without_twins(state: AnnotationState) -> Iterator[Decision]:
-    """A cluster that has another's name, and not by anybody's choice, takes a phrase of its own."""
+def _unique_names(state: AnnotationState) -> Iterator[Decision]:
+    """Rename a cluster after one of its phrases if its name is taken, and nobody chose it."""
     now, chosen = state.clustering, state.names.votes
     taken: set[tuple[str, str]] = set()
     labels = {name.casefold() for name in now.names.values()}

@@ -242,7 +242,7 @@ class Votes:
         self._own[entry.annotator][subject] = value
         votes = self.votes.setdefault(subject, {})
         if votes.get(entry.annotator, value) != value:
-            del votes[entry.annotator]  # a changed mind goes to the back
+            del votes[entry.annotator]  # votes are in order, and a changed one is the latest
         votes[entry.annotator] = value
 
     @property

@@ -96,7 +96,7 @@ class Labelling:
                 self.whole.add(subject)
                 self.strata[subject] = ANYWHERE
             elif entry.action != "settle" and finding in self._merged:
-                if not yes:  # to a part, which says nothing of the whole
+                if not yes:  # a no to a cluster that was since merged says nothing of the union
                     continue
             elif (review, asked) in drawn:
                 self.strata[subject] = drawn[review, asked]
@@ -173,7 +173,7 @@ def votes_on_clusters(entries: Sequence[Entry]) -> Votes:
         for entry in entries
         for decision in entry.decisions
         if decision.kind in ("phrase", "name", "label", "cluster")
-        and entry.action not in ("settle", CHECK, MODEL_CHECK)  # a check may be why it goes
+        and entry.action not in ("settle", CHECK, MODEL_CHECK)  # checks object to no removal
     }
     implied: dict[str, dict[Subject, str]] = defaultdict(dict)
     for entry, decision in last_words.values():

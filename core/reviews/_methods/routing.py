@@ -36,8 +36,8 @@ class Routing:
     ) -> None:
         """`fitted` and `present` give each phrase's cluster, then and now.
 
-        Vectors are asked for only where edits need them. The last two are cosines: the largest
-        piece's `head_start` keeps for it the clauses that match no phrase.
+        Vectors are asked for only where edits need them. The last two are cosines. `head_start` is
+        added for a split cluster's largest piece, which so keeps the clauses that match no phrase.
         """
         self._fitted, self._present = fitted, present
         self._phrase_vectors = cache(lambda *rows: unit_rows(phrase_vectors(np.array(rows))))

@@ -196,7 +196,7 @@ class Adaptation:
             said = verdicts[texts]
             scores[:, column] = self._scores(column, scores[:, column], shifts, is_counted, said)
             spans[:, column], sentences[:, column] = near.spans[:, n, 0], near.spans[:, n, 1]
-            # A checked quote comes first. Of a widened review, the right clause is less sure.
+            # Quotes rank: confirmed by a checker, counted by the model, counted by adaptation.
             clarity[:, column] = np.where(
                 was_counted, clarity[:, column] + (said == 1), near.cosines[:, n].clip(min=0) / 2
             )

@@ -72,7 +72,7 @@ class ClauseIndex:
             tone, cues = _TONES[own.side], cues_of(self.encoded(matcher).kinds, self._signs, 0)
             chance, opposite = (cues @ (each == TONES) for each in (tone, 3 - tone))
             has_tone = chance >= 0.5
-            # The very words of an opinion keep its tone in a narrative, unless that turns it round.
+            # A clause that contains an example has its tone, unless the opposite is likelier.
             stated = cues_of(matcher.encode(examples).kinds, np.zeros(len(examples), int), 0)
             for example in compress(examples, stated @ (tone == TONES) >= 0.5):
                 has_tone |= self._holding(example) & (chance > opposite)

@@ -89,7 +89,7 @@ class Repeats:
         if review.title and len(self._titles) < _MOST_REMEMBERED:
             title = hash(review.title.casefold())
             wording += title - self._titles.setdefault(wording, title)
-        if review.keyphrases:  # people tick the same boxes, so it is one stretch that must be long
+        if review.keyphrases:  # people tick the same boxes, so go by the longest single text
             text = max(text, *(phrase.text for phrase in review.keyphrases), key=len)
         entry.record = hash((wording, review.rating, review.date))
         is_short = len(text) <= _LONGEST_COINCIDENCE
@@ -111,7 +111,7 @@ class Repeats:
             entry.surprisal = inf if is_sure else log(row / times)
             is_copy = is_sure and self._records[first] == entry.record
             is_in_order = len(held) > 1 and self._records[first - 1] == held[-2].record
-            if is_copy and review.date and not is_in_order:  # a run finds those that are
+            if is_copy and review.date and not is_in_order:  # `_follow_run` finds those in order
                 self._note_copy(held, first, _week(review.date))
             self._follow_run(held, first)
         if row < _MOST_REMEMBERED:

@@ -88,7 +88,7 @@ class SourceReader:
         repeats, count = Repeats(), 0
         uses: dict[str, int] = {}
         for reader in self._readers:
-            # Work may rest on each review of a corpus that is being added to.
+            # A corpus that is added to keeps its repeats, as annotations may refer to any review.
             is_kept_whole = reader is self._readers[0] and isinstance(reader, _ReadBefore)
             entries = reader.entries(count)
             if self._skips_repeats:
@@ -136,7 +136,7 @@ def listed(source: Any) -> list[Any]:
             isinstance(each, bytes | os.PathLike | Corpus) or hasattr(each, "columns")
             for each in source
         )
-    else:  # one name that is mistyped must be reported, and not make reviews of them all
+    else:  # with one mistyped file name, the list must not be taken for reviews' texts
         has_sources = any(map(_FILE_NAME.fullmatch, source)) and all(
             " " not in each or _FILE_NAME.fullmatch(each) or os.path.isfile(each)  # noqa: PTH113
             for each in source

@@ -21,7 +21,7 @@ NONE = "NONE"
 KINDS: dict[str, OwnSide] = {"complaint": "con", "request": "request", "praise": "pro"}
 MOST_PROPOSALS = 8  # in one reply
 
-_MOST_TWINS = 8  # more in one group is a theme, or a model that counts aloud
+_MOST_TWINS = 8  # more in one group is a theme, or the model is listing every number
 # A request then fits the 4,096 tokens that local servers allow by default, and cut in silence.
 _PAIRS_A_REQUEST, _BYTES_A_REQUEST, _LONGEST_REVIEW = 20, 7000, 1000
 _SIDES = {"+": " (as praise)", "-": " (as a complaint or a request)", None: " (as a topic)"}

@@ -281,7 +281,7 @@ class Plan:
         is_free = found["id"].isin(self._wording.requests) & (found.index < len(old))
         edits = Edits(successors=dict.fromkeys(dropped))
         for row, head in zip(found.itertuples(), heads, strict=True):
-            # What a person has settled takes in no twin, but leaves no room for a new one.
+            # A finding that a person settled is never merged. A new duplicate of it is dropped.
             twins = found.index[(heads == head) & is_free]
             if is_free[row.Index] and row.Index != twins[0]:
                 edits.successors[row.id] = found.at[twins[0], "id"]
@@ -349,7 +349,7 @@ def _in_runs(items: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 
 
 def _unexplained(model: Model, sample: Sequence[Review]) -> list[str]:
-    """The clauses with no finding that most resemble other reviews' ones, the alike together."""
+    """Clauses with no finding that recur across reviews, with similar ones side by side."""
     scorer, owners = model._fitted.scorer, dict[str, int]()
     for number, clauses in enumerate(scorer.clauses(sample)):
         for clause in clauses:
@@ -375,7 +375,7 @@ def _twins(client: Client, findings: pd.DataFrame, progress: Progress) -> Intege
     """For each finding, the place of the first that says the same. Sides are never joined."""
     heads, sides = np.arange(len(findings)), findings.groupby("polarity")["label"]
     for done, (_, labels) in enumerate(sides):
-        progress("Joining twins", done, len(sides))
+        progress("Merging duplicates", done, len(sides))
         alike = list(labels.groupby(labels.str.casefold(), sort=False).groups.values())
         alike.sort(key=min)
         request = asking.joining([labels[rows[0]] for rows in alike])

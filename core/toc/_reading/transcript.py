@@ -199,7 +199,7 @@ def with_untimed_speakers(blocks: list[Block]) -> list[Block] | None:
     labels = [name for name, said in map(_split, lines) if name and said and is_proper_name(name)]
     uses = Counter(labels)
     changes = sum(name != after for name, after in pairwise(labels))
-    # A manual's "Note" has no one to answer it, and the terms of a glossary do not come back.
+    # Speakers alternate, unlike a manual's "Note:", and recur, unlike a glossary's terms.
     turns = len(labels) if all(" " in name for name in uses) else changes
     is_habit = 3 * len(uses) <= len(labels) and 2 * len(labels) >= len(lines)
     if turns < _FEWEST_UNTIMED_TURNS or not is_habit:

@@ -248,8 +248,8 @@ def draw_clusters_given_topics(
             found, tokens = count_listed(others), 0
             for cluster in range(clusters):
                 tokens += coupled[document, cluster]
-            # Against joining a cluster that the document lists anyway, a new one spreads η thinner
-            # and lifts its own tokens from ε to 1.
+            # Joining a cluster that the document does not yet list raises η's normalizer for all
+            # its tokens, and the weight of that cluster's tokens from ε to 1.
             thinning = eta_total(found, clusters, epsilon) / eta_total(found + 1, clusters, epsilon)
             cost = tokens * math.log(thinning)
             for cluster in range(clusters):

@@ -93,7 +93,8 @@ class Sampler:
         try:
             with self._pools(threads) as (batch_pool, chain_pool, workers):
                 while ending is None:
-                    start = time.perf_counter()  # a slow callback gets every sweep: slow motion
+                    # `report` is timed too, so that a slow one is called after every sweep.
+                    start = time.perf_counter()
                     report(_TASKS[self.settings.place_of(self.sweep + 1)[0]], self.sweep, goal)
                     batch = min(batch, goal - self.sweep, self._next_pause() - self.sweep)
                     # In another thread, so that Ctrl-C cannot land in the middle of a sweep.

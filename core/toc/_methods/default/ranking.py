@@ -142,7 +142,7 @@ def _faults(pool: Pool, lengths: Lengths) -> dict[str, Array]:
 
 
 def _number_duplicates(found: list[list[Candidate]], sections: Sequence[Section]) -> None:
-    """Siblings with much the same text can run out of titles, so they may also count themselves."""
+    """Siblings with much the same text can run out of titles, so offer "Title (2)" too."""
     for section in sections:
         duplicates = defaultdict(list)
         for own in filter(None, (found[child] for child in section.children)):

@@ -75,7 +75,7 @@ def unpack(data: dict[str, Any], arrays: Mapping[str, Array]) -> DefaultTitler:
 
 
 def _mark_adverts(candidates: list[list[Candidate]], analysis: AnalysedDocument) -> None:
-    """They are called "Ad", "Ad 2" and so on, ahead of what they sell."""
+    """A sponsor's message gets "Ad", "Ad 2" and so on as its best candidate."""
     count = 0
     for section, own in zip(analysis.sections, candidates, strict=True):
         is_leaf = own and not section.children and section.end > section.start

@@ -18,7 +18,7 @@ from core.toc._methods.thesis.word_beam import CONTEXT_FEATURES, Scores, WordSea
 from core.toc._rouge import rouge_1
 from core.toc._search import Numbers, Reason
 
-# What speaks for each word of a section, as named indicators
+# The features of each word of a section, as named indicators
 
 
 _RANKS = (1, 2, 3, 5, 9, 17, 33, 65)
