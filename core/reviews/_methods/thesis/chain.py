@@ -18,8 +18,8 @@ from core.reviews._data.arrays import Floats, Integers
 from core.reviews._methods.thesis.kernels import (
     BLOCK,
     Assignment,
+    DrawBuffers,
     Scan,
-    Scratch,
     Tallies,
     TopicMixture,
     draw_clusters_alone,
@@ -144,7 +144,7 @@ class TextState:
             from_eta, weights = np.zeros((2, width), dtype=np.float32)
             chances = np.empty(2 * lengths.max(initial=0), dtype=np.float32)
             vectors, drawn = (0,) * (width // LANES), np.zeros(width, dtype=np.int32)
-            scratch = Scratch(vectors, from_eta, weights, drawn, chances)
+            scratch = DrawBuffers(vectors, from_eta, weights, drawn, chances)
             first, last = edges[part : part + 2]
             draw_topics(first, last, documents, lengths, listed, mixture, stream, tallies, scratch)
 

@@ -133,7 +133,7 @@ class Tallies(NamedTuple):
     totals: Floats  # (3, documents): tokens with c = 1, with c = 0, and log p(z | η) of the former
 
 
-class Scratch(NamedTuple):
+class DrawBuffers(NamedTuple):
     """One thread's working memory."""
 
     vectors: tuple[int, ...]  # an item for each vector of a padded row
@@ -153,7 +153,7 @@ def draw_topics(
     mixture: TopicMixture,
     stream: np.uint64,
     tallies: Tallies,
-    scratch: Scratch,
+    scratch: DrawBuffers,
 ) -> None:
     """Draw z with c summed out, then c given z, for some documents."""
     vectors, from_eta, weights, drawn, chances = scratch
