@@ -279,6 +279,14 @@ def test_the_commands_give_what_python_does(
     assert reviews.load(out).answers == checked.answers
 
 
+def test_new_questions_keep_the_file_that_they_replace(command, tmp_path):
+    (out := tmp_path / "questions.csv").write_text("an hour's answers")
+    done = command("questions", "--count", 3, "--out", out)
+    assert len(pd.read_csv(out)) == 3
+    assert (tmp_path / "questions.before.csv").read_text() == "an hour's answers"
+    assert "questions.before.csv" in done.err
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_questions_are_filled_in_in_a_spreadsheet(suffix, narrow, asked, restaurants, tmp_path):
     reviews.save_questions(asked[:4], path := tmp_path / f"questions.{suffix}")
