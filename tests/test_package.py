@@ -65,4 +65,4 @@ def test_the_requirements_are_what_is_imported():
     listed = package_names(line for line in lines if not line.startswith("#"))
 
     assert imported <= listed
-    assert listed - imported == {"cryptography", "ml-dtypes", "socksio"}
+    assert listed - imported == {"cryptography", "ml-dtypes", "pytest", "socksio"}
