@@ -16,10 +16,10 @@ from benchmarks.measure import data_folder, measure, report
 from benchmarks.rebuild_title_model import read_talks
 from core._progress import silent
 from core.text.languages import ENGLISH
+from core.text.t5_graph import adapter_changes
 from core.toc._document.analysis import analyse
 from core.toc._methods.writer import LOCAL_PASSAGES
-from core.toc._methods.writer.local import MODEL, Decoder, find_writer, prompt_tokens
-from core.toc._methods.writer.network import ADAPTER, adapter_changes
+from core.toc._methods.writer.local import MODEL, WRITER, Decoder, find_writer, prompt_tokens
 from core.toc._methods.writer.prompts import Prompts
 
 
@@ -35,7 +35,7 @@ class Transformers:
         self._model = T5ForConditionalGeneration.from_pretrained(
             MODEL.repository, revision=MODEL.revision, dtype=torch.float32
         )
-        adapter = load_file(ADAPTER)
+        adapter = load_file(WRITER.adapter)
         for name, weight in self._model.named_parameters():
             weight += torch.as_tensor(adapter_changes(name, adapter))
 

@@ -19,11 +19,11 @@ from transformers import T5ForConditionalGeneration
 
 from benchmarks.measure import data_folder
 from benchmarks.rebuild_title_model import as_captions, read_books, read_talks, with_telling_titles
+from core.text.t5 import TOKENIZER
 from core.toc import Node
 from core.toc._document.analysis import analyse
 from core.toc._methods.writer import LOCAL_PASSAGES
-from core.toc._methods.writer.local import MODEL, TOKENIZER, prompt_tokens
-from core.toc._methods.writer.network import ADAPTER
+from core.toc._methods.writer.local import MODEL, WRITER, prompt_tokens
 from core.toc._methods.writer.prompts import Prompts
 
 Example = tuple[list[int], list[int]]  # the tokens of a prompt and of its heading
@@ -148,4 +148,4 @@ def save(matrices: dict[str, Any], path: Path) -> None:
 
 
 if __name__ == "__main__":
-    save(train(batches(list(examples(data_folder(__doc__))))), ADAPTER)
+    save(train(batches(list(examples(data_folder(__doc__))))), WRITER.adapter)

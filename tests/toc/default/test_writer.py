@@ -12,16 +12,17 @@ from core._errors import Remedy, remedies_in
 from core._progress import silent
 from core.text.hub import DownloadError, HubModel
 from core.text.languages import ENGLISH
+from core.text.t5 import FineTuned
+from core.text.t5_graph import HEAD_WIDTH, Transformer
 from core.text.tokens import words
 from core.toc import Node
-from core.toc._methods.writer import local, network
-from core.toc._methods.writer.local import LONGEST_PROMPT, MODEL
-from core.toc._methods.writer.network import HEAD_WIDTH, HEADS, LAYERS, Transformer
+from core.toc._methods.writer import local
+from core.toc._methods.writer.local import LONGEST_PROMPT, MODEL, WRITER
 
 SOUP = Node(children=(Node(text="The soup is hot. We stir the soup with a wooden spoon."),))
 VOCABULARY = ["<pad>", "</s>", "<unk>", ":", "hot", "soup", "spoon", *(f"w{n}" for n in range(57))]
 TOKENS = np.random.default_rng(1).integers(len(VOCABULARY), size=150).tolist()
-WIDTH = 128
+WIDTH, HEADS, LAYERS = 128, WRITER.heads, WRITER.layers
 
 
 def narrow_weights():
@@ -68,7 +69,7 @@ def narrow_files(tmp_path_factory):
 @pytest.fixture
 def narrow_source(narrow_files, monkeypatch):
     monkeypatch.setenv(local.SETTING, str(narrow_files))
-    monkeypatch.setattr(network, "ADAPTER", narrow_files / "adapter")
+    monkeypatch.setattr(FineTuned, "adapter", narrow_files / "adapter")
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: narrow_files / "cache")
 
 
@@ -95,7 +96,7 @@ def test_the_8_bit_network_agrees_with_transformers_as_the_beam_is_reordered(nar
 
 
 def test_the_shipped_adapter_changes_only_weights_that_the_graphs_have():
-    adapted = {name.rpartition(".")[0] for name in load_file(network.ADAPTER)}
+    adapted = {name.rpartition(".")[0] for name in load_file(WRITER.adapter)}
     assert set() < adapted <= set(narrow_weights())
 
 

@@ -1,4 +1,4 @@
-"""Export the title writer's two graphs: `python -m benchmarks.rebuild_title_writer`.
+"""Export each T5's two graphs: `python -m benchmarks.export_t5`.
 
 It needs the extra `train`. The graphs are traced from transformers' own T5. Each weight is left
 out, and has the name that the hub's files give it.
@@ -13,7 +13,9 @@ import torch
 from transformers import DynamicCache, EncoderDecoderCache, T5Config, T5ForConditionalGeneration
 from transformers.modeling_outputs import BaseModelOutput
 
-from core.toc._methods.writer.network import GRAPHS, HEAD_WIDTH, HEADS, LAYERS
+from core.text.t5 import FineTuned
+from core.text.t5_graph import HEAD_WIDTH
+from core.toc._methods.writer import local
 
 
 class Encoder(torch.nn.Module):  # type: ignore[misc]
@@ -39,8 +41,9 @@ class Decoder(torch.nn.Module):  # type: ignore[misc]
 
     def forward(self, tokens: Any, *states: Any) -> list[Any]:
         pairs = list(zip(states[::2], states[1::2], strict=True))
-        past, text = DynamicCache(pairs[:LAYERS]), DynamicCache(pairs[LAYERS:])
-        for layer, pair in zip(text.layers, pairs[LAYERS:], strict=True):
+        layers = len(pairs) // 2
+        past, text = DynamicCache(pairs[:layers]), DynamicCache(pairs[layers:])
+        for layer, pair in zip(text.layers, pairs[layers:], strict=True):
             layer.keys, layer.values = pair  # or the graph would copy them at every step
         no_mask = torch.zeros(1, 1, 1, 1)
         logits = self.model(
@@ -90,13 +93,13 @@ def hub_name(name: str) -> str:
     return "shared.weight" if "embed_tokens" in name else name.removeprefix("model.")
 
 
-def main() -> None:
+def export(writer: FineTuned) -> None:
     config = T5Config(
         vocab_size=64,
         d_model=32,
         d_ff=48,
-        num_heads=HEADS,
-        num_layers=LAYERS,
+        num_heads=writer.heads,
+        num_layers=writer.layers,
         feed_forward_proj="gated-gelu",
         tie_word_embeddings=False,
         attn_implementation="eager",
@@ -106,15 +109,18 @@ def main() -> None:
     for weight in model.parameters():
         torch.nn.init.normal_(weight)  # the exporter would merge equal ones
     past, text, present = (
-        [f"{name}.{place}" for place in range(2 * LAYERS)] for name in ("past", "text", "present")
+        [f"{name}.{place}" for place in range(2 * writer.layers)]
+        for name in ("past", "text", "present")
     )
     tokens = {"tokens": torch.ones(1, 7, dtype=torch.long)}
-    GRAPHS["encoder"].write_bytes(graph(Encoder(model), tokens, text))
+    writer.graphs["encoder"].write_bytes(graph(Encoder(model), tokens, text))
     inputs = {"tokens": torch.ones(3, 1, dtype=torch.long)}
-    inputs |= {name: torch.ones(3, HEADS, 5, HEAD_WIDTH) for name in past}
-    inputs |= {name: torch.ones(1, HEADS, 7, HEAD_WIDTH) for name in text}
-    GRAPHS["decoder"].write_bytes(graph(Decoder(model), inputs, ["log_probabilities", *present]))
+    inputs |= {name: torch.ones(3, writer.heads, 5, HEAD_WIDTH) for name in past}
+    inputs |= {name: torch.ones(1, writer.heads, 7, HEAD_WIDTH) for name in text}
+    writer.graphs["decoder"].write_bytes(
+        graph(Decoder(model), inputs, ["log_probabilities", *present])
+    )
 
 
 if __name__ == "__main__":
-    main()
+    export(local.WRITER)

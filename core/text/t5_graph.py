@@ -1,20 +1,17 @@
-"""The writer's network: T5's exported graphs, filled with 8-bit weights and run by ONNX Runtime."""
+"""T5's exported graphs, filled with 8-bit weights and run by ONNX Runtime."""
 
 import gzip
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core._progress import Progress, available_cores
+from core._progress import available_cores
 
-_SHIPPED = Path(__file__).parents[2] / "_shipped"
-GRAPHS = {part: _SHIPPED / f"writer-{part}.onnx.gz" for part in ("encoder", "decoder")}
-ADAPTER = _SHIPPED / "writer-adapter.safetensors"
-LAYERS, HEADS, HEAD_WIDTH = 12, 12, 64
-PREPARING = "Preparing the title writer (once)"
+PARTS = ("encoder", "decoder")
+HEAD_WIDTH = 64
 
 _BLOCK = 128  # columns that are rotated together
 _LARGEST_CODE = 63  # of a weight; with eight bits, AVX2's sums of two products would overflow
@@ -57,7 +54,7 @@ class Transformer:
             onnxruntime.InferenceSession(
                 folder / f"{part}.onnx", options, providers=["CPUExecutionProvider"]
             )
-            for part in GRAPHS
+            for part in PARTS
         )
         self._inputs = [each.name for each in self._decoder.get_inputs()]
         self._text: list[NDArray[np.float32]] = []  # each layer's keys and values
@@ -87,19 +84,25 @@ def adapter_changes(name: str, adapter: dict[str, NDArray[Any]]) -> NDArray[np.f
     return np.asarray((up * scales) @ down.astype(np.float32))
 
 
-def quantize(source: Path, folder: Path, progress: Progress) -> None:
+def quantize(
+    graphs: Mapping[str, Path],
+    source: Path,
+    adapter_file: Path,
+    folder: Path,
+    report: Callable[[int, int], None],
+) -> None:
     """Write the graphs into `folder`, with the adapted weights of a safetensors file."""
     import onnx
     from safetensors import safe_open
     from safetensors.numpy import load_file
     from scipy.linalg import hadamard
 
-    adapter = load_file(ADAPTER)
+    adapter = load_file(adapter_file)
     product = onnx.parser.parse_function(_QUANTIZED_MATMUL)
     rotation = (hadamard(_BLOCK) / _BLOCK**0.5).astype(np.float32)
     models = {
         part: onnx.load_from_string(gzip.decompress(path.read_bytes()))
-        for part, path in GRAPHS.items()
+        for part, path in graphs.items()
     }
     done, total = 0, sum(len(model.graph.node) for model in models.values())
     for part, model in models.items():
@@ -111,7 +114,7 @@ def quantize(source: Path, folder: Path, progress: Progress) -> None:
             for node in model.graph.node:
                 done += 1
                 for name in [name for name in node.input if name.endswith(".weight")]:
-                    progress(PREPARING, done, total)
+                    report(done, total)
                     # Opened for each weight, so that the file is never in memory whole.
                     with safe_open(source, "np") as file:
                         weights = file.get_tensor(name) + adapter_changes(name, adapter)
