@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
 
 
 class SignTest(NamedTuple):
@@ -16,6 +15,8 @@ class SignTest(NamedTuple):
 
 def sign_test(first: ArrayLike, second: ArrayLike) -> SignTest:
     """The exact two-sided sign test of paired scores, higher being better. Ties are left out."""
+    from scipy.stats import binomtest  # slow to import
+
     difference = np.asarray(first, dtype=float) - np.asarray(second, dtype=float)
     better, worse = int((difference > 0).sum()), int((difference < 0).sum())
     p_value = float(binomtest(better, better + worse).pvalue) if better + worse else 1.0
@@ -24,7 +25,15 @@ def sign_test(first: ArrayLike, second: ArrayLike) -> SignTest:
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float | None:
     """None where it is 0/0: both keep all items together, or all apart, as chance would too."""
-    from sklearn.metrics import adjusted_rand_score  # slow to import
+    # Not scikit-learn's, whose import would take a tenth of a fit's time.
+    rows, columns = (np.unique(side, return_inverse=True)[1] for side in (first, second))
+    groupings = rows, columns, rows * len(rows) + columns, np.zeros_like(rows)
+    in_first, in_second, in_both, pairs = map(_pairs_together, groupings)
+    by_chance = 2 * in_first * in_second
+    most = (in_first + in_second) * pairs - by_chance
+    return (2 * in_both * pairs - by_chance) / most if most else None
 
-    groups = {len(np.unique(side)) for side in (first, second)}
-    return None if groups in ({1}, {np.size(first)}) else float(adjusted_rand_score(first, second))
+
+def _pairs_together(groups: ArrayLike) -> int:
+    sizes = np.unique(groups, return_counts=True)[1]
+    return int((sizes * (sizes - 1) // 2).sum())

@@ -11,6 +11,7 @@ import typer
 
 from core import InputError, LanguageModel, reviews
 from core.cli.output import tell, warn
+from core.workspace.frontend import preload
 
 if TYPE_CHECKING:
     from core.reviews import Corpus, Review
@@ -159,6 +160,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         reading = ReadingOptions(**{name: arguments.pop(name) for name in shared})
+        preload(detects_language=not arguments.get("language"))
         command(**arguments, reading=reading)
 
     parameters = [

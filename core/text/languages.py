@@ -176,20 +176,17 @@ def foreign(texts: Sequence[str], codes: Sequence[str]) -> NDArray[np.bool_]:
             for own in stop_words
         ):
             return False
-        with _loading:
-            chances = dict(_detector().rank(text.lower()))
+        chances = dict(detector().rank(text.lower()))
         return bool(sum(chances[code] for code in codes) < _FOREIGN)
 
     return np.fromiter(map(is_foreign, texts), np.bool_, len(texts))
 
 
 def _posteriors(texts: Sequence[str]) -> NDArray[np.float32]:
-    with _loading:
-        detector = _detector()
     likelihoods = np.ones((len(texts), len(LANGUAGES)), dtype=np.float32)
     for row, text in zip(likelihoods, texts, strict=True):
         if any(map(str.isalpha, text)):
-            found = dict(detector.rank(text[:_CHARACTERS_READ]))
+            found = dict(detector().rank(text[:_CHARACTERS_READ]))
             row[:] = [found[code] for code in LANGUAGES]
     counts = _PRIOR_COUNTS
     for _ in range(_EM_ROUNDS):
@@ -199,10 +196,16 @@ def _posteriors(texts: Sequence[str]) -> NDArray[np.float32]:
     return posteriors
 
 
+def detector() -> Any:
+    """Loaded once, whichever threads ask."""
+    with _loading:
+        return _loaded_detector()
+
+
 @cache
-def _detector() -> Any:
+def _loaded_detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    detector.set_languages(list(LANGUAGES))
-    return detector
+    loaded = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    loaded.set_languages(list(LANGUAGES))
+    return loaded

@@ -20,6 +20,7 @@ __all__ = [
     "interrupted",
     "masked",
     "percent",
+    "preload",
     "records",
     "remedies_in",
     "reword",
@@ -35,3 +36,10 @@ def documents_in(folder: Path) -> Iterator[Path]:
     from core.toc._reading import folders
 
     return folders.documents_in(folder)
+
+
+def preload(detects_language: bool) -> None:
+    """Readies a command's process for reviews."""
+    from core.text import preloading
+
+    preloading.preload(detects_language)

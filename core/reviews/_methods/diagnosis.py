@@ -3,25 +3,43 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-
-from core.reviews._data.arrays import Floats
 
 Verdict = Literal["converged", "not converged", "stuck", "too few draws", "one chain"]
 
 FEWEST_DRAWS = 50
 
 
-class Mixing(NamedTuple):
-    """R-hat and ESS are None where they are not defined."""
+@dataclass(frozen=True)
+class Mixing:
+    """R-hat and ESS are None where they are not defined. Many a verdict needs neither."""
 
     quantity: str
-    r_hat: float | None
-    ess: float | None
+    draws: list[list[float]] = field(repr=False)  # of each chain
+
+    @cached_property
+    def r_hat(self) -> float | None:
+        if np.ptp(self.draws) and not np.ptp(self.draws, axis=1).any():
+            return math.inf  # each chain keeps a value of its own
+        return self._measured("rhat", "rank") if len(self.draws) > 1 else None
+
+    @cached_property
+    def ess(self) -> float | None:
+        return self._measured("ess", "bulk")
+
+    def _measured(self, statistic: str, method: str) -> float | None:
+        from arviz_stats.base import array_stats  # type: ignore[attr-defined]  # slow to import
+
+        if not np.ptp(self.draws):
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            value = float(getattr(array_stats, statistic)(np.array(self.draws), method=method))
+        return None if math.isnan(value) else value
 
 
 @dataclass(frozen=True)
@@ -38,26 +56,13 @@ class Diagnosis:
 
     def to_frame(self) -> pd.DataFrame:
         """Each quantity's rank-normalised split R-hat and bulk effective sample size."""
-        frame = pd.DataFrame(list(self._mixing), columns=list(Mixing._fields))
+        rows = [(each.quantity, each.r_hat, each.ess) for each in self._mixing]
+        frame = pd.DataFrame(rows, columns=["quantity", "r_hat", "ess"])
         return frame.astype({"r_hat": "Float64", "ess": "Float64"}).replace(math.inf, None)
 
     def _repr_html_(self) -> str:
         table = self.to_frame().round(2).to_html(index=False) if self._mixing else ""
         return f"<p>{escape(self.message)}</p>{table}"
-
-
-def measure_mixing(name: str, draws: Floats) -> Mixing:
-    """`draws` are (chains, draws)."""
-    from arviz_stats.base import array_stats  # type: ignore[attr-defined]  # slow to import
-
-    if not np.ptp(draws):
-        return Mixing(name, None, None)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        r_hat = float(array_stats.rhat(draws, method="rank")) if len(draws) > 1 else math.nan
-        ess = float(array_stats.ess(draws, method="bulk"))
-    if not np.ptp(draws, axis=1).any():  # each chain keeps a value of its own
-        r_hat = math.inf
-    return Mixing(name, *(None if math.isnan(value) else value for value in (r_hat, ess)))
 
 
 def judge_mixing(mixing: Sequence[Mixing], agreement: float) -> tuple[Verdict, str]:

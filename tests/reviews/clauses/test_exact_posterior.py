@@ -176,7 +176,7 @@ def visit(problem, draws=False, splits=False, always_accept=False):
     start = as_draw((MOODS, [(BLAME, 0) if cues[BLAME] else (PRAISE, 3) for cues in problem.cues]))
     places, *of_places = start.counted(problem)
     state = kernels.State(places, *(part[:room] for part in of_places))
-    cues, scratch = chain.cues_given(problem, start.moods), kernels.Scratch.of(room)
+    cues, scratch = chain.cues_given(problem, start.moods), kernels.Buffers.of(room)
     states, members = [], np.empty((2, 6), dtype=np.int64)
     for _ in range(12_000):
         if draws:
@@ -236,7 +236,7 @@ def test_changes_of_side_alone_follow_the_posterior():
     exact = {state: chance for state in states if (chance := chance_of(state, problem))}
     start = as_draw(next(iter(exact)))
     state, cues, visited = start.counted(problem), chain.cues_given(problem, start.moods), []
-    scratch = kernels.Scratch.of(len(state.sizes))
+    scratch = kernels.Buffers.of(len(state.sizes))
     for _ in range(6000):
         kernels.change_sides(state, cues, problem.mixture, random.random(11), np.zeros(11), scratch)
         visited.append(state_of(state.places, state.sides, MOODS))

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from core import reviews, samples
 from core.reviews._data.arrays import unit_rows
 from core.reviews._methods.clauses import chain as clause_chain
-from core.reviews._methods.clauses.kernels import Scratch, draw_clauses
+from core.reviews._methods.clauses.kernels import Buffers, draw_clauses
 from core.reviews._methods.clauses.method import MIXTURE
 from core.reviews._methods.clauses.watching import clause_factors
 from core.reviews._methods.thesis import kernels as kernels
@@ -89,7 +89,7 @@ def test_a_clauses_conditional_is_the_kernels(is_repeated):
             vectors, cues, np.arange(20) // 10, np.array([0, 4]), MIXTURE
         )
         draw = clause_chain.start(problem, random)
-        state, scratch = draw.counted(problem), Scratch.of(len(draw.sides))
+        state, scratch = draw.counted(problem), Buffers.of(len(draw.sides))
         lifted = clause_chain.cues_given(problem, draw.moods)
         draw_clauses(state, vectors, lifted, MIXTURE, random.random(20), scratch)
 

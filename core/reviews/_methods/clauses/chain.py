@@ -129,7 +129,7 @@ def sweep(problem: Problem, last: ChainState, random: np.random.Generator) -> Ch
     moods = np.argmax(logs + random.gumbel(size=(len(problem.levels), len(MOODS))), axis=1)
     state, vectors, clauses = last.counted(problem), problem.vectors, len(problem.vectors)
     cues, mixture = cues_given(problem, moods), problem.mixture
-    scratch = kernels.Scratch.of(_PLACES)
+    scratch = kernels.Buffers.of(_PLACES)
     kernels.draw_clauses(state, vectors, cues, mixture, random.random(clauses), scratch)
 
     # Pairs are chosen by their vectors alone, so a move and its reverse are as likely.

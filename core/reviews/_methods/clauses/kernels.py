@@ -20,8 +20,8 @@ class State(NamedTuple):
     squares: Floats  # the squared length of each sum
 
 
-class Scratch(NamedTuple):
-    """Room for the kernels to work in."""
+class Buffers(NamedTuple):
+    """The kernels' scratch space."""
 
     # (4, places): the findings of no side, of praise, of blame and of both. So a row is a bit mask.
     findings: Integers
@@ -31,7 +31,7 @@ class Scratch(NamedTuple):
     weights: Floats  # theirs, and then those of a new finding of each side
 
     @classmethod
-    def of(cls, places: int) -> "Scratch":
+    def of(cls, places: int) -> "Buffers":
         findings, counts = np.zeros((4, places), np.uint32), np.zeros(4, np.int64)
         return cls(findings, counts, np.empty(places), np.arange(places), np.empty(places + 2))
 
@@ -45,7 +45,7 @@ def _dot(first: Floats, row: int, second: Floats, other: int) -> float:
 
 
 @summing_helper
-def _multiply(vectors: Floats, row: int, sums: Floats, scratch: Scratch, sides: int) -> None:
+def _multiply(vectors: Floats, row: int, sums: Floats, scratch: Buffers, sides: int) -> None:
     """Fills `products`. Four at a time take little longer than one, and any beyond are ignored."""
     places, products = scratch.findings[sides], scratch.products
     for at in range(0, scratch.counts[sides], 4):
@@ -96,7 +96,7 @@ def _move(state: State, vectors: Floats, clause: int, place: int) -> None:
 
 
 @helper
-def _list_findings(state: State, scratch: Scratch) -> None:
+def _list_findings(state: State, scratch: Buffers) -> None:
     counts = scratch.counts
     counts[1] = counts[2] = counts[3] = 0
     for place in range(FIRST_FINDING, len(state.sizes)):
@@ -107,7 +107,7 @@ def _list_findings(state: State, scratch: Scratch) -> None:
 
 
 @helper
-def _has_twin(state: State, place: int, mixture: Mixture, scratch: Scratch) -> bool:
+def _has_twin(state: State, place: int, mixture: Mixture, scratch: Buffers) -> bool:
     """Among the findings as last listed."""
     if place < FIRST_FINDING or not state.sizes[place]:
         return False
@@ -121,7 +121,7 @@ def _has_twin(state: State, place: int, mixture: Mixture, scratch: Scratch) -> b
 
 
 @helper
-def _are_distinct(state: State, one: int, other: int, mixture: Mixture, scratch: Scratch) -> bool:
+def _are_distinct(state: State, one: int, other: int, mixture: Mixture, scratch: Buffers) -> bool:
     """Whether neither has a twin."""
     _list_findings(state, scratch)
     if _has_twin(state, one, mixture, scratch):
@@ -170,7 +170,7 @@ def draw_clauses(
     cues: Floats,
     mixture: Mixture,
     uniforms: Floats,
-    scratch: Scratch,
+    scratch: Buffers,
 ) -> None:
     """Each clause's place, given the rest. A draw that would make twins is refused.
 
@@ -239,7 +239,7 @@ def split_or_merge(
     uniforms: Floats,
     members: Integers,
     was_second: Integers,
-    scratch: Scratch,
+    scratch: Buffers,
 ) -> None:
     """For each pair of clauses, proposes to split their finding between them, or to merge theirs.
 
@@ -303,7 +303,7 @@ def split_or_merge(
 
 @kernel
 def change_sides(
-    state: State, cues: Floats, mixture: Mixture, uniforms: Floats, gains: Floats, scratch: Scratch
+    state: State, cues: Floats, mixture: Mixture, uniforms: Floats, gains: Floats, scratch: Buffers
 ) -> None:
     """Proposes to move each finding to the other side, where no clause of it could go alone.
 

@@ -110,8 +110,8 @@ class QuickMatcher(Matcher):
         runs = Runs.of(texts)
         errors = np.hstack(wanted) - np.hstack(blank.encode_runs(runs))
         uses = sparse.hstack([blank._uses(runs), np.ones((len(texts), 1), "f4")], "csr")
-        gram = (uses.T @ uses).toarray() + _RIDGE * np.eye(uses.shape[1], dtype=np.float32)
-        table = linalg.solve(gram, uses.T @ errors, assume_a="pos", overwrite_a=True)
+        gram = (uses.T @ uses + _RIDGE * sparse.eye_array(uses.shape[1], dtype="f4")).toarray("F")
+        table = linalg.cho_solve(linalg.cho_factor(gram, overwrite_a=True), uses.T @ errors)
         return cls(is_english, known, table.astype(np.float16))
 
     def with_words_of(self, other: "QuickMatcher") -> "QuickMatcher":

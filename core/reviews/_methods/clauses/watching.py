@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
+from core._statistics import adjusted_rand
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_rows
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import POLARITIES, Phrases
@@ -21,7 +22,7 @@ from core.reviews._methods.clauses.chain import (
 from core.reviews._methods.clauses.labels import label_scores
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, MOODS, UNEXPLAINED, UNRELATED
 from core.reviews._methods.clauses.sample import Sample
-from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis, judge_mixing, measure_mixing
+from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis, Mixing, judge_mixing
 
 _FIRST_PAGE = 15
 _LEAST_AGREEMENT = 0.8  # the adjusted Rand index between chains, over the first page's clauses
@@ -96,7 +97,7 @@ class Watcher:
         first = [k for k in np.argsort(-sizes, kind="stable")[:_FIRST_PAGE].tolist() if sizes[k]]
         found = np.array([[aligned(draw, reference) for draw in draws] for draws in chains], "i2")
         mixing = tuple(
-            measure_mixing(f"share of “{self._name_at(reference, k)}”", (found == k).mean(axis=2))
+            Mixing(f"share of “{self._name_at(reference, k)}”", (found == k).mean(axis=2).tolist())
             for k in first
         )
         if len(chains) == 1:
@@ -171,7 +172,6 @@ def clause_factors(
 
 
 def _agreement(draws: Sequence[ChainState], clauses: Flags) -> float:
-    from sklearn.metrics import adjusted_rand_score  # slow to import
-
     pairs = combinations([draw.places[clauses] for draw in draws], 2)
-    return float(np.mean([adjusted_rand_score(*pair) for pair in pairs]))
+    indices = (adjusted_rand(*pair) for pair in pairs)
+    return float(np.mean([1 if index is None else index for index in indices]))

@@ -25,7 +25,6 @@ from core.reviews._methods.diagnosis import (
     Mixing,
     Verdict,
     judge_mixing,
-    measure_mixing,
 )
 from core.reviews._methods.thesis.chain import TopicChain, TopicEstimate, TraceRow, Workers
 from core.reviews._methods.thesis.model import (
@@ -236,7 +235,7 @@ def diagnose(
             "too few draws",
             f"Too few draws to judge. That takes {2 * FEWEST_DRAWS} sweeps of the joint phase.",
         )
-    mixing = tuple(measure_mixing(name, values) for name, values in draws.items())
+    mixing = tuple(Mixing(name, values.tolist()) for name, values in draws.items())
     if chains == 1:
         message = "One chain cannot show convergence, as it may be stuck. Run two or more."
         return Diagnosis("one chain", message, None, mixing)
