@@ -85,7 +85,8 @@ def train(
     trained = {name: each for name, each in model.named_parameters() if each.requires_grad}
     optimizer, steps = torch.optim.Adam(trained.values(), rate, fused=True), len(schedule)
     rates = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / _WARM_UP, (steps - step) / (steps - _WARM_UP))
+        optimizer,
+        lambda step: min((step + 1) / _WARM_UP, (steps - step) / max(steps - _WARM_UP, 1)),
     )
     for step, batch in enumerate(schedule, start=1):
         loss = loss_of(model, batch)

@@ -125,7 +125,7 @@ def generate(
     quality: Annotated[
         Literal["fast", "best"],
         typer.Option(
-            help="With best, a local language model writes the titles (1 GB, downloaded once)."
+            help="With best, a local language model writes the titles (3 GB, downloaded once)."
         ),
     ] = "fast",
     segments: SegmentsOption = None,

@@ -45,7 +45,7 @@ def generate(
     others are chosen around them.
 
     At the `quality` "best", a language model on this computer writes titles, and those that pass
-    the checks go ahead of the method's own. It is downloaded once, and is 1 GB. Without it the
+    the checks go ahead of the method's own. It is downloaded once, and is 3 GB. Without it the
     titles are as "fast", with a warning. Your own `language_model` takes its place at either
     quality, and is sent a digest of each section.
     """

@@ -254,12 +254,12 @@ def test_the_download_is_asked_about_once_and_starts_only_on_a_yes(
     monkeypatch.setattr(HubModel, "cached", lambda self: bool(downloaded))
     monkeypatch.setattr(local, "_prepared", lambda progress: downloaded.append(1) or Path())
     app, _ = opened("book")
-    assert "1.0 GB" in text_of(app)
+    assert "3.1 GB" in text_of(app)
     app.button(key="decline_writer").click().run()
     app, _ = opened("book")
-    assert "1.0 GB" not in text_of(app)
+    assert "3.1 GB" not in text_of(app)
     finish_jobs(app.button_group(key="quality").set_value("Best").run())
     assert not downloaded
     finish_jobs(app.button(key="download_writer").click().run())
-    assert "1.0 GB" not in text_of(finish_jobs(app))
+    assert "3.1 GB" not in text_of(finish_jobs(app))
     assert writer.digests

@@ -109,7 +109,7 @@ def _ask_before_download(item: Item) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
             "These are quick titles. A language model on this computer writes better ones. It is "
-            f"a download of **{GIGABYTES:.1f} GB**, once. It needs 1.4 GB of disk and 1 GB of "
+            f"a download of **{GIGABYTES:.1f} GB**, once. It needs 4.2 GB of disk and 1.5 GB of "
             "memory.",
             width="stretch",
         )

@@ -88,11 +88,12 @@ def test_the_8_bit_network_agrees_with_transformers_as_the_beam_is_reordered(nar
     found = t5.extend([1, 0, 1], [7, 7, 8])
     # From T5ForConditionalGeneration with these weights, in transformers 5.27 and 32 bits.
     expected = [
-        [-4.74, -4.24, -6.57, -3.47, -5.15],
-        [-5.27, -6.07, -5.8, -4.04, -5.02],
-        [-4.98, -4.01, -6.22, -4.87, -5.91],
+        [-3.75, -7.11, -6.78, -9.54, -4.54],
+        [-3.8, -7.39, -7.18, -8.9, -4.77],
+        [-4.61, -7.27, -6.84, -9.51, -5.36],
     ]
-    assert found[:, :5] == pytest.approx(np.array(expected), abs=0.15)
+    rounding = 0.15 * (LAYERS / 12) ** 0.5  # each layer's errors are independent
+    assert found[:, :5] == pytest.approx(np.array(expected), abs=rounding)
 
 
 def test_the_shipped_adapter_changes_only_weights_that_the_graphs_have():
@@ -100,11 +101,13 @@ def test_the_shipped_adapter_changes_only_weights_that_the_graphs_have():
     assert set() < adapted <= set(narrow_weights())
 
 
-def test_the_search_bars_a_subtitle_keeps_a_wanted_length_and_is_cached(narrow, monkeypatch):
+def test_the_search_favours_fuller_headings_bars_a_subtitle_keeps_a_length_and_is_cached(
+    narrow, monkeypatch
+):
     read, following = (
         [],
         {
-            "<pad>": {":": 0.5, "hot": 0.3, "spoon": 0.2},
+            "<pad>": {":": 0.5, "hot": 0.2, "spoon": 0.3},
             ":": {"</s>": 1},
             "hot": {"soup": 0.9, "</s>": 0.1},
             "soup": {"</s>": 1},
@@ -120,7 +123,7 @@ def test_the_search_bars_a_subtitle_keeps_a_wanted_length_and_is_cached(narrow, 
     monkeypatch.setattr(Transformer, "extend", extend)
     digest = "soup \ud800 " + "spoon " * LONGEST_PROMPT
     found = narrow.headings(digest, None)
-    assert found[0] == "hot soup"
+    assert found[:2] == ["hot soup", "spoon"]  # less likely, but not for each word
     assert ":" not in str(found)
     assert narrow.headings(digest, None) == found
     assert list(map(len, read)) == [LONGEST_PROMPT]  # the second answer came from the cache
@@ -169,13 +172,8 @@ def test_a_digest_is_short_and_reaches_the_names_at_a_long_sections_end(writer, 
     excerpts, terms = writer.digests[0].split("Key terms")
     assert "Hedy teaches syntax" in excerpts
     assert "Hedy" in terms
-    assert len(excerpts) < 1400
+    assert len(excerpts) < 1500  # an opening and six passages
     assert " um " not in excerpts
-
-
-def test_a_fuller_heading_with_the_quick_titles_words_beats_a_likelier_one(writer):
-    writer.answer = lambda digest: ["Spoons", "Wooden things", "Stirring hot soup"]
-    assert toc.generate(SOUP, quality="best").tree.at((0,)).title == "Stirring hot soup"
 
 
 def test_an_opening_keeps_its_stock_title(writer):

@@ -5,9 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-import numpy as np
-from scipy.special import softmax
-
 from core._progress import Progress
 from core.text.formatting import counted
 from core.text.language_model import Client, LanguageModel
@@ -16,21 +13,18 @@ from core.toc._methods.base import Lengths, Proposal
 from core.toc._methods.checks import TitleChecks
 from core.toc._methods.writer.local import find_writer
 from core.toc._methods.writer.prompts import Prompts, chat_about
-from core.toc._search import Advert, Candidate, Reason, subject_of, title_key
+from core.toc._search import Advert, Candidate, Reason, title_key
 
 Titles = Mapping[str, Sequence[str]]
 """By the key of their section's text, so that they outlive edits elsewhere. Best first."""
 
 # Excerpts in a digest. The local writer's time grows with each, and an endpoint's must fit the
 # smallest context that servers set.
-LOCAL_PASSAGES, _ENDPOINT_PASSAGES = 3, 18
+LOCAL_PASSAGES, _ENDPOINT_PASSAGES = 6, 18
 _MOST_A_SECTION = 4
 _LEAD = 1.0  # over our best: enough to win, unless the title repeats or rewords a relative's
 _BRIEF = 0.75  # of the mean length of a section and its siblings
 _STOCK = ("intro", "introduct", "conclus")  # as title keys
-# What a heading of the local writer gains, against the log of its place. Set on held-out speech.
-_LIKE_QUICK, _LIKE_WRITTEN, _A_TERM, _ONE_WORD = 6.0, 4.0, 1.3, -1.0
-_MOST_TERMS = 3
 
 
 class WrittenTitles(NamedTuple):
@@ -47,8 +41,6 @@ class WrittenTitles(NamedTuple):
             is_advert = any(isinstance(each, Advert) for each in candidates[section])
             if section and key in self.titles and not is_advert:
                 passed, faults = checks.sift(section, self.titles[key], lengths[section])
-                if not self.origin:
-                    passed = _by_consensus(passed, candidates[section])
                 is_brief = _is_brief(checks.analysis, section)
                 candidates[section] = self._ahead(
                     passed[:_MOST_A_SECTION], candidates[section], is_brief
@@ -66,7 +58,7 @@ class WrittenTitles(NamedTuple):
     def _ahead(
         self, titles: Sequence[str], ours: Sequence[Candidate], is_brief: bool
     ) -> list[Candidate]:
-        """But a brief section's stock title stays ahead of the local writer, which has none."""
+        """But a brief section's stock title stays ahead of the local writer, which saw few."""
         best = ours[0].score if ours else 0.0
         is_behind = is_brief and ours and not self.origin and title_key(ours[0].text) in _STOCK
         found = []
@@ -79,27 +71,6 @@ class WrittenTitles(NamedTuple):
             found.append(Candidate(title, best + lead, reasons.copy, origin=self.origin))
         others = [each for each in ours if each.text not in titles]
         return sorted([*found, *others], key=lambda c: -c.score) if is_behind else found + others
-
-
-def _by_consensus(titles: Sequence[str], quick: Sequence[Candidate]) -> list[str]:
-    """Best first, by minimum Bayes risk: by the words shared with the other likely titles.
-
-    The likeliest heading is often a bare word, and the quick titles know the whole section's terms.
-    """
-    if not titles or not quick:
-        return list(titles)
-    places = np.arange(1, len(titles) + 1)
-    own = [subject_of(title) for title in titles]
-    others = [*own, *(subject_of(each.text) for each in quick)]
-    weights = np.append(
-        _LIKE_WRITTEN * softmax(-np.log1p(places)),
-        _LIKE_QUICK * softmax([each.score for each in quick]),
-    )
-    overlaps = np.array([[2 * len(a & b) / (len(a) + len(b)) for b in others] for a in own])
-    terms = np.minimum([len(subject) for subject in own], _MOST_TERMS)
-    is_one_word = np.array([" " not in title for title in titles])
-    scores = overlaps @ weights + _A_TERM * terms + _ONE_WORD * is_one_word - np.log(places)
-    return [titles[place] for place in np.argsort(-scores, kind="stable")]
 
 
 def _is_brief(analysis: AnalysedDocument, section: int) -> bool:

@@ -18,19 +18,17 @@ from core.toc._document.analysis import title_length
 SETTING = "GISTBENCH_TITLE_WRITER"  # "off", or a folder that holds the model's files
 
 MODEL = HubModel(
-    "google/flan-t5-base",
-    "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-large",
+    "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     t5.FILES,
     purpose="title writer",
-    megabytes=993,
+    megabytes=3135,
 )
-WRITER = t5.FineTuned(MODEL, 12, 12, Path(__file__).parents[2] / "_shipped", SETTING)
+WRITER = t5.FineTuned(MODEL, 24, 16, Path(__file__).parents[2] / "_shipped", SETTING)
 BEAMS, _FINISHED = 8, 20
-LONGEST_PROMPT = 400  # tokens
+LONGEST_PROMPT = 512  # tokens
 
 _NOT_IN_A_HEADING = re.compile(r'[:;!*|`"“”()\[\]<>–—]|\.\.')
-# Likely whatever the text says, so they would fill the beam. The quick titles offer them.
-_STOCK_OPENING = re.compile("▁(?:Intro|Introduction|Conclusion|Summary|Presentation|Transition)")
 _in_use = threading.Lock()
 
 
@@ -69,15 +67,15 @@ class Decoder(t5.BeamSearch):
     """Without the tokens that would start a subtitle, a remark or markup."""
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
-        super().__init__(
-            folder, lambda p: _NOT_IN_A_HEADING.search(p) or _STOCK_OPENING.fullmatch(p), threads
-        )
+        super().__init__(folder, _NOT_IN_A_HEADING.search, threads)
 
     def headings(self, digest: str, length: int | None) -> list[str]:
+        """By log probability for each word and the end, as the likeliest is often a bare word."""
         prompt = prompt_tokens(self.tokenizer, digest)
-        return list(
-            self.search(prompt, BEAMS, _FINISHED, lambda t: not length or title_length(t) == length)
+        found = self.search(
+            prompt, BEAMS, _FINISHED, lambda text: not length or title_length(text) == length
         )
+        return sorted(found, key=lambda text: -found[text] / (len(text.split()) + 1))
 
 
 _opened = cache(Decoder)

@@ -14,7 +14,7 @@ from core.text.answer_cache import Chat
 from core.text.languages import ENGLISH
 from core.toc._document.analysis import TAGS, AnalysedDocument
 
-_TERMS, _TERMS_OF_A_NEIGHBOUR, _MOST_SUBSECTIONS = 10, 3, 12
+_TERMS, _TERMS_OF_A_NEIGHBOUR, _MOST_SUBSECTIONS = 15, 3, 12
 _PASSAGE = 170  # characters; the opening has twice as many
 _PASSAGE_TOKENS = 36
 _UNSAID = re.compile(rf"https?://\S+|~~|\{{\w+\}}|{english.SOUND}")
@@ -22,6 +22,7 @@ _HESITATION = re.compile(
     r"\b(?:u+[mh]+|erm|mm-hmm|hmm|mm|yeah|(?:you know|I mean|like|okay) ?,)(?![\w-]) ?[,.]?",
     re.IGNORECASE,
 )
+_ASSENT = re.compile(r"\b(?:Right|OK|Okay|Alright|Mmm|Uh-huh|Oh|Yep|Yes|Sure|Well)[.,] ")
 _TERM = re.compile(
     r"(?!(?:(?:some|any|every|no)(?:thing|one|body)|ll|ve|re|mm-hmm)$)[^\W\d_].{1,30}"
 )
@@ -206,4 +207,4 @@ def _tidied(text: str) -> str:
     text = re.sub(
         r" (?=[,.?!](?: |$))", "", " ".join(_HESITATION.sub("", _UNSAID.sub("", text)).split())
     )
-    return _STUTTER.sub(r"\1", text)
+    return _STUTTER.sub(r"\1", _ASSENT.sub("", text))
