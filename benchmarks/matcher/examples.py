@@ -58,13 +58,6 @@ class Mark(NamedTuple):
     end: int
 
 
-class Cluster(NamedTuple):
-    """Clauses as a fit gathers them from real reviews, and their statement, if they make one."""
-
-    statement: str | None
-    clauses: list[str]
-
-
 class Example(NamedTuple):
     text: str
     review: int
@@ -143,12 +136,6 @@ def coded_domains(data: Path) -> list[Domain]:
 def written_domains() -> list[Domain]:
     reviews, paraphrases = (sorted(WRITTEN.glob(each)) for each in ("*.txt", "paraphrases/*.txt"))
     return [*map(_written, reviews), *map(_paraphrased, paraphrases)]
-
-
-def clusters() -> list[Cluster]:
-    lines = (WRITTEN / "clusters.tsv").read_text(encoding="utf-8").splitlines()
-    rows = (line.split("\t") for line in lines)
-    return [Cluster(None if said == "None" else said, clauses) for _, said, *clauses in rows]
 
 
 def lone_clauses() -> list[Example]:

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from torch.nn import functional as fn
 from transformers import AutoModel
 
-from benchmarks.lora import HAS_BFLOAT16
 from benchmarks.matcher.examples import Domain, Example, graded_wordings
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._methods.clauses.matcher import (
@@ -93,10 +92,8 @@ class Network(nn.Module):  # type: ignore[misc]
             row += [(token, place, text) for place, token in enumerate(tokens[text])]
         padded = [row + [(0, 1, -1)] * (_ROW - len(row)) for row in rows]
         ids, places, owners = torch.tensor(padded).unbind(dim=2)
-        mask = torch.where(owners[:, :, None] == owners[:, None, :], 0.0, -1e4)[:, None]
-        first = getattr(self.bert.embeddings, "padding_idx", -1) + 1  # MPNet's places start later
-        with torch.autocast("cpu", enabled=HAS_BFLOAT16):
-            hidden = self.bert(ids, attention_mask=mask, position_ids=first + places)[0].float()
+        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
+        hidden = self.bert(ids, attention_mask=mask, position_ids=places).last_hidden_state
         own = (owners.flatten() == torch.arange(len(texts))[:, None]).float()
         hidden = hidden.flatten(0, 1)
         return (own * (places.flatten() == 0)) @ hidden, own @ hidden / own.sum(1, keepdim=True)
@@ -252,12 +249,11 @@ def kind_loss(logits: Tensor, allowed: Tensor, weights: Tensor) -> Tensor:
     return -((logits.softmax(dim=1) * allowed).sum(dim=1).log() * weights).mean()
 
 
-def imitation_loss(found: Output, wanted: Output, heads: float = 0.2) -> Tensor:
-    """`heads` is the weight of the kinds, and twice that of the wording."""
+def imitation_loss(found: Output, wanted: Output) -> Tensor:
     return (
         (1 - (found.vectors * wanted.vectors).sum(dim=1)).mean()
-        + heads * fn.cross_entropy(found.kinds, wanted.kinds.softmax(dim=1))
-        + heads / 2 * fn.binary_cross_entropy_with_logits(found.wording, wanted.wording.sigmoid())
+        + 0.2 * fn.cross_entropy(found.kinds, wanted.kinds.softmax(dim=1))
+        + 0.1 * fn.binary_cross_entropy_with_logits(found.wording, wanted.wording.sigmoid())
     )
 
 

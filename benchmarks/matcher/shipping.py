@@ -8,32 +8,15 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import Tensor
 
-from benchmarks.matcher.examples import Domain, clusters
+from benchmarks.matcher.examples import Domain
 from benchmarks.matcher.network import Network
 from benchmarks.matcher.quick import QuickNetwork
 from core._files import write_file
-from core.reviews._methods.clauses.matcher import DIMENSIONS, FOLDER, WEIGHTS, dequantized, shipped
+from core.reviews._methods.clauses.matcher import DIMENSIONS, FOLDER, WEIGHTS, shipped
 
 _GENERIC = 4  # a theme of so many domains may name findings that lack its word
-
-
-def ship_english(network: Network, base: Path, written: Sequence[Domain]) -> None:
-    ship_encoder("english", network, base, coarseness=0.6)
-    ship_labels(network, written)
-
-
-def shipped_english(base: Path) -> Network:
-    network, archive = Network(base), shipped("english")
-    for key in archive.data["changed"]:
-        network.bert.get_parameter(key).data += torch.tensor(dequantized(archive.arrays, key))
-    weights, biases = (torch.tensor(archive.arrays[name]) for name in ("output", "output_bias"))
-    network.projection.weight = nn.Parameter(weights[:DIMENSIONS].chunk(2, dim=1)[1].clone())
-    network.heads.weight = nn.Parameter(weights[DIMENSIONS:])
-    network.heads.bias = nn.Parameter(biases[DIMENSIONS:])
-    network.themes.weight = nn.Parameter(torch.tensor(shipped("labels").arrays["themes"]))
-    return network
 
 
 def ship_encoder(name: str, network: Network, base: Path, coarseness: float) -> None:
@@ -60,9 +43,7 @@ def ship_labels(english: Network, written: Sequence[Domain]) -> None:
     """The themes' projection, and the written statements and themes that may serve as labels."""
     findings = [list(domain.findings.values()) for domain in written if domain.language == "en"]
     themes = Counter(theme for own in findings for theme in {f.theme for f in own} if theme)
-    statements = sorted(
-        {each.statement for own in (*findings, clusters()) for each in own if each.statement}
-    )
+    statements = sorted({finding.statement for own in findings for finding in own})
     data = {
         "statements": statements,
         "themes": sorted(theme for theme, domains in themes.items() if domains >= _GENERIC),
