@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, Template
 
-from core._errors import InputError, reword
+from core._errors import InputError, notes_as_html, reword
 from core._files import FilePath
 from core._tables import records, sheet_cell, to_csv, to_xlsx
 from core.reviews._data.arrays import NOWHERE
@@ -151,7 +151,7 @@ def notebook_view(analysis: Analysis) -> str:
             f"<p><b>{escape(analysis.shares.headline)}</b></p>",
             f"<p>{escape(' '.join(analysis.coverage))}</p>",
             table.to_html(index=False, na_rep="", float_format="{:.1f}".format),
-            *(f"<p>⚠ {escape(warning)}</p>" for warning in analysis.source.warnings),
+            notes_as_html(analysis.source.warnings),
         ]
     )
 

@@ -13,9 +13,7 @@ from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._data.properties import Kind, Properties, by_mentions
 from core.reviews._methods.base import Pins
 from core.reviews._methods.clauses.chain import Estimate
-from core.reviews._methods.clauses.labels import (
-    Label,
-)
+from core.reviews._methods.clauses.labels import Label
 from core.reviews._methods.clauses.matcher import (
     GENERAL_BLAME,
     GENERAL_PRAISE,

@@ -29,7 +29,7 @@ from core.text.tokens import whole_words, words
 FEWEST_WORDS, MOST_WORDS = 2, 10
 OFTEN_LISTED = 5
 
-_CLAUSES_READ, _CLAUSES_TRIED, _PARTS_TRIED = 200, 16, 10
+CLAUSES_READ, CLAUSES_TRIED, _PARTS_TRIED = 200, 16, 10
 _WRITTEN_READ, _WRITTEN_TRIED = 60, 6
 _SHARPNESS = 6.0  # a cosine, weighed against the log chance of being well worded
 _WELL_WORDED = 0.7  # the wording at which it is as likely as not
@@ -103,7 +103,7 @@ def _is_true_of(group: Group, texts: Sequence[str], encoded: Encoded) -> Flags:
     # A wish can be read alone, though it is seldom worded as a heading.
     is_wish = (encoded.kinds[:, REQUEST] > 0.9) & (encoded.wording > _PLAIN_WISH)
     is_readable = (encoded.wording > _READABLE) | is_wish | group.is_listed
-    may_deny = np.mean(list(map(_denies, group.texts[:_CLAUSES_READ]))) >= _COMMON
+    may_deny = np.mean(list(map(_denies, group.texts[:CLAUSES_READ]))) >= _COMMON
     agrees = np.array([may_deny or not _denies(text) for text in texts], dtype=bool)
     return np.asarray((encoded.vectors @ group.centre > _CENTRAL) & is_readable & agrees)
 
@@ -141,7 +141,7 @@ def _log_prior(text: str) -> float:
 
 def _log_generality(texts: Sequence[str], group: Group, language: Language) -> Floats:
     """A word that few of the other clauses use is one writer's: a name, a dish or a misspelling."""
-    clauses = group.texts[:_CLAUSES_READ]
+    clauses = group.texts[:CLAUSES_READ]
     uses = Counter(term for text in clauses for term in _terms(text, language))
     shares = {term: max(count - 1, 0.3) / len(clauses) for term, count in uses.items()}
     logs = {term: min(math.log(share / _COMMON), 0) for term, share in shares.items()}
@@ -151,11 +151,11 @@ def _log_generality(texts: Sequence[str], group: Group, language: Language) -> F
 
 def _proposals(group: Group, language: Language) -> Iterator[str]:
     """Its short clauses, the runs of words that its clauses share, and written statements."""
-    texts = group.texts[:_CLAUSES_READ]
+    texts = group.texts[:CLAUSES_READ]
     opening = _opening(language.code)
     order = np.argsort(-label_scores(group.likeness, group.wording)[: len(texts)], kind="stable")
     clauses = (opening.sub("", texts[row]).rstrip(" ,:;.!-") for row in order)
-    yield from [text for text in clauses if _fits(text)][:_CLAUSES_TRIED]
+    yield from [text for text in clauses if _fits(text)][:CLAUSES_TRIED]
     yield from [text for text, _ in Counter(group.listed).most_common(3) if _fits(text)]
     yield from _shared_parts(texts)
     if language == ENGLISH:
@@ -188,7 +188,7 @@ def _shared_parts(texts: Sequence[str]) -> list[str]:
 
 def _written(group: Group) -> list[str]:
     """The nearest of the shipped statements that name only things which these clauses name."""
-    texts, statements = group.texts[:_CLAUSES_READ], shipped("labels").data["statements"]
+    texts, statements = group.texts[:CLAUSES_READ], shipped("labels").data["statements"]
     uses = Counter(term for text in texts for term in _terms(text, ENGLISH))
     likeness = _statement_vectors() @ group.meaning
     nearest = np.argsort(-likeness, kind="stable")[:_WRITTEN_READ]

@@ -114,6 +114,11 @@ class Posterior:
         unexplained = self.places[:, UNEXPLAINED:] / (1 + self.odds @ of_side)
         return np.asarray(self.odds * (unexplained @ of_side.T))
 
+    def each_alone(self, findings: Integers) -> Floats:
+        """As `stated`, where each of these is a group."""
+        odds = self.odds[:, findings]
+        return np.asarray(odds / (1 + odds) * self.places[:, UNEXPLAINED + self.sides[findings]])
+
     def stated(self, members: Floats) -> Floats:
         """(clauses, groups), where `members` are (findings, groups).
 

@@ -90,6 +90,9 @@ def draw_sample(task: Task, known: tuple[str, ...] = ()) -> Sample:
         corpus.reviews, min(len(corpus), _MOST_REVIEWS)
     )
     languages, is_foreign = _languages(corpus, reviews, known)
+    if len(languages) > 1:  # a review that is too short to be plainly foreign must give no label
+        likeliest = languages_of(list(map(text_of, reviews)))
+        is_foreign = np.array([each.code != languages[0] for each in likeliest])
     is_unread = is_foreign & (languages == ("en",))  # the other encoder reads every language
     most = max(_CLAUSES_A_REVIEW, _MOST_TEXTS // len(reviews))
     clauses: list[str] = []

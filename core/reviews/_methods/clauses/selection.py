@@ -6,17 +6,8 @@ import numpy as np
 
 from core.reviews._data.arrays import Floats, Integers, membership, unit_rows
 from core.reviews._data.properties import Kind
-from core.reviews._methods.clauses.labels import (
-    OFTEN_LISTED,
-    Group,
-    Label,
-    choose_labels,
-)
-from core.reviews._methods.clauses.matcher import (
-    COMPLAINT,
-    REQUEST,
-    Encoded,
-)
+from core.reviews._methods.clauses.labels import OFTEN_LISTED, Group, Label, choose_labels
+from core.reviews._methods.clauses.matcher import COMPLAINT, REQUEST, Encoded
 from core.reviews._methods.clauses.mixture import UNEXPLAINED, Findings, Posterior
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding
@@ -64,19 +55,24 @@ class Selection:
         largest = waiting[:most]
         while waiting and (room := most - len(labelled)):
             tried, waiting = waiting[:room], waiting[room:]
-            labels = choose_labels(
-                [self.group(finding) for finding in tried],
-                self.language,
-                self.matcher,
-                lambda texts, tried=tried: self.read_alone(texts).findings[:, tried],  # type: ignore[misc]
-            )
-            labelled |= {k: label for k, label in zip(tried, labels, strict=True) if label}
-            labelled = self._without_twins(labelled)
+            labels = self._labels(tried)
+            if len(self.sample.languages) > 1:  # a foreign label is better than a lost finding
+                labels |= self._labels([k for k in tried if k not in labels], any_language=True)
+            labelled = self._without_twins(labelled | {k: labels[k] for k in tried if k in labels})
         if labelled or not (len(self.sample.phrases) or self.encoding.side):
             return labelled
         # Tags and one-word answers hold no statement, so each finding goes by its most typical.
         groups = {k: self.group(k) for k in largest}
         return {k: Label(group.texts[0], group.centre) for k, group in groups.items()}
+
+    def _labels(self, findings: list[int], any_language: bool = False) -> dict[int, Label]:
+        labels = choose_labels(
+            [self.group(finding, any_language) for finding in findings],
+            self.language,
+            self.matcher,
+            lambda texts: self.read_alone(texts).findings[:, findings],
+        )
+        return {k: label for k, label in zip(findings, labels, strict=True) if label}
 
     def _candidates(self) -> list[int]:
         """The largest first, with the rarer side favoured, or stock praise would fill the list."""
@@ -103,15 +99,14 @@ class Selection:
         sums, sides = self._plain_sums[found], self.findings.sides[found]
         labels = self.matcher.matcher.encode([label.text for label in labelled.values()]).vectors
         likeness = (unit_rows(sums) @ unit_rows(sums).T + labels @ labels.T) / 2
-        says = (
-            self.posterior.stated(np.eye(len(self.counts), dtype="f4")[:, found]) > THRESHOLD
-        ) * 1.0
+        says = (self.posterior.each_alone(found) > THRESHOLD).astype(np.float32)
         # A finding that is mostly read in another's clauses adds nothing to that one.
-        likeness += says.T @ says > _MOSTLY_SHARED * says.sum(axis=0)[:, None]
-        likeness *= np.tril(sides[:, None] == sides, -1)
+        is_within = says.T @ says > _MOSTLY_SHARED * says.sum(axis=0)[:, None]
+        may_join = np.tril(sides[:, None] == sides, -1) & (is_within | (likeness > _SAME_MEANING))
         for row, twin in enumerate(found.tolist()):
-            if likeness[row, larger := likeness[row].argmax()] > _SAME_MEANING:
-                likeness[:, row] = 0
+            if may_join[row].any():
+                larger = np.where(may_join[row], likeness[row], -np.inf).argmax()
+                may_join[:, row] = False
                 sums[larger] += sums[row]
                 moved = [twin, *(k for k, into in self._twins.items() if into == twin)]
                 self._twins |= dict.fromkeys(moved, int(found[larger]))
@@ -175,10 +170,10 @@ class Selection:
     def _members(self, finding: int) -> Integers:
         return np.flatnonzero(self.posterior.findings[:, finding] > THRESHOLD)
 
-    def group(self, finding: int) -> Group:
+    def group(self, finding: int, any_language: bool = False) -> Group:
         rows, centre = self._members(finding), unit_rows(self.findings.centres[[finding]])[0]
         opposed = self._listed_endings[1 - self.findings.sides[finding]]
-        is_unfit = self.sample.is_foreign[rows] | [
+        is_unfit = (self.sample.is_foreign[rows] & (not any_language)) | [
             f" {self.sample.texts[row].lower()}".endswith(opposed) for row in rows
         ]
         rows = rows if is_unfit.all() else rows[~is_unfit]

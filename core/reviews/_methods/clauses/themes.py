@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from core.reviews._data.arrays import Floats, Integers
-from core.reviews._methods.clauses.labels import Group
+from core.reviews._methods.clauses.labels import CLAUSES_READ, CLAUSES_TRIED, Group
 from core.reviews._methods.clauses.matcher import (
     Matcher,
     shipped,
@@ -18,7 +18,7 @@ from core.text.languages import ENGLISH, Language
 from core.text.tokens import whole_words
 
 _ONE_THEME = 0.62  # the mean cosine of theme vectors
-_CLAUSES_READ, _CLAUSES_TRIED, _THEME_WORDS = 200, 16, 8
+_THEME_WORDS = 8
 _WEIGHT_OF_USE, _WEIGHT_OF_GENERIC = 0.5, 0.14  # against a cosine, for a theme's name
 
 
@@ -27,7 +27,7 @@ def choose_themes(
 ) -> list[str | None]:
     """For each group, its theme's name: a word of the theme's clauses, or a shipped one."""
     subjects = theme_vectors(
-        np.array([matcher.encode(g.texts[:_CLAUSES_TRIED]).vectors.sum(0) for g in groups])
+        np.array([matcher.encode(g.texts[:CLAUSES_TRIED]).vectors.sum(0) for g in groups])
     )
     theme_of: Integers = np.zeros(1, dtype=int)
     if len(groups) > 1:
@@ -47,7 +47,7 @@ def _theme_name(
     sizes = np.array([len(group.texts) for group in groups])
     weights, uses, shares = sizes / sizes.sum(), defaultdict[str, float](float), dict[str, float]()
     for group, weight in zip(groups, weights.tolist(), strict=True):
-        texts = group.texts[:_CLAUSES_READ]
+        texts = group.texts[:CLAUSES_READ]
         for text in texts:
             for word in dict.fromkeys(each.text.lower() for each in whole_words(text)):
                 if word not in language.stop_words:
