@@ -36,7 +36,7 @@ from core.text.tokens import words
 
 _MOST_EXAMPLES = 4000
 # Those properties were subjects, and so are wider than findings.
-_MIXTURE, _ODDS = Mixture(concentration=16, dimension=12, context=0), 10.0
+_MIXTURE, _ODDS = Mixture(concentration=16, dimension=9, context=0), 5.0
 
 
 @saved("ExampleScorer")
