@@ -25,15 +25,7 @@ def sign_test(first: ArrayLike, second: ArrayLike) -> SignTest:
 
 def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float | None:
     """None where it is 0/0: both keep all items together, or all apart, as chance would too."""
-    # Not scikit-learn's, whose import would take a tenth of a fit's time.
-    rows, columns = (np.unique(side, return_inverse=True)[1] for side in (first, second))
-    groupings = rows, columns, rows * len(rows) + columns, np.zeros_like(rows)
-    in_first, in_second, in_both, pairs = map(_pairs_together, groupings)
-    by_chance = 2 * in_first * in_second
-    most = (in_first + in_second) * pairs - by_chance
-    return (2 * in_both * pairs - by_chance) / most if most else None
+    from sklearn.metrics import adjusted_rand_score  # slow to import
 
-
-def _pairs_together(groups: ArrayLike) -> int:
-    sizes = np.unique(groups, return_counts=True)[1]
-    return int((sizes * (sizes - 1) // 2).sum())
+    groups = {len(np.unique(side)) for side in (first, second)}
+    return None if groups in ({1}, {np.size(first)}) else float(adjusted_rand_score(first, second))

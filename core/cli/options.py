@@ -11,7 +11,7 @@ import typer
 
 from core import InputError, LanguageModel, reviews
 from core.cli.output import tell, warn
-from core.workspace.frontend import preload
+from core.workspace.frontend import preload_detector
 
 if TYPE_CHECKING:
     from core.reviews import Corpus, Review
@@ -160,7 +160,8 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         reading = ReadingOptions(**{name: arguments.pop(name) for name in shared})
-        preload(detects_language=not arguments.get("language"))
+        if not arguments.get("language"):
+            preload_detector()
         command(**arguments, reading=reading)
 
     parameters = [

@@ -1,6 +1,8 @@
 """What pages and commands need besides the public API: wording, files and stopping."""
 
+import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from core._errors import remedies_in, reword
@@ -20,7 +22,7 @@ __all__ = [
     "interrupted",
     "masked",
     "percent",
-    "preload",
+    "preload_detector",
     "records",
     "remedies_in",
     "reword",
@@ -38,8 +40,12 @@ def documents_in(folder: Path) -> Iterator[Path]:
     return folders.documents_in(folder)
 
 
-def preload(detects_language: bool) -> None:
-    """Readies a command's process for reviews."""
-    from core.text import preloading
+def preload_detector() -> None:
+    """Of languages, on a thread, as unpacking it leaves the interpreter free for the imports."""
+    from core.text.languages import detector
 
-    preloading.preload(detects_language)
+    def load() -> None:
+        with suppress(OSError):  # whoever needs it will try again, and report that
+            detector()
+
+    threading.Thread(target=load, daemon=True).start()

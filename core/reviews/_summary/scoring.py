@@ -30,7 +30,6 @@ from core.reviews._prediction.own_clauses import ALIKE, ClauseIndex, with_own
 from core.reviews._prediction.predictor import Batch, Reviews
 from core.reviews._summary.checks import Ranking
 from core.text.masking import masked
-from core.text.preloading import OBJECTS_BETWEEN_COLLECTIONS, preload
 from core.text.tokens import word_count
 
 _DESCRIPTION = ["id", "label", "polarity", "aspect", "kind"]
@@ -42,6 +41,8 @@ _MOST_PHRASES_REMEMBERED = 200_000
 
 _BATCHES_ALONE = 24  # on two cores, so many are read sooner without starting processes
 _MOST_WORKERS = 3  # one process reads the file, and cannot keep more of them busy
+# More than the waiting batches hold. Otherwise they age, and set off a search of all memory.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # Or glibc gives each batch's memory back to the system, which must then clear it for the next.
 _KEEPING_MEMORY = dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(2**28))
@@ -329,7 +330,7 @@ def match_batches(
         return batch, result.result()
 
     usual = gc.get_threshold()[0]
-    gc.set_threshold(usual and OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(usual and _OBJECTS_BETWEEN_COLLECTIONS)
     try:
         for batch in batches:
             waiting.append((batch, pool.submit(_match, _as_tuples(batch))))
@@ -338,7 +339,7 @@ def match_batches(
         while waiting:
             yield oldest()
     finally:
-        if usual != OBJECTS_BETWEEN_COLLECTIONS:  # or another thread's summary will restore it
+        if usual != _OBJECTS_BETWEEN_COLLECTIONS:  # or another thread's summary will restore it
             gc.set_threshold(usual)
         pool.shutdown(kill_workers=bool(waiting))
 
@@ -351,8 +352,8 @@ def _as_tuples(batch: Sequence[Review]) -> list[_Row]:
 def _start(predictor: Predictor, lists: bool) -> None:
     global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    preload(detects_language=False)  # the other cores are at work
     _job = BatchScorer(predictor), lists
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _match(rows: list[_Row]) -> Matches:

@@ -248,6 +248,7 @@ def _fault_of_wording(title: str) -> str | None:
         return FILLER
     counts = any(word in english.QUANTITIES and after == "of" for word, after in pairwise(said))
     stutters = any(word == after for word, after in pairwise(title.lower().split()))
+    stutters |= said[:3] in ([said[0], link, said[0]] for link in ("and", "or"))
     parts = [frozenset(map(stem, words(part))) for part in re.split(", | and | or ", title)]
     if counts or stutters or len(set(parts)) < len(parts) or said[0] in english.DISCOURSE_OPENERS:
         return FILLER

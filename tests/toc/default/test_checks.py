@@ -35,6 +35,7 @@ def fault(title, text=TEXT):
         ("Programs without running code", None),
         ("Running the code", checks.LOST_NEGATION),
         ("Blocking calls", checks.LOST_NEGATION),
+        ("Linters and linters of code", checks.FILLER),
         ("Linters and", checks.FRAGMENT),
         ("Of linters", checks.FRAGMENT),
         ("Regarding linters", checks.FILLER),
