@@ -7,7 +7,6 @@ import os
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -106,7 +105,7 @@ def tokens_of(tokenizer: Any, prompt: str, longest: int) -> list[int]:
 
 
 class BeamSearch:
-    """Over a quantized copy, with no token whose piece `is_barred`. Threads may share it."""
+    """Over a quantized copy, with no token whose piece `is_barred`."""
 
     def __init__(
         self, folder: Path, is_barred: Callable[[str], object], threads: int | None
@@ -129,12 +128,11 @@ class BeamSearch:
         self, prompt: Sequence[int], beams: int, most: int, accepts: Callable[[str], object]
     ) -> dict[str, float]:
         """The `most` likely of the answers that it `accepts`, with their log probabilities."""
-        network = copy(self.network)
-        network.read(prompt)
+        self.network.read(prompt)
         beam, parents, scores = [[_START]], [0], np.zeros(1)
         finished: list[tuple[float, str]] = []
         for _ in range(_LONGEST_ANSWER):
-            totals = scores[:, None] + network.extend(parents, [each[-1] for each in beam])
+            totals = scores[:, None] + self.network.extend(parents, [each[-1] for each in beam])
             for tokens, total in zip(beam, totals[:, _END].tolist(), strict=True):
                 if (text := self.tokenizer.decode(tokens[1:]).strip()) and accepts(text):
                     finished.append((total, text))

@@ -6,7 +6,6 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
-from core._statistics import adjusted_rand
 from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_rows
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import POLARITIES, Phrases
@@ -172,6 +171,7 @@ def clause_factors(
 
 
 def _agreement(draws: Sequence[ChainState], clauses: Flags) -> float:
+    from sklearn.metrics import adjusted_rand_score  # slow to import
+
     pairs = combinations([draw.places[clauses] for draw in draws], 2)
-    indices = (adjusted_rand(*pair) for pair in pairs)
-    return float(np.mean([1 if index is None else index for index in indices]))
+    return float(np.mean([adjusted_rand_score(*pair) for pair in pairs]))
