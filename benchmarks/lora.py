@@ -15,6 +15,8 @@ from core.text.t5 import FineTuned
 
 Example = tuple[list[int], list[int]]  # the tokens of a prompt and of its answer
 
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()  # and then it is four times as fast
+
 _GAIN = 2
 _SORTED_TOGETHER = 240  # examples
 _WARM_UP, _STEPS_BETWEEN_SAVES = 15, 20
@@ -54,7 +56,7 @@ def adapted_model(writer: FineTuned, adapted: str, rank: int) -> Any:
         attn_implementation="eager",
         dense_act_fn="gelu_pytorch_tanh",  # the same function, in one step
     )
-    model.to(torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32)
+    model.to(torch.bfloat16 if HAS_BFLOAT16 else torch.float32)
     # Every layer adds these to its scores, which is slow unless they are stored head by head.
     model.encoder.block[0].layer[0].SelfAttention.relative_attention_bias.register_forward_hook(
         lambda _, __, biases: biases.permute(2, 0, 1).contiguous().permute(1, 2, 0)

@@ -2,9 +2,10 @@
 
     python -m benchmarks.rebuild_matcher DATA [STAGE ...]
 
-The stages are `english`, `quick` and `multilingual`, which take about 25, 10 and 25 minutes of one
-core. The last two imitate the first. `choose` ships nothing: it trains without some whole domains,
-and scores on them. An interrupted stage goes on from its checkpoint in `build/`.
+The stages are `english`, `distilled`, `quick`, `multilingual` and `judges`, and each builds on
+those before. With bfloat16 they take about 10, 120, 5, 10 and 6 minutes of one core, and without it
+up to four times as long. `choose` ships nothing: it trains without some whole domains, and scores
+on them. An interrupted stage goes on from its checkpoint in `build/`.
 """
 
 import json
@@ -12,7 +13,6 @@ import random
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,15 +20,16 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 
-from benchmarks.matcher import quick, shipping
+from benchmarks.matcher import judges, quick, shipping
+from benchmarks.matcher.distilling import distil, sharpen
 from benchmarks.matcher.examples import (
     Domain,
-    Example,
     coded_domains,
-    graded_wordings,
     listed_phrases,
     lone_clauses,
     short_verdicts,
+    statements,
+    training_texts,
     written_domains,
 )
 from benchmarks.matcher.network import (
@@ -40,76 +41,69 @@ from benchmarks.matcher.network import (
     kind_loss,
     loss,
 )
+from benchmarks.matcher.training import base, draw_back, some, train
 from core.reviews._methods.clauses.matcher import BASES, find_matcher, shipped
-
-Item = TypeVar("Item")
 
 HELD_OUT = ("gadgets", "games", "whiteboard-features", "whiteboard-nps")
 
-_CHECKPOINTS = Path("build")
-_RATE, _WARM_UP = 1.5e-4, 30
+_STAGES = ("english", "distilled", "quick", "multilingual", "judges")
 _ENGLISH_STEPS, _HEAD_STEPS, _MULTILINGUAL_STEPS = 1000, 150, 450
-_RETURN_TO_STOCK, _HOLD = 0.25, 0.2
+_HOLD, _SEEDS = 0.2, (0, 1)
 _FROZEN_LAYERS = 4  # of the multilingual network, which keeps its languages aligned
 
 
 def main(data: Path, stages: Sequence[str]) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    written = written_domains()
-    english = [*coded_domains(data), *(domain for domain in written if domain.language == "en")]
+    coded, written = coded_domains(data), written_domains()
+    english = [*coded, *(domain for domain in written if domain.language == "en")]
+    corpora = list(judges.corpora(data, coded, written))
     if "choose" in stages:
         network = fine_tuned([d for d in english if d.name not in HELD_OUT], "choose")
         for domain in (domain for domain in english if domain.name in HELD_OUT):
             print(domain.name, f"{average_precision(network, domain):.3f}")
     if "english" in stages:
         network = fine_tuned(english, "english")
-        shipping.ship_encoder("english", network, base("english"), coarseness=0.6)
-        shipping.ship_labels(network, written)
+        shipping.ship_english(network, base(BASES["english"]), written)
+    if "distilled" in stages:
+        network = shipping.shipped_english(base(BASES["english"]))
+        distil(network, data, english, graded := judges.graded_clauses(corpora))
+        sharpen(network, english, graded)
+        _correct_kinds(network, english)
+        shipping.ship_english(network, base(BASES["english"]), written)
     if "quick" in stages:
-        texts, folder = _texts_to_imitate(data, english), base("english")
+        texts, folder = _texts_to_imitate(data, english), base(BASES["english"])
         shipping.ship_quick(quick.distil(folder, texts, _taught(texts), 20), folder)
     if "multilingual" in stages:
         network = multilingual(english, [d for d in written if d.language != "en"])
-        shipping.ship_encoder("multilingual", network, base("multilingual"), coarseness=1.0)
-
-
-def base(name: str) -> Path:
-    """The folder of a public model, with the description that transformers needs."""
-    from huggingface_hub import hf_hub_download
-
-    model = BASES[name]
-    hf_hub_download(model.repository, "config.json", revision=model.revision)
-    return model.folder()
+        shipping.ship_encoder("multilingual", network, base(BASES["multilingual"]), coarseness=1.0)
+    if "judges" in stages:
+        fits = ((c.name, judges.selection_of(c, seed)) for c in corpora for seed in _SEEDS)
+        themes = shipped("labels").arrays["themes"]
+        shipping.ship_labels(written, themes, judges.fitted(*judges.judged(fits)))
 
 
 def fine_tuned(domains: Sequence[Domain], name: str) -> Network:
-    """It is drawn part of the way back to the stock encoder, which carries better to new domains.
-
-    The heads are then fitted again (after Wortsman and others, 2022).
-    """
-    network, stock = Network(base("english")), Network(base("english"))
+    """The heads are fitted again once the encoder has been drawn back."""
+    network = Network(base(BASES["english"]))
     train(network, _losses(network, Batches(domains, 1, [lone_clauses()])), _ENGLISH_STEPS, name)
-    network.bert.requires_grad_(False)
-    for tuned, before in zip(network.bert.parameters(), stock.bert.parameters(), strict=True):
-        tuned.lerp_(before.detach(), _RETURN_TO_STOCK)
+    draw_back(network, BASES["english"])
     batches = Batches(domains, 2, [lone_clauses(), *[short_verdicts()] * 2])
     train(network, _losses(network, batches), _HEAD_STEPS, f"{name}-heads")
-    clauses = [e.text for d in domains if d.weight >= 1 for e in d.examples() if e.is_clause]
-    _correct_kinds(
-        network, short_verdicts(), [*_some(clauses, 9000), *(e.text for e in lone_clauses())]
-    )
+    _correct_kinds(network, domains)
     network.bert.encoder.requires_grad_(True)
-    network.narrow(_some([e.text for d in domains for e in d.examples() if e.states], 4000))
+    network.narrow(some([e.text for d in domains for e in d.examples() if e.states], 4000))
     return network
 
 
-def _correct_kinds(network: Network, examples: Sequence[Example], others: Sequence[str]) -> None:
-    """Fits these examples, and holds the `others` as they are.
+def _correct_kinds(network: Network, domains: Sequence[Domain]) -> None:
+    """Fits the short verdicts, and holds other clauses as they are.
 
     Gradient steps stop short of that: "great location" would stay a bare verdict. The coded clauses
     cannot be fitted so closely, as an unmarked one may still be specific.
     """
+    clauses = [e.text for d in domains if d.weight >= 1 for e in d.examples() if e.is_clause]
+    others, examples = [*some(clauses, 9000), *(e.text for e in lone_clauses())], short_verdicts()
     features = torch.cat(network.all_pooled([*others, *(each.text for each in examples)]), dim=1)
     allowed, head = allowed_kinds([example.kinds for example in examples]), network.heads
     before = head(features[: len(others)])[:, :-1].detach()
@@ -147,9 +141,9 @@ def _losses(network: Network, batches: Batches) -> Callable[[], Tensor]:
 
 def multilingual(english: Sequence[Domain], others: Sequence[Domain]) -> Network:
     """It imitates the English matcher on English, and learns from coded reviews in others."""
-    network, batches = Network(base("multilingual")), Batches(others, seed=0)
+    network, batches = Network(base(BASES["multilingual"])), Batches(others, seed=0)
     network.bert.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
-    texts, choose = _some(_training_texts(english), 36_000), random.Random(0)
+    texts, choose = some(training_texts(english), 36_000), random.Random(0)
     wanted, themes = _taught(texts), torch.tensor(shipped("labels").arrays["themes"])
     _align(network, texts[:4000], wanted.take(slice(4000)), themes)
     network.themes.requires_grad_(False)
@@ -162,34 +156,6 @@ def multilingual(english: Sequence[Domain], others: Sequence[Domain]) -> Network
 
     train(network, next_loss, _MULTILINGUAL_STEPS, "multilingual")
     return network
-
-
-def train(network: Network, next_loss: Callable[[], Tensor], steps: int, name: str) -> None:
-    groups = [
-        {"params": [*network.bert.parameters(), *network.projection.parameters()]},
-        {"params": [*network.heads.parameters(), *network.themes.parameters()], "lr": 1e-3},
-    ]
-    optimizer = torch.optim.Adam(groups, lr=_RATE, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / _WARM_UP, (steps - step) / (steps - _WARM_UP))
-    )
-    parts, path = (network, optimizer, schedule), _CHECKPOINTS / f"matcher-{name}.pt"
-    if path.exists():
-        for part, state in zip(parts, torch.load(path), strict=True):
-            part.load_state_dict(state)
-    _CHECKPOINTS.mkdir(exist_ok=True)
-    network.train()
-    losses = []
-    for step in range(schedule.last_epoch + 1, steps + 1):
-        (value := next_loss()).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        schedule.step()
-        losses.append(value.item())
-        if step % 100 == 0 or step == steps:
-            print(f"{name}: step {step}, loss {np.mean(losses[-100:]):.3f}", flush=True)
-            torch.save([part.state_dict() for part in parts], path)
 
 
 def average_precision(network: Network, domain: Domain) -> float:
@@ -205,25 +171,16 @@ def average_precision(network: Network, domain: Domain) -> float:
     return float(average_precision_score(np.ravel(said), scores.ravel()))
 
 
-def _training_texts(domains: Sequence[Domain]) -> list[str]:
-    texts = {example.text for domain in domains for example in domain.examples()}
-    texts |= {
-        text
-        for d in domains
-        for f in d.findings.values()
-        for text in (f.statement, f.theme)
-        if text
-    }
-    texts |= {example.text for example in (*lone_clauses(), *short_verdicts()[::3])}
-    return sorted(texts.union(*graded_wordings().values()))
-
-
 def _texts_to_imitate(data: Path, domains: Sequence[Domain]) -> list[str]:
-    """The training texts, authors' pros and cons, and a use of each word of the vocabulary."""
-    texts, listed = _some(_training_texts(domains), 60_000), _some(listed_phrases(data), 10_000)
-    pieces = json.loads((base("english") / "tokenizer.json").read_bytes())["model"]["vocab"]
+    """Training texts, pros and cons, statements, and a use of each word of the vocabulary."""
+    texts, listed = some(training_texts(domains), 60_000), some(listed_phrases(data), 10_000)
+    pieces = json.loads((base(BASES["english"]) / "tokenizer.json").read_bytes())["model"]["vocab"]
     vocabulary = [piece for piece in pieces if piece.isascii() and piece.isalpha()][:16_000]
-    return list(dict.fromkeys([*texts, *listed, *quick.varied(texts, vocabulary, seed=0)]))
+    return list(
+        dict.fromkeys(
+            [*texts, *listed, *some(statements(), 15_000), *quick.varied(texts, vocabulary, seed=0)]
+        )
+    )
 
 
 def _taught(texts: Sequence[str]) -> Output:
@@ -234,9 +191,5 @@ def _taught(texts: Sequence[str]) -> Output:
     return Output(vectors, logits[:, :-1], logits[:, -1])
 
 
-def _some(items: Sequence[Item], count: int) -> list[Item]:
-    return random.Random(0).sample(items, count)
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ("english", "quick", "multilingual"))
+    main(Path(sys.argv[1]), sys.argv[2:] or _STAGES)

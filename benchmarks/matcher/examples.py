@@ -7,7 +7,7 @@ whose README gives their format.
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -56,6 +56,13 @@ class Mark(NamedTuple):
     code: str
     start: int
     end: int
+
+
+class Cluster(NamedTuple):
+    """Clauses as a fit gathers them from real reviews, and their statement, if they make one."""
+
+    statement: str | None
+    clauses: list[str]
 
 
 class Example(NamedTuple):
@@ -138,6 +145,18 @@ def written_domains() -> list[Domain]:
     return [*map(_written, reviews), *map(_paraphrased, paraphrases)]
 
 
+def clusters() -> list[Cluster]:
+    lines = (WRITTEN / "clusters.tsv").read_text(encoding="utf-8").splitlines()
+    rows = (line.split("\t") for line in lines)
+    return [Cluster(None if said == "None" else said, clauses) for _, said, *clauses in rows]
+
+
+def statements() -> list[str]:
+    """Those that were written only to serve as labels."""
+    files = (path.read_text(encoding="utf-8") for path in sorted(WRITTEN.glob("statements/*.txt")))
+    return [line for text in files for line in text.splitlines() if line and line[0] != "#"]
+
+
 def lone_clauses() -> list[Example]:
     """Written clauses that have only a kind."""
     lines = (WRITTEN / "kinds.tsv").read_text(encoding="utf-8").splitlines()
@@ -186,6 +205,19 @@ def graded_wordings() -> dict[float, list[str]]:
         grade, text = line.split("\t")
         graded[_GRADES[grade]].append(text)
     return graded
+
+
+def training_texts(domains: Sequence[Domain]) -> list[str]:
+    texts = {example.text for domain in domains for example in domain.examples()}
+    texts |= {
+        text
+        for d in domains
+        for f in d.findings.values()
+        for text in (f.statement, f.theme)
+        if text
+    }
+    texts |= {example.text for example in (*lone_clauses(), *short_verdicts()[::3])}
+    return sorted(texts.union(*graded_wordings().values()))
 
 
 def _written(path: Path) -> Domain:

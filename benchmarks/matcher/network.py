@@ -1,7 +1,6 @@
 """The matcher in torch, and its loss on a batch from one domain."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional as fn
 from transformers import AutoModel
 
+from benchmarks.lora import HAS_BFLOAT16
 from benchmarks.matcher.examples import Domain, Example, graded_wordings
+from benchmarks.matcher.variation import garbled
 from core.reviews._data.arrays import NOWHERE
 from core.reviews._methods.clauses.matcher import (
     COMPLAINT,
@@ -30,9 +31,6 @@ _SCALE, _EVEN = 16.0, 0.55  # a pair's log odds of stating one finding: scale ×
 _FINDINGS, _CLAUSES_EACH, _OTHERS, _FRAGMENTS, _GARBLED = 20, 3, 18, 2, 8  # in a batch
 _LONE = 14  # of each source
 _GRADED = {1.0: 4, 0.45: 3, 0.0: 6}
-_SMALL_WORDS = frozenset(["is", "are", "do", "does", "to", "of", "for", "has", "have", "be"])
-_PLURAL = re.compile(r"\w{3,}[^isu]s")  # or a verb's third person
-_OPENINGS = ("why", "because", "when", "if", "then", "I think", "also my", "he said", "pls")
 
 
 class Output(NamedTuple):
@@ -92,8 +90,10 @@ class Network(nn.Module):  # type: ignore[misc]
             row += [(token, place, text) for place, token in enumerate(tokens[text])]
         padded = [row + [(0, 1, -1)] * (_ROW - len(row)) for row in rows]
         ids, places, owners = torch.tensor(padded).unbind(dim=2)
-        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
-        hidden = self.bert(ids, attention_mask=mask, position_ids=places).last_hidden_state
+        mask = torch.where(owners[:, :, None] == owners[:, None, :], 0.0, -1e4)[:, None]
+        first = getattr(self.bert.embeddings, "padding_idx", -1) + 1  # MPNet's places start later
+        with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+            hidden = self.bert(ids, attention_mask=mask, position_ids=first + places)[0].float()
         own = (owners.flatten() == torch.arange(len(texts))[:, None]).float()
         hidden = hidden.flatten(0, 1)
         return (own * (places.flatten() == 0)) @ hidden, own @ hidden / own.sum(1, keepdim=True)
@@ -161,28 +161,10 @@ class Batches:
         themes = sorted({theme for code in codes if (theme := domain.findings[code].theme)})
         fragments = [(self._fragment(e.text), 0.0) for e in choose.sample(examples, _FRAGMENTS)]
         graded = [(t, g) for g, n in _GRADED.items() for t in choose.sample(self._graded[g], n)]
-        garbled = {self._garbled(domain.findings[c].statement) for c in codes[:_GARBLED]}
-        garbled -= {domain.findings[c].statement for c in codes}
-        wordings = [*fragments, *graded, *((text, 0.1) for text in sorted(garbled))]
+        slips = {garbled(domain.findings[c].statement, choose) for c in codes[:_GARBLED]}
+        slips -= {domain.findings[c].statement for c in codes}
+        wordings = [*fragments, *graded, *((text, 0.1) for text in sorted(slips))]
         return Batch(domain, examples, codes, themes, wordings)
-
-    def _garbled(self, statement: str) -> str:
-        """With one of the slips that reviewers make."""
-        choose, words = self._random, statement.split()
-        slip = choose.choice(["omission", "omission", "number", "number", "spelling", "opening"])
-        small = [place for place, word in enumerate(words) if word in _SMALL_WORDS]
-        plural = [place for place, word in enumerate(words[:3]) if _PLURAL.fullmatch(word)]
-        if slip == "omission" and small:
-            del words[small[0]]
-        elif slip in ("omission", "number") and plural:
-            words[plural[0]] = words[plural[0]][:-1]
-        elif slip == "opening":
-            words.insert(0, choose.choice(_OPENINGS))
-        else:
-            word = max(words, key=lambda word: len(word) * choose.random())
-            at = choose.randrange(len(word) // 2, len(word))
-            words[words.index(word)] = word[:at] + word[at] * choose.choice([0, 2]) + word[at + 1 :]
-        return " ".join(words)
 
     def _fragment(self, text: str) -> str:
         words = text.split()
@@ -249,11 +231,13 @@ def kind_loss(logits: Tensor, allowed: Tensor, weights: Tensor) -> Tensor:
     return -((logits.softmax(dim=1) * allowed).sum(dim=1).log() * weights).mean()
 
 
-def imitation_loss(found: Output, wanted: Output) -> Tensor:
+def imitation_loss(
+    found: Output, wanted: Output, kinds: float = 0.2, wording: float = 0.1
+) -> Tensor:
     return (
         (1 - (found.vectors * wanted.vectors).sum(dim=1)).mean()
-        + 0.2 * fn.cross_entropy(found.kinds, wanted.kinds.softmax(dim=1))
-        + 0.1 * fn.binary_cross_entropy_with_logits(found.wording, wanted.wording.sigmoid())
+        + kinds * fn.cross_entropy(found.kinds, wanted.kinds.softmax(dim=1))
+        + wording * fn.binary_cross_entropy_with_logits(found.wording, wanted.wording.sigmoid())
     )
 
 

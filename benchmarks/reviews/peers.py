@@ -18,7 +18,7 @@ from benchmarks.reviews.grouping import Array, Grouping
 from core import reviews
 from core.reviews._data.arrays import owners
 from core.reviews._data.clauses import cutter
-from core.reviews._methods.clauses.labels import FEWEST_WORDS, MOST_WORDS
+from core.reviews._methods.clauses.candidates import FEWEST_WORDS, MOST_WORDS
 from core.reviews._methods.clauses.mixture import UNEXPLAINED
 from core.reviews._methods.clauses.scorer import FindingScorer
 

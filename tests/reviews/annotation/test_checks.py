@@ -127,7 +127,10 @@ def test_a_finding_that_fails_leaves_the_first_page(planted, refused, restaurant
     assert finding in set(planted.summarize(restaurants).findings()["cluster"])
     assert finding not in set(summary.findings()["cluster"])
     assert finding not in [each.cluster for each in summary.brief().findings]
-    assert refused.checks().query("failed")["check"].tolist() == ["failed its check: 0 of 8 right"]
+    asked = {question.review for question in planted.questions(restaurants, 20, findings=[finding])}
+    counted = says(planted, restaurants, finding) & asked
+    (check,) = refused.checks().query("failed")["check"]
+    assert check == f"failed its check: 0 of {len(counted)} right"
     assert "failing a check: “service”" in summary.notes["checks"]
 
 

@@ -31,7 +31,7 @@ MOST_FINDINGS = 100
 # Complaints lie closer together than praise. They are easily confused, unless lists set them apart.
 _THRESHOLD_OF_BLAME = 0.8
 _FEWEST_CLAUSES = 2.5
-_LISTED_LIKENESS = 0.42  # the cosine from which a listed phrase is placed
+_LISTED_LIKENESS = 0.3  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
 
 
@@ -58,8 +58,7 @@ def finish(
         )
     chosen, labels = list(labelled), list(labelled.values())
     columns = np.full(len(selection.findings.sides) + 2, NOWHERE)
-    columns[chosen] = range(len(chosen))
-    for finding, column in selection.joined(chosen).items():
+    for finding, column in selection.columns(chosen).items():
         columns[finding] = column
     general = range(2 * selection.encoding.is_signed)
     columns[-2:][general] = [len(chosen) + side for side in general]
@@ -109,7 +108,7 @@ def _statements(
 ) -> Floats:
     """Halfway between each centre and its label."""
     statements = unit_rows(support.T @ selection.encoded.vectors)
-    statements[: len(chosen)] = unit_rows(selection.findings.centres[chosen])
+    statements[: len(chosen)] = selection.centres[chosen]
     statements[: len(chosen)] += [label.vector for label in labels]
     return np.asarray(unit_rows(statements))
 

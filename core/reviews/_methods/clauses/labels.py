@@ -1,65 +1,35 @@
-"""Naming findings: wordings are proposed, and the matcher judges them."""
+"""What the judges know of a wording that might name a finding."""
 
-import math
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_expit
+from scipy.special import log_expit, softmax
 
-from core.reviews._data.arrays import Flags, Floats, unit_rows
-from core.reviews._data.properties import label_fault
-from core.reviews._methods.clauses.matcher import (
-    COMPLAINT,
-    PRAISE,
-    REQUEST,
-    Encoded,
-    dequantized,
-    shipped,
+from core.reviews._data.arrays import Floats
+from core.reviews._methods.clauses.candidates import (
+    CLAUSES_READ,
+    COMMON,
+    WEIGHT_OF_CORPUS,
+    Group,
+    Source,
+    candidates,
+    statement_bank,
+    terms,
 )
+from core.reviews._methods.clauses.judging import Features
+from core.reviews._methods.clauses.matcher import COMPLAINT, PRAISE, REQUEST, Encoded
 from core.reviews._methods.clauses.projection import Projected
-from core.text.english import NEGATIONS, tag
-from core.text.languages import ENGLISH, Language, connectives_of
-from core.text.tokens import whole_words, words
+from core.text.english import NEGATIONS, word_set
+from core.text.languages import ENGLISH
+from core.text.tokens import words
 
-FEWEST_WORDS, MOST_WORDS = 2, 10
-OFTEN_LISTED = 5
-
-CLAUSES_READ, CLAUSES_TRIED, _PARTS_TRIED = 200, 16, 10
-_WRITTEN_READ, _WRITTEN_TRIED = 60, 6
-_SHARPNESS = 6.0  # a cosine, weighed against the log chance of being well worded
-_WELL_WORDED = 0.7  # the wording at which it is as likely as not
-_CHANCE_OF_A_WORD, _CHANCE_OF_A_COMMA = 0.975, 0.8  # a prior for short, plain labels
-_WEIGHT_OF_LISTING = 0.8  # as a listed phrase is surely of its side, and is an author's heading
-_WEIGHT_OF_WRITTEN = 0.4  # as the shipped statements are in good English
-_CENTRAL = 0.56  # the least cosine of a label to its finding's centre
-_SAYS_THE_SAME = 0.82  # the same for a shipped statement, which no reviewer has vouched for
-_WEIGHT_OF_RARITY, _COMMON = 0.3, 0.15  # a word of this share of the clauses costs nothing
-_SUREST_SIDE = 0.95
-_READABLE, _PLAIN_WISH = -0.5, -2.0  # the least wording of a label, and of one that asks
-_RARE = 0.04  # of a finding's clauses
-_UNFIT = re.compile(r"[•*\"“”()\[\]]")
-
-
-class Group(NamedTuple):
-    """A finding's clauses in the main language, the most typical first."""
-
-    texts: Sequence[str]
-    wording: Floats
-    likeness: Floats  # to the centre
-    centre: Floats
-    meaning: Floats  # the mean of their vectors before the corpus's projection, of length 1
-    side: int  # 0 for praise and 1 for blame
-    listed: Sequence[str]  # those of them that authors listed
-
-    @property
-    def is_listed(self) -> bool:
-        """So many authors list it that it is a finding, however it is worded."""
-        return len(self.listed) >= OFTEN_LISTED
+_UNSAID = 0.003  # the least use of a word
+_FAULTLESS = 4  # a wording, beyond which none is better
+_CONSENSUS = 12  # how fast a candidate's vote falls with its cosine
+_PERSONAL = word_set("i i'm i've me my we us our he she his her you your this that")
+_EVIDENCE = ("meaning", "likeness", "rare words", "written", "wording")
 
 
 class Label(NamedTuple):
@@ -67,167 +37,74 @@ class Label(NamedTuple):
     vector: Floats
 
 
-def choose_labels(
-    groups: Sequence[Group],
-    language: Language,
-    matcher: Projected,
-    chances: Callable[[Encoded], Floats],
-) -> list[Label | None]:
-    """For each group, the wording that best says it and can be read alone, if any does.
+class Candidates(NamedTuple):
+    texts: list[str]
+    vectors: Floats
+    features: Features
 
-    `chances` gives each text's chance of each group's finding, were the text a review.
-    """
-    proposed = [list(dict.fromkeys(_proposals(group, language))) for group in groups]
+    def as_evidence(self, row: int) -> Features:
+        """What a group's label tells of whether the group is a finding."""
+        return {f"label's {name}": np.asarray(self.features[name])[row] for name in _EVIDENCE}
+
+
+def described(groups: Sequence[Group], matcher: Projected) -> Iterator[Candidates]:
+    proposed = list(map(candidates, groups))
     wordings = [text for own in proposed for text in own]
     plain = matcher.matcher.encode(wordings)
-    encoded = matcher.projection(wordings, plain)
-    said, labels, start = chances(encoded), list[Label | None](), 0
-    for column, (group, texts) in enumerate(zip(groups, proposed, strict=True)):
-        rows = slice(start, start := start + len(texts))
-        own = encoded.take(rows)
-        passes = (said[rows, column] > 0.5) & _is_true_of(group, texts, own)
-        if passes.any():
-            likeness = (own.vectors @ group.centre + plain.vectors[rows] @ group.meaning) / 2
-            best = np.where(passes, _ranks(group, texts, own, likeness, language), -np.inf).argmax()
-            labels.append(Label(_as_label(texts[best]), own.vectors[best]))
-        elif group.is_listed:  # its authors' own heading, which may be one word
-            heading = next(filter(_fits, group.texts), group.texts[0])
-            labels.append(Label(_as_label(heading), group.centre))
-        else:
-            labels.append(None)
-    return labels
+    vectors, start = matcher.projection(wordings, plain).vectors, 0
+    for group, sources in zip(groups, proposed, strict=True):
+        rows, features = slice(start, start := start + len(sources)), Features()
+        if sources:
+            is_written = np.isin(list(sources.values()), ["written", "adapted"])
+            features = {"likeness": vectors[rows] @ group.centre, "written": is_written}
+            features |= _by_meaning(group, plain.take(rows)) | _by_words(group, sources)
+            features["meaning if written"] = is_written * (plain.vectors[rows] @ group.meaning)
+            features["written over listed"] = is_written * len(group.listed) / len(group.texts)
+        yield Candidates(list(sources), vectors[rows], features)
 
 
-def _is_true_of(group: Group, texts: Sequence[str], encoded: Encoded) -> Flags:
-    """Whether each wording is central, can be read alone, and denies only what the clauses deny."""
-    # A wish can be read alone, though it is seldom worded as a heading.
-    is_wish = (encoded.kinds[:, REQUEST] > 0.9) & (encoded.wording > _PLAIN_WISH)
-    is_readable = (encoded.wording > _READABLE) | is_wish | group.is_listed
-    may_deny = np.mean(list(map(_denies, group.texts[:CLAUSES_READ]))) >= _COMMON
-    agrees = np.array([may_deny or not _denies(text) for text in texts], dtype=bool)
-    return np.asarray((encoded.vectors @ group.centre > _CENTRAL) & is_readable & agrees)
+def _by_meaning(group: Group, encoded: Encoded) -> Features:
+    vectors, kinds = encoded.vectors, encoded.kinds
+    meaning = vectors @ group.meaning
+    cosines = vectors @ group.plain[:: 1 + len(group.plain) // CLAUSES_READ].T
+    return {
+        "meaning": meaning,
+        "nearest clause": cosines.max(axis=1),
+        "spread": cosines.std(axis=1),
+        "consensus": vectors @ (softmax(_CONSENSUS * meaning) @ vectors),
+        "wording": encoded.wording.clip(max=_FAULTLESS),
+        "fragment": log_expit(encoded.wording),
+        "other side": kinds[:, PRAISE] if group.side else kinds[:, COMPLAINT:].sum(axis=1),
+        "asks unlike its clauses": abs(kinds[:, REQUEST] - group.encoded.kinds[:, REQUEST].mean()),
+    }
 
 
-def _denies(text: str) -> bool:
-    return not NEGATIONS.isdisjoint(words(text))
+def _by_words(group: Group, sources: dict[str, Source]) -> Features:
+    said = list(map(words, sources))
+    denying = np.mean([not NEGATIONS.isdisjoint(words(text)) for text in group.sample])
+    denies = np.array([not NEGATIONS.isdisjoint(each) for each in said])
+    headings = {" ".join(words(text)) for text, n in Counter(group.listed).items() if n > 1}
+    rarities = [_rarities(group, text, source) for text, source in sources.items()]
+    uses = statement_bank().uses if group.language == ENGLISH else {}
+    rarest = np.array([min(uses.get(word, 0) for word in each) for each in said])
+    return {
+        "adapted": [source == "adapted" for source in sources.values()],
+        "listed": [" ".join(each) in headings for each in said],
+        "rare words": list(map(sum, rarities)),
+        "rare subject": [sum(each[:1]) for each in rarities],
+        "plain words": np.log1p(rarest),
+        "unknown word": rarest == 0,
+        "denies alone": denies * max(1 - denying / (2 * COMMON), 0),
+        "length": list(map(len, said)),
+        "personal": [not _PERSONAL.isdisjoint(each) for each in said],
+    }
 
 
-def _ranks(
-    group: Group, texts: Sequence[str], encoded: Encoded, likeness: Floats, language: Language
-) -> Floats:
-    """A log-linear score of each wording."""
-    headings = [text for text, count in Counter(group.listed).items() if count > 1]
-    of_other_side = encoded.kinds[:, (COMPLAINT, PRAISE)[group.side]]
-    return np.asarray(
-        label_scores(likeness, encoded.wording)
-        + list(map(_log_prior, texts))
-        + _WEIGHT_OF_LISTING * np.isin(texts, headings)
-        + _WEIGHT_OF_WRITTEN * np.array([text in _all_written() for text in texts])
-        + _WEIGHT_OF_RARITY * _log_generality(texts, group, language)
-        # Where the side is given, nothing else keeps praise from naming a complaint.
-        + np.log1p(-_SUREST_SIDE * of_other_side)
+def _rarities(group: Group, text: str, source: Source) -> list[float]:
+    """A word that few of the clauses use is one writer's, or another finding's."""
+    own = (source in ("clause", "part")) / len(group.sample)  # it cannot vouch for itself
+    uses = (
+        max(group.shares.get(term, 0) - own, 0) + WEIGHT_OF_CORPUS * group.usual.get(term, 0)
+        for term in terms(text, group.language)
     )
-
-
-def label_scores(likeness: Floats, wording: Floats) -> Floats:
-    return np.asarray(_SHARPNESS * likeness + log_expit(wording - _WELL_WORDED))
-
-
-def _log_prior(text: str) -> float:
-    return float(
-        np.log(_CHANCE_OF_A_WORD ** len(words(text)) * _CHANCE_OF_A_COMMA ** text.count(","))
-    )
-
-
-def _log_generality(texts: Sequence[str], group: Group, language: Language) -> Floats:
-    """A word that few of the other clauses use is one writer's: a name, a dish or a misspelling."""
-    clauses = group.texts[:CLAUSES_READ]
-    uses = Counter(term for text in clauses for term in _terms(text, language))
-    shares = {term: max(count - 1, 0.3) / len(clauses) for term, count in uses.items()}
-    logs = {term: min(math.log(share / _COMMON), 0) for term, share in shares.items()}
-    rarest = min(logs.values(), default=0)
-    return np.array([sum(logs.get(t, rarest) for t in _terms(text, language)) for text in texts])
-
-
-def _proposals(group: Group, language: Language) -> Iterator[str]:
-    """Its short clauses, the runs of words that its clauses share, and written statements."""
-    texts = group.texts[:CLAUSES_READ]
-    opening = _opening(language.code)
-    order = np.argsort(-label_scores(group.likeness, group.wording)[: len(texts)], kind="stable")
-    clauses = (opening.sub("", texts[row]).rstrip(" ,:;.!-") for row in order)
-    yield from [text for text in clauses if _fits(text)][:CLAUSES_TRIED]
-    yield from [text for text, _ in Counter(group.listed).most_common(3) if _fits(text)]
-    yield from _shared_parts(texts)
-    if language == ENGLISH:
-        yield from _written(group)
-
-
-def _fits(text: str) -> bool:
-    said = whole_words(text)
-    is_whole = bool(said) and said[0].start == 0 and said[-1].end == len(text)
-    is_faulty = _UNFIT.search(text) or label_fault(text, MOST_WORDS)
-    return is_whole and len(said) >= FEWEST_WORDS and not is_faulty
-
-
-def _shared_parts(texts: Sequence[str]) -> list[str]:
-    uses: Counter[str] = Counter()
-    lengths: dict[str, int] = {}
-    for text in map(str.lower, texts):
-        said = whole_words(text)
-        parts = {
-            text[first.start : last.end]: length
-            for length in range(FEWEST_WORDS, MOST_WORDS - 2)
-            for first, last in zip(said, said[length - 1 :], strict=False)
-        }
-        uses.update(parts.keys())
-        lengths |= parts
-    shared = [part for part, count in uses.items() if count > 1]
-    shared.sort(key=lambda part: -np.log(uses[part]) * lengths[part])
-    return [part for part in shared[: 2 * _PARTS_TRIED] if _fits(part)][:_PARTS_TRIED]
-
-
-def _written(group: Group) -> list[str]:
-    """The nearest of the shipped statements that name only things which these clauses name."""
-    texts, statements = group.texts[:CLAUSES_READ], shipped("labels").data["statements"]
-    uses = Counter(term for text in texts for term in _terms(text, ENGLISH))
-    likeness = _statement_vectors() @ group.meaning
-    nearest = np.argsort(-likeness, kind="stable")[:_WRITTEN_READ]
-
-    def is_supported(statement: str) -> bool:
-        said = words(statement)
-        nouns = (word for word, part in zip(said, tag(said), strict=True) if part.startswith("NN"))
-        return all(uses[term] > _RARE * len(texts) for term in _terms(" ".join(nouns), ENGLISH))
-
-    near = (statements[row] for row in nearest if likeness[row] > _SAYS_THE_SAME)
-    return list(
-        islice((text for text in near if _fits(text) and is_supported(text)), _WRITTEN_TRIED)
-    )
-
-
-@cache
-def _all_written() -> frozenset[str]:
-    return frozenset(shipped("labels").data["statements"])
-
-
-@cache
-def _statement_vectors() -> Floats:
-    return np.asarray(unit_rows(dequantized(shipped("labels").arrays, "statements")))
-
-
-def _terms(text: str, language: Language) -> list[str]:
-    telling = (word for word in words(text) if word not in language.stop_words)
-    return list(dict.fromkeys(map(language.stem, telling)))
-
-
-@cache
-def _opening(code: str) -> re.Pattern[str]:
-    connectives = connectives_of([code])
-    return re.compile(rf"^\W*(?:(?:{connectives.contrasting}|{connectives.joining})\b[ ,]+)*", re.I)
-
-
-def _as_label(text: str) -> str:
-    text = " ".join(text.split())
-    text = text.lower() if text.isupper() or text.istitle() else text
-    return re.sub(
-        r"\bi\b(?=['’]| (?:am|can|cannot|do|have|love|was)\b)", "I", text[0].upper() + text[1:]
-    )
+    return [np.log(min((use + _UNSAID) / COMMON, 1)) for use in uses]

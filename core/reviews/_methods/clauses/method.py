@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from core._progress import Progress, StoppedError, available_cores, stoppable
 from core.reviews._data.arrays import NOWHERE, Floats
 from core.reviews._methods.base import Draw, Ending, Method, Move, Quantity, Run, Task
 from core.reviews._methods.clauses import examples  # noqa: F401  # so that archives can name it
+from core.reviews._methods.clauses.candidates import statement_bank
 from core.reviews._methods.clauses.chain import (
     Chain,
     ChainState,
@@ -42,7 +44,7 @@ from core.reviews._methods.clauses.selection import Selection
 from core.reviews._methods.clauses.watching import Watcher
 from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis
 from core.reviews._methods.fitted import Fitted, Sampling, Seen
-from core.text.languages import LANGUAGES
+from core.text.languages import ENGLISH, LANGUAGES, Language
 
 MIXTURE = Mixture()
 
@@ -266,16 +268,20 @@ class ClauseRun(Run):
             "ending": self.ending,
         }
 
+    def selection(self) -> Selection:
+        state = self._state.warmed_up()
+        with threadpool_limits(1):
+            findings = fitted_findings(state.pooled(), state.vectors, MIXTURE)
+            read = state.sample, state.encoding, state.encoded
+            return Selection(*read, findings, self._task.threads)
+
     def finish(self, progress: Progress) -> Fitted:
         if self.ending != "stopped":
             self._encode(progress)
-        task, sample = self._task, self._state.sample
+        task, sample, encoder = self._task, self._state.sample, self._state.encoder
         progress("Naming the findings", 0, None)
-        state = self._state.warmed_up()
-        pooled = state.pooled()
+        selection = self.selection()
         with threadpool_limits(1):
-            findings = fitted_findings(pooled, state.vectors, MIXTURE)
-            selection = Selection(sample, state.encoding, state.encoded, findings, task.threads)
             most = task.settings.clusters or MOST_FINDINGS
             phrases, properties, scorer = finish(selection, task.corpus, most, task.pins)
         diagnosis = self.diagnosis()
@@ -289,14 +295,14 @@ class ClauseRun(Run):
                 self.ending or "stopped",
                 diagnosis.verdict,
                 diagnosis.message,
-                float(pooled.chances.sum() / len(sample.texts)),
+                float(selection.posterior.findings.sum() / len(sample.texts)),
             ),
             phrases=phrases,
             properties=properties,
             scorer=scorer,
             mined=task.corpus.mined or not len(sample.phrases),
             language=sample.languages[0],
-            encoder=state.encoder and BASES[state.encoder].repository,
+            encoder=encoder and BASES[encoder].repository,
             warnings=[*self.warnings, *self._cautions(properties.kinds)],
             development_ids=sample.held_out,
             seen=Seen.of(task.corpus),
@@ -312,7 +318,10 @@ class ClauseRun(Run):
             name, wanted=wanted, progress=progress, threads=task.threads
         )
         if matcher is not None:
-            self._state = Chains(task, sample, name, matcher.encodings(sample.texts, progress))
+            # The encoder leaves the interpreter idle, and loading the rest takes seconds of that.
+            with threadpool_limits(1), ThreadPoolExecutor(1) as spare:
+                spare.submit(_load_the_rest, LANGUAGES[sample.languages[0]])
+                self._state = Chains(task, sample, name, matcher.encodings(sample.texts, progress))
         self.warnings, self._is_draft = [*self.warnings, *warnings], False
 
     def _cautions(self, kinds: Sequence[str | None]) -> Iterator[str]:
@@ -328,6 +337,13 @@ class ClauseRun(Run):
             )
         if self._is_draft:
             yield "The fit was stopped early, so these are the first draft's properties. Run it on."
+
+
+def _load_the_rest(language: Language) -> None:
+    language.stem("")
+    import_module("core.reviews._methods.clauses.kernels")
+    if language == ENGLISH:
+        statement_bank()
 
 
 METHOD = ClauseMethod()

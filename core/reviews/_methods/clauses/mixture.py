@@ -55,10 +55,10 @@ class Mixture(NamedTuple):
     context: the weight of each neighbouring clause in a clause's vector.
     """
 
-    concentration: float = 24.0
-    dimension: float = 17.5
+    concentration: float = 28.0
+    dimension: float = 28.0
     novelty: float = 25.0
-    separation: float = 0.6
+    separation: float = 0.56
     unexplained: tuple[float, float] = (0.18, 0.38)
     context: float = 0.35
 
@@ -106,6 +106,7 @@ class Posterior:
     odds: Floats  # (clauses, findings), against the unexplained of each one's side
     sides: Integers  # of the findings
     places: Floats  # (clauses, FIRST_FINDING), where praise and blame include their findings
+    vectors: Floats  # the clauses', in context
 
     @cached_property
     def findings(self) -> Floats:
@@ -156,7 +157,8 @@ class Findings:
     def posterior(self, vectors: Floats, cues: Floats, sizes: Integers) -> Posterior:
         """`sizes` are the reviews' numbers of clauses. Moods are summed out, with no rating."""
         mixture = Mixture(*self.mixture)
-        odds = mixture.in_context(vectors, sizes) @ (mixture.concentration * self.centres.T)
+        vectors = mixture.in_context(vectors, sizes)
+        odds = vectors @ (mixture.concentration * self.centres.T)
         odds += np.log(self.odds) - mixture.evidence(1)
         np.exp(odds, out=odds)
         of_side = dense(membership(self.sides, 2))
@@ -170,4 +172,4 @@ class Findings:
         evidence = membership(review_of, len(sizes)).T @ np.log(by_mood)
         mood = softmax(evidence + np.log(self.moods), axis=1)[review_of]
         places = (likelihoods * ((mood / by_mood) @ LIFTS)).astype(np.float32)
-        return Posterior(odds, self.sides, places)
+        return Posterior(odds, self.sides, places, vectors)

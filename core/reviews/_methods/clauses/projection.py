@@ -24,7 +24,7 @@ from core.reviews._methods.clauses.quick import QuickMatcher, Runs, TermCounter
 from core.text.languages import LANGUAGES
 from core.text.tokens import words
 
-_CENTRING, _WHITENING = 0.5, 0.2  # in full, they would be 1 and 0.5
+_CENTRING, _WHITENING = 0.5, 0.5  # a share of the mean, and a power of the variances
 _FEW_CLAUSES = 20
 _MOST_STEMS, _FEWEST_USES = 1500, 3
 _WEIGHT_OF_WORDS = 0.7  # the length of a clause's words, beside a vector of length 1
@@ -57,7 +57,7 @@ class Projection:
     def of(cls, texts: Sequence[str], encoded: Encoded, language: str) -> "Projection":
         """Each clause counts by its chance of being specific praise or blame."""
         weights = encoded.kinds[:, PRAISE:].sum(axis=1)
-        origin, whitening = _whitening(encoded, weights / (weights.sum() + _FEW_CLAUSES))
+        origin, whitening = _whitening(encoded, weights)
         stem = LANGUAGES[language].stem
         uses = Counter(each for text in texts for each in dict.fromkeys(map(stem, words(text))))
         common = {each: n for each, n in uses.most_common(_MOST_STEMS) if n >= _FEWEST_USES}
@@ -119,9 +119,11 @@ NO_PROJECTION = Projection(
 def _whitening(encoded: Encoded, weights: Floats) -> tuple[Floats, Floats]:
     """An origin and a matrix that play down what the clauses share.
 
-    They go only part of the way, or the largest findings would be played down too.
+    With few clauses for so many dimensions they do less, or new wordings would be missed.
     """
     vectors, kinds = encoded.vectors, encoded.kinds
+    power = _WHITENING * weights.sum() / (weights.sum() + DIMENSIONS)
+    weights = weights / (weights.sum() + _FEW_CLAUSES)
     mean = weights @ vectors
     # To ask for a thing and to complain of its lack is one finding.
     gram = kinds.T @ kinds + _FEW_CLAUSES * np.eye(len(KINDS))
@@ -131,7 +133,7 @@ def _whitening(encoded: Encoded, weights: Floats) -> tuple[Floats, Floats]:
     keep = np.eye(DIMENSIONS) - asking.T @ asking * has_both
     centred = (vectors - _CENTRING * mean) @ keep
     variances, axes = np.linalg.eigh(centred.T * weights @ centred)
-    scales = (variances.clip(min=0) + 1 / DIMENSIONS + (1 - weights.sum()) / 10) ** -_WHITENING
+    scales = (variances.clip(min=0) + 1 / DIMENSIONS + (1 - weights.sum()) / 10) ** -power
     return _CENTRING * mean, (keep @ (axes * scales) @ axes.T).astype(np.float32)
 
 

@@ -169,7 +169,7 @@ class FindingReader(Reader):
             )
         support = support.clip(0, 1)
         support[unread.repeat(sizes)] = 0
-        clarity = encoded.vectors @ self._statements.T
+        clarity = posterior.vectors @ self._statements.T
         clarity += _WEIGHT_OF_WORDING * expit(encoded.wording)[:, None]
         clarity.clip(0, np.inf, out=clarity)
         clarity *= support

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from core.reviews._data.arrays import Floats, Integers
-from core.reviews._methods.clauses.labels import CLAUSES_READ, CLAUSES_TRIED, Group
+from core.reviews._methods.clauses.candidates import CLAUSES_READ, CLAUSES_TRIED, Group
 from core.reviews._methods.clauses.matcher import (
     Matcher,
     shipped,

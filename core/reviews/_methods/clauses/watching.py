@@ -10,6 +10,7 @@ from core.reviews._data.arrays import NOWHERE, Flags, Floats, Integers, unit_row
 from core.reviews._data.corpus import Keyphrase, Review
 from core.reviews._data.phrases import POLARITIES, Phrases
 from core.reviews._methods.base import Draw, Move, draw_from
+from core.reviews._methods.clauses.candidates import typicality
 from core.reviews._methods.clauses.chain import (
     ChainState,
     Problem,
@@ -18,7 +19,6 @@ from core.reviews._methods.clauses.chain import (
     mood_factors,
     overlaps,
 )
-from core.reviews._methods.clauses.labels import label_scores
 from core.reviews._methods.clauses.mixture import FIRST_FINDING, MOODS, UNEXPLAINED, UNRELATED
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis, Mixing, judge_mixing
@@ -49,7 +49,7 @@ class Watcher:
     def name(self, clauses: Integers) -> str:
         vectors = self._problem.vectors[clauses]
         likeness = vectors @ unit_rows(vectors.sum(axis=0, keepdims=True))[0]
-        best = int(clauses[label_scores(likeness, self._wording[clauses]).argmax()])
+        best = int(clauses[typicality(likeness, self._wording[clauses]).argmax()])
         return self._sample.texts[best][:_LONGEST_SHOWN]
 
     def draft(self, draw: ChainState) -> pd.DataFrame:
