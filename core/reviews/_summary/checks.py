@@ -41,7 +41,7 @@ _ENDS, _LEAST_UNIT = np.array([0, 0.5, 1.5, 3.5, 7.5, 15.5]), 5
 _QUESTIONS = np.array([4, 4, 3, 4, 3, 1.4, 0.4, 0.2])  # of a round, in each stratum
 _DENSITIES = _QUESTIONS / np.array([0.5, 0.5, *np.diff(_ENDS), 16])
 # The prior: so many of the counted are right, and past them the rate falls as a power of the rank.
-_PRECISION, _FIRST_RATE, _FALL = 0.7, 0.35, 1.75
+_PRECISION, _FIRST_RATE, _FALL = 0.7, 0.35, 2.0
 # The variances of the log odds about that prior, and their correlation in neighbouring strata
 _OWN_VARIANCE, _SHARED_VARIANCE, _CORRELATION = 1.5, 0.4, 0.85
 _PLACES = np.array([0, 1, 8, 9, 10, 11, 12, 13])  # a gap, as precision says little of misses

@@ -78,7 +78,7 @@ def candidates(group: Group) -> dict[str, Source]:
     own += [_as_label(text) for text, _ in Counter(group.listed).most_common(3) if fits(text)]
     found = dict[str, Source].fromkeys(map(_as_label, _shared_parts(group)), "part")
     found |= dict[str, Source].fromkeys(own, "clause")
-    return found | (_written(group) if group.language == ENGLISH else {})
+    return found | _written(group) if group.language == ENGLISH else found
 
 
 def trimmed(clause: str, language: Language) -> str:
