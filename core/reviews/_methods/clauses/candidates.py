@@ -76,8 +76,9 @@ def candidates(group: Group) -> dict[str, Source]:
     clauses = dict.fromkeys(trimmed(group.texts[row], group.language) for row in best)
     own = [text for text in clauses if fits(text)][:CLAUSES_TRIED]
     own += [_as_label(text) for text, _ in Counter(group.listed).most_common(3) if fits(text)]
-    found = dict[str, Source].fromkeys(map(_as_label, _shared_parts(group)), "part")
-    found |= dict[str, Source].fromkeys(own, "clause")
+    found: dict[str, Source] = {_as_label(part): "part" for part in _shared_parts(group)}
+    for text in own:
+        found[text] = "clause"
     return found | _written(group) if group.language == ENGLISH else found
 
 
