@@ -46,7 +46,6 @@ _SAME_GROUP = 0.6  # of the clauses that the judge read
 class Judged(NamedTuple):
     """A group, and the grade of each of its candidates that was judged."""
 
-    corpus: str
     is_finding: bool
     features: Features
     offered: Candidates
@@ -54,7 +53,6 @@ class Judged(NamedTuple):
 
 
 class Pair(NamedTuple):
-    corpus: str
     are_twins: bool
     features: Features
 
@@ -124,7 +122,7 @@ def _groups(selection: Selection, judgements: Sequence[Any]) -> Iterator[Judged]
         given = {each: _GRADES[name] for name in _GRADES for each in judgement[name].split()}
         digests = enumerate(map(digest, offered.texts))
         grades = {row: given[each] for row, each in digests if each in given}
-        about = judgement["corpus"], judgement["finding"], selection.features(finding)
+        about = judgement["finding"], selection.features(finding)
         if offered.texts:
             yield Judged(*about, offered, grades)
 
@@ -136,7 +134,7 @@ def _pairs(selection: Selection, judgements: Sequence[Any]) -> Iterator[Pair]:
         one, other = (_home(clauses, homes) for clauses in judgement["clauses"])
         if one is not None and other is not None and one != other:
             features = {name: np.asarray(x)[one, other] for name, x in selection.pairs.items()}
-            yield Pair(judgement["corpus"], judgement["twins"], features)
+            yield Pair(judgement["twins"], features)
 
 
 def _home(clauses: str, homes: dict[str, int]) -> int | None:

@@ -166,17 +166,16 @@ def _written(group: Group) -> dict[str, Source]:
 
 def _with_usual_subjects(texts: Sequence[str], group: Group) -> list[str]:
     """Where the clauses name no subject, the matcher cannot tell the phone from the app."""
-    parts = [(SUBJECT.match(text) if text.startswith("The ") else None, text) for text in texts]
-    usual: dict[str, str] = {}
-    for subject in sorted(filter(None, dict(parts)), key=lambda each: group.use(each[1])):
-        usual[subject.string[subject.end() :]] = subject[1]
-    return [
-        text
-        for subject, text in parts
-        if not subject
-        or group.shares.get(ENGLISH.stem(subject[1]), 0) >= COMMON
-        or (usual[text[subject.end() :]] == subject[1] and group.use(subject[1]) >= COMMON)
-    ]
+    subjects = {t: found for t in texts if t.startswith("The ") and (found := SUBJECT.match(t))}
+    by_use = sorted(subjects.values(), key=lambda subject: group.use(subject[1]))
+    usual = {subject.string[subject.end() :]: subject[1] for subject in by_use}
+
+    def is_usual(subject: re.Match[str]) -> bool:
+        noun, predicate = subject[1], subject.string[subject.end() :]
+        is_named = group.shares.get(ENGLISH.stem(noun), 0) >= COMMON
+        return is_named or (usual[predicate] == noun and group.use(noun) >= COMMON)
+
+    return [text for text in texts if text not in subjects or is_usual(subjects[text])]
 
 
 class StatementBank(NamedTuple):

@@ -47,6 +47,11 @@ class Candidates(NamedTuple):
         return {f"label's {name}": np.asarray(self.features[name])[row] for name in _EVIDENCE}
 
 
+def of_other_side(kinds: Floats, side: int) -> Floats:
+    """The chance of being specific praise if the side is blame's, and the reverse."""
+    return kinds[..., PRAISE] if side else kinds[..., COMPLAINT:].sum(axis=-1)
+
+
 def described(groups: Sequence[Group], matcher: Projected) -> Iterator[Candidates]:
     proposed = list(map(candidates, groups))
     wordings = [text for own in proposed for text in own]
@@ -58,7 +63,7 @@ def described(groups: Sequence[Group], matcher: Projected) -> Iterator[Candidate
             is_written = np.isin(list(sources.values()), ["written", "adapted"])
             features = {"likeness": vectors[rows] @ group.centre, "written": is_written}
             features |= _by_meaning(group, plain.take(rows)) | _by_words(group, sources)
-            features["meaning if written"] = is_written * (plain.vectors[rows] @ group.meaning)
+            features["meaning if written"] = is_written * np.asarray(features["meaning"])
             features["written over listed"] = is_written * len(group.listed) / len(group.texts)
         yield Candidates(list(sources), vectors[rows], features)
 
@@ -74,7 +79,7 @@ def _by_meaning(group: Group, encoded: Encoded) -> Features:
         "consensus": vectors @ (softmax(_CONSENSUS * meaning) @ vectors),
         "wording": encoded.wording.clip(max=_FAULTLESS),
         "fragment": log_expit(encoded.wording),
-        "other side": kinds[:, PRAISE] if group.side else kinds[:, COMPLAINT:].sum(axis=1),
+        "other side": of_other_side(kinds, group.side),
         "asks unlike its clauses": abs(kinds[:, REQUEST] - group.encoded.kinds[:, REQUEST].mean()),
     }
 

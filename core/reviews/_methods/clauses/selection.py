@@ -8,8 +8,15 @@ from core.reviews._data.arrays import Floats, Integers, dense, membership, unit_
 from core.reviews._data.properties import Kind
 from core.reviews._methods.clauses.candidates import OFTEN_LISTED, Group, heading, shares_of
 from core.reviews._methods.clauses.judging import Features, log_odds
-from core.reviews._methods.clauses.labels import Label, described
-from core.reviews._methods.clauses.matcher import COMPLAINT, PRAISE, REQUEST, Encoded
+from core.reviews._methods.clauses.labels import Label, described, of_other_side
+from core.reviews._methods.clauses.matcher import (
+    COMPLAINT,
+    GENERAL_PRAISE,
+    NARRATIVE,
+    PRAISE,
+    REQUEST,
+    Encoded,
+)
 from core.reviews._methods.clauses.mixture import UNEXPLAINED, Findings, Posterior
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding
@@ -87,9 +94,9 @@ class Selection:
         pairs = max(len(rows) * (len(rows) - 1), 1)
         return {
             "sure of its side": self._cues[rows, UNEXPLAINED + side].mean(),
-            "narrative": kinds[0],
-            "verdict": kinds[1:PRAISE].sum(),
-            "other side": kinds[PRAISE] if side else kinds[COMPLAINT:].sum(),
+            "narrative": kinds[NARRATIVE],
+            "verdict": kinds[GENERAL_PRAISE:PRAISE].sum(),
+            "other side": of_other_side(kinds, side),
             "blame": side,
             "listed": (rows >= self.sample.clauses).mean(),
             "size": np.log(len(rows)),
@@ -132,7 +139,7 @@ class Selection:
 
     @cached_property
     def _heads(self) -> Integers:
-        everyone, sides = np.arange(len(self.counts)), self.findings.sides
+        everyone, sides = np.arange(len(self._sizes)), self.findings.sides
         is_free = np.isin(everyone, everyone if self.eligible is None else self.eligible)
         may_join = (sides[:, None] == sides) & is_free[:, None] & is_free
         return heads(np.where(may_join, log_odds("twins", self.pairs), -np.inf), self._sizes)
