@@ -23,7 +23,7 @@ from benchmarks.matcher.variation import garbled, recombined
 from benchmarks.rebuild_title_model import read_talks
 from core.reviews import Review
 from core.reviews._data.clauses import cutter
-from core.reviews._methods.clauses.matcher import DIMENSIONS
+from core.reviews._methods.clauses.matcher import BASES, DIMENSIONS
 from core.text.hub import HubModel
 
 Graded = Sequence[tuple[str, float]]  # texts, each with how fit its form is for a label
@@ -37,7 +37,8 @@ _TEACHER = HubModel(
 )
 _TEACHER_STEPS, _TEACHER_RATE, _TEACHERS_SHARE, _FROZEN_LAYERS = 350, 8e-5, 0.75, 4
 _FIRST_STEPS, _LATER_STEPS, _RATE = 2000, 4600, 3e-4
-_SHARPENING_STEPS, _SHARPENING_RATE = 1000, 9e-5
+_SHARPENING_STEPS, _SHARPENING_RATE = 1200, 9e-5
+_RETURN_TO_STOCK, _HEAD_STEPS = 0.15, 200
 _BATCH, _GARBLED, _GRADED = 128, 20, 14
 
 
@@ -76,20 +77,28 @@ def distil(network: Network, data: Path, domains: Sequence[Domain], graded: Grad
 def sharpen(network: Network, domains: Sequence[Domain], graded: Graded) -> None:
     """The coded clauses again, as imitation alone also gathers those that only share a subject.
 
-    It takes the mean of two runs' weights.
+    It takes the mean of two runs' weights, draws that back, and fits the heads again.
     """
-    runs = [sharpened(deepcopy(network), domains, graded, seed).state_dict() for seed in (3, 4)]
-    network.load_state_dict({name: (runs[0][name] + runs[1][name]) / 2 for name in runs[0]})
+    one, other = (_sharpened(deepcopy(network), domains, graded, n).state_dict() for n in (5, 6))
+    network.load_state_dict({name: (one[name] + other[name]) / 2 for name in one})
+    draw_back(network, BASES["english"], _RETURN_TO_STOCK)
+    _sharpened(network, domains, graded, 7, _HEAD_STEPS).bert.encoder.requires_grad_(True)
 
 
-def sharpened(network: Network, domains: Sequence[Domain], graded: Graded, seed: int) -> Network:
+def _sharpened(
+    network: Network,
+    domains: Sequence[Domain],
+    graded: Graded,
+    seed: int,
+    steps: int = _SHARPENING_STEPS,
+) -> Network:
     batches, choose = Batches(domains, seed, [lone_clauses()]), random.Random(seed)
 
     def next_loss() -> Tensor:
         batch = batches.draw()._replace(wordings=choose.sample(graded, _GRADED))
         return sum(loss(network, batch, network(batch.texts)).values())
 
-    train(network, next_loss, _SHARPENING_STEPS, f"sharpened-{seed}", _SHARPENING_RATE)
+    train(network, next_loss, steps, f"sharpened-{seed}", _SHARPENING_RATE)
     return network
 
 

@@ -15,7 +15,7 @@ from benchmarks.matcher.network import Output, imitation_loss
 from core.reviews._methods.clauses.matcher import DIMENSIONS, LONGEST, OUTPUTS
 from core.text.embeddings import read_tokenizer
 
-_HIDDEN, _BATCH = 256, 512
+_HIDDEN, _BATCH = 128, 512
 
 
 class QuickNetwork(nn.Module):  # type: ignore[misc]

@@ -17,7 +17,6 @@ Item = TypeVar("Item")
 
 _CHECKPOINTS = Path("build")
 _RATE, _WARM_UP = 1.5e-4, 30
-_RETURN_TO_STOCK = 0.25
 
 
 def base(model: HubModel) -> Path:
@@ -26,11 +25,14 @@ def base(model: HubModel) -> Path:
     return model.folder()
 
 
-def draw_back(network: Network, stock: HubModel) -> None:
-    """Part of the way to the stock encoder, which carries better to new domains (Wortsman 2022)."""
+def draw_back(network: Network, stock: HubModel, share: float = 0.25) -> None:
+    """Part of the way to the stock encoder, which carries better to new domains (Wortsman 2022).
+
+    The encoder is left frozen.
+    """
     tuned = network.bert.requires_grad_(False).parameters()
     for own, before in zip(tuned, Network(base(stock)).bert.parameters(), strict=True):
-        own.data.lerp_(before.data, _RETURN_TO_STOCK)
+        own.data.lerp_(before.data, share)
 
 
 def some(items: Sequence[Item], count: int) -> list[Item]:

@@ -20,6 +20,7 @@ from core.cli.output import checking_out, show_logged_warnings, tell, warn
 from core.workspace.access import exposure_warning
 from core.workspace.frontend import WORKBENCH, interrupted
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at 700, collecting takes a tenth of a command
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -54,6 +55,7 @@ app.add_typer(_group("toc", "Turn a long text into a table of contents.", _TOC_C
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python spends half a second collecting what it is about to drop
     raw = getattr(sys.stdout, "buffer", None)
     if isinstance(raw, io.FileIO) and sys.stdout is sys.__stdout__:

@@ -56,11 +56,11 @@ class _Graph:
 
     def layer(self, hidden: str, name: str) -> str:
         rounded = self._round(hidden)
-        parts = (
-            self._dense(rounded, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
-        )
+        names = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        parts = [self._product(rounded, each) for each in names]
+        biases = np.concatenate([self._tensor(f"{each}.bias") for each in names])
         attended = self._node(
-            "MultiHeadAttention", *parts, domain="com.microsoft", num_heads=_HEADS
+            "MultiHeadAttention", *parts, biases, domain="com.microsoft", num_heads=_HEADS
         )
         hidden = self._residual(hidden, attended, f"{name}.attention.output")
         wide = self._dense(self._round(hidden), f"{name}.intermediate.dense")
@@ -86,15 +86,18 @@ class _Graph:
         """Each token has its own scale, so that no text's vector depends on those beside it."""
         largest = self._node("ReduceMax", self._node("Abs", values), np.array([-1]))
         scale = self._node("Mul", largest, np.float32(1 / _LARGEST_BYTE))
-        scaled = self._node("Div", values, scale)
+        scaled = self._node("Mul", values, self._node("Reciprocal", scale))
         return self._node("QuantizeLinear", scaled, np.float32(1), np.uint8(128)), scale
 
     def _dense(self, rounded: tuple[str, str], name: str) -> str:
+        return self._node("Add", self._product(rounded, name), self._tensor(f"{name}.bias"))
+
+    def _product(self, rounded: tuple[str, str], name: str) -> str:
         values, scale = rounded
         weights, scales = _in_bytes(self._tensor(f"{name}.weight"), _LARGEST_WEIGHT)
         operands = (values, weights.T, np.float32(1), scales.ravel(), np.uint8(128))
         product = self._node("MatMulIntegerToFloat", *operands, domain="com.microsoft")
-        return self._node("Add", self._node("Mul", product, scale), self._tensor(f"{name}.bias"))
+        return self._node("Mul", product, scale)
 
     def _normalize(self, values: str, name: str) -> str:
         gain, bias = (self._tensor(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))

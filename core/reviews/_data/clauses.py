@@ -17,6 +17,8 @@ Span = tuple[int, int]
 Spans = Integers  # (spans, 2), in order
 
 _FEWEST_WORDS = 3  # on each side of a comma or an "and", so that "clean and quiet rooms" is whole
+# English needs one more, unless a verb shows a whole clause: "food was great, service was slow".
+_COPULAS = [re.compile(rf"{verb} (?<= {verb} )") for verb in ("is", "are", "was", "were")]
 _RUN_ON_WORDS, _FEWEST_IN_A_RUN_ON = 20, 7
 _LONGEST = 300  # characters
 _CHARACTERS_A_BATCH = 400_000
@@ -95,6 +97,7 @@ class Cutter:
             *map(re.compile, _alternatives(unspaced.contrasting)),
         ]
         links = ["-", "&", *_alternatives(spaced.joining)]
+        self._is_english = languages == ("en",)
         self._pauses = [re.compile(", +"), re.compile(": +")]
         self._links = [re.compile(rf"{word}(?<= {word}) +") for word in links]
         self._subordinator = re.compile(rf" (?=(?:{spaced.subordinating or '(?!)'}) )")
@@ -136,7 +139,9 @@ class Cutter:
         links = _found(self._links, lowered)
         links[:, 0] -= 1  # the space before
         pauses = _merged(_found(self._pauses, text), links)
-        parts = _divided(statements, pauses, spaces, _FEWEST_WORDS)
+        verbs = _found(_COPULAS * self._is_english, lowered)[:, 0]
+        counted = np.sort(np.r_[spaces, verbs], kind="stable")
+        parts = _divided(statements, pauses, counted, _FEWEST_WORDS + self._is_english)
         run_ons = parts[np.diff(np.searchsorted(spaces, parts))[:, 0] >= _RUN_ON_WORDS].tolist()
         cuts = (cut for part in run_ons for cut in self._subordinator.finditer(lowered, *part))
         return _divided(parts, _as_array(map(re.Match.span, cuts)), spaces, _FEWEST_IN_A_RUN_ON)

@@ -12,6 +12,13 @@ from core.reviews._data.clauses import cutter
             "Clean and quiet, but the lift broke and we had to walk.",
             ["Clean and quiet", "but the lift broke", "we had to walk"],
         ),
+        ("en", "Food was great, service was slow", ["Food was great", "service was slow"]),
+        (
+            "en",
+            "I have to run more and more code blocks",
+            ["I have to run more and more code blocks"],
+        ),
+        ("de", "Essen war gut, Kellner war frech", ["Essen war gut", "Kellner war frech"]),
         ("en", "The check - in took 2.5 hours", ["The check - in took 2.5 hours"]),
         (
             "de",

@@ -6,8 +6,10 @@ import pytest
 from core import reviews
 from core.reviews._methods.clauses.candidates import Group, candidates, shares_of
 from core.reviews._methods.clauses.quick import ENGLISH as QUICK
+from core.reviews._methods.clauses.quick import QuickMatcher
+from core.reviews._methods.clauses.themes import choose_themes
 from core.reviews._methods.clauses.twins import heads
-from core.text.languages import ENGLISH
+from core.text.languages import ENGLISH, LANGUAGES
 
 
 def pair_odds(size, **pairs):
@@ -31,6 +33,17 @@ def test_a_small_finding_does_not_bridge_two_large_ones():
 def test_findings_that_may_not_join_stay_apart_through_a_twin_of_both():
     odds = pair_odds(3, ab=5, bc=4, ac=-np.inf)
     assert heads(odds, np.array([1.0, 50, 1])).tolist() == [1, 1, 2]
+
+
+def test_a_finding_of_stop_words_alone_gets_a_theme_of_its_own():
+    german, said = LANGUAGES["de"], ["Akku leer", "und so"]
+    matcher = QuickMatcher.untaught(german, said)
+    encoded = [matcher.encode([text]) for text in said]
+    groups = [
+        Group([text], each, each.vectors[0], each.vectors, 1, [], german, {})
+        for text, each in zip(said, encoded, strict=True)
+    ]
+    assert [name is None for name in choose_themes(groups, german, matcher)] == [False, True]
 
 
 def offered(texts):

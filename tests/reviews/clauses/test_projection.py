@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from core.reviews._data.arrays import unit_rows
 from core.reviews._methods.clauses.matcher import COMPLAINT, DIMENSIONS, KINDS, Encoded
 from core.reviews._methods.clauses.mixture import Mixture
 from core.reviews._methods.clauses.projection import NO_PROJECTION, Projection
+from core.text.languages import Language
 
 
 def complaints(vectors):
@@ -24,6 +27,13 @@ def test_words_part_names_that_the_matcher_cannot_tell_apart(projection):
     first, same, other = projection(texts, complaints(np.ones((3, DIMENSIONS)))).vectors
     assert first @ same == pytest.approx(1, abs=1e-5)
     assert first @ other < 0.85
+
+
+def test_only_a_word_that_the_fit_never_met_needs_the_stemmer(projection, monkeypatch):
+    stemmed = []
+    monkeypatch.setattr(Language, "stem", lambda _, word: stemmed.append(word) or word)
+    replace(projection)(["zorbpay fails today"], complaints(np.ones((1, DIMENSIONS))))
+    assert stemmed == ["today"]
 
 
 def test_a_small_corpus_keeps_apart_what_it_never_said(projection):

@@ -1,6 +1,7 @@
 """From the sampler's estimate to named properties, their phrases, and a scorer."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -22,14 +23,12 @@ from core.reviews._methods.clauses.matcher import (
 from core.reviews._methods.clauses.mixture import Findings, Mixture
 from core.reviews._methods.clauses.projection import Projected
 from core.reviews._methods.clauses.quick import QuickMatcher
-from core.reviews._methods.clauses.scorer import FindingScorer, pooled, support_of
+from core.reviews._methods.clauses.scorer import Encoding, FindingScorer, pooled, support_of
 from core.reviews._methods.clauses.selection import MOST_COMPONENTS, THRESHOLD, Selection
 from core.reviews._methods.clauses.themes import choose_themes
 
 MOST_FINDINGS = 100
 
-# Complaints lie closer together than praise. They are easily confused, unless lists set them apart.
-_THRESHOLD_OF_BLAME = 0.8
 _FEWEST_CLAUSES = 2.5
 _LISTED_LIKENESS = 0.3  # the cosine from which a listed phrase is placed
 _GENERAL_LABELS = ("general praise", "general blame")
@@ -50,7 +49,9 @@ def finish(
     selection: Selection, corpus: Corpus, most: int, pins: Pins
 ) -> tuple[Phrases, Properties, FindingScorer]:
     """The properties are the shown findings, and then general praise and blame."""
-    labelled = selection.labelled(most)
+    with ThreadPoolExecutor(1) as spare:  # as that is matrix algebra, and naming is mostly Python
+        taught = spare.submit(_with_taught_reader, selection.encoding, selection.sample.texts)
+        labelled = selection.labelled(most)
     if not labelled:
         raise InputError(
             f"No clause of {corpus.name} states a complaint, a request or praise that could "
@@ -76,31 +77,31 @@ def finish(
     names = [*(label.text for label in labels), *_GENERAL_LABELS]
     kinds: list[Kind] = [*map(selection.kind, chosen), "general", "general"]
     kept, cluster_of = by_mentions(property_of, phrases.counts)
-    is_strict = (signs[kept] < 0) & (not selection.sample.is_well_listed)
     properties = Properties(
         cluster_of,
         confidence.astype(np.float32),
         [str(number) for number in range(1, len(kept) + 1)],
         [names[column] for column in kept],
-        np.where(is_strict, _THRESHOLD_OF_BLAME, THRESHOLD),
+        np.full(len(kept), THRESHOLD),
         [kinds[column] for column in kept],
         [themes[column] for column in kept],
         _correlations(selection, support[:, kept]),
     )
-    encoding = selection.encoding
-    if encoding.encoder is not None:
-        is_english = selection.sample.languages[0] == "en"
-        texts = selection.sample.texts
-        quick = QuickMatcher.taught(is_english, texts, encoding.known.of(texts))
-        encoding = replace(encoding, quick=quick)
     scorer = FindingScorer(
-        encoding, selection.findings, columns, statements, property_of, phrases.texts
+        taught.result(), selection.findings, columns, statements, property_of, phrases.texts
     )
     return (
         phrases,
         properties,
         replace(scorer, counts=selection.counts, counted=selection.sample.read),
     )
+
+
+def _with_taught_reader(encoding: Encoding, texts: Sequence[str]) -> Encoding:
+    if encoding.encoder is None:
+        return encoding
+    is_english = encoding.languages[0] == "en"
+    return replace(encoding, quick=QuickMatcher.taught(is_english, texts, encoding.known.of(texts)))
 
 
 def _statements(

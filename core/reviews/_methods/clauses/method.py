@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
@@ -44,6 +44,7 @@ from core.reviews._methods.clauses.selection import Selection
 from core.reviews._methods.clauses.watching import Watcher
 from core.reviews._methods.diagnosis import FEWEST_DRAWS, Diagnosis
 from core.reviews._methods.fitted import Fitted, Sampling, Seen
+from core.text.english import is_noun
 from core.text.languages import ENGLISH, LANGUAGES, Language
 
 MIXTURE = Mixture()
@@ -318,10 +319,15 @@ class ClauseRun(Run):
             name, wanted=wanted, progress=progress, threads=task.threads
         )
         if matcher is not None:
-            # The encoder leaves the interpreter idle, and loading the rest takes seconds of that.
+            # Once it is running, the encoder leaves the interpreter idle for loading the rest.
             with threadpool_limits(1), ThreadPoolExecutor(1) as spare:
-                spare.submit(_load_the_rest, LANGUAGES[sample.languages[0]])
-                self._state = Chains(task, sample, name, matcher.encodings(sample.texts, progress))
+                load = cache(lambda: spare.submit(_load_the_rest, LANGUAGES[sample.languages[0]]))
+
+                def report(doing: str, done: int, total: int | None) -> None:
+                    load()
+                    progress(doing, done, total)
+
+                self._state = Chains(task, sample, name, matcher.encodings(sample.texts, report))
         self.warnings, self._is_draft = [*self.warnings, *warnings], False
 
     def _cautions(self, kinds: Sequence[str | None]) -> Iterator[str]:
@@ -344,6 +350,7 @@ def _load_the_rest(language: Language) -> None:
     import_module("core.reviews._methods.clauses.kernels")
     if language == ENGLISH:
         statement_bank()
+        is_noun("theme")
 
 
 METHOD = ClauseMethod()

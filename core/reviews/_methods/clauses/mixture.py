@@ -55,12 +55,12 @@ class Mixture(NamedTuple):
     context: the weight of each neighbouring clause in a clause's vector.
     """
 
-    concentration: float = 28.0
-    dimension: float = 28.0
-    novelty: float = 25.0
+    concentration: float = 38.0
+    dimension: float = 35.0
+    novelty: float = 40.0
     separation: float = 0.56
-    unexplained: tuple[float, float] = (0.18, 0.38)
-    context: float = 0.35
+    unexplained: tuple[float, float] = (0.08, 0.35)
+    context: float = 0.48
 
     @property
     def explained(self) -> Floats:

@@ -1,9 +1,10 @@
 """A corpus's own space: the matcher's vectors, whitened and joined with the clauses' words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from scipy import linalg, sparse
@@ -27,7 +28,7 @@ from core.text.tokens import words
 _CENTRING, _WHITENING = 0.5, 0.5  # a share of the mean, and a power of the variances
 _FEW_CLAUSES = 20
 _MOST_STEMS, _FEWEST_USES = 1500, 3
-_WEIGHT_OF_WORDS = 0.7  # the length of a clause's words, beside a vector of length 1
+_WEIGHT_OF_WORDS = 0.8  # the length of a clause's words, beside a vector of length 1
 
 
 @saved("Projection")
@@ -44,6 +45,7 @@ class Projection:
     scales: Floats  # what each whitened coordinate adds to its component
     language: str
     stems: Sequence[str]
+    stem_of: Mapping[str, str]  # for the fit's words, as the stemmer takes a second to import
     rarities: Floats  # each stem's inverse document frequency
     axes: Floats  # (stems, DIMENSIONS): what each stem adds
 
@@ -58,12 +60,13 @@ class Projection:
         """Each clause counts by its chance of being specific praise or blame."""
         weights = encoded.kinds[:, PRAISE:].sum(axis=1)
         origin, whitening = _whitening(encoded, weights)
-        stem = LANGUAGES[language].stem
-        uses = Counter(each for text in texts for each in dict.fromkeys(map(stem, words(text))))
+        said = list(map(words, texts))
+        stem_of = {w: LANGUAGES[language].stem(w) for w in dict.fromkeys(chain.from_iterable(said))}
+        uses = Counter(each for own in said for each in dict.fromkeys(stem_of[w] for w in own))
         common = {each: n for each, n in uses.most_common(_MOST_STEMS) if n >= _FEWEST_USES}
         rarities = 1 + np.log(len(texts) / np.array(list(common.values()), dtype=np.float32))
         axes = np.zeros((len(common), DIMENSIONS), np.float16)
-        blank = cls(origin, whitening, _ONES, language, tuple(common), rarities, axes)
+        blank = cls(origin, whitening, _ONES, language, tuple(common), stem_of, rarities, axes)
         vectors, said = blank._parts(Runs.of(texts), encoded)
         weighted, by_word = vectors.T * weights, said.T @ sparse.diags_array(weights)
         both = by_word @ vectors
@@ -98,7 +101,8 @@ class Projection:
         stem = LANGUAGES[self.language].stem
 
         def columns_of(run: str) -> list[int]:
-            return [columns[each] for each in map(stem, words(run)) if each in columns]
+            stems = (self.stem_of.get(word) or stem(word) for word in words(run))
+            return [columns[each] for each in stems if each in columns]
 
         return TermCounter(columns_of, len(self.stems))
 
@@ -112,7 +116,14 @@ class Projection:
 
 _ONES = np.ones(DIMENSIONS, np.float32)
 NO_PROJECTION = Projection(
-    0 * _ONES, np.diag(_ONES), _ONES, "en", (), np.zeros(0, "f4"), np.zeros((0, DIMENSIONS), "f2")
+    0 * _ONES,
+    np.diag(_ONES),
+    _ONES,
+    "en",
+    (),
+    {},
+    np.zeros(0, "f4"),
+    np.zeros((0, DIMENSIONS), "f2"),
 )
 
 

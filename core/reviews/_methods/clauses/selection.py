@@ -21,7 +21,7 @@ from core.reviews._methods.clauses.mixture import UNEXPLAINED, Findings, Posteri
 from core.reviews._methods.clauses.sample import Sample
 from core.reviews._methods.clauses.scorer import Encoding
 from core.reviews._methods.clauses.twins import heads, pair_features
-from core.text.languages import LANGUAGES
+from core.text.languages import ENGLISH, LANGUAGES
 from core.text.tokens import words
 
 THRESHOLD = 0.5
@@ -31,7 +31,18 @@ _FEWEST_REVIEWS = 3
 _MOSTLY = 0.6
 _HEADING_WORDS = 3
 _READABLE = -1.0  # the least wording of a label
-_SAME_LABEL = 0.88  # a cosine
+_LEAST_LOG_ODDS = np.log(2)  # of a true label, as a wrong one is worse than none
+_SAME_LABEL = 0.8  # a cosine
+
+
+def _is_true(group: Group, evidence: Features) -> bool:
+    """Whether the group is a finding, and its label says it."""
+    # The judge learned from English, and is too doubtful already in other languages.
+    is_likely = bool(log_odds("finding", evidence) > _LEAST_LOG_ODDS * (group.language == ENGLISH))
+    if group.is_listed:  # a few "bad service" must not hide the many who list "slow service"
+        return is_likely or bool(group.encoded.kinds[:, PRAISE:].sum(axis=1).mean() > _MOSTLY)
+    # A bare subject is true enough, but only its authors' own heading may be one.
+    return is_likely and bool(np.asarray(evidence["label's wording"]) > _READABLE)
 
 
 class Selection:
@@ -113,11 +124,7 @@ class Selection:
             if offered.texts:
                 best = int(log_odds("label", offered.features).argmax())
                 evidence = self.features(k) | offered.as_evidence(best)
-                # A bare subject is true enough, but only its authors' own heading may be one.
-                is_readable = (
-                    group.is_listed or np.asarray(offered.features["wording"])[best] > _READABLE
-                )
-                if (is_readable and log_odds("finding", evidence) > 0) or not self._judges_wording:
+                if not self._judges_wording or _is_true(group, evidence):
                     labels[k] = Label(offered.texts[best], offered.vectors[best])
             elif group.is_listed:  # its authors' own heading, which may be one word
                 labels[k] = Label(heading(group), group.centre)

@@ -31,7 +31,9 @@ def choose_themes(
     )
     theme_of: Integers = np.zeros(1, dtype=int)
     if len(groups) > 1:
-        theme_of = fcluster(linkage(subjects, "average", "cosine"), 1 - _ONE_THEME, "distance")
+        # On words alone a subject may be all zeros, which has no cosine.
+        distances = (1 - subjects @ subjects.T)[np.triu_indices(len(groups), 1)].clip(min=0)
+        theme_of = fcluster(linkage(distances, "average"), 1 - _ONE_THEME, "distance")
     names = {}
     for theme in np.unique(theme_of).tolist():
         members = np.flatnonzero(theme_of == theme)
