@@ -20,7 +20,7 @@ from core.cli.output import checking_out, show_logged_warnings, tell, warn
 from core.workspace.access import exposure_warning
 from core.workspace.frontend import WORKBENCH, interrupted
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at 700, collecting takes a tenth of a command
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # imports make many, and drop few
 _BAD_INPUT, _INTERRUPTED = 2, 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

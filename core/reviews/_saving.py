@@ -137,7 +137,7 @@ def _naming_words(
     now = array(archive.data["fields"]["properties"]["fields"]["homes"])
     held = dense(membership(fitted, squares.shape[1]).T @ membership(now, now.max() + 1))
     is_heir = held > held.sum(axis=1, keepdims=True) / 2
-    return words, sparse.csr_array(np.sqrt((squares * (squares >= 0.2)) @ is_heir).clip(max=1))
+    return words, sparse.csr_array(np.sqrt((squares * (squares >= 0.05)) @ is_heir).clip(max=1))
 
 
 def _checkpoint_to_3(archive: Archive) -> Archive:

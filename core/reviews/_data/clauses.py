@@ -139,7 +139,7 @@ class Cutter:
         links = _found(self._links, lowered)
         links[:, 0] -= 1  # the space before
         pauses = _merged(_found(self._pauses, text), links)
-        verbs = _found(_COPULAS * self._is_english, lowered)[:, 0]
+        verbs = _found(_COPULAS if self._is_english else (), lowered)[:, 0]
         counted = np.sort(np.r_[spaces, verbs], kind="stable")
         parts = _divided(statements, pauses, counted, _FEWEST_WORDS + self._is_english)
         run_ons = parts[np.diff(np.searchsorted(spaces, parts))[:, 0] >= _RUN_ON_WORDS].tolist()

@@ -36,6 +36,10 @@ def test_only_a_word_that_the_fit_never_met_needs_the_stemmer(projection, monkey
     assert stemmed == ["today"]
 
 
+def test_the_saved_words_do_not_keep_the_reviews_order(projection):
+    assert list(projection.stem_of) == ["fails", "quuxcard", "zorbpay"]
+
+
 def test_a_small_corpus_keeps_apart_what_it_never_said(projection):
     unseen = complaints(np.random.default_rng(0).standard_normal((20, DIMENSIONS)))
     vectors = projection(["something else"] * 20, unseen).vectors

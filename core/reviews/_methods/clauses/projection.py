@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from scipy import linalg, sparse
@@ -61,7 +60,8 @@ class Projection:
         weights = encoded.kinds[:, PRAISE:].sum(axis=1)
         origin, whitening = _whitening(encoded, weights)
         said = list(map(words, texts))
-        stem_of = {w: LANGUAGES[language].stem(w) for w in dict.fromkeys(chain.from_iterable(said))}
+        # Sorted, as in their first order the saved words would spell out reviews.
+        stem_of = {word: LANGUAGES[language].stem(word) for word in sorted(set().union(*said))}
         uses = Counter(each for own in said for each in dict.fromkeys(stem_of[w] for w in own))
         common = {each: n for each, n in uses.most_common(_MOST_STEMS) if n >= _FEWEST_USES}
         rarities = 1 + np.log(len(texts) / np.array(list(common.values()), dtype=np.float32))
