@@ -115,10 +115,9 @@ class Posterior:
         unexplained = self.places[:, UNEXPLAINED:] / (1 + self.odds @ of_side)
         return np.asarray(self.odds * (unexplained @ of_side.T))
 
-    def each_alone(self, findings: Integers) -> Floats:
-        """As `stated`, where each of these is a group."""
-        odds = self.odds[:, findings]
-        return np.asarray(odds / (1 + odds) * self.places[:, UNEXPLAINED + self.sides[findings]])
+    def each_alone(self) -> Floats:
+        """As `stated`, where each finding is a group."""
+        return np.asarray(self.odds / (1 + self.odds) * self.places[:, UNEXPLAINED + self.sides])
 
     def stated(self, members: Floats) -> Floats:
         """(clauses, groups), where `members` are (findings, groups).

@@ -12,7 +12,7 @@ def pair_features(posterior: Posterior, centres: Floats, plain: Floats) -> Featu
     """Each is (findings, findings). `plain` are the clauses' vectors as the matcher gave them."""
     sizes = posterior.findings.sum(axis=0).clip(min=1)
     means = posterior.findings.T @ plain / sizes[:, None]
-    says = (posterior.each_alone(np.arange(len(sizes))) > 0.5).astype(np.float32)
+    says = (posterior.each_alone() > 0.5).astype(np.float32)
     within = says.T @ says / says.sum(axis=0).clip(min=1)
     meanings, subjects, centres = unit_rows(means), theme_vectors(means), unit_rows(centres)
     return {
